@@ -1,0 +1,168 @@
+//! Feature tables as the user has them, before any encoding.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use super::labels::first_repeat;
+use super::matrix::gather;
+use crate::{Error, Result, limits};
+
+/// What a column's cells mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ColumnKind {
+    /// A number.
+    Number,
+    /// 0 for false, 1 for true.
+    Boolean,
+    /// Days since 1970-01-01, with the time of day as a fraction.
+    Date,
+    /// An index into the column's [levels](Column::levels).
+    Category,
+}
+
+/// The name and kind of a feature.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Column {
+    name: String,
+    kind: ColumnKind,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    levels: Vec<String>,
+}
+
+impl Column {
+    /// A column of the given kind. For one with levels, see [`Column::category`].
+    pub fn new(name: impl Into<String>, kind: ColumnKind) -> Self {
+        Self { name: name.into(), kind, levels: Vec::new() }
+    }
+
+    /// A column whose cells are indices into `levels`. Models match levels by name.
+    pub fn category(name: impl Into<String>, levels: Vec<String>) -> Self {
+        Self { name: name.into(), kind: ColumnKind::Category, levels }
+    }
+
+    /// The column's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What the cells mean.
+    pub fn kind(&self) -> ColumnKind {
+        self.kind
+    }
+
+    /// The names of a category's values; empty for other kinds.
+    pub fn levels(&self) -> &[String] {
+        &self.levels
+    }
+
+    fn check(&self, row: usize, value: f64) -> Result<()> {
+        let is_level = value >= 0.0 && value < self.levels.len() as f64 && value.fract() == 0.0;
+        let cause = if value.is_infinite() {
+            "the number is infinite".to_owned()
+        } else if value.abs() > limits::MAX_MAGNITUDE {
+            format!("{value:e} is past the limit of {:e}", limits::MAX_MAGNITUDE)
+        } else if self.kind == ColumnKind::Category && !value.is_nan() && !is_level {
+            format!("{value} is not the index of one of the {} levels", self.levels.len())
+        } else {
+            return Ok(());
+        };
+        Err(Error::row(row, Some(&self.name), cause))
+    }
+}
+
+/// A table of features, row after row, in which NaN is a missing cell. It may have no columns.
+#[derive(Clone, Debug)]
+pub struct Features<'a> {
+    columns: Vec<Column>,
+    n_rows: usize,
+    values: Cow<'a, [f64]>,
+}
+
+impl<'a> Features<'a> {
+    /// Takes or borrows `n_rows` rows with one value for each column.
+    pub fn new(
+        columns: Vec<Column>,
+        n_rows: usize,
+        values: impl Into<Cow<'a, [f64]>>,
+    ) -> Result<Self> {
+        let values = values.into();
+        let width = columns.len();
+        limits::check("features", width, limits::MAX_FEATURES)?;
+        limits::check_table(n_rows, width)?;
+        if values.len() != n_rows * width {
+            let found = values.len();
+            return Err(Error::Data(format!(
+                "{found} values do not fill {n_rows} rows of {width} features"
+            )));
+        }
+        if let Some(name) = first_repeat(columns.iter().map(Column::name)) {
+            return Err(Error::Data(format!("two features are named {name:?}")));
+        }
+        for column in &columns {
+            if let Some(level) = first_repeat(column.levels.iter().map(String::as_str)) {
+                return Err(Error::Data(format!(
+                    "feature {:?} has two levels named {level:?}",
+                    column.name
+                )));
+            }
+        }
+        // Without an early exit, the common all-numeric check vectorises.
+        let too_large = values.iter().fold(false, |any, x| any | (x.abs() > limits::MAX_MAGNITUDE));
+        if too_large || columns.iter().any(|column| column.kind == ColumnKind::Category) {
+            for (row, cells) in values.chunks_exact(width).enumerate() {
+                columns.iter().zip(cells).try_for_each(|(column, &x)| column.check(row, x))?;
+            }
+        }
+        Ok(Self { columns, n_rows, values })
+    }
+
+    /// Takes or borrows rows of `n_features` numbers, and names the columns `x0`, `x1` and so on.
+    pub fn numeric(n_features: usize, values: impl Into<Cow<'a, [f64]>>) -> Result<Self> {
+        limits::check("features", n_features, limits::MAX_FEATURES)?;
+        let values = values.into();
+        let columns = (0..n_features).map(|j| Column::new(format!("x{j}"), ColumnKind::Number));
+        Self::new(columns.collect(), values.len().checked_div(n_features).unwrap_or(0), values)
+    }
+
+    /// The columns.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// The number of rows.
+    pub fn n_rows(&self) -> usize {
+        self.n_rows
+    }
+
+    /// All cells, row after row.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// The cells of one row. Panics if there is no such row.
+    #[inline]
+    pub fn row(&self, row: usize) -> &[f64] {
+        &self.values[row * self.columns.len()..][..self.columns.len()]
+    }
+
+    /// A copy of the given rows. Panics if one does not exist.
+    pub fn select(&self, rows: &[usize]) -> Features<'static> {
+        let values = gather(&self.values, self.columns.len(), rows).into();
+        Features { columns: self.columns.clone(), n_rows: rows.len(), values }
+    }
+
+    /// A copy in which row `i` has the cell of row `sources[i]` in one column.
+    pub(crate) fn with_column_from(&self, column: usize, sources: &[usize]) -> Self {
+        let mut copy = self.clone();
+        for (cells, &source) in
+            copy.values.to_mut().chunks_exact_mut(self.columns.len()).zip(sources)
+        {
+            cells[column] = self.row(source)[column];
+        }
+        copy
+    }
+}

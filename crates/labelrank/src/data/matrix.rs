@@ -1,0 +1,81 @@
+//! A dense row-major table.
+
+use borsh::{BorshDeserialize, BorshSerialize};
+
+/// Invariant: there is at least one column, and the values fill whole rows.
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
+pub(crate) struct Matrix<T = f64> {
+    width: usize,
+    values: Vec<T>,
+}
+
+impl<T: Copy + Default> Matrix<T> {
+    pub fn new(width: usize, values: Vec<T>) -> Self {
+        debug_assert!(width > 0 && values.len().is_multiple_of(width));
+        Self { width, values }
+    }
+
+    pub fn zeros(height: usize, width: usize) -> Self {
+        Self::new(width, vec![T::default(); height * width])
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub fn height(&self) -> usize {
+        self.values.len() / self.width
+    }
+
+    pub fn values(&self) -> &[T] {
+        &self.values
+    }
+
+    pub fn values_mut(&mut self) -> &mut [T] {
+        &mut self.values
+    }
+
+    pub fn into_values(self) -> Vec<T> {
+        self.values
+    }
+
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> &[T] {
+        &self.values[row * self.width..][..self.width]
+    }
+
+    #[inline(always)]
+    pub fn row_mut(&mut self, row: usize) -> &mut [T] {
+        &mut self.values[row * self.width..][..self.width]
+    }
+
+    pub fn rows(&self) -> std::slice::ChunksExact<'_, T> {
+        self.values.chunks_exact(self.width)
+    }
+
+    pub fn rows_mut(&mut self) -> std::slice::ChunksExactMut<'_, T> {
+        self.values.chunks_exact_mut(self.width)
+    }
+
+    pub fn select(&self, rows: &[usize]) -> Self {
+        Self::new(self.width, gather(&self.values, self.width, rows))
+    }
+
+    /// Whether a matrix read from a file keeps the invariant and has this width.
+    pub fn has_width(&self, width: usize) -> bool {
+        width > 0 && self.width == width && self.values.len().is_multiple_of(width)
+    }
+
+    pub fn has_shape(&self, height: usize, width: usize) -> bool {
+        self.has_width(width) && self.height() == height
+    }
+}
+
+/// The given rows of a row-major table.
+pub(super) fn gather<T: Copy>(values: &[T], width: usize, rows: &[usize]) -> Vec<T> {
+    let mut gathered = Vec::with_capacity(rows.len() * width);
+    for run in rows.chunk_by(|row, next| row + 1 == *next) {
+        gathered.extend_from_slice(&values[run[0] * width..][..run.len() * width]);
+    }
+    gathered
+}

@@ -1,0 +1,21 @@
+//! What goes in and what comes out: labels, observations, features and rankings.
+
+mod dataset;
+mod features;
+mod labels;
+mod matrix;
+mod observation;
+mod observations;
+mod partial_order;
+mod ranking;
+mod scores;
+
+pub use dataset::Dataset;
+pub use features::{Column, ColumnKind, Features};
+pub use labels::Labels;
+pub(crate) use matrix::Matrix;
+pub(crate) use observation::Span;
+pub use observation::{Observation, Shape};
+pub use observations::{ObservationError, Observations, Relation, Unranked};
+pub use ranking::{Order, Rankings, Ranks};
+pub use scores::{Direction, Scores};

@@ -1,0 +1,150 @@
+//! What one row says about the labels.
+
+use std::ops::RangeInclusive;
+
+use borsh::{BorshDeserialize, BorshSerialize};
+
+use super::partial_order::PartialOrder;
+
+/// A label's possible ranks: `lo` is 1 + the labels above it, `hi` is K - the labels below it.
+///
+/// An unobserved label has `lo` 0 and `hi` K, which costs nothing at any rank, as it should.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub(crate) struct Span {
+    pub lo: u16,
+    pub hi: u16,
+}
+
+impl Span {
+    #[inline(always)]
+    pub fn is_observed(self) -> bool {
+        self.lo != 0
+    }
+
+    /// Valid for rows that are not [`Shape::Loose`].
+    #[inline(always)]
+    pub fn precedes(self, other: Self) -> bool {
+        self.is_observed() & (self.lo < other.lo)
+    }
+}
+
+/// How much of a ranking a row gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
+#[non_exhaustive]
+pub enum Shape {
+    /// No label beats another: nothing was observed, or only a single label or a single tie.
+    Unusable,
+    /// Every label has a rank of its own.
+    Complete,
+    /// Every label was observed, and some tie.
+    Tied,
+    /// The leading labels are listed; the others follow in an unknown order.
+    Top,
+    /// Some labels were not observed; the others are ordered, perhaps with ties.
+    Gaps,
+    /// Some observed labels are neither ordered nor tied, as in `a>b, c>d`.
+    Loose,
+}
+
+/// One row of [`Observations`](super::Observations): tie classes in a partial order.
+///
+/// Methods that take a label panic if there is no such label.
+#[derive(Clone, Copy, Debug)]
+pub struct Observation<'a> {
+    pub(crate) spans: &'a [Span],
+    pub(super) shape: Shape,
+    pub(super) loose: Option<&'a PartialOrder>,
+}
+
+impl<'a> Observation<'a> {
+    /// The number of labels in the problem.
+    pub fn n_labels(self) -> usize {
+        self.spans.len()
+    }
+
+    /// How much of a ranking the row gives.
+    #[inline]
+    pub fn shape(self) -> Shape {
+        self.shape
+    }
+
+    /// Whether the row says anything of the label, if only that it is outside a top-k list.
+    pub fn observes(self, label: usize) -> bool {
+        self.spans[label].is_observed()
+    }
+
+    /// Whether the row names the label: it is observed, and not in the tail of a top-k list.
+    pub fn lists(self, label: usize) -> bool {
+        let in_tail = self.shape == Shape::Top && self.beaten_by(label) == 0;
+        self.observes(label) && !in_tail
+    }
+
+    /// The ranks that the label can have in a complete ranking that agrees with the row.
+    pub fn interval(self, label: usize) -> RangeInclusive<u16> {
+        let span = self.spans[label];
+        span.lo.max(1)..=span.hi
+    }
+
+    /// Whether `winner` is strictly preferred to `loser`, directly or by transitivity.
+    #[inline]
+    pub fn beats(self, winner: usize, loser: usize) -> bool {
+        match self.loose {
+            Some(order) => order.beats(winner, loser),
+            None => self.spans[winner].precedes(self.spans[loser]),
+        }
+    }
+
+    /// Whether the row states that two labels are equally good.
+    pub fn ties(self, a: usize, b: usize) -> bool {
+        match self.loose {
+            Some(order) => order.ties(a, b),
+            None => self.lists(a) && self.spans[a] == self.spans[b],
+        }
+    }
+
+    /// Every (winner, loser) pair.
+    pub fn pairs(self) -> impl Iterator<Item = (usize, usize)> + 'a {
+        let labels = 0..self.n_labels();
+        labels.clone().filter(move |&winner| self.beaten_by(winner) > 0).flat_map(move |winner| {
+            let losers = labels.clone().filter(move |&loser| self.beats(winner, loser));
+            losers.map(move |loser| (winner, loser))
+        })
+    }
+
+    /// The observed labels in classes, best first; `None` for a [`Shape::Loose`] row.
+    ///
+    /// The last class of a [`Shape::Top`] row is its unlisted tail.
+    pub fn classes(self) -> Option<Vec<Vec<usize>>> {
+        if self.shape == Shape::Loose || self.loose.is_some() {
+            return None;
+        }
+        let mut labels: Vec<usize> = (0..self.n_labels()).filter(|&l| self.observes(l)).collect();
+        labels.sort_by_key(|&label| self.spans[label].lo);
+        Some(
+            labels
+                .chunk_by(|&a, &b| self.spans[a] == self.spans[b])
+                .map(<[usize]>::to_vec)
+                .collect(),
+        )
+    }
+
+    /// The number of labels that `label` strictly beats.
+    #[inline]
+    pub(crate) fn beaten_by(self, label: usize) -> usize {
+        self.spans.len() - usize::from(self.spans[label].hi)
+    }
+
+    /// The labels that `label` beats minus those that beat it; 0 if it is unobserved.
+    #[inline]
+    pub(crate) fn net_wins(self, label: usize) -> f64 {
+        self.beaten_by(label) as f64 - f64::from(self.spans[label].lo.saturating_sub(1))
+    }
+
+    pub(crate) fn n_observed(self) -> usize {
+        self.spans.iter().filter(|span| span.is_observed()).count()
+    }
+
+    pub(crate) fn n_pairs(self) -> usize {
+        (0..self.n_labels()).map(|label| self.beaten_by(label)).sum()
+    }
+}

@@ -1,0 +1,379 @@
+//! A table of observations, and the ways to fill it.
+
+use borsh::{BorshDeserialize, BorshSerialize};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::matrix::gather;
+use super::partial_order::PartialOrder;
+use super::{Labels, Observation, Shape, Span};
+use crate::{Error, Result, Runtime, limits};
+
+/// Up to this many labels, counting the better and worse labels is faster than sorting.
+const COUNTING_LIMIT: usize = 16;
+const CELLS_PER_TASK: usize = 1 << 14;
+
+/// What a row's silence about a label means.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Unranked {
+    /// The label was not observed and may have any rank.
+    #[default]
+    Unknown,
+    /// The row is a top-k list, and the label is below all that it names.
+    Last,
+}
+
+/// A statement about two labels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    /// The first label is strictly preferred.
+    Beats(usize, usize),
+    /// The labels are equally good. `Ties(a, a)` says only that `a` was observed.
+    Ties(usize, usize),
+}
+
+impl Relation {
+    pub(super) fn labels(self) -> (usize, usize) {
+        let (Self::Beats(a, b) | Self::Ties(a, b)) = self;
+        (a, b)
+    }
+}
+
+/// Why a row was refused. Fields count labels from 0; messages count them from 1.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ObservationError {
+    /// A preference contradicts the rest of the row.
+    #[error("{}", self.describe(|label| format!("label {}", label + 1)))]
+    Cycle {
+        /// The label said to be better.
+        winner: usize,
+        /// The label said to be worse, which the row also puts above or level with the winner.
+        loser: usize,
+    },
+    /// A rank is negative or infinite.
+    #[error("{}", self.describe(|label| format!("label {}", label + 1)))]
+    Rank {
+        /// The label.
+        label: usize,
+        /// The value given as its rank.
+        value: f64,
+    },
+    /// The row does not fit the table: it has other labels, or the table is full.
+    #[error("{0}")]
+    Size(String),
+}
+
+impl ObservationError {
+    /// The message with the labels' names in it.
+    pub fn message(&self, labels: &Labels) -> String {
+        self.describe(|label| format!("{:?}", labels.names().get(label).map_or("", String::as_str)))
+    }
+
+    fn describe(&self, name: impl Fn(usize) -> String) -> String {
+        match *self {
+            Self::Cycle { winner, loser } => format!(
+                "the preferences form a cycle: {} is above {}, but also below it or tied with it",
+                name(winner),
+                name(loser)
+            ),
+            Self::Rank { label, value } => format!(
+                "the rank of {} is {value}; ranks are finite and not negative (1 is best)",
+                name(label)
+            ),
+            Self::Size(ref message) => message.clone(),
+        }
+    }
+}
+
+/// What each row says about the labels: rankings, with or without gaps and ties, or loose pairs.
+///
+/// A row takes four bytes a label; only loose rows take more.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Observations(pub(crate) Table);
+
+/// The stored form, kept apart so that only checked tables can be read from bytes.
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
+pub(crate) struct Table {
+    n_labels: usize,
+    spans: Vec<Span>,
+    shapes: Vec<Shape>,
+    /// The rows that spans cannot describe, in ascending order.
+    loose: Vec<(usize, PartialOrder)>,
+}
+
+impl Observations {
+    /// A table with no rows yet.
+    pub fn new(n_labels: usize) -> Result<Self> {
+        super::labels::check_count(n_labels)?;
+        Ok(Self::empty(n_labels))
+    }
+
+    pub(crate) fn empty(n_labels: usize) -> Self {
+        Self(Table { n_labels, spans: Vec::new(), shapes: Vec::new(), loose: Vec::new() })
+    }
+
+    /// Reads rows of `n_labels` ranks, as [`push_ranks`](Self::push_ranks) does, on all threads.
+    pub fn from_ranks(
+        n_labels: usize,
+        ranks: &[f64],
+        unranked: Unranked,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        check_table(n_labels, ranks.len())?;
+        let rows_per_task = CELLS_PER_TASK / n_labels;
+        let mut spans = vec![Span::default(); ranks.len()];
+        let mut shapes = vec![Shape::Unusable; ranks.len() / n_labels];
+        let failure = runtime.install(|| {
+            let tasks = (spans.par_chunks_mut(rows_per_task * n_labels))
+                .zip(shapes.par_chunks_mut(rows_per_task))
+                .enumerate();
+            Ok(tasks.find_map_first(|(task, (spans, shapes))| {
+                let rows =
+                    (task * rows_per_task..).zip(spans.chunks_exact_mut(n_labels).zip(shapes));
+                for (row, (spans, shape)) in rows {
+                    let ranks = &ranks[row * n_labels..][..n_labels];
+                    if let Err(error) = check_ranks(ranks) {
+                        return Some(Error::row(row, None, error));
+                    }
+                    *shape = fill_spans(|label| rank_key(ranks[label]), unranked, spans);
+                }
+                runtime.check().err()
+            }))
+        })?;
+        failure.map_or(Ok(Self(Table { n_labels, spans, shapes, loose: Vec::new() })), Err)
+    }
+
+    /// Adds a row with a number for each label: lower is better, equal numbers tie, and
+    /// NaN or 0 is unranked. Only the order of the numbers matters.
+    pub fn push_ranks(
+        &mut self,
+        ranks: &[f64],
+        unranked: Unranked,
+    ) -> std::result::Result<(), ObservationError> {
+        if ranks.len() != self.n_labels() {
+            let message = format!("expected {} ranks, found {}", self.n_labels(), ranks.len());
+            return Err(ObservationError::Size(message));
+        }
+        self.check_room()?;
+        check_ranks(ranks)?;
+        self.push_keys(|label| rank_key(ranks[label]), unranked);
+        Ok(())
+    }
+
+    /// Adds a row with all that follows from `relations` by transitivity.
+    pub fn push_relations(
+        &mut self,
+        relations: &[Relation],
+        unranked: Unranked,
+    ) -> std::result::Result<(), ObservationError> {
+        let n_labels = self.n_labels();
+        self.check_room()?;
+        let mut named = vec![false; n_labels];
+        for label in relations.iter().flat_map(|relation| <[usize; 2]>::from(relation.labels())) {
+            let unknown = || ObservationError::Size(format!("no label has the index {label}"));
+            *named.get_mut(label).ok_or_else(unknown)? = true;
+        }
+        let mut order = PartialOrder::close(n_labels, relations)?;
+        if order.is_chain() {
+            let spans = order.spans();
+            self.push_keys(|label| rank_key(spans[label].lo.into()), unranked);
+            return Ok(());
+        }
+        if let (Unranked::Last, Some(tail)) = (unranked, named.iter().position(|named| !named)) {
+            let placed = named.iter().enumerate().map(|(label, &named)| match named {
+                true => Relation::Beats(label, tail),
+                false => Relation::Ties(label, tail),
+            });
+            let all: Vec<Relation> = relations.iter().copied().chain(placed).collect();
+            order = PartialOrder::close(n_labels, &all)?;
+        }
+        let spans = order.spans();
+        let has_pair = spans.iter().any(|span| span.lo > 1);
+        self.0.loose.push((self.n_rows(), order));
+        self.0.spans.extend(spans);
+        self.0.shapes.push(if has_pair { Shape::Loose } else { Shape::Unusable });
+        Ok(())
+    }
+
+    /// Adds a row ordered by `key`: lower is better and NaN is unranked.
+    pub(crate) fn push_keys(&mut self, key: impl Fn(usize) -> f64, unranked: Unranked) {
+        let Table { n_labels, spans, shapes, .. } = &mut self.0;
+        let start = spans.len();
+        spans.resize(start + *n_labels, Span::default());
+        shapes.push(fill_spans(key, unranked, &mut spans[start..]));
+    }
+
+    fn check_room(&self) -> std::result::Result<(), ObservationError> {
+        limits::check_table(self.n_rows() + 1, self.n_labels())
+            .map_err(|error| ObservationError::Size(error.to_string()))
+    }
+
+    /// The number of rows.
+    #[inline]
+    pub fn n_rows(&self) -> usize {
+        self.0.shapes.len()
+    }
+
+    /// The number of labels.
+    #[inline]
+    pub fn n_labels(&self) -> usize {
+        self.0.n_labels
+    }
+
+    /// One row. Panics if there is no such row.
+    #[inline]
+    pub fn row(&self, row: usize) -> Observation<'_> {
+        let Table { n_labels, spans, shapes, loose } = &self.0;
+        let found = loose.binary_search_by_key(&row, |(row, _)| *row).ok();
+        Observation {
+            spans: &spans[row * n_labels..][..*n_labels],
+            shape: shapes[row],
+            loose: found.map(|at| &loose[at].1),
+        }
+    }
+
+    /// All rows.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Observation<'_>> + Clone {
+        (0..self.n_rows()).map(|row| self.row(row))
+    }
+
+    /// A copy of the given rows. Panics if one does not exist.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        let Table { n_labels, spans, shapes, loose } = &self.0;
+        let rows_to_check = if loose.is_empty() { &[] } else { rows };
+        let loose = rows_to_check.iter().enumerate();
+        Self(Table {
+            n_labels: *n_labels,
+            spans: gather(spans, *n_labels, rows),
+            shapes: gather(shapes, 1, rows),
+            loose: loose
+                .filter_map(|(new, &old)| Some((new, self.row(old).loose?.clone())))
+                .collect(),
+        })
+    }
+
+    /// Whether a table read from a file holds only usable rows that the constructors could make.
+    pub(crate) fn is_intact(&self, expected_labels: usize) -> bool {
+        let Table { n_labels, spans, shapes, loose } = &self.0;
+        let n_loose = shapes.iter().filter(|&&shape| shape == Shape::Loose).count();
+        let mut rebuilt = vec![Span::default(); expected_labels];
+        *n_labels == expected_labels
+            && spans.len() == shapes.len() * n_labels
+            && loose.is_sorted_by(|a, b| a.0 < b.0)
+            && loose.len() == n_loose
+            && self.rows().all(|row| match (row.shape, row.loose) {
+                (Shape::Loose, Some(order)) => order.is_intact(row.spans) && row.n_pairs() > 0,
+                (Shape::Loose | Shape::Unusable, _) => false,
+                (shape, _) => {
+                    let key = |label: usize| rank_key(row.spans[label].lo.into());
+                    let found = fill_spans(key, Unranked::Unknown, &mut rebuilt);
+                    rebuilt == row.spans
+                        && (found == shape || (found, shape) == (Shape::Tied, Shape::Top))
+                }
+            })
+    }
+}
+
+pub(super) fn check_table(n_labels: usize, n_values: usize) -> Result<()> {
+    super::labels::check_count(n_labels)?;
+    if !n_values.is_multiple_of(n_labels) {
+        return Err(Error::Data(format!(
+            "{n_values} values do not fill rows of {n_labels} labels"
+        )));
+    }
+    limits::check_table(n_values / n_labels, n_labels)
+}
+
+#[inline]
+fn check_ranks(ranks: &[f64]) -> std::result::Result<(), ObservationError> {
+    match ranks.iter().position(|&rank| (rank < 0.0) | (rank == f64::INFINITY)) {
+        Some(label) => Err(ObservationError::Rank { label, value: ranks[label] }),
+        None => Ok(()),
+    }
+}
+
+#[inline(always)]
+fn rank_key(rank: f64) -> f64 {
+    if rank == 0.0 { f64::NAN } else { rank }
+}
+
+/// Writes the spans of the order by `key`, where lower is better and NaN is unranked.
+#[inline]
+fn fill_spans(key: impl Fn(usize) -> f64, unranked: Unranked, spans: &mut [Span]) -> Shape {
+    let n_labels = spans.len();
+    if n_labels <= COUNTING_LIMIT {
+        count_spans(key, spans);
+    } else {
+        sort_spans(key, spans);
+    }
+    let n_listed = spans.iter().filter(|span| span.is_observed()).count();
+    let n_pairs: usize = spans.iter().map(|span| n_labels - usize::from(span.hi)).sum();
+    let is_strict = 2 * n_pairs == n_listed * n_listed.saturating_sub(1);
+    let n_silent = n_labels - n_listed;
+    if unranked == Unranked::Last && n_listed > 0 && n_silent > 0 {
+        for span in spans {
+            match span.is_observed() {
+                true => span.hi -= n_silent as u16,
+                false => span.lo = n_listed as u16 + 1,
+            }
+        }
+        return match (n_silent, is_strict) {
+            (1, true) => Shape::Complete,
+            (1, false) => Shape::Tied,
+            _ => Shape::Top,
+        };
+    }
+    match (n_pairs, n_silent, is_strict) {
+        (0, ..) => Shape::Unusable,
+        (_, 0, true) => Shape::Complete,
+        (_, 0, false) => Shape::Tied,
+        _ => Shape::Gaps,
+    }
+}
+
+#[inline]
+fn count_spans(key: impl Fn(usize) -> f64, spans: &mut [Span]) {
+    let mut keys = [0.0; COUNTING_LIMIT];
+    let keys = &mut keys[..spans.len()];
+    keys.iter_mut().enumerate().for_each(|(label, slot)| *slot = key(label));
+    for (span, &own) in spans.iter_mut().zip(&*keys) {
+        let above = keys.iter().filter(|&&other| other < own).count();
+        let below = keys.iter().filter(|&&other| other > own).count();
+        *span = Span {
+            lo: (above + usize::from(!own.is_nan())) as u16,
+            hi: (keys.len() - below) as u16,
+        };
+    }
+}
+
+fn sort_spans(key: impl Fn(usize) -> f64, spans: &mut [Span]) {
+    let n_labels = spans.len();
+    let keyed = (0..n_labels).map(|label| (key(label), label));
+    let mut listed: Vec<(f64, usize)> = Vec::with_capacity(n_labels);
+    listed.extend(keyed.filter(|(key, _)| !key.is_nan()));
+    listed.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    spans.fill(Span { lo: 0, hi: n_labels as u16 });
+    let mut above = 0;
+    for class in listed.chunk_by(|a, b| a.0 == b.0) {
+        let below = listed.len() - above - class.len();
+        for &(_, label) in class {
+            spans[label] = Span { lo: above as u16 + 1, hi: (n_labels - below) as u16 };
+        }
+        above += class.len();
+    }
+}
