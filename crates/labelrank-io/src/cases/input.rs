@@ -1,0 +1,62 @@
+//! The tables that make up one input.
+
+use std::path::Path;
+
+use crate::error::refuse;
+use crate::features::Repeats;
+use crate::table::{Field, Hints, Table};
+use crate::{ReadOptions, Result};
+
+pub struct Part {
+    pub table: Table,
+    pub id: Option<Field>,
+    pub repeats: Repeats,
+    /// Whether columns with no other role are features.
+    pub has_features: bool,
+}
+
+/// The main table first, then those that are joined to it by id.
+pub struct Input {
+    pub parts: Vec<Part>,
+    /// Whether rows with the same id are one case.
+    pub is_long: bool,
+}
+
+impl Input {
+    /// Takes the main table, and opens the one of `--features` if there is one.
+    pub fn new(table: Table, options: &ReadOptions, hints: &Hints) -> Result<Self> {
+        let is_long = options.label_column.is_some();
+        let id = options.id.as_ref().map(|name| table.require(name, "for --id")).transpose()?;
+        if is_long && id.is_none() {
+            refuse!("--label-column needs --id, the column that tells which rows belong together");
+        }
+        let repeats = if is_long { Repeats::LeaveOut } else { Repeats::Refuse };
+        let mut parts = vec![Part { table, id, repeats, has_features: true }];
+        if let Some(path) = &options.features {
+            parts.push(Part::features(path, options, hints)?);
+        }
+        Ok(Self { parts, is_long })
+    }
+
+    /// Makes a feature that varies within an id an error, for when none may be left out.
+    pub fn require_constant_features(&mut self) {
+        let lenient = self.parts.iter_mut().filter(|part| part.repeats == Repeats::LeaveOut);
+        lenient.for_each(|part| part.repeats = Repeats::Refuse);
+    }
+
+    pub fn main(&self) -> &Table {
+        &self.parts[0].table
+    }
+}
+
+impl Part {
+    pub fn features(path: &Path, options: &ReadOptions, hints: &Hints) -> Result<Self> {
+        let Some(id) = &options.id else {
+            refuse!("--features needs --id, since tables are joined by id and never by row order");
+        };
+        let options = ReadOptions { sheet: options.features_sheet.clone(), ..options.clone() };
+        let table = Table::open(path, &options, hints)?;
+        let id = Some(table.require(id, "to join by")?);
+        Ok(Self { table, id, repeats: Repeats::Refuse, has_features: true })
+    }
+}

@@ -1,0 +1,9 @@
+//! The cases of a problem: one for each row of a wide table, or for each id of a long one.
+
+mod input;
+mod plan;
+mod reader;
+
+pub use input::{Input, Part};
+pub use plan::{Plan, Schema};
+pub use reader::{Cases, join_key};

@@ -1,0 +1,186 @@
+//! Giving every column its role.
+
+use foldhash::HashSet;
+use labelrank::limits::MAX_FEATURES;
+use labelrank::{Column, ColumnKind};
+
+use super::Input;
+use crate::cell::text;
+use crate::features::ColumnReader;
+use crate::options::RANKING;
+use crate::table::{Declared, Hints};
+use crate::{ColumnSummary, ReadOptions, Result, Role, limits};
+
+/// Which features to read.
+#[derive(Clone, Copy)]
+pub enum Schema<'a> {
+    /// Every column without another role, typed by its cells.
+    Inferred,
+    /// Just these.
+    Given(&'a [Column]),
+}
+
+impl Schema<'_> {
+    /// The names that a header is expected to hold.
+    pub fn hints(self, options: &ReadOptions) -> Hints {
+        let columns = if let Self::Given(columns) = self { columns } else { &[] };
+        Hints::new(options.named_columns().into_iter().chain(columns.iter().map(Column::name)))
+    }
+}
+
+/// A column, as its part of the input and its index there.
+type Place = (usize, usize);
+
+pub struct Plan {
+    pub readers: Vec<ColumnReader>,
+    /// For each part, what becomes of each column.
+    pub columns: Vec<Vec<ColumnSummary>>,
+    /// The columns that are left out although the user did not ask for it.
+    pub surprises: Vec<Place>,
+}
+
+impl Plan {
+    /// Plans the columns of `input`, where `targets` are indices in its main table.
+    pub fn new(
+        input: &Input,
+        targets: &[(usize, Role)],
+        schema: Schema,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        let columns = input.parts.iter().map(|part| {
+            let names = part.table.header.names().iter();
+            names.map(|name| ColumnSummary::unused(name, part.table.name())).collect()
+        });
+        let mut plan =
+            Self { readers: Vec::new(), columns: columns.collect(), surprises: Vec::new() };
+        for &(index, role) in targets {
+            plan.columns[0][index].assign(role);
+        }
+        for (at, part) in input.parts.iter().enumerate() {
+            part.id.iter().for_each(|id| plan.columns[at][id.index].assign(Role::Id));
+        }
+        plan.add_roles(input, options)?;
+        match schema {
+            Schema::Inferred => plan.infer_features(input, options)?,
+            Schema::Given(columns) => plan.find_features(input, columns)?,
+        }
+        Ok(plan)
+    }
+
+    fn add_roles(&mut self, input: &Input, options: &ReadOptions) -> Result<()> {
+        let roles = [
+            (&options.group, "for --group", Role::Group, ColumnKind::Category),
+            (&options.fold_column, "for --fold-column", Role::Fold, ColumnKind::Category),
+            (&options.weight_column, "for --weight-column", Role::Weight, ColumnKind::Number),
+        ];
+        for (name, purpose, role, kind) in roles {
+            let Some(name) = name else { continue };
+            let places = find_everywhere(input, name, purpose)?;
+            places.iter().for_each(|&(part, index)| self.columns[part][index].assign(role));
+            let (part, index) = places[0];
+            let field = input.parts[part].table.field(index);
+            self.readers.push(ColumnReader::fixed(field, part, role, kind));
+        }
+        Ok(())
+    }
+
+    fn find_features(&mut self, input: &Input, columns: &[Column]) -> Result<()> {
+        for column in columns {
+            let places = find_everywhere(input, column.name(), "for the model to use")?;
+            let (part, index) = places[places.len() - 1];
+            self.columns[part][index].assign(Role::Feature);
+            let field = input.parts[part].table.field(index);
+            self.readers.push(ColumnReader::expected(field, part, column));
+        }
+        Ok(())
+    }
+
+    fn infer_features(&mut self, input: &Input, options: &ReadOptions) -> Result<()> {
+        let ignored = match_everywhere(input, &options.ignore, "for --ignore")?;
+        let categorical = match_everywhere(input, &options.categorical, "for --categorical")?;
+        for (at, part) in input.parts.iter().enumerate().filter(|(_, part)| part.has_features) {
+            let table = &part.table;
+            for (index, name) in table.header.names().iter().enumerate() {
+                let summary = &mut self.columns[at][index];
+                if summary.role != Role::LeftOut {
+                    continue;
+                }
+                if ignored.contains(&(at, index)) {
+                    summary.leave_out("is ignored");
+                    continue;
+                }
+                let is_categorical = categorical.contains(&(at, index));
+                if let Some(reason) = objection(input, (at, index))?.filter(|_| !is_categorical) {
+                    summary.leave_out(reason);
+                    self.surprises.extend(table.sample(index).next().map(|_| (at, index)));
+                    continue;
+                }
+                // Two features of one name could not be told apart at prediction.
+                table.find(name)?;
+                summary.assign(Role::Feature);
+                let fixed = |kind| ColumnReader::fixed(table.field(index), at, Role::Feature, kind);
+                self.readers.push(match table.declared(index) {
+                    _ if is_categorical => fixed(ColumnKind::Category),
+                    &Declared::Kind(kind) => fixed(kind),
+                    _ => ColumnReader::guessed(table.field(index), at, table.sample(index)),
+                });
+            }
+        }
+        let n_features = self.readers.iter().filter(|reader| reader.role == Role::Feature).count();
+        limits::check("features", n_features, MAX_FEATURES)
+            .map_err(|error| error.in_file(input.main().name()))
+    }
+}
+
+/// Why a column without a role should not be a feature either.
+fn objection(input: &Input, (part, index): Place) -> Result<Option<&'static str>> {
+    let table = &input.parts[part].table;
+    let name = &table.header.names()[index];
+    let holds_rankings = matches!(table.declared(index), Declared::Ranking(_))
+        || (text::fold(name) == RANKING && table.sample(index).any(|cell| cell.contains('>')));
+    if !table.header.is_named(index) {
+        return Ok(Some("has no name"));
+    }
+    if holds_rankings {
+        return Ok(Some("holds rankings and might give away the answer"));
+    }
+    for later in input.parts[part + 1..].iter().filter(|later| later.has_features) {
+        if later.table.find(name)?.is_some() {
+            return Ok(Some("is also in the table of features"));
+        }
+    }
+    Ok(None)
+}
+
+/// The column of this name in each part that has one; never none.
+fn find_everywhere(input: &Input, name: &str, purpose: &str) -> Result<Vec<Place>> {
+    let mut places = Vec::new();
+    for (at, part) in input.parts.iter().enumerate() {
+        places.extend(part.table.find(name)?.map(|index| (at, index)));
+    }
+    if places.is_empty() {
+        return Err(lacks(input, name, purpose));
+    }
+    Ok(places)
+}
+
+fn match_everywhere(input: &Input, patterns: &[String], purpose: &str) -> Result<HashSet<Place>> {
+    let mut all = HashSet::default();
+    for pattern in patterns {
+        let mut places = Vec::new();
+        for (at, part) in input.parts.iter().enumerate() {
+            places.extend(part.table.matching(pattern)?.into_iter().map(|index| (at, index)));
+        }
+        if places.is_empty() {
+            return Err(lacks(input, pattern, purpose));
+        }
+        all.extend(places);
+    }
+    Ok(all)
+}
+
+/// Blames the table of features, since that is where the column would most likely be.
+fn lacks(input: &Input, name: &str, purpose: &str) -> crate::Error {
+    let part = input.parts.iter().rfind(|part| part.has_features);
+    part.map_or(input.main(), |part| &part.table).lacks(name, purpose)
+}

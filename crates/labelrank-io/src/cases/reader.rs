@@ -1,0 +1,136 @@
+//! Reading cases from the main table, and joining the other tables to them.
+
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+
+use super::{Input, Part};
+use crate::cell::text;
+use crate::features::{ColumnReader, Frame};
+use crate::table::Row;
+use crate::wording::{counted, quoted};
+use crate::{Error, Result};
+
+pub struct Cases {
+    pub input: Input,
+    pub frame: Frame,
+    /// Each case's first line in the main table.
+    pub lines: Vec<u64>,
+    wide_ids: Vec<String>,
+    long_ids: IndexSet<String, RandomState>,
+    /// How many rows of a long table each case has had.
+    n_seen: Vec<u32>,
+}
+
+impl Cases {
+    pub fn new(input: Input, readers: Vec<ColumnReader>) -> Self {
+        Self {
+            input,
+            frame: Frame::new(readers),
+            lines: Vec::new(),
+            wide_ids: Vec::new(),
+            long_ids: IndexSet::default(),
+            n_seen: Vec::new(),
+        }
+    }
+
+    /// Whether a case is complete once its row has been read.
+    pub fn can_stream(&self) -> bool {
+        !self.input.is_long && self.input.parts.len() == 1
+    }
+
+    /// Reads up to `max_cases` cases, handing `visit` each row of the main table with its case.
+    /// Unless the input [can stream](Self::can_stream), all of it must be read at once.
+    pub fn read(
+        &mut self,
+        max_cases: usize,
+        mut visit: impl FnMut(usize, &Row) -> Result<()>,
+    ) -> Result<()> {
+        let mut row = Row::default();
+        while self.lines.len() < max_cases && self.input.parts[0].table.read(&mut row)? {
+            (self.take_row(&row).and_then(|case| visit(case, &row)))
+                .map_err(|error| error.at_line(row.line).in_file(self.input.main().name()))?;
+        }
+        (1..self.input.parts.len()).try_for_each(|part| self.join(part))
+    }
+
+    fn take_row(&mut self, row: &Row) -> Result<usize> {
+        let Part { id, repeats, .. } = &self.input.parts[0];
+        let (mut case, mut nth) = (self.lines.len(), 1);
+        match id {
+            Some(id) if self.input.is_long => {
+                let name = id.required_name(row)?;
+                let known = self.long_ids.get_index_of(name.as_ref());
+                case = known.unwrap_or_else(|| self.long_ids.insert_full(name.into_owned()).0);
+                self.n_seen.resize(self.long_ids.len(), 0);
+                self.n_seen[case] = self.n_seen[case].saturating_add(1);
+                nth = self.n_seen[case];
+            }
+            Some(id) if self.can_stream() => {
+                self.wide_ids.push(text::name(id.cell(row)).into_owned())
+            }
+            Some(id) => self.wide_ids.push(id.required_name(row)?.into_owned()),
+            None => {}
+        }
+        if case == self.lines.len() {
+            self.frame.add_case()?;
+            self.lines.push(row.line);
+        }
+        self.frame.fill(case, 0, row, *repeats, nth)?;
+        Ok(case)
+    }
+
+    fn join(&mut self, part: usize) -> Result<()> {
+        let ids: Vec<&str> =
+            self.wide_ids.iter().chain(&self.long_ids).map(String::as_str).collect();
+        let mut cases_of = HashMap::<&str, Vec<usize>>::default();
+        ids.iter()
+            .enumerate()
+            .for_each(|(case, id)| cases_of.entry(join_key(id)).or_default().push(case));
+
+        let Part { table, id: Some(id), repeats, .. } = &mut self.input.parts[part] else {
+            return Ok(());
+        };
+        let (mut n_seen, mut row) = (vec![0u32; ids.len()], Row::default());
+        while table.read(&mut row)? {
+            let name = text::name(id.cell(&row));
+            for &case in cases_of.get(join_key(&name)).into_iter().flatten() {
+                n_seen[case] = n_seen[case].saturating_add(1);
+                (self.frame.fill(case, part, &row, *repeats, n_seen[case]))
+                    .map_err(|error| error.in_file(table.name()))?;
+            }
+        }
+        let mut absent = (0..ids.len()).filter(|&case| n_seen[case] == 0);
+        let Some(case) = absent.next() else { return Ok(()) };
+        let mut cause = format!("{} has no row for the id {}", table.name(), quoted(ids[case]));
+        if let others @ 1.. = absent.count() {
+            cause += &format!(", nor for {}", counted(others, "other"));
+        }
+        let column = id.name.clone();
+        Err(self.at_case(case, Error::new(cause).in_column(&column)))
+    }
+
+    /// Puts an error at the first line of a case.
+    pub fn at_case(&self, case: usize, error: Error) -> Error {
+        error.at_line(self.lines[case]).in_file(self.input.main().name())
+    }
+
+    /// Moves out the ids, if the input has them, and forgets the cases' lines.
+    pub fn take_ids(&mut self) -> Option<Vec<String>> {
+        self.lines.clear();
+        let mut ids = std::mem::take(&mut self.wide_ids);
+        ids.extend(std::mem::take(&mut self.long_ids));
+        self.input.parts[0].id.is_some().then_some(ids)
+    }
+
+    /// What there is to say about the tables as such.
+    pub fn notices(&self) -> Vec<String> {
+        let unseen = self.frame.readers.iter().filter_map(ColumnReader::unseen_notice);
+        self.input.parts.iter().flat_map(|part| part.table.notices()).chain(unseen).collect()
+    }
+}
+
+/// Ids match as text, except that `12.0` is `12`.
+pub fn join_key(id: &str) -> &str {
+    text::whole_number(id).unwrap_or(id)
+}

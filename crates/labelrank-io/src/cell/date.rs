@@ -1,0 +1,50 @@
+//! Dates as days since 1970-01-01.
+
+use jiff::Timestamp;
+use jiff::civil::{self, DateTime};
+
+const SECONDS_PER_DAY: f64 = 86_400.0;
+const CLEAR_FORMS: [&str; 5] = ["%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y"];
+const TIMES: [&str; 5] = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"];
+
+/// What a cell is worth if the day comes first, and if the month does.
+#[derive(Clone, Copy, Default)]
+pub struct Reading {
+    pub day_first: Option<f64>,
+    pub month_first: Option<f64>,
+}
+
+pub fn read(cell: &str) -> Reading {
+    // Without a four-digit year, versions such as 1.2.10 would pass for dates.
+    let has_year = cell.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() == 4);
+    if !has_year {
+        return Reading::default();
+    }
+    let clear = iso(cell).or_else(|| CLEAR_FORMS.iter().find_map(|form| in_form(cell, form)));
+    Reading {
+        day_first: clear.or_else(|| in_form(cell, "%d/%m/%Y")),
+        month_first: clear.or_else(|| in_form(cell, "%m/%d/%Y")),
+    }
+}
+
+fn iso(cell: &str) -> Option<f64> {
+    if cell.as_bytes().get(4) != Some(&b'-') {
+        return None;
+    }
+    let has_time = cell.len() > "2000-01-01".len();
+    match has_time.then(|| cell.parse::<Timestamp>()) {
+        Some(Ok(instant)) => Some(instant.as_duration().as_secs_f64() / SECONDS_PER_DAY),
+        _ => cell.parse().ok().map(days),
+    }
+}
+
+fn in_form(cell: &str, form: &str) -> Option<f64> {
+    let times = if cell.contains(':') { &TIMES[1..] } else { &TIMES[..1] };
+    let parsed = times.iter().find_map(|time| DateTime::strptime([form, time].concat(), cell).ok());
+    parsed.filter(|moment| moment.year() >= 1_000).map(days)
+}
+
+fn days(moment: DateTime) -> f64 {
+    let epoch = civil::date(1970, 1, 1).at(0, 0, 0, 0);
+    moment.duration_since(epoch).as_secs_f64() / SECONDS_PER_DAY
+}

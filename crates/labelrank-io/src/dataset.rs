@@ -1,0 +1,239 @@
+//! Reading a whole data set.
+
+use std::path::Path;
+
+use labelrank::{Dataset, Shape};
+
+use crate::cases::{Cases, Input, Plan, Schema};
+use crate::error::refuse;
+use crate::features::{Verdict, review};
+use crate::table::{Hints, Table};
+use crate::target::{self, Outcome, Target};
+use crate::wording::{Tally, listed, quoted};
+use crate::{ColumnSummary, Conventions, Error, ReadOptions, Result, Role, aslib};
+
+/// A data set, and all that was learned in reading it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// The cases, with their ids, weights, groups and scores if the table has them.
+    pub dataset: Dataset<'static>,
+    /// Each case's fold, from 0 in the order of the folds' names, if the input gives folds.
+    pub folds: Option<Vec<u32>>,
+    /// How each column was read.
+    pub columns: Vec<ColumnSummary>,
+    /// What to keep with a model, for [`Queries`](crate::Queries).
+    pub conventions: Conventions,
+    /// What the user should know, each as one sentence.
+    pub notices: Vec<String>,
+}
+
+/// Reads a table, or the folder of an ASlib scenario, to learn from.
+pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {
+    Source::open(path.as_ref(), options, Schema::Inferred)?.load_usable(Schema::Inferred)
+}
+
+/// Reads a table's rankings and leaves its features unread.
+pub fn read_targets(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {
+    let schema = Schema::Given(&[]);
+    Source::open(path.as_ref(), options, schema)?.load_usable(schema)
+}
+
+/// Reads a test table with the labels and features of `training`.
+///
+/// Its id, group and weight columns are used if it has them.
+pub fn read_like(
+    path: impl AsRef<Path>,
+    options: &ReadOptions,
+    training: &Dataset,
+) -> Result<Loaded> {
+    let schema = Schema::Given(training.features().columns());
+    let labels = training.labels().names().to_vec();
+    let options = ReadOptions { labels, fold_column: None, ..options.clone() };
+    let mut source = Source::open(path.as_ref(), &options, schema)?;
+    let parts = &source.input.parts;
+    let exists =
+        |name: &mut String| parts.iter().any(|part| !matches!(part.table.find(name), Ok(None)));
+    source.options.group.take_if(|name| !exists(name));
+    source.options.weight_column.take_if(|name| !exists(name));
+    source.load_usable(schema)
+}
+
+/// An input that is open but not yet read.
+pub(crate) struct Source {
+    input: Input,
+    target: Box<dyn Target>,
+    options: ReadOptions,
+}
+
+impl Source {
+    fn open(path: &Path, options: &ReadOptions, schema: Schema) -> Result<Self> {
+        if path.is_dir() {
+            let (input, target, options) = aslib::open(path, options)?;
+            return Ok(Self { input, target, options });
+        }
+        let hints = schema.hints(options);
+        Self::of_table(Table::open(path, options, &hints)?, options, &hints)
+    }
+
+    pub fn of_table(table: Table, options: &ReadOptions, hints: &Hints) -> Result<Self> {
+        let target = target::open(&table, options)?;
+        Ok(Self { input: Input::new(table, options, hints)?, target, options: options.clone() })
+    }
+
+    fn load_usable(self, schema: Schema) -> Result<Loaded> {
+        let file = self.input.main().name().to_owned();
+        let (loaded, _) = self.load(schema)?;
+        if !(0..loaded.dataset.n_rows()).any(|row| loaded.dataset.is_usable(row)) {
+            let cause =
+                "no usable row: none has a positive weight and puts one label above another";
+            return Err(Error::new(cause).in_file(file));
+        }
+        Ok(loaded)
+    }
+
+    /// Reads everything, and tells whether the ranks were [odd](Outcome::has_odd_ranks).
+    pub fn load(self, schema: Schema) -> Result<(Loaded, bool)> {
+        let file = self.input.main().name().to_owned();
+        self.assemble(schema).map_err(|error| error.in_file(file))
+    }
+
+    fn assemble(self, schema: Schema) -> Result<(Loaded, bool)> {
+        let Self { mut input, mut target, options } = self;
+        if let Schema::Given(_) = schema {
+            input.require_constant_features();
+        }
+        let mut plan = Plan::new(&input, &target.columns(), schema, &options)?;
+        let mut cases = Cases::new(input, std::mem::take(&mut plan.readers));
+        cases.read(usize::MAX, |case, row| target.read(case, row))?;
+        if cases.lines.is_empty() {
+            refuse!("no usable row: there is a header, but no data below it");
+        }
+        let mut outcome = target.finish(&cases.lines)?;
+        let mut notices = cases.notices();
+        let kept = keep_features(&mut cases, &mut plan, schema, &mut notices)?;
+        notices.append(&mut outcome.notices);
+        if options.unranked.is_none() {
+            notices.extend(partial_notice(&outcome, &cases.lines));
+        }
+
+        let weights =
+            role_column(&cases, Role::Weight)?.map(|index| cases.frame.column(index).collect());
+        let groups = role_column(&cases, Role::Group)?.map(|index| numbered_by_name(&cases, index));
+        let folds = role_column(&cases, Role::Fold)?.map(|index| numbered_by_name(&cases, index));
+        let mut dataset =
+            Dataset::new(outcome.labels, cases.frame.take(&kept)?, outcome.observations)?;
+        if let Some(weights) = weights {
+            dataset = dataset.with_weights(weights)?;
+        }
+        if let Some(groups) = groups {
+            dataset = dataset.with_groups(groups)?;
+        }
+        if let Some(scores) = outcome.scores {
+            dataset = dataset.with_scores(scores)?;
+        }
+        if let Some(ids) = cases.take_ids() {
+            dataset = dataset.with_ids(ids)?;
+        }
+        let ReadOptions { id, label_column, na, .. } = options;
+        let conventions = Conventions { id, label_column, na };
+        let columns = plan.columns.into_iter().flatten().collect();
+        Ok((Loaded { dataset, folds, columns, conventions, notices }, outcome.has_odd_ranks))
+    }
+}
+
+/// Reviews the features, records the verdicts in `plan`, and returns those to keep.
+fn keep_features(
+    cases: &mut Cases,
+    plan: &mut Plan,
+    schema: Schema,
+    notices: &mut Vec<String>,
+) -> Result<Vec<usize>> {
+    const MAX_WARNINGS: usize = 10;
+    let readers = cases.frame.readers.iter().enumerate();
+    let features: Vec<usize> =
+        readers.filter(|(_, reader)| reader.role == Role::Feature).map(|(at, _)| at).collect();
+    if let Schema::Given(_) = schema {
+        return Ok(features);
+    }
+    let (mut kept, mut warnings) = (Vec::new(), Vec::new());
+    for index in features {
+        let reader = &cases.frame.readers[index];
+        let (part, column) = (reader.part, reader.field.index);
+        let summary = &mut plan.columns[part][column];
+        match review(&mut cases.frame, index).map_err(|error| error.in_file(&summary.file))? {
+            Verdict::Keep { kind, n_missing, n_levels, warning } => {
+                (summary.kind, summary.missing, summary.levels) =
+                    (Some(kind), Some(n_missing), n_levels);
+                warnings
+                    .extend(warning.map(|text| format!("column {} {text}", quoted(&summary.name))));
+                kept.push(index);
+            }
+            Verdict::LeaveOut(reason) => {
+                summary.leave_out(reason);
+                plan.surprises.push((part, column));
+            }
+        }
+    }
+    let mut left_out = indexmap::IndexMap::<_, Vec<&str>>::new();
+    for &(part, column) in &plan.surprises {
+        let summary = &plan.columns[part][column];
+        left_out
+            .entry(summary.reason.as_deref().unwrap_or_default())
+            .or_default()
+            .push(&summary.name);
+    }
+    notices.extend(left_out.into_iter().map(|(reason, names)| match names[..] {
+        [name] => format!("left out column {}, since it {reason}", quoted(name)),
+        _ => format!("left out columns {}, since each {reason}", listed(names)),
+    }));
+    notices.extend(warnings.into_iter().take(MAX_WARNINGS));
+    Ok(kept)
+}
+
+fn partial_notice(outcome: &Outcome, lines: &[u64]) -> Option<String> {
+    let mut partial = Tally::default();
+    for (row, &line) in outcome.observations.rows().zip(lines) {
+        let observed = || (0..row.n_labels()).map(|label| row.observes(label));
+        let may_have_gaps = !matches!(row.shape(), Shape::Complete | Shape::Tied);
+        if may_have_gaps && observed().any(|seen| seen) && !observed().all(|seen| seen) {
+            partial.add(line);
+        }
+    }
+    Some(format!(
+        "labels are absent from {} and count as unobserved (--unranked unknown); use --unranked \
+         last if the rows are top-k lists",
+        partial.describe("row")?
+    ))
+}
+
+/// The frame's column with this role, if any, which must have a value for every case.
+fn role_column(cases: &Cases, role: Role) -> Result<Option<usize>> {
+    let readers = &cases.frame.readers;
+    let Some(index) = readers.iter().position(|reader| reader.role == role) else {
+        return Ok(None);
+    };
+    let Some(case) = cases.frame.column(index).position(f64::is_nan) else {
+        return Ok(Some(index));
+    };
+    let reader = &readers[index];
+    let place = match reader.part {
+        0 => String::new(),
+        part => format!(" in {}", cases.input.parts[part].table.name()),
+    };
+    let error = Error::new(format!("this case has no {role}{place}, but every case needs one"));
+    Err(cases.at_case(case, error.in_column(&reader.name)))
+}
+
+/// A category's cells, with levels numbered in the order of their names, numbers by value.
+fn numbered_by_name(cases: &Cases, index: usize) -> Vec<u32> {
+    let names = cases.frame.readers[index].level_names();
+    let mut sorted: Vec<(f64, &str, usize)> = names
+        .enumerate()
+        .map(|(level, name)| (name.parse().unwrap_or(f64::MAX), name, level))
+        .collect();
+    sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(b.1)));
+    let mut numbers = vec![0; sorted.len()];
+    sorted.iter().zip(0..).for_each(|(&(.., level), number)| numbers[level] = number);
+    cases.frame.column(index).map(|level| numbers[level as usize]).collect()
+}

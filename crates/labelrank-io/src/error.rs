@@ -1,0 +1,109 @@
+//! Errors that name their place.
+
+use std::{fmt, io};
+
+use crate::wording::quoted;
+
+/// A result whose error is [`Error`].
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a file was refused, and where: `survey.csv, line 14, column "ranking": unknown label`.
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug, Default)]
+struct Details {
+    file: Option<String>,
+    line: Option<u64>,
+    column: Option<String>,
+    cause: String,
+    io: Option<io::ErrorKind>,
+}
+
+impl Error {
+    /// The file at fault, with the sheet if it is a workbook.
+    pub fn file(&self) -> Option<&str> {
+        self.0.file.as_deref()
+    }
+
+    /// The line of a file, or the row of a sheet or list, counted from 1.
+    pub fn line(&self) -> Option<u64> {
+        self.0.line
+    }
+
+    /// The name of the column at fault.
+    pub fn column(&self) -> Option<&str> {
+        self.0.column.as_deref()
+    }
+
+    /// What is wrong, without the place.
+    pub fn cause(&self) -> &str {
+        &self.0.cause
+    }
+
+    /// What the system reported, if the fault is not in the file's content.
+    pub fn io_kind(&self) -> Option<io::ErrorKind> {
+        self.0.io
+    }
+
+    pub(crate) fn new(cause: impl Into<String>) -> Self {
+        Self(Box::new(Details { cause: cause.into(), ..Details::default() }))
+    }
+
+    // The innermost code knows the place best, so a part that is set stays as it is.
+
+    pub(crate) fn in_file(mut self, file: impl fmt::Display) -> Self {
+        self.0.file.get_or_insert_with(|| file.to_string());
+        self
+    }
+
+    pub(crate) fn at_line(mut self, line: u64) -> Self {
+        self.0.line.get_or_insert(line);
+        self
+    }
+
+    pub(crate) fn in_column(mut self, column: &str) -> Self {
+        self.0.column.get_or_insert_with(|| column.to_owned());
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let unit = if self.file().is_some() { "line" } else { "row" };
+        let place = [
+            self.file().map(str::to_owned),
+            self.line().map(|line| format!("{unit} {line}")),
+            self.column().map(|name| format!("column {}", quoted(name))),
+        ];
+        let place: Vec<String> = place.into_iter().flatten().collect();
+        if !place.is_empty() {
+            write!(f, "{}: ", place.join(", "))?;
+        }
+        f.write_str(self.cause())
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        let mut converted = Self::new(error.to_string());
+        converted.0.io = Some(error.kind());
+        converted
+    }
+}
+
+impl From<labelrank::Error> for Error {
+    fn from(error: labelrank::Error) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
+/// Returns an [`Error`] with a formatted cause and no place yet.
+macro_rules! refuse {
+    ($($message:tt)*) => {
+        return Err($crate::Error::new(format!($($message)*)))
+    };
+}
+pub(crate) use refuse;

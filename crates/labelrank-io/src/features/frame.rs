@@ -1,0 +1,107 @@
+//! The values of all columns, a row for each case, filled from one table or several.
+
+use labelrank::{ColumnKind, Features};
+
+use super::ColumnReader;
+use crate::table::Row;
+use crate::{Error, Result, Role, limits};
+
+/// What to do when two rows of one id differ in a feature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repeats {
+    Refuse,
+    /// The column describes the measurement, not the case.
+    LeaveOut,
+    Average,
+    KeepFirst,
+}
+
+pub struct Frame {
+    pub readers: Vec<ColumnReader>,
+    n_rows: usize,
+    values: Vec<f64>,
+}
+
+impl Frame {
+    pub fn new(readers: Vec<ColumnReader>) -> Self {
+        Self { readers, n_rows: 0, values: Vec::new() }
+    }
+
+    pub fn n_rows(&self) -> usize {
+        self.n_rows
+    }
+
+    /// Adds a case whose cells are all missing.
+    pub fn add_case(&mut self) -> Result<()> {
+        self.n_rows += 1;
+        limits::check_table(self.n_rows, self.readers.len())?;
+        self.values.resize(self.n_rows * self.readers.len(), f64::NAN);
+        Ok(())
+    }
+
+    /// Fills a case's cells from a row of one table, which is the `nth` that it has for the case.
+    pub fn fill(
+        &mut self,
+        case: usize,
+        part: usize,
+        row: &Row,
+        repeats: Repeats,
+        nth: u32,
+    ) -> Result<()> {
+        let width = self.readers.len();
+        let cells = self.readers.iter_mut().zip(&mut self.values[case * width..][..width]);
+        for (reader, slot) in cells.filter(|(reader, _)| reader.part == part && !reader.varies) {
+            let may_leave_out = repeats == Repeats::LeaveOut && reader.role == Role::Feature;
+            let value = match reader.read(row) {
+                Ok(value) => value,
+                Err(error) if may_leave_out => {
+                    reader.fault.get_or_insert(error);
+                    continue;
+                }
+                Err(error) => return Err(error),
+            };
+            if slot.is_nan() {
+                *slot = value;
+            } else if !value.is_nan() && value != *slot {
+                match repeats {
+                    Repeats::Average if reader.kind == Some(ColumnKind::Number) => {
+                        *slot += (value - *slot) / f64::from(nth);
+                    }
+                    Repeats::Average | Repeats::KeepFirst => {}
+                    _ if may_leave_out => reader.varies = true,
+                    _ => {
+                        let cause = "the cell differs from an earlier row with the same id";
+                        return Err(reader.field.place(row, Error::new(cause)));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn column(&self, index: usize) -> impl Iterator<Item = f64> + Clone {
+        self.values.iter().skip(index).step_by(self.readers.len()).copied()
+    }
+
+    /// Turns a category's levels into the booleans that they spell.
+    pub(super) fn recode_as_booleans(&mut self, index: usize, truths: &[bool]) {
+        let cells = self.values.iter_mut().skip(index).step_by(self.readers.len());
+        cells.filter(|cell| !cell.is_nan()).for_each(|cell| *cell = truths[*cell as usize].into());
+        self.readers[index].kind = Some(ColumnKind::Boolean);
+    }
+
+    /// Moves the cases out, with the columns `kept`, which must ascend.
+    pub fn take(&mut self, kept: &[usize]) -> Result<Features<'static>> {
+        let (mut values, n_rows) =
+            (std::mem::take(&mut self.values), std::mem::take(&mut self.n_rows));
+        let width = self.readers.len();
+        if kept.len() < width {
+            let sources = (0..n_rows).flat_map(|row| kept.iter().map(move |at| row * width + at));
+            sources.enumerate().for_each(|(to, from)| values[to] = values[from]);
+            values.truncate(n_rows * kept.len());
+        }
+        values.shrink_to_fit();
+        let columns = kept.iter().map(|&index| self.readers[index].take_column()).collect();
+        Ok(Features::new(columns, n_rows, values)?)
+    }
+}

@@ -1,0 +1,11 @@
+//! Columns of text as typed features. Encoding and scaling them is left to the model.
+
+mod frame;
+mod levels;
+mod reader;
+mod review;
+mod typing;
+
+pub use frame::{Frame, Repeats};
+pub use reader::ColumnReader;
+pub use review::{Verdict, review};

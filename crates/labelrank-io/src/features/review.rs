@@ -1,0 +1,129 @@
+//! Judging a feature once all its cells have been seen.
+
+use foldhash::HashMap;
+use labelrank::ColumnKind;
+
+use super::{Frame, typing};
+use crate::Result;
+use crate::cell::{boolean, text};
+use crate::wording::quoted;
+
+/// With fewer cells than this, being all different says nothing.
+const MIN_CELLS_FOR_UNIQUENESS: usize = 5;
+
+pub enum Verdict {
+    Keep {
+        kind: ColumnKind,
+        n_missing: usize,
+        n_levels: Option<usize>,
+        /// The rest of a sentence that starts with the column's name.
+        warning: Option<String>,
+    },
+    /// The reason, as the rest of "left out, since it".
+    LeaveOut(&'static str),
+}
+
+pub fn review(frame: &mut Frame, index: usize) -> Result<Verdict> {
+    let n_missing = frame.column(index).filter(|value| value.is_nan()).count();
+    let reader = &mut frame.readers[index];
+    if reader.varies {
+        return Ok(Verdict::LeaveOut("varies within an id"));
+    }
+    if let Some(fault) = reader.fault.take() {
+        return Err(fault);
+    }
+    let keep = |kind, n_levels, warning| Ok(Verdict::Keep { kind, n_missing, n_levels, warning });
+    match reader.kind.filter(|_| n_missing < frame.n_rows()) {
+        None => Ok(Verdict::LeaveOut("has no values")),
+        Some(ColumnKind::Category) if frame.readers[index].is_guessed => {
+            review_text(frame, index, n_missing)
+        }
+        Some(kind @ ColumnKind::Category) => {
+            keep(kind, Some(frame.readers[index].levels.names().len()), None)
+        }
+        Some(kind @ ColumnKind::Number) if is_likely_id(frame, index) => {
+            let warning = "looks like an id but is used as a feature; name it in --id or --ignore";
+            keep(kind, None, Some(warning.to_owned()))
+        }
+        Some(kind) => keep(kind, None, None),
+    }
+}
+
+fn review_text(frame: &mut Frame, index: usize, n_missing: usize) -> Result<Verdict> {
+    let reader = &frame.readers[index];
+    let n_levels = reader.levels.names().len();
+    if let Some(truths) = reader.level_names().map(boolean).collect::<Option<Vec<bool>>>() {
+        frame.recode_as_booleans(index, &truths);
+        let kind = ColumnKind::Boolean;
+        return Ok(Verdict::Keep { kind, n_missing, n_levels: None, warning: None });
+    }
+
+    // The first rows may have misled the guess. Evenly spaced levels are enough to tell.
+    const MAX_CHECKED: usize = 5_000;
+    let mut counts = vec![0; n_levels];
+    frame
+        .column(index)
+        .filter(|level| !level.is_nan())
+        .for_each(|level| counts[level as usize] += 1);
+    let names = reader.levels.names().iter().map(String::as_str);
+    let checked = names.zip(counts.iter().copied()).step_by(n_levels.div_ceil(MAX_CHECKED));
+    let kind = typing::of_counts(checked, &reader.field.notation);
+    if let Some((line, word)) = reader.first_word.as_ref().filter(|_| kind != ColumnKind::Category)
+    {
+        return Err(reader.stray(word, kind).at_line(*line).in_column(&reader.field.name));
+    }
+
+    let n_cells = frame.n_rows() - n_missing;
+    let has_units = reader.level_names().all(has_unit);
+    if n_cells >= MIN_CELLS_FOR_UNIQUENESS && 10 * n_levels >= 9 * n_cells {
+        return Ok(Verdict::LeaveOut(match has_units {
+            true => "has numbers with units, which are text (remove the units to use it)",
+            false => "is text that differs in nearly every row (--categorical keeps it)",
+        }));
+    }
+    let warning = match has_units {
+        true => Some("is read as categories, since its numbers have units".to_owned()),
+        false => case_twins(reader.level_names()),
+    };
+    Ok(Verdict::Keep { kind: ColumnKind::Category, n_missing, n_levels: Some(n_levels), warning })
+}
+
+/// Whether the cell is like `170 cm`.
+fn has_unit(cell: &str) -> bool {
+    cell.rsplit_once(' ').is_some_and(|(number, unit)| {
+        number.replace(',', ".").parse::<f64>().is_ok()
+            && !unit.contains(|c: char| c.is_ascii_digit())
+    })
+}
+
+fn case_twins<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<String> {
+    let mut seen = HashMap::default();
+    let (first, second) =
+        names.find_map(|name| Some((seen.insert(name.to_lowercase(), name)?, name)))?;
+    Some(format!(
+        "has both {} and {}, which count as two categories",
+        quoted(first),
+        quoted(second)
+    ))
+}
+
+/// Distinct whole numbers that count the rows, or that have an id's name.
+fn is_likely_id(frame: &Frame, index: usize) -> bool {
+    const WORDS: [&str; 8] = ["id", "index", "idx", "key", "no", "nr", "number", "row"];
+    let n_rows = frame.n_rows();
+    if n_rows < MIN_CELLS_FOR_UNIQUENESS || frame.column(index).any(|value| value.fract() != 0.0) {
+        return false;
+    }
+    let name = &frame.readers[index].name;
+    let is_named = text::fold(name).split([' ', '.']).any(|word| WORDS.contains(&word))
+        || name.ends_with("Id")
+        || name.ends_with("ID");
+    let (low, high) = (frame.column(index))
+        .fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+    if !is_named && high - low + 1.0 != n_rows as f64 {
+        return false;
+    }
+    let mut values: Vec<f64> = frame.column(index).collect();
+    values.sort_unstable_by(f64::total_cmp);
+    values.windows(2).all(|pair| pair[0] != pair[1])
+}

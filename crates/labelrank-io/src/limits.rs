@@ -1,0 +1,23 @@
+//! The largest text that the readers accept, beside the limits of [`labelrank::limits`].
+
+use crate::{Error, Result};
+
+/// The most bytes in one row of a text file.
+pub const MAX_ROW_BYTES: usize = 64 << 20;
+/// The most filled cells in a sheet of a workbook, which is held in memory whole.
+pub const MAX_SHEET_CELLS: usize = 20_000_000;
+/// The most bytes in the name of a label.
+pub const MAX_LABEL_BYTES: usize = 1_000;
+
+pub(crate) fn check(what: &str, found: usize, limit: usize) -> Result<()> {
+    if found > limit {
+        return Err(Error::new(format!("too many {what}: {found}, where the limit is {limit}")));
+    }
+    Ok(())
+}
+
+/// Checks a table's size before memory is taken for it.
+pub(crate) fn check_table(rows: usize, columns: usize) -> Result<()> {
+    check("rows", rows, labelrank::limits::MAX_ROWS)?;
+    check("cells", rows.saturating_mul(columns), labelrank::limits::MAX_CELLS)
+}

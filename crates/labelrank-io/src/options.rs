@@ -1,0 +1,111 @@
+//! How to read a table.
+
+use std::path::PathBuf;
+
+use labelrank::Unranked;
+use serde::{Deserialize, Serialize};
+
+/// How to read a table. Each field is the command's flag of the same name.
+///
+/// Set at most one of `ranking`, `ranks`, `scores` and `order`. With none, the target is the
+/// column named `ranking`. Lists of columns take names, or patterns with `*` and `?`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// The column with cells such as `Pop>Rock=Jazz`.
+    pub ranking: Option<String>,
+    /// One column of ranks for each label, or the rank column of a long table.
+    pub ranks: Vec<String>,
+    /// One column of scores for each label, or the score column of a long table.
+    pub scores: Vec<String>,
+    /// The columns that name the first choice, the second and so on.
+    pub order: Vec<String>,
+    /// Whether low scores are the good ones.
+    pub lower_is_better: bool,
+    /// The labels, in order. Any other label is then an error.
+    pub labels: Vec<String>,
+    /// What a row's silence about a label means. If unset, partial rows get a notice.
+    pub unranked: Option<Unranked>,
+    /// The column that names each case.
+    pub id: Option<String>,
+    /// The column that names the label on each row of a long table.
+    pub label_column: Option<String>,
+    /// A table of features, joined by `id`.
+    pub features: Option<PathBuf>,
+    /// The column whose equal cells keep rows together in cross-validation.
+    pub group: Option<String>,
+    /// The column that gives each row's fold.
+    pub fold_column: Option<String>,
+    /// The column that gives each row's weight.
+    pub weight_column: Option<String>,
+    /// Columns that are not features.
+    pub ignore: Vec<String>,
+    /// Columns that are categories, whatever they look like.
+    pub categorical: Vec<String>,
+    /// Cells that mean "missing", beside empty ones, `NA`, `NaN` and `?`.
+    pub na: Vec<String>,
+    /// The decimal mark, for numbers such as `1,234` that could be read both ways.
+    pub decimal: Option<Decimal>,
+    /// The encoding of text that is not Unicode, such as `windows-1252`.
+    pub encoding: Option<String>,
+    /// The sheet of a workbook, by name or by number from 1.
+    pub sheet: Option<String>,
+    /// The sheet of the `features` workbook.
+    pub features_sheet: Option<String>,
+}
+
+impl ReadOptions {
+    /// The columns that the options name, which tell the header from a title above it.
+    pub(crate) fn named_columns(&self) -> Vec<&str> {
+        let single =
+            [&self.id, &self.label_column, &self.group, &self.fold_column, &self.weight_column];
+        let lists = [&self.ranks, &self.scores, &self.order];
+        let names = single.into_iter().flatten().chain(lists.into_iter().flatten());
+        names.map(String::as_str).chain([self.ranking.as_deref().unwrap_or(RANKING)]).collect()
+    }
+}
+
+/// The default name of a column of rankings.
+pub(crate) const RANKING: &str = "ranking";
+
+/// The mark between a number's whole part and its fraction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Decimal {
+    /// As in `1,234.5`.
+    Point,
+    /// As in `1.234,5`.
+    Comma,
+}
+
+/// What a model remembers of its training file, so that new files are read in the same way.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Conventions {
+    pub(crate) id: Option<String>,
+    pub(crate) label_column: Option<String>,
+    pub(crate) na: Vec<String>,
+}
+
+impl Conventions {
+    /// The key under which a model's metadata keeps [`to_json`](Self::to_json).
+    pub const METADATA_KEY: &str = "table";
+
+    /// The name of the training file's id column.
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
+    }
+
+    /// The form to keep in a model's metadata.
+    pub fn to_json(&self) -> String {
+        serde_json::json!(self).to_string()
+    }
+
+    /// Reads what [`to_json`](Self::to_json) wrote.
+    pub fn from_json(json: &str) -> crate::Result<Self> {
+        serde_json::from_str(json).map_err(|error| {
+            crate::Error::new(format!("the model's notes on its table are damaged: {error}"))
+        })
+    }
+}

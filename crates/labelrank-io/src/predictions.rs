@@ -1,0 +1,179 @@
+//! Any tool's predictions, lined up with the truth.
+
+use std::path::Path;
+
+use foldhash::HashMap;
+use labelrank::{Dataset, Observation, Order, Rankings, Shape, Unranked};
+use serde::{Deserialize, Serialize};
+
+use crate::cases::{Schema, join_key};
+use crate::dataset::Source;
+use crate::error::refuse;
+use crate::options::RANKING;
+use crate::table::{Hints, Table};
+use crate::wording::{counted, quoted};
+use crate::{ReadOptions, Result};
+
+/// What the numbers in a table of predictions are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Predicted {
+    /// 1 is best.
+    Ranks,
+    /// In the direction of the truth's scores; higher is better if it has none.
+    Scores,
+}
+
+/// What [`read_predictions`] gives.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Predictions {
+    /// A complete ranking for each row of the truth, in its order.
+    pub rankings: Rankings,
+    /// What the user should know.
+    pub notices: Vec<String>,
+}
+
+/// Reads predictions for `truth`, which was read with `options`.
+///
+/// They may be a ranking column, choice columns, a column for each label or a long table. Rows
+/// are joined by id if both tables have ids, and else by position. Labels that a row leaves out
+/// go last, and label order settles what is then still tied.
+pub fn read_predictions(
+    path: impl AsRef<Path>,
+    options: &ReadOptions,
+    truth: &Dataset,
+    predicted: Option<Predicted>,
+) -> Result<Predictions> {
+    let labels = truth.labels().names();
+    let hints =
+        Hints::new(options.named_columns().into_iter().chain(labels.iter().map(String::as_str)));
+    let shared = ReadOptions {
+        labels: labels.to_vec(),
+        unranked: Some(Unranked::Last),
+        na: options.na.clone(),
+        decimal: options.decimal,
+        encoding: options.encoding.clone(),
+        ..ReadOptions::default()
+    };
+    let table = Table::open(path.as_ref(), &shared, &hints)?;
+    let file = table.name().to_owned();
+    let layout = layout(&table, shared, options, truth, predicted)?;
+    let (loaded, has_odd_ranks) =
+        Source::of_table(table, &layout, &hints)?.load(Schema::Given(&[]))?;
+    let mut notices = loaded.notices;
+    let found = loaded.dataset;
+    let rankings = match has_odd_ranks && predicted.is_none() {
+        true => Err(crate::Error::new(
+            "the numbers are not ranks from 1; say what they are with --predicted scores or \
+             --predicted ranks",
+        )),
+        false => line_up(&found, truth, &mut notices),
+    };
+    Ok(Predictions { rankings: rankings.map_err(|error| error.in_file(file))?, notices })
+}
+
+/// The options that read the table, going by the columns that it has.
+fn layout(
+    table: &Table,
+    mut layout: ReadOptions,
+    truth_options: &ReadOptions,
+    truth: &Dataset,
+    predicted: Option<Predicted>,
+) -> Result<ReadOptions> {
+    let has = |name: &String| !matches!(table.matching(name).as_deref(), Ok([]));
+    let has_label = |name: &String| !matches!(table.find(name), Ok(None));
+    layout.id = truth_options.id.clone().filter(has);
+    let ranking = [truth_options.ranking.clone(), Some(RANKING.to_owned())];
+    let value_names = ["rank".to_owned(), "score".to_owned()];
+    let mut values = truth_options.ranks.iter().chain(&truth_options.scores).chain(&value_names);
+
+    let columns = if let Some(name) = ranking.into_iter().flatten().find(has) {
+        return Ok(ReadOptions { ranking: Some(name), ..layout });
+    } else if !truth_options.order.is_empty() && truth_options.order.iter().all(has) {
+        return Ok(ReadOptions { order: truth_options.order.clone(), ..layout });
+    } else if layout.labels.iter().all(has_label) {
+        layout.labels.clone()
+    } else if let (Some(label), Some(value)) =
+        (truth_options.label_column.clone().filter(has), values.find(|name| has(name)))
+    {
+        layout.label_column = Some(label);
+        vec![value.clone()]
+    } else {
+        let absent = layout.labels.iter().find(|name| !has_label(name)).map_or("", String::as_str);
+        let purpose = format!("of predictions, nor one for each label, such as {}", quoted(absent));
+        return Err(table.lacks(RANKING, &purpose));
+    };
+    Ok(match predicted {
+        Some(Predicted::Scores) => {
+            let direction = truth.scores().map(labelrank::Scores::direction);
+            let lower_is_better = direction == Some(labelrank::Direction::LowerIsBetter);
+            ReadOptions { scores: columns, lower_is_better, ..layout }
+        }
+        _ => ReadOptions { ranks: columns, ..layout },
+    })
+}
+
+fn line_up(found: &Dataset, truth: &Dataset, notices: &mut Vec<String>) -> Result<Rankings> {
+    let rows = match (found.ids(), truth.ids()) {
+        (Some(found), Some(wanted)) if found != wanted => rows_by_id(found, wanted, notices)?,
+        _ if found.n_rows() != truth.n_rows() => refuse!(
+            "there are {} but {} of truth; without --id they are matched by position",
+            counted(found.n_rows(), "prediction"),
+            counted(truth.n_rows(), "row")
+        ),
+        (found, wanted) => {
+            if found.is_none() && wanted.is_some() {
+                notices.push(
+                    "the predictions have no id column and are matched by position".to_owned(),
+                );
+            }
+            Vec::from_iter(0..truth.n_rows())
+        }
+    };
+    let rows = rows.iter().map(|&row| found.observations().row(row));
+    let n_completed = rows.clone().filter(|row| row.shape() != Shape::Complete).count();
+    if n_completed > 0 {
+        notices.push(format!(
+            "completed {} with ties or absent labels: absent labels go last, and label order \
+             breaks ties",
+            counted(n_completed, "prediction")
+        ));
+    }
+    let ranks = rows.map(|row| Ok(completed(row)?.to_ranks())).collect::<Result<Vec<_>>>()?;
+    Ok(Rankings::new(truth.labels().count(), ranks)?)
+}
+
+fn rows_by_id(
+    found: &[String],
+    wanted: &[String],
+    notices: &mut Vec<String>,
+) -> Result<Vec<usize>> {
+    let mut row_of = HashMap::default();
+    for (row, id) in found.iter().enumerate() {
+        if row_of.insert(join_key(id), row).is_some() {
+            refuse!("the id {} has more than one prediction", quoted(id));
+        }
+    }
+    let row = |id: &String| match row_of.get(join_key(id)) {
+        Some(&row) => Ok(row),
+        None => refuse!("there is no prediction for the id {}", quoted(id)),
+    };
+    let rows = wanted.iter().map(row).collect::<Result<Vec<usize>>>()?;
+    let n_spare = found.len() - rows.iter().collect::<foldhash::HashSet<_>>().len();
+    if n_spare > 0 {
+        notices.push(format!(
+            "left out {} whose id is not in the truth",
+            counted(n_spare, "prediction")
+        ));
+    }
+    Ok(rows)
+}
+
+/// Sorting by the number of labels above keeps every stated preference, even among loose pairs.
+fn completed(row: Observation) -> Result<Order> {
+    let mut labels = Vec::from_iter(0..row.n_labels());
+    labels.sort_by_key(|&label| *row.interval(label).start());
+    Ok(Order::new(labels)?)
+}

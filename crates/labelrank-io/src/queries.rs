@@ -1,0 +1,124 @@
+//! New cases to predict for, in batches.
+
+use std::path::Path;
+
+use labelrank::{Column, Features};
+
+use crate::cases::{Cases, Input, Plan, Schema};
+use crate::table::Table;
+use crate::{Conventions, ReadOptions, Result, aslib};
+
+/// Some consecutive cases.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Batch {
+    /// The model's columns, in its order.
+    pub features: Features<'static>,
+    /// Each case's id, if the table has ids.
+    pub ids: Option<Vec<String>>,
+}
+
+/// Reads cases with a model's columns, matched by name; other columns are ignored.
+///
+/// A plain table streams. A long one gives a case for each id; it is read whole, as is one with
+/// a table of features.
+pub struct Queries {
+    cases: Cases,
+    /// The whole input if it cannot stream, and how many of its cases were given out.
+    held: Option<(Batch, usize)>,
+}
+
+impl Queries {
+    /// Opens a table, or the folder of an ASlib scenario.
+    ///
+    /// The id and label columns of `conventions` are used if the table has them and `options`
+    /// names no others. Options that describe the target are not used.
+    pub fn open(
+        path: impl AsRef<Path>,
+        columns: &[Column],
+        conventions: &Conventions,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        let schema = Schema::Given(columns);
+        let options = ReadOptions {
+            na: [&conventions.na[..], &options.na].concat(),
+            group: None,
+            fold_column: None,
+            weight_column: None,
+            ..options.clone()
+        };
+        let mut input = match path.as_ref() {
+            folder if folder.is_dir() => aslib::open_queries(folder, &options)?,
+            file => open_table(file, schema, conventions, options.clone())?,
+        };
+        input.require_constant_features();
+        let readers = Plan::new(&input, &[], schema, &options)?.readers;
+        Ok(Self { cases: Cases::new(input, readers), held: None })
+    }
+
+    /// The name of the id column, if the batches have ids.
+    pub fn id_column(&self) -> Option<&str> {
+        self.cases.input.parts[0].id.as_ref().map(|id| id.name.as_str())
+    }
+
+    /// The next cases, at most `max_rows` but at least one, or `None` at the end.
+    pub fn next_batch(&mut self, max_rows: usize) -> Result<Option<Batch>> {
+        let max_rows = max_rows.max(1);
+        if self.cases.can_stream() {
+            return Ok(Some(self.read(max_rows)?).filter(|batch| batch.features.n_rows() > 0));
+        }
+        let (all, start) = match self.held.take() {
+            Some(held) => held,
+            None => (self.read(usize::MAX)?, 0),
+        };
+        let end = all.features.n_rows().min(start.saturating_add(max_rows));
+        let batch = (start < end).then(|| Batch {
+            features: all.features.select(&Vec::from_iter(start..end)),
+            ids: all.ids.as_ref().map(|ids| ids[start..end].to_vec()),
+        });
+        self.held = Some((all, end));
+        Ok(batch)
+    }
+
+    fn read(&mut self, max_rows: usize) -> Result<Batch> {
+        self.cases.read(max_rows, |_, _| Ok(()))?;
+        let all = Vec::from_iter(0..self.cases.frame.readers.len());
+        Ok(Batch { features: self.cases.frame.take(&all)?, ids: self.cases.take_ids() })
+    }
+
+    /// What the user should know about the cases read so far.
+    pub fn notices(&self) -> Vec<String> {
+        self.cases.notices()
+    }
+}
+
+impl std::fmt::Debug for Queries {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Queries")
+            .field("file", &self.cases.input.main().name())
+            .finish_non_exhaustive()
+    }
+}
+
+fn open_table(
+    path: &Path,
+    schema: Schema,
+    conventions: &Conventions,
+    mut options: ReadOptions,
+) -> Result<Input> {
+    let id = options.id.clone().or_else(|| conventions.id.clone());
+    let hints = schema.hints(&ReadOptions { id: id.clone(), ..options.clone() });
+    let table = Table::open(path, &options, &hints)?;
+    let present =
+        |name: &Option<String>| name.clone().filter(|name| matches!(table.find(name), Ok(Some(_))));
+    if let Some(name) = &options.label_column {
+        table.require(name, "for --label-column")?;
+    }
+    let needs_id =
+        options.id.is_some() || options.label_column.is_some() || options.features.is_some();
+    options.id = if needs_id { id } else { present(&id) };
+    if options.id.is_some() && options.label_column.is_none() {
+        options.label_column = present(&conventions.label_column);
+    }
+    Input::new(table, &options, &hints)
+}

@@ -1,0 +1,52 @@
+//! Rankings as text: `Pop>Rock=Jazz`, or several chains such as `A>B, C>D`.
+
+mod format;
+mod grammar;
+mod letters;
+mod rows;
+mod vocabulary;
+
+pub use format::{format_observation, format_order};
+pub use grammar::parse_names;
+use labelrank::{Labels, Observations, Unranked};
+pub(crate) use rows::RankingRows;
+pub(crate) use vocabulary::Vocabulary;
+
+use crate::Result;
+use crate::cell::{Missing, text};
+
+/// What [`parse_rankings`] gives.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Parsed {
+    /// The labels as declared, or else those found, by name.
+    pub labels: Labels,
+    /// One row for each text.
+    pub observations: Observations,
+    /// What the user should know, such as a label that looks like a typing slip.
+    pub notices: Vec<String>,
+}
+
+/// Parses rankings such as `a>b=c`. An empty text observes nothing.
+///
+/// ```
+/// use labelrank::Unranked;
+///
+/// let parsed = labelrank_io::parse_rankings(["b>a", r#""x, y">a"#], None, Unranked::Unknown)?;
+/// assert_eq!(parsed.labels.names(), ["a", "b", "x, y"]);
+/// assert!(parsed.observations.row(0).beats(1, 0));
+/// # Ok::<(), labelrank_io::Error>(())
+/// ```
+pub fn parse_rankings(
+    texts: impl IntoIterator<Item = impl AsRef<str>>,
+    labels: Option<&Labels>,
+    unranked: Unranked,
+) -> Result<Parsed> {
+    let mut rows = RankingRows::new(Vocabulary::new(labels.map_or(&[], Labels::names))?);
+    let missing = Missing::default();
+    for (ranking, number) in texts.into_iter().zip(1..) {
+        let ranking = text::trim(ranking.as_ref());
+        rows.push_text(ranking, missing.contains(ranking), number)?;
+    }
+    rows.finish(unranked)
+}

@@ -1,0 +1,205 @@
+//! Rankings kept as tokens until all labels are known.
+
+use labelrank::{Observations, Relation, Unranked};
+
+use super::grammar::{self, Link};
+use super::{Parsed, Vocabulary, letters};
+use crate::cell::text;
+use crate::error::refuse;
+use crate::wording::{Tally, quoted};
+use crate::{Error, Result, limits};
+
+/// A label's number and its [`Link`], in two bytes.
+#[derive(Clone, Copy)]
+struct Token(u16);
+
+const _: () = assert!(labelrank::limits::MAX_LABELS <= 1 << 14);
+
+impl Token {
+    fn new(link: Link, label: usize) -> Self {
+        Self((label as u16) << 2 | link as u16)
+    }
+
+    fn label(self) -> usize {
+        usize::from(self.0 >> 2)
+    }
+
+    fn link(self) -> Link {
+        [Link::Start, Link::Below, Link::Level][usize::from(self.0 & 3)]
+    }
+}
+
+pub struct RankingRows {
+    vocabulary: Vocabulary,
+    tokens: Vec<Token>,
+    /// Each row's line, and where its tokens end.
+    rows: Vec<(u64, usize)>,
+    /// For each label, the last chain that named it.
+    last_chain: Vec<usize>,
+    n_chains: usize,
+    lone_labels: Tally,
+}
+
+impl RankingRows {
+    pub fn new(vocabulary: Vocabulary) -> Self {
+        Self {
+            vocabulary,
+            tokens: Vec::new(),
+            rows: Vec::new(),
+            last_chain: vec![0; labelrank::limits::MAX_LABELS],
+            n_chains: 0,
+            lone_labels: Tally::default(),
+        }
+    }
+
+    /// Adds a row from a cell such as `a>b=c`.
+    pub fn push_text(&mut self, cell: &str, is_missing: bool, line: u64) -> Result<()> {
+        if !self.skips(cell, is_missing) {
+            self.parse(text::unescape_formula(cell), line).map_err(|error| error.at_line(line))?;
+        }
+        self.end_row(line)
+    }
+
+    /// Adds the next choice to the current row.
+    pub fn push_choice(&mut self, cell: &str, is_missing: bool) -> Result<()> {
+        if self.skips(cell, is_missing) {
+            return Ok(());
+        }
+        let link = if self.current().is_empty() { Link::Start } else { Link::Below };
+        self.push(link, text::unescape_formula(cell))
+    }
+
+    pub fn end_row(&mut self, line: u64) -> Result<()> {
+        self.rows.push((line, self.tokens.len()));
+        limits::check_table(self.rows.len(), self.vocabulary.names().len())
+            .map_err(|error| error.at_line(line))
+    }
+
+    /// `NA` is a missing cell unless it was declared as a label.
+    fn skips(&self, cell: &str, is_missing: bool) -> bool {
+        is_missing && !(self.vocabulary.is_declared() && self.vocabulary.exactly(cell).is_some())
+    }
+
+    fn current(&self) -> &[Token] {
+        &self.tokens[self.rows.last().map_or(0, |&(_, end)| end)..]
+    }
+
+    fn parse(&mut self, ranking: &str, line: u64) -> Result<()> {
+        let has_comma = grammar::each_name(ranking, |link, name| match self.is_letter_run(name) {
+            true => name.char_indices().try_for_each(|(at, letter)| {
+                let link = if at == 0 { link } else { Link::Level };
+                self.push(link, &name[at..at + letter.len_utf8()])
+            }),
+            false => self.push(link, name),
+        })?;
+        // XARFF writes unrelated labels between bars; beside a comma, one is likely a mistake.
+        if has_comma {
+            if chains(self.current()).all(|chain| chain.len() == 1) {
+                refuse!(
+                    "{} states no preference: write an order as a>b>c, since a comma only \
+                     separates chains, and put a label that holds a comma in double quotes",
+                    quoted(ranking)
+                );
+            }
+            if chains(self.current()).any(|chain| chain.len() == 1) {
+                self.lone_labels.add(line);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the name is no declared label, but each of its letters is one.
+    fn is_letter_run(&self, name: &str) -> bool {
+        let is_label = |name: &str| self.vocabulary.exactly(name).is_some();
+        self.vocabulary.is_declared()
+            && !is_label(name)
+            && name.chars().all(|c| c.is_alphabetic() && is_label(c.encode_utf8(&mut [0; 4])))
+    }
+
+    fn push(&mut self, link: Link, name: &str) -> Result<()> {
+        let label = self.vocabulary.mention(name)?;
+        self.n_chains += usize::from(link == Link::Start);
+        if std::mem::replace(&mut self.last_chain[label], self.n_chains) == self.n_chains {
+            refuse!("the label {} appears twice in one ranking", quoted(name));
+        }
+        self.tokens.push(Token::new(link, label));
+        Ok(())
+    }
+
+    pub fn finish(self, unranked: Unranked) -> Result<Parsed> {
+        let starts = std::iter::once(0).chain(self.rows.iter().map(|&(_, end)| end));
+        let rows = self.rows.iter().zip(starts);
+        let rows = rows.map(|(&(line, end), start)| (line, &self.tokens[start..end]));
+        if !self.vocabulary.is_declared() {
+            check_letter_runs(&self.vocabulary, rows.clone())?;
+        }
+        // Free text has no operators. Refusing it here spares a table of rows times phrases.
+        let has_order = self.tokens.iter().any(|token| token.link() == Link::Below);
+        let n_names = self.vocabulary.names().len();
+        if !has_order
+            && !self.vocabulary.is_declared()
+            && (unranked == Unranked::Unknown || n_names < 2)
+        {
+            refuse!(
+                "no usable row: none puts one label above another, as a>b does; if each row \
+                 names only its best labels, add --unranked last"
+            );
+        }
+
+        let mut known = self.vocabulary.finish()?;
+        let mut observations = Observations::new(known.labels.count())?;
+        let mut ranks = vec![0.0; known.labels.count()];
+        for (line, tokens) in rows {
+            let label = |token: &Token| known.renumbered[token.label()];
+            let pushed = if chains(tokens).nth(1).is_none() {
+                ranks.fill(0.0);
+                let mut rank = 0.0;
+                for token in tokens {
+                    rank += f64::from(token.link() != Link::Level);
+                    ranks[label(token)] = rank;
+                }
+                observations.push_ranks(&ranks, unranked)
+            } else {
+                observations.push_relations(&relations(tokens, label), unranked)
+            };
+            pushed.map_err(|error| Error::new(error.message(&known.labels)).at_line(line))?;
+        }
+        known.notices.extend(self.lone_labels.describe("row").map(|rows| {
+            format!(
+                "in {rows}, a label stands alone beside a comma and is compared with no other; \
+                 if the comma is part of a name, put that name in double quotes"
+            )
+        }));
+        Ok(Parsed { labels: known.labels, observations, notices: known.notices })
+    }
+}
+
+fn chains(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
+    tokens.chunk_by(|_, next| next.link() != Link::Start)
+}
+
+fn relations(tokens: &[Token], label: impl Fn(&Token) -> usize) -> Vec<Relation> {
+    let relation = |(at, token): (usize, &Token)| match token.link() {
+        Link::Start => Relation::Ties(label(token), label(token)),
+        Link::Below => Relation::Beats(label(&tokens[at - 1]), label(token)),
+        Link::Level => Relation::Ties(label(&tokens[at - 1]), label(token)),
+    };
+    tokens.iter().enumerate().map(relation).collect()
+}
+
+fn check_letter_runs<'a>(
+    vocabulary: &Vocabulary,
+    mut rows: impl Iterator<Item = (u64, &'a [Token])> + Clone,
+) -> Result<()> {
+    let names: Vec<&str> = vocabulary.names().iter().map(String::as_str).collect();
+    let labels = rows.clone().flat_map(|(_, tokens)| chains(tokens));
+    let labels = labels.map(|chain| chain.iter().map(|token| token.label()));
+    let Some(run) = letters::likely_run(&names, labels) else { return Ok(()) };
+    let first = rows.find(|(_, tokens)| tokens.iter().any(|token| names[token.label()] == run));
+    let cause = format!(
+        "{} may be one label or a tie of one-letter labels; declare the labels, as in --labels {}",
+        quoted(run),
+        letters::suggested_labels(&names)
+    );
+    Err(Error::new(cause).at_line(first.map_or(1, |(line, _)| line)))
+}

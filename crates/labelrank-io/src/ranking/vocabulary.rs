@@ -1,0 +1,149 @@
+//! The labels: declared beforehand, or gathered as rows name them.
+
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+use labelrank::Labels;
+use labelrank::limits::MAX_LABELS;
+
+use crate::Result;
+use crate::cell::text;
+use crate::error::refuse;
+use crate::limits::MAX_LABEL_BYTES;
+use crate::wording::{counted, listed, quoted};
+
+/// Names by number. Until [`finish`](Self::finish), undeclared labels count as they came.
+pub struct Vocabulary {
+    names: IndexSet<String, RandomState>,
+    counts: Vec<usize>,
+    /// For declared labels: each one by its folded name, unless another shares that.
+    declared: Option<HashMap<String, Option<usize>>>,
+}
+
+/// The labels in their final order.
+pub struct Finished {
+    pub labels: Labels,
+    /// The final index of each label, by the number it had while reading.
+    pub renumbered: Vec<usize>,
+    pub notices: Vec<String>,
+}
+
+impl Vocabulary {
+    /// Takes just the `declared` labels, or any if there are none.
+    pub fn new(declared: &[String]) -> Result<Self> {
+        let mut folded = HashMap::default();
+        for (label, name) in declared.iter().enumerate() {
+            folded.entry(text::fold(name)).and_modify(|slot| *slot = None).or_insert(Some(label));
+        }
+        if !declared.is_empty() {
+            Labels::new(declared)?;
+        }
+        Ok(Self {
+            names: declared.iter().cloned().collect(),
+            counts: vec![0; declared.len()],
+            declared: (!declared.is_empty()).then_some(folded),
+        })
+    }
+
+    pub fn is_declared(&self) -> bool {
+        self.declared.is_some()
+    }
+
+    pub fn names(&self) -> &IndexSet<String, RandomState> {
+        &self.names
+    }
+
+    /// The label with exactly this name.
+    #[inline]
+    pub fn exactly(&self, name: &str) -> Option<usize> {
+        self.names.get_index_of(name)
+    }
+
+    /// Counts one mention of a label, and returns its number.
+    #[inline]
+    pub fn mention(&mut self, name: &str) -> Result<usize> {
+        let label = match self.exactly(name) {
+            Some(label) => label,
+            None => self.admit(&text::normalize(name))?,
+        };
+        self.counts[label] += 1;
+        Ok(label)
+    }
+
+    fn admit(&mut self, name: &str) -> Result<usize> {
+        if let Some(label) = self.exactly(name) {
+            return Ok(label);
+        }
+        if let Some(folded) = &self.declared {
+            let key = text::fold(text::whole_number(name).unwrap_or(name));
+            let Some(&Some(label)) = folded.get(&key) else {
+                refuse!("unknown label {} (known: {})", quoted(name), listed(&self.names));
+            };
+            return Ok(label);
+        }
+        if name.len() > MAX_LABEL_BYTES {
+            let name = quoted(name);
+            refuse!(
+                "the label {name} is past the limit of {MAX_LABEL_BYTES} bytes; is this free text?"
+            );
+        }
+        if self.names.len() == MAX_LABELS {
+            refuse!(
+                "too many labels: {} is past the limit of {MAX_LABELS}; is this free text? If \
+                 not, declare the labels with --labels",
+                quoted(name)
+            );
+        }
+        self.counts.push(0);
+        Ok(self.names.insert_full(name.to_owned()).0)
+    }
+
+    pub fn finish(self) -> Result<Finished> {
+        let mut names = self.names.clone();
+        let mut notices = Vec::new();
+        if !self.is_declared() {
+            names.sort_unstable();
+            notices = self.likely_slips();
+        }
+        let renumbered = self.names.iter().filter_map(|name| names.get_index_of(name)).collect();
+        Ok(Finished { labels: Labels::new(names)?, renumbered, notices })
+    }
+
+    fn likely_slips(&self) -> Vec<String> {
+        const MAX_NOTICES: usize = 10;
+        const MAX_SUSPECTS: usize = 100;
+        let mut by_count: Vec<(usize, &String)> =
+            self.counts.iter().copied().zip(&self.names).collect();
+        by_count.sort_unstable();
+        let folded: Vec<String> = by_count.iter().map(|(_, name)| text::fold(name)).collect();
+        let slip = |rare: usize| {
+            let (count, name) = by_count[rare];
+            let common = (rare + 1..by_count.len()).rfind(|&other| {
+                folded[rare] == folded[other]
+                    || (by_count[other].0 >= 3 * count && resembles(&folded[rare], &folded[other]))
+            })?;
+            Some(format!(
+                "the label {} ({}) resembles {} ({}); if it is a slip, correct it, and if not, \
+                 declare the labels with --labels",
+                quoted(name),
+                counted(count, "time"),
+                quoted(by_count[common].1),
+                counted(by_count[common].0, "time"),
+            ))
+        };
+        (0..by_count.len().min(MAX_SUSPECTS)).filter_map(slip).take(MAX_NOTICES).collect()
+    }
+}
+
+/// Whether a slip of the hand could turn one into the other. `L1` and `L2` differ on purpose.
+fn resembles(a: &str, b: &str) -> bool {
+    const MAX_BYTES: usize = 80;
+    let length = a.chars().count().max(b.chars().count());
+    let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
+    let allowed = if length >= 8 { 2 } else { 1 };
+    length >= 3
+        && a.len().max(b.len()) <= MAX_BYTES
+        && a.chars().count().abs_diff(b.chars().count()) <= allowed
+        && strsim::osa_distance(a, b) <= allowed
+        && letters(a) != letters(b)
+}

@@ -1,0 +1,125 @@
+//! Finding the header among a table's first rows, and columns by name in it.
+
+use foldhash::{HashMap, HashSet};
+use wildmatch::WildMatch;
+
+use super::row::Row;
+use crate::cell::text;
+use crate::wording::{listed, quoted};
+use crate::{Error, Result};
+
+/// The most rows that may stand above the header.
+const MAX_TITLE_ROWS: usize = 50;
+
+/// Names that the header is expected to hold.
+pub struct Hints(HashSet<String>);
+
+impl Hints {
+    pub fn new<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        Self(names.into_iter().map(text::fold).collect())
+    }
+
+    pub(super) fn count_in(&self, row: &Row) -> usize {
+        let names = row.cells().map(|cell| text::fold(text::unescape_formula(cell)));
+        names.filter(|name| self.0.contains(name)).collect::<HashSet<_>>().len()
+    }
+}
+
+/// The header is the row with the most expected names, or else the first that is as full as the
+/// rows of data. A title, a note or a row of group names is much emptier.
+pub(super) fn locate(rows: &[Row], hints: &Hints) -> Option<usize> {
+    let filled: Vec<usize> = rows.iter().map(Row::n_filled).collect();
+    let mut sorted: Vec<usize> = filled.iter().copied().filter(|&count| count > 0).collect();
+    sorted.sort_unstable();
+    let median = *sorted.get(sorted.len() / 2)?;
+    let candidates = (0..rows.len()).filter(|&at| filled[at] > 0).take(MAX_TITLE_ROWS + 1);
+    let fullest = candidates.clone().map(|at| filled[at]).max()?;
+
+    let named = (candidates.clone().filter(|&at| filled[at] >= median.min(2)))
+        .map(|at| (at, hints.count_in(&rows[at])))
+        .filter(|&(_, count)| count > 0)
+        .min_by_key(|&(at, count)| std::cmp::Reverse((count, 2 * filled[at] > fullest)));
+    // pandas and R leave the first column unnamed.
+    let n_names = |at: usize| filled[at] + usize::from(rows[at].cell(0).is_empty());
+    let is_full = |&at: &usize| n_names(at) >= median && 2 * n_names(at) > fullest;
+    // A row with numbers is data: the header above it has unnamed columns, or the rows are ragged.
+    let has_number = |at: usize| rows[at].cells().any(|cell| cell.parse::<f64>().is_ok());
+    let full = candidates.clone().find(is_full).map(|at| {
+        let above = candidates.clone().take_while(|&other| other < at).last();
+        let is_header = |&above: &usize| 2 * filled[above] > filled[at] && !has_number(above);
+        above.filter(|above| has_number(at) && is_header(above)).unwrap_or(at)
+    });
+    named.map(|(at, _)| at).or(full).or(candidates.clone().next())
+}
+
+/// The columns' names.
+pub struct Header {
+    pub line: u64,
+    names: Vec<String>,
+    is_named: Vec<bool>,
+    by_folded_name: HashMap<String, Vec<usize>>,
+}
+
+impl Header {
+    pub(super) fn new(row: &Row) -> Self {
+        let name = |(index, cell): (usize, &str)| match cell {
+            "" => format!("column {}", index + 1),
+            _ => text::name(cell).into_owned(),
+        };
+        let names: Vec<String> = row.cells().enumerate().map(name).collect();
+        let mut by_folded_name = HashMap::<String, Vec<usize>>::default();
+        for (index, name) in names.iter().enumerate() {
+            by_folded_name.entry(text::fold(name)).or_default().push(index);
+        }
+        let is_named = row.cells().map(|cell| !cell.is_empty()).collect();
+        Self { line: row.line, names, is_named, by_folded_name }
+    }
+
+    /// Every column's name; `column 3` for one that has none.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    pub fn is_named(&self, index: usize) -> bool {
+        self.is_named[index]
+    }
+
+    /// The column with this name, or else the only one that differs just in case or spacing.
+    pub fn find(&self, name: &str) -> Result<Option<usize>> {
+        let Some(alike) = self.by_folded_name.get(&text::fold(name)) else { return Ok(None) };
+        let exact: Vec<usize> =
+            alike.iter().copied().filter(|&at| self.names[at] == name).collect();
+        match if exact.is_empty() { &alike[..] } else { &exact[..] } {
+            &[index] => Ok(Some(index)),
+            several => {
+                let (first, second) = (several[0] + 1, several[1] + 1);
+                let name = quoted(name);
+                let cause = format!("columns {first} and {second} are both named {name}");
+                Err(Error::new(cause + "; rename one").at_line(self.line))
+            }
+        }
+    }
+
+    /// The columns that a name or a pattern stands for, in the table's order.
+    pub fn matching(&self, pattern: &str) -> Result<Vec<usize>> {
+        if let Some(index) = self.find(pattern)? {
+            return Ok(vec![index]);
+        }
+        let select = |glob: WildMatch| -> Vec<usize> {
+            let all = 0..self.names.len();
+            all.filter(|&index| self.is_named[index] && glob.matches(&self.names[index])).collect()
+        };
+        if !pattern.contains(['*', '?']) {
+            return Ok(Vec::new());
+        }
+        let exact = select(WildMatch::new(pattern));
+        Ok(if exact.is_empty() { select(WildMatch::new_case_insensitive(pattern)) } else { exact })
+    }
+
+    /// The error for a column that is not there; `purpose` is such as "for --id".
+    pub fn lacks(&self, name: &str, purpose: &str) -> Error {
+        let (name, found) = (quoted(name), listed(&self.names));
+        Error::new(format!("there is no column {name} {purpose} (found: {found})"))
+            .at_line(self.line)
+    }
+}

@@ -1,0 +1,215 @@
+//! A file of any format as a header and a stream of rows of text.
+
+mod arff;
+mod delimited;
+mod field;
+mod header;
+mod lines;
+mod row;
+mod source;
+mod workbook;
+
+use std::collections::VecDeque;
+use std::path::Path;
+use std::sync::Arc;
+
+pub use field::Field;
+pub use header::{Header, Hints};
+use labelrank::ColumnKind;
+pub use row::Row;
+use row::RowSource;
+use source::Source;
+
+use crate::cell::{Missing, Notation};
+use crate::error::refuse;
+use crate::wording::{Tally, counted, quoted};
+use crate::{Error, ReadOptions, Result};
+
+/// How many rows are read ahead to learn how the columns are written.
+const SAMPLE_ROWS: usize = 1_000;
+const TOTALS: [&str; 4] = ["total", "total:", "totals", "grand total"];
+
+/// What a file's format says of a column.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Declared {
+    Nothing,
+    Kind(ColumnKind),
+    /// Rankings of these labels.
+    Ranking(Vec<String>),
+}
+
+pub struct Table {
+    name: String,
+    pub header: Header,
+    declared: Vec<Declared>,
+    notations: Vec<Notation>,
+    ahead: VecDeque<Row>,
+    rest: Box<dyn RowSource>,
+    /// The columns up to the last one with a name.
+    n_named: usize,
+    /// The width of most rows, which differs from the header's if only one ends in a delimiter.
+    usual_width: usize,
+    has_total_inside: bool,
+    /// Blank rows since the last row of data, and those known to lie between two.
+    blanks: (Tally, Tally),
+    notices: Vec<String>,
+}
+
+impl Table {
+    pub fn open(path: &Path, options: &ReadOptions, hints: &Hints) -> Result<Self> {
+        let source = Source::open(path, options, hints)
+            .map_err(|error| error.in_file(source::display_name(path)))?;
+        let name = source.name.clone();
+        Self::new(source, options, hints).map_err(|error| error.in_file(name))
+    }
+
+    fn new(mut source: Source, options: &ReadOptions, hints: &Hints) -> Result<Self> {
+        let mut rows = row::sample(source.rows.as_mut(), SAMPLE_ROWS)?;
+        let mut notices = Vec::from_iter(source.notice);
+        let (names, declared) = match source.declared {
+            Some(declared) => declared,
+            None => {
+                let Some(at) = header::locate(&rows, hints) else { refuse!("the file is empty") };
+                let names = rows.remove(at);
+                let n_titles = rows.drain(..at).filter(|row| !row.is_blank()).count();
+                if n_titles > 0 {
+                    let (line, titles) = (names.line, counted(n_titles, "row"));
+                    notices
+                        .push(format!("took line {line} as the header and skipped {titles} above"));
+                }
+                (names, Vec::new())
+            }
+        };
+        // Twice the limit leaves room for labels and ignored columns; features are counted later.
+        crate::limits::check("columns", names.width(), 2 * labelrank::limits::MAX_FEATURES)
+            .map_err(|error| error.at_line(names.line))?;
+
+        let missing = Arc::new(Missing::new(&options.na));
+        let survey = |index| Notation::survey(rows.iter().map(|row| row.cell(index)), &missing);
+        let mut notations: Vec<Notation> = (0..names.width()).map(survey).collect();
+        Notation::settle(&mut notations, options.decimal, source.delimiter);
+        let mut widths: Vec<usize> = rows.iter().map(Row::width).collect();
+        widths.sort_unstable();
+        let header = Header::new(&names);
+        Ok(Self {
+            name: source.name,
+            n_named: (0..names.width()).rfind(|&at| header.is_named(at)).map_or(0, |at| at + 1),
+            usual_width: widths.get(widths.len().saturating_sub(1) / 2).copied().unwrap_or(0),
+            header,
+            declared,
+            notations,
+            ahead: rows.into(),
+            rest: source.rows,
+            has_total_inside: false,
+            blanks: Default::default(),
+            notices,
+        })
+    }
+
+    /// The file's name in messages.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn declared(&self, index: usize) -> &Declared {
+        self.declared.get(index).unwrap_or(&Declared::Nothing)
+    }
+
+    pub fn field(&self, index: usize) -> Field {
+        let name = self.header.names()[index].clone();
+        Field { index, name, notation: self.notations[index].clone() }
+    }
+
+    /// The column with this name, if there is one.
+    pub fn find(&self, name: &str) -> Result<Option<usize>> {
+        self.header.find(name).map_err(|error| error.in_file(&self.name))
+    }
+
+    /// The column with this name; `purpose` is such as "for --id".
+    pub fn require(&self, name: &str, purpose: &str) -> Result<Field> {
+        let index = self.find(name)?.ok_or_else(|| self.lacks(name, purpose))?;
+        Ok(self.field(index))
+    }
+
+    pub fn matching(&self, pattern: &str) -> Result<Vec<usize>> {
+        self.header.matching(pattern).map_err(|error| error.in_file(&self.name))
+    }
+
+    pub fn lacks(&self, name: &str, purpose: &str) -> Error {
+        self.header.lacks(name, purpose).in_file(&self.name)
+    }
+
+    /// A column's cells that are not missing, in the first rows. Call it before reading them.
+    pub fn sample(&self, index: usize) -> impl Iterator<Item = &str> {
+        let cells = self.ahead.iter().map(move |row| row.cell(index));
+        cells.filter(move |cell| !self.notations[index].is_missing(cell))
+    }
+
+    /// Overwrites `row` with the next row of data, or returns false at the end.
+    pub fn read(&mut self, row: &mut Row) -> Result<bool> {
+        self.read_checked(row).map_err(|error| error.in_file(&self.name))
+    }
+
+    fn read_checked(&mut self, row: &mut Row) -> Result<bool> {
+        if !self.read_filled(row)? {
+            return Ok(false);
+        }
+        self.blanks.1 = self.blanks.0;
+        if !self.has_total_inside
+            && TOTALS.iter().any(|word| row.cell(0).eq_ignore_ascii_case(word))
+        {
+            let mut next = Row::default();
+            if !self.read_filled(&mut next)? {
+                let (line, word) = (row.line, quoted(row.cell(0)));
+                self.notices.push(format!("skipped the last row (line {line}), headed {word}"));
+                return Ok(false);
+            }
+            self.has_total_inside = true;
+            self.ahead.push_front(next);
+        }
+        self.check_width(row).map_err(|error| error.at_line(row.line))?;
+        Ok(true)
+    }
+
+    fn read_filled(&mut self, row: &mut Row) -> Result<bool> {
+        loop {
+            match self.ahead.pop_front() {
+                Some(next) => *row = next,
+                None if self.rest.read(row)? => {}
+                None => return Ok(false),
+            }
+            if !row.is_blank() {
+                return Ok(true);
+            }
+            if row.width() > 1 {
+                self.blanks.0.add(row.line);
+            }
+        }
+    }
+
+    fn check_width(&self, row: &Row) -> Result<()> {
+        let (found, expected) = (row.width(), self.header.names().len());
+        let only_ends_otherwise = || {
+            (found == self.usual_width || found == self.n_named)
+                && found >= self.n_named
+                && row.cells().skip(self.n_named).all(str::is_empty)
+        };
+        if found == expected || only_ends_otherwise() {
+            return Ok(());
+        }
+        let cause =
+            format!("the row has {}, but the header has {expected}", counted(found, "cell"));
+        Err(match self.header.names().get(found) {
+            Some(absent) => Error::new(cause).in_column(absent),
+            None => Error::new(cause + "; put a cell that holds the delimiter in double quotes")
+                .in_column(&self.header.names()[expected - 1]),
+        })
+    }
+
+    /// What there is to say about the rows read, each notice with the file's name.
+    pub fn notices(&self) -> impl Iterator<Item = String> {
+        let blanks =
+            self.blanks.1.describe("row").map(|rows| format!("skipped {rows} of empty cells"));
+        self.notices.iter().cloned().chain(blanks).map(|notice| format!("{}: {notice}", self.name))
+    }
+}

@@ -1,0 +1,125 @@
+//! Choosing the layout that the options describe.
+
+use foldhash::HashSet;
+use labelrank::Direction;
+
+use super::text::{Choices, RankingColumn};
+use super::wide::Wide;
+use super::{Long, Measure, Target};
+use crate::error::refuse;
+use crate::options::RANKING;
+use crate::ranking::Vocabulary;
+use crate::table::{Declared, Field, Table};
+use crate::wording::listed;
+use crate::{ReadOptions, Result};
+
+pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
+    check(options)?;
+    let unranked = options.unranked.unwrap_or_default();
+    let (patterns, flag, measure) = if !options.ranks.is_empty() {
+        (&options.ranks, "--ranks", Measure::Ranks)
+    } else if !options.scores.is_empty() {
+        let direction = match options.lower_is_better {
+            true => Direction::LowerIsBetter,
+            false => Direction::HigherIsBetter,
+        };
+        (&options.scores, "--scores", Measure::Scores(direction))
+    } else if !options.order.is_empty() {
+        let fields = fields(table, &options.order, "--order", options)?;
+        return Ok(Box::new(Choices::new(fields, Vocabulary::new(&options.labels)?, unranked)));
+    } else {
+        return ranking_column(table, options);
+    };
+
+    let mut fields = fields(table, patterns, flag, options)?;
+    let Some(label_column) = &options.label_column else {
+        if fields.len() == 1 {
+            refuse!(
+                "{flag} names one column; give a column for each label, or add --id and \
+                 --label-column if the table has a row for each label"
+            );
+        }
+        let wide = Wide::new(fields, &options.labels, measure, unranked);
+        return Ok(Box::new(
+            wide.map_err(|error| error.at_line(table.header.line).in_file(table.name()))?,
+        ));
+    };
+    if fields.len() > 1 {
+        let names = listed(fields.iter().map(|field| &field.name));
+        refuse!("with --label-column, {flag} takes one column, but it matches {names}");
+    }
+    let label = table.require(label_column, "for --label-column")?;
+    let vocabulary = Vocabulary::new(&options.labels)?;
+    Ok(Box::new(Long::new(label, fields.remove(0), vocabulary, measure, unranked)))
+}
+
+fn check(options: &ReadOptions) -> Result<()> {
+    let layouts = [
+        ("--ranking", options.ranking.is_some()),
+        ("--ranks", !options.ranks.is_empty()),
+        ("--scores", !options.scores.is_empty()),
+        ("--order", !options.order.is_empty()),
+    ];
+    let given: Vec<&str> = layouts.iter().filter(|(_, set)| *set).map(|&(flag, _)| flag).collect();
+    if let [first, second, ..] = given[..] {
+        refuse!("{first} and {second} each name the target; give only one");
+    }
+    if options.lower_is_better && given != ["--scores"] {
+        refuse!("--lower-is-better applies to --scores; among ranks, 1 is always best");
+    }
+    if options.label_column.is_some() && !matches!(given[..], ["--ranks" | "--scores"]) {
+        refuse!("--label-column needs the column of values too: --scores COLUMN or --ranks COLUMN");
+    }
+    Ok(())
+}
+
+/// The columns that `patterns` name, each once. A pattern never takes one with another role.
+fn fields(
+    table: &Table,
+    patterns: &[String],
+    flag: &str,
+    options: &ReadOptions,
+) -> Result<Vec<Field>> {
+    let roles = [
+        &options.id,
+        &options.label_column,
+        &options.group,
+        &options.fold_column,
+        &options.weight_column,
+    ];
+    let mut taken = HashSet::default();
+    for pattern in roles.into_iter().flatten().chain(&options.ignore) {
+        taken.extend(table.matching(pattern)?);
+    }
+    let mut fields = Vec::new();
+    for pattern in patterns {
+        let matches = table.matching(pattern)?;
+        if matches.is_empty() {
+            return Err(table.lacks(pattern, &format!("for {flag}")));
+        }
+        fields.extend(matches.into_iter().filter(|&at| taken.insert(at)).map(|at| table.field(at)));
+    }
+    if fields.is_empty() {
+        refuse!("the columns of {flag} are ignored or have another role");
+    }
+    Ok(fields)
+}
+
+fn ranking_column(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
+    let mut indices = 0..table.header.names().len();
+    let declared = indices.find(|&index| matches!(table.declared(index), Declared::Ranking(_)));
+    let field = match (&options.ranking, declared) {
+        (Some(name), _) => table.require(name, "for --ranking")?,
+        (None, Some(index)) => table.field(index),
+        (None, None) => table.require(
+            RANKING,
+            "to learn from; name the target with --ranking, --ranks, --scores or --order",
+        )?,
+    };
+    let vocabulary = match table.declared(field.index) {
+        Declared::Ranking(labels) if options.labels.is_empty() => Vocabulary::new(labels)
+            .map_err(|error| error.in_column(&field.name).in_file(table.name())),
+        _ => Vocabulary::new(&options.labels),
+    };
+    Ok(Box::new(RankingColumn::new(field, vocabulary?, options.unranked.unwrap_or_default())))
+}

@@ -1,0 +1,138 @@
+//! A row for each measurement: a case, a label and a rank or score.
+
+use labelrank::{Direction, Unranked};
+
+use super::numbers::NumberRows;
+use super::{Measure, Outcome, Target};
+use crate::ranking::Vocabulary;
+use crate::table::{Field, Row};
+use crate::wording::counted;
+use crate::{Result, Role, limits};
+
+/// Stands for the score of a failed run until the worst score is known.
+const FAILED: f64 = f64::INFINITY;
+
+/// How a table of runs marks those that failed.
+pub struct Failures {
+    /// Any cell but `ok` is a failure.
+    pub status: Field,
+    /// A failure's score; without one it is just below the worst in the table.
+    pub penalty: Option<f64>,
+}
+
+struct Measurement {
+    case: u32,
+    label: u16,
+    value: f64,
+}
+
+pub struct Long {
+    label: Field,
+    value: Field,
+    failures: Option<Failures>,
+    vocabulary: Vocabulary,
+    measure: Measure,
+    unranked: Unranked,
+    measurements: Vec<Measurement>,
+}
+
+impl Long {
+    pub fn new(
+        label: Field,
+        value: Field,
+        vocabulary: Vocabulary,
+        measure: Measure,
+        unranked: Unranked,
+    ) -> Self {
+        Self {
+            label,
+            value,
+            failures: None,
+            vocabulary,
+            measure,
+            unranked,
+            measurements: Vec::new(),
+        }
+    }
+
+    pub fn with_failures(self, failures: Failures) -> Self {
+        Self { failures: Some(failures), ..self }
+    }
+
+    fn failure_score(&self) -> f64 {
+        let scores = self.measurements.iter().map(|m| m.value).filter(|&value| value != FAILED);
+        // A margin far above rounding keeps an average of failures below every success.
+        let margin = |worst: f64| 1e-9 * worst.abs().max(1.0);
+        let past_worst = match self.measure {
+            Measure::Scores(Direction::HigherIsBetter) => {
+                scores.reduce(f64::min).map(|x| x - margin(x))
+            }
+            _ => scores.reduce(f64::max).map(|x| x + margin(x)),
+        };
+        self.failures.as_ref().and_then(|failures| failures.penalty).or(past_worst).unwrap_or(0.0)
+    }
+}
+
+impl Target for Long {
+    fn columns(&self) -> Vec<(usize, Role)> {
+        let status = self.failures.iter().map(|failures| (failures.status.index, Role::Target));
+        status.chain([(self.label.index, Role::Label), (self.value.index, Role::Target)]).collect()
+    }
+
+    fn read(&mut self, case: usize, row: &Row) -> Result<()> {
+        let name = self.label.required_name(row)?;
+        let label = self.vocabulary.mention(&name).map_err(|error| self.label.place(row, error))?;
+        limits::check_table(case + 1, self.vocabulary.names().len())?;
+        let value = match &self.failures {
+            Some(failures) if !failures.status.cell(row).eq_ignore_ascii_case("ok") => FAILED,
+            _ => self.measure.read(&self.value, row)?,
+        };
+        // A rank of 0 is unobserved, so it must not enter an average.
+        if !(value.is_nan() || self.measure == Measure::Ranks && value == 0.0) {
+            self.measurements.push(Measurement { case: case as u32, label: label as u16, value });
+        }
+        limits::check("measurements", self.measurements.len(), labelrank::limits::MAX_CELLS)
+    }
+
+    fn finish(mut self: Box<Self>, lines: &[u64]) -> Result<Outcome> {
+        let failure_score = self.failure_score();
+        let known = self.vocabulary.finish().map_err(|error| error.in_column(&self.label.name))?;
+        let n_labels = known.labels.count();
+        limits::check_table(lines.len(), n_labels)?;
+        let mut rows = NumberRows::new(known.labels, self.measure, self.unranked)?;
+
+        // Sorting by value too makes each average independent of the order of the rows.
+        self.measurements.sort_unstable_by(|a, b| {
+            (a.case, a.label).cmp(&(b.case, b.label)).then(a.value.total_cmp(&b.value))
+        });
+        let mut cells =
+            self.measurements.chunk_by(|a, b| (a.case, a.label) == (b.case, b.label)).peekable();
+        let (mut values, mut n_repeated) = (vec![0.0; n_labels], 0);
+        for (case, &line) in lines.iter().enumerate() {
+            values.fill(f64::NAN);
+            while let Some(cell) = cells.next_if(|cell| cell[0].case as usize == case) {
+                let scores =
+                    cell.iter().map(|m| if m.value == FAILED { failure_score } else { m.value });
+                values[known.renumbered[usize::from(cell[0].label)]] = mean(scores);
+                n_repeated += usize::from(cell.len() > 1);
+            }
+            rows.push(&values, line)?;
+        }
+        let mut outcome = rows.finish()?;
+        outcome.notices.extend(known.notices);
+        if n_repeated > 0 {
+            let pairs = counted(n_repeated, "pair");
+            outcome
+                .notices
+                .push(format!("averaged repeated measurements for {pairs} of id and label"));
+        }
+        Ok(outcome)
+    }
+}
+
+/// The mean to 15 digits if there are several values, so that 0.1 and 0.2 tie with 0.15.
+fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = values.len();
+    let mean = values.sum::<f64>() / count as f64;
+    if count == 1 { mean } else { format!("{mean:.14e}").parse().unwrap_or(mean) }
+}

@@ -1,0 +1,105 @@
+//! Rows with a number for each label: ranks or scores.
+
+use labelrank::{Direction, Labels, Observations, Scores, Unranked};
+
+use super::Outcome;
+use crate::table::{Field, Row};
+use crate::wording::Tally;
+use crate::{Error, Result, limits};
+
+/// What the numbers are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Measure {
+    Ranks,
+    Scores(Direction),
+}
+
+impl Measure {
+    /// A cell's number, or NaN if it is missing.
+    #[inline]
+    pub(super) fn read(self, field: &Field, row: &Row) -> Result<f64> {
+        let value = field.number(row)?;
+        if self == Self::Ranks && value < 0.0 {
+            let cause =
+                format!("the rank {value} is negative; 1 is best, and scores go in --scores");
+            return Err(field.place(row, Error::new(cause)));
+        }
+        Ok(value)
+    }
+}
+
+pub struct NumberRows {
+    labels: Labels,
+    measure: Measure,
+    unranked: Unranked,
+    observations: Observations,
+    scores: Vec<f64>,
+    sorted: Vec<f64>,
+    skipping: Tally,
+    /// Rows that look like complete rankings counted from 0.
+    from_zero: usize,
+}
+
+impl NumberRows {
+    pub fn new(labels: Labels, measure: Measure, unranked: Unranked) -> Result<Self> {
+        Ok(Self {
+            observations: Observations::new(labels.count())?,
+            labels,
+            measure,
+            unranked,
+            scores: Vec::new(),
+            sorted: Vec::new(),
+            skipping: Tally::default(),
+            from_zero: 0,
+        })
+    }
+
+    pub fn push(&mut self, values: &[f64], line: u64) -> Result<()> {
+        if self.measure != Measure::Ranks {
+            self.scores.extend_from_slice(values);
+            return limits::check_table(self.scores.len() / values.len(), values.len());
+        }
+        self.sorted.clear();
+        self.sorted.extend(values.iter().filter(|&&rank| rank > 0.0));
+        self.sorted.sort_unstable_by(f64::total_cmp);
+        if skips(&self.sorted) {
+            self.skipping.add(line);
+        }
+        self.from_zero +=
+            usize::from(values.contains(&0.0) && self.sorted.len() + 1 == values.len());
+        (self.observations.push_ranks(values, self.unranked))
+            .map_err(|error| Error::new(error.message(&self.labels)).at_line(line))
+    }
+
+    pub fn finish(self) -> Result<Outcome> {
+        let Self { labels, mut observations, .. } = self;
+        let mut notices = Vec::from_iter(self.skipping.describe("row").map(|rows| {
+            format!(
+                "the ranks skip numbers in {rows}; only their order counts, so a skipped place is \
+                 not kept for an unranked label"
+            )
+        }));
+        if self.from_zero > 0 && self.from_zero == observations.n_rows() {
+            let notice = "every row has one rank of 0, which means unobserved; if the ranks count \
+                          from 0, give the columns as --scores with --lower-is-better";
+            notices.push(notice.to_owned());
+        }
+        let mut scores = None;
+        if let Measure::Scores(direction) = self.measure {
+            let table = scores.insert(Scores::new(labels.count(), self.scores, direction)?);
+            observations = table.to_observations(self.unranked);
+        }
+        Ok(Outcome { labels, observations, scores, has_odd_ranks: !notices.is_empty(), notices })
+    }
+}
+
+/// Whether ascending ranks follow no usual way to number ties: 1 2 2 3, 1 2 2 4, 1 3 3 4 or
+/// 1 2.5 2.5 4.
+fn skips(sorted: &[f64]) -> bool {
+    let mut n_above = 0;
+    sorted.chunk_by(|a, b| a == b).zip(1u32..).any(|(class, dense)| {
+        let places = (n_above + 1) as f64..=(n_above + class.len()) as f64;
+        n_above += class.len();
+        class[0] != f64::from(dense) && !places.contains(&class[0])
+    })
+}

@@ -1,0 +1,59 @@
+use labelrank_io::{Queries, read};
+use serde_json::json;
+
+use crate::support::*;
+
+fn arff(names: &[&str], rows: &str) -> String {
+    let names = ["instance_id string", "repetition numeric"].iter().chain(names);
+    let attributes: String = names.map(|name| format!("@attribute {name}\n")).collect();
+    format!("@relation r\n{attributes}@data\n{rows}")
+}
+
+fn scenario(maximize: bool, kind: &str) -> Folder {
+    let folder = Folder::new();
+    let description = format!(
+        "performance_measures: [m]\nmaximize:\n- {maximize}\nperformance_type: {kind}\nalgorithm_cutoff_time: 50\n"
+    );
+    folder.file("description.txt", description);
+    let runs =
+        "p,1,a,3,ok\np,1,b,50,timeout\np,1,c,?,crash\nq,1,a,500,timeout\nq,1,b,1,ok\nq,1,c,2,ok\n";
+    folder.file(
+        "algorithm_runs.arff",
+        arff(&["algorithm string", "m numeric", "runstatus {ok , timeout, crash}"], runs),
+    );
+    folder.file("feature_values.arff", arff(&["size numeric"], "q,1,4\np,1,?\nq,2,6\n"));
+    folder.file("cv.arff", arff(&["fold numeric"], "q,1,1\np,1,2\nq,2,2\np,2,1\n"));
+    folder
+}
+
+#[test]
+fn failed_runs_tie_for_last_and_cost_ten_cutoffs() {
+    let loaded = read(scenario(false, "runtime").0.path(), &options(json!({}))).unwrap();
+    let scores = loaded.dataset.scores().unwrap();
+    assert_eq!([scores.row(0), scores.row(1)], [[3.0, 500.0, 500.0], [500.0, 1.0, 2.0]]);
+    assert_eq!(rankings(&loaded.dataset), ["a>b=c", "b>c>a"]);
+    assert_eq!(values(&loaded.dataset), "[NaN, 5.0]");
+    assert_eq!(loaded.folds.unwrap(), [1, 0]);
+}
+
+#[test]
+fn failed_runs_are_last_when_quality_is_maximised() {
+    let loaded = read(scenario(true, "solution_quality").0.path(), &options(json!({}))).unwrap();
+    assert_eq!(rankings(&loaded.dataset), ["a>b=c", "c>b>a"]);
+}
+
+#[test]
+fn a_scenario_gives_its_instances_as_queries() {
+    let folder = scenario(false, "runtime");
+    let loaded = read(folder.0.path(), &options(json!({}))).unwrap();
+    let columns = loaded.dataset.features().columns();
+    let mut queries =
+        Queries::open(folder.0.path(), columns, &loaded.conventions, &options(json!({}))).unwrap();
+    assert_eq!(queries.next_batch(9).unwrap().unwrap().ids.unwrap(), ["q", "p"]);
+}
+
+#[test]
+fn a_folder_that_is_no_scenario_is_refused() {
+    let error = read(Folder::new().0.path(), &options(json!({}))).unwrap_err();
+    says(&error.to_string(), &["ASlib", "algorithm_runs.arff"]);
+}

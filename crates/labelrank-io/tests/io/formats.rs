@@ -1,0 +1,150 @@
+use labelrank_io::read;
+use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
+use serde_json::json;
+
+use crate::support::*;
+
+const CLEAN: &str = "size,town,ranking\n1.5,Köln,a>b\n2,\"Ulm, Donau\",b>a\n";
+
+fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(bytes).collect()
+}
+
+#[track_caller]
+fn is_like_clean(content: impl AsRef<[u8]>, json: serde_json::Value) {
+    let dataset = load(content, json).dataset;
+    assert_eq!(rankings(&dataset), ["a>b", "b>a"]);
+    assert_eq!(values(&dataset), "[1.5, 0.0, 2.0, 1.0]");
+    assert_eq!(dataset.features().columns()[1].levels(), ["Köln", "Ulm, Donau"]);
+}
+
+#[test]
+fn ordinary_variants_read_like_the_clean_file() {
+    let variants = [
+        CLEAN.to_owned(),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace('\n', ",\n"),
+        CLEAN.replace('\n', "\n\n  \n,,\n"),
+        CLEAN.trim_end().to_owned(),
+        CLEAN.replace("ranking", " RANKING "),
+        format!("\u{feff}{CLEAN}"),
+        format!("sep=,\n{CLEAN}"),
+        format!("Ranking\n\n{CLEAN}"),
+        format!("Survey,,\nExported:,2024-01-01,\n{CLEAN}"),
+        format!("{CLEAN}Total,,\n"),
+        "size;town;ranking\n1,5;Köln;a>b\n2;Ulm, Donau;b>a\n".to_owned(),
+        "size\ttown\tranking\n1.5\tKöln\ta>b\n2\tUlm, Donau\tb>a\n".to_owned(),
+        "size, town, ranking\n 1.5 , Köln , a > b\n2, \"Ulm, Donau\" , \"b>a\"\n".to_owned(),
+    ];
+    variants.iter().for_each(|variant| is_like_clean(variant, json!({})));
+    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        is_like_clean(utf16(&format!("\u{feff}{CLEAN}"), bytes), json!({}));
+    }
+}
+
+#[test]
+fn a_title_is_skipped_when_only_a_pattern_names_the_target() {
+    let loaded = load(
+        "Yields,,,\n,Person,,Target\nx,z,y1,y2\n1,2,3,4\n5,6,8,7\n",
+        json!({"scores": ["y*"]}),
+    );
+    assert_eq!(rankings(&loaded.dataset), ["y2>y1", "y1>y2"]);
+    notes(&loaded, &["took line 3 as the header"]);
+}
+
+#[test]
+fn text_that_is_not_unicode_needs_the_encoding_option() {
+    let latin: Vec<u8> = CLEAN.chars().map(|c| c as u8).collect();
+    refused(&latin, json!({}), &["line 2", "--encoding"]);
+    is_like_clean(&latin, json!({"encoding": "latin-1"}));
+    refused(&latin, json!({"encoding": "klingon"}), &["unknown --encoding"]);
+
+    let unmarked = utf16(CLEAN, u16::to_le_bytes);
+    refused(&unmarked, json!({}), &["--encoding utf-16le"]);
+    is_like_clean(&unmarked, json!({"encoding": "utf-16le"}));
+    let lone_surrogate = [utf16("\u{feff}ranking\na>", u16::to_le_bytes), vec![0, 0xd8, b'\n', 0]];
+    refused(lone_surrogate.concat(), json!({}), &["line 2", "not valid"]);
+}
+
+#[test]
+fn lines_are_counted_with_any_line_end_and_inside_quotes() {
+    for end in ["\n", "\r\n", "\r"] {
+        let table = "t,ranking\n\n\"two\nlines\",a>b\nu,a>a\n".replace('\n', end);
+        refused(table, json!({}), &["line 5, column \"ranking\""]);
+    }
+}
+
+#[test]
+fn broken_tables_name_the_cause() {
+    refused("x,y,ranking\n1,2,a>b\n1,a>b\n", json!({}), &["line 3", "2 cells", "header has 3"]);
+    refused("x,ranking\n1,a>b, c>d\n", json!({}), &["line 2", "3 cells", "double quotes"]);
+    refused("ranking,x\na>b,1\na>b,2\na>b,1,\n", json!({}), &["line 4", "3 cells"]);
+    refused("t,ranking\nu,a>b\n\"open,a>b\nv,b>a\n", json!({}), &["line 3", "never closes"]);
+    refused("x,x,ranking\n1,2,a>b\n", json!({}), &["columns 1 and 2 are both named \"x\""]);
+    refused("x,y\n1,2\n", json!({}), &["no column \"ranking\"", "--scores", "\"x\", \"y\""]);
+    refused("x,ranking\n", json!({}), &["no usable row"]);
+    refused("", json!({}), &["empty"]);
+    refused(b"\x1f\x8b\x08", json!({}), &["gzip"]);
+    refused(b"PK\x03\x04 cut off", json!({}), &["damaged"]);
+}
+
+#[test]
+fn a_missing_file_reports_the_system_error() {
+    let error = read(Folder::new().0.path().join("none.csv"), &options(json!({}))).unwrap_err();
+    assert_eq!(error.io_kind(), Some(std::io::ErrorKind::NotFound));
+    says(&error.to_string(), &["none.csv"]);
+}
+
+#[test]
+fn xarff_declares_kinds_and_labels_and_separates_chains_with_bars() {
+    let text = "% note\n@RELATION r\r\n@attribute 'the size' REAL\n@attribute code{1,2}\n\
+        @attribute L RANKING {z,'hard rock',a,b}\n@data\n1.5,\t2,\tz>a|b>'hard rock'\r\n\
+        ?,'1','a>hard rock' % remark\n{2 b>z|a}\n";
+    let dataset = load(text, json!({})).dataset;
+    assert_eq!(dataset.labels().names(), ["z", "hard rock", "a", "b"]);
+    assert_eq!(kinds(&dataset), ["the size:number", "code:category"]);
+    assert_eq!(values(&dataset), "[1.5, 0.0, NaN, 1.0, 0.0, 1.0]");
+    assert_eq!(rankings(&dataset), ["z>a, b>hard rock", "a>hard rock", "a, b>z"]);
+}
+
+#[test]
+fn broken_arff_names_the_line() {
+    let head = "@relation r\n@attribute x numeric\n@attribute L RANKING {a,b}\n";
+    refused(head, json!({}), &["before its @data"]);
+    refused(format!("{head}@data\n1,a>c\n"), json!({}), &["line 5, column \"L\"", "unknown label"]);
+    refused(format!("{head}@data\nx,a>b\n"), json!({}), &["line 5, column \"x\"", "not a number"]);
+    refused(format!("{head}@data\n{{7 a>b}}\n"), json!({}), &["line 5", "sparse"]);
+    refused("@relation r\n@attribute x relational\n", json!({}), &["line 2", "relational"]);
+}
+
+fn workbook() -> Vec<u8> {
+    let mut book = Workbook::new();
+    book.add_worksheet().set_name("Notes").unwrap().write(0, 0, "Read me").unwrap();
+    let sheet = book.add_worksheet().set_name("Runs").unwrap();
+    sheet.write(1, 1, "Spring trial").unwrap();
+    sheet.write_row(3, 1, ["id", "item", "y", "sown", "wet"]).unwrap();
+    sheet.merge_range(4, 1, 5, 1, "p", &Format::new()).unwrap();
+    sheet.write_column(4, 2, ["a", "b"]).unwrap().write_column(4, 3, [1.234, 2.0]).unwrap();
+    let day = ExcelDateTime::from_ymd(1970, 1, 11).unwrap();
+    sheet.write_with_format(4, 4, &day, &Format::new().set_num_format("dd/mm/yyyy")).unwrap();
+    sheet.write(4, 5, true).unwrap();
+    book.save_to_buffer().unwrap()
+}
+
+#[test]
+fn a_workbook_gives_the_sheet_with_the_expected_columns() {
+    let loaded = load(workbook(), json!({"id": "id", "label_column": "item", "scores": ["y"]}));
+    assert_eq!(loaded.dataset.scores().unwrap().row(0), [1.234, 2.0]);
+    assert_eq!(kinds(&loaded.dataset), ["sown:date", "wet:boolean"]);
+    assert_eq!(values(&loaded.dataset), "[10.0, 1.0]");
+    notes(&loaded, &["sheet \"Runs\"", "--sheet"]);
+}
+
+#[test]
+fn a_sheet_is_chosen_by_name_or_number() {
+    for sheet in ["notes", "1"] {
+        refused(workbook(), json!({"sheet": sheet}), &["sheet \"Notes\"", "\"Read me\""]);
+    }
+    refused(workbook(), json!({"sheet": "Other"}), &["no sheet \"Other\"", "\"Runs\""]);
+}

@@ -1,0 +1,11 @@
+//! The readers and writers, through their public interface.
+
+mod aslib;
+mod features;
+mod formats;
+mod output;
+mod predictions;
+mod properties;
+mod queries;
+mod support;
+mod targets;

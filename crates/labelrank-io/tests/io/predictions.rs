@@ -1,0 +1,44 @@
+use labelrank_io::{Predicted, format_order, read_predictions};
+use serde_json::json;
+
+use crate::support::*;
+
+/// The predictions for the cases p and q, then the notices.
+fn lined_up(content: &str, predicted: Option<Predicted>) -> Result<Vec<String>, String> {
+    let json = json!({"id": "id", "scores": ["a", "b", "c"], "lower_is_better": true});
+    let truth = load("id,a,b,c\np,1,2,3\nq,3,2,1\n", json.clone()).dataset;
+    let found =
+        read_predictions(Folder::new().file("out.csv", content), &options(json), &truth, predicted)
+            .map_err(|error| error.to_string())?;
+    let orders =
+        (0..2).map(|row| format_order(truth.labels(), found.rankings.order(row).as_slice()));
+    Ok(orders.chain(found.notices).collect())
+}
+
+#[test]
+fn orders_and_ranks_are_joined_by_id() {
+    for table in ["id,ranking\nq,c>a>b\np,b>a>c\n", "c,b,a,id\n1,3,2,q\n3,1,2,p\n"] {
+        assert_eq!(lined_up(table, None).unwrap(), ["b>a>c", "c>a>b"]);
+    }
+}
+
+#[test]
+fn ties_and_top_lists_are_completed_with_a_notice() {
+    let found = lined_up("ranking\nc=b>a\nc\n", None).unwrap();
+    assert_eq!(found[..2], ["b>c>a", "c>a>b"]);
+    says(&found[2..].join("\n"), &["matched by position", "completed 2 predictions"]);
+}
+
+#[test]
+fn scores_are_not_mistaken_for_ranks() {
+    let table = "id,a,b,c\np,0.3,0.2,0.1\nq,0,5,9\n";
+    says(&lined_up(table, None).unwrap_err(), &["--predicted scores"]);
+    assert_eq!(lined_up(table, Some(Predicted::Scores)).unwrap(), ["c>b>a", "a>b>c"]);
+}
+
+#[test]
+fn rows_that_do_not_line_up_are_refused() {
+    says(&lined_up("id,ranking\np,a>b\n", None).unwrap_err(), &["no prediction for the id \"q\""]);
+    says(&lined_up("id,ranking\np,a>b\np,b>a\n", None).unwrap_err(), &["more than one"]);
+    says(&lined_up("ranking\na>b\n", None).unwrap_err(), &["1 prediction but 2 rows"]);
+}
