@@ -34,14 +34,21 @@ pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {
 }
 
 /// Reads a table's rankings and leaves its features unread.
+///
+/// Unless the options name the id column, it is the one called `id`, if there is one.
 pub fn read_targets(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {
     let schema = Schema::Given(&[]);
-    Source::open(path.as_ref(), options, schema)?.load_usable(schema)
+    let mut source = Source::open(path.as_ref(), options, schema)?;
+    let main = &mut source.input.parts[0];
+    if let (None, Ok(Some(index))) = (&main.id, main.table.find("id")) {
+        source.options.id = Some(main.id.insert(main.table.field(index)).name.clone());
+    }
+    source.load_usable(schema)
 }
 
 /// Reads a test table with the labels and features of `training`.
 ///
-/// Its id, group and weight columns are used if it has them.
+/// Its group and weight columns are used if it has them.
 pub fn read_like(
     path: impl AsRef<Path>,
     options: &ReadOptions,

@@ -45,4 +45,4 @@ pub use output::{CsvWriter, OutputFile, RankingFormat, write_file};
 pub use predictions::{Predicted, Predictions, read_predictions};
 pub use queries::{Batch, Queries};
 pub use ranking::{Parsed, format_observation, format_order, parse_names, parse_rankings};
-pub use summary::{ColumnSummary, LabelSummary, Role, RowCounts, Summary};
+pub use summary::{ColumnSummary, Role};

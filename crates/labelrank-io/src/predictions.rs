@@ -12,7 +12,7 @@ use crate::error::refuse;
 use crate::options::RANKING;
 use crate::table::{Hints, Table};
 use crate::wording::{counted, quoted};
-use crate::{ReadOptions, Result};
+use crate::{Loaded, ReadOptions, Result, Role};
 
 /// What the numbers in a table of predictions are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,9 +43,11 @@ pub struct Predictions {
 pub fn read_predictions(
     path: impl AsRef<Path>,
     options: &ReadOptions,
-    truth: &Dataset,
+    truth: &Loaded,
     predicted: Option<Predicted>,
 ) -> Result<Predictions> {
+    let options = &ReadOptions { id: truth.conventions.id.clone(), ..options.clone() };
+    let truth = &truth.dataset;
     let labels = truth.labels().names();
     let hints =
         Hints::new(options.named_columns().into_iter().chain(labels.iter().map(String::as_str)));
@@ -64,12 +66,13 @@ pub fn read_predictions(
         Source::of_table(table, &layout, &hints)?.load(Schema::Given(&[]))?;
     let mut notices = loaded.notices;
     let found = loaded.dataset;
+    let has_spare_column = loaded.columns.iter().any(|column| column.role == Role::LeftOut);
     let rankings = match has_odd_ranks && predicted.is_none() {
         true => Err(crate::Error::new(
             "the numbers are not ranks from 1; say what they are with --predicted scores or \
              --predicted ranks",
         )),
-        false => line_up(&found, truth, &mut notices),
+        false => line_up(&found, truth, has_spare_column, &mut notices),
     };
     Ok(Predictions { rankings: rankings.map_err(|error| error.in_file(file))?, notices })
 }
@@ -115,7 +118,12 @@ fn layout(
     })
 }
 
-fn line_up(found: &Dataset, truth: &Dataset, notices: &mut Vec<String>) -> Result<Rankings> {
+fn line_up(
+    found: &Dataset,
+    truth: &Dataset,
+    has_spare_column: bool,
+    notices: &mut Vec<String>,
+) -> Result<Rankings> {
     let rows = match (found.ids(), truth.ids()) {
         (Some(found), Some(wanted)) if found != wanted => rows_by_id(found, wanted, notices)?,
         _ if found.n_rows() != truth.n_rows() => refuse!(
@@ -124,10 +132,10 @@ fn line_up(found: &Dataset, truth: &Dataset, notices: &mut Vec<String>) -> Resul
             counted(truth.n_rows(), "row")
         ),
         (found, wanted) => {
-            if found.is_none() && wanted.is_some() {
-                notices.push(
-                    "the predictions have no id column and are matched by position".to_owned(),
-                );
+            if found.is_none() && (wanted.is_some() || has_spare_column) {
+                let notice = "rows are matched by position; to join them, give both tables a \
+                              column of ids and name it in --id";
+                notices.push(notice.to_owned());
             }
             Vec::from_iter(0..truth.n_rows())
         }

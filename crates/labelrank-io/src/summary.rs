@@ -1,6 +1,6 @@
-//! How a table was read, and what it holds.
+//! How each column was read.
 
-use labelrank::{ColumnKind, Dataset, Shape};
+use labelrank::ColumnKind;
 use serde::Serialize;
 
 /// What a column is for.
@@ -69,63 +69,5 @@ impl ColumnSummary {
 
     pub(crate) fn leave_out(&mut self, reason: &str) {
         (self.role, self.reason) = (Role::LeftOut, Some(reason.to_owned()));
-    }
-}
-
-/// How often a label was observed.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct LabelSummary {
-    /// The label's name.
-    pub name: String,
-    /// The rows that name it or give it a number.
-    pub observed: usize,
-}
-
-/// The rows by how much of a ranking they give. Each row counts once.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct RowCounts {
-    /// Every label has a rank of its own.
-    pub complete: usize,
-    /// Every label was observed, and some tie.
-    pub tied: usize,
-    /// Rankings with gaps, top-k lists and loose pairs.
-    pub partial: usize,
-    /// The row states no preference, or has a weight of 0.
-    pub unusable: usize,
-}
-
-/// What a data set holds.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Summary {
-    /// The number of cases.
-    pub rows: usize,
-    /// The same by shape.
-    pub shapes: RowCounts,
-    /// The labels, in order.
-    pub labels: Vec<LabelSummary>,
-}
-
-impl Summary {
-    /// Counts the rows and labels of a data set.
-    pub fn of(dataset: &Dataset) -> Self {
-        let names = dataset.labels().names().iter();
-        let mut labels: Vec<_> =
-            names.map(|name| LabelSummary { name: name.clone(), observed: 0 }).collect();
-        let mut shapes = RowCounts::default();
-        for (index, row) in dataset.observations().rows().enumerate() {
-            *match row.shape() {
-                _ if !dataset.is_usable(index) => &mut shapes.unusable,
-                Shape::Complete => &mut shapes.complete,
-                Shape::Tied => &mut shapes.tied,
-                _ => &mut shapes.partial,
-            } += 1;
-            for (label, summary) in labels.iter_mut().enumerate() {
-                summary.observed += usize::from(row.lists(label));
-            }
-        }
-        Self { rows: dataset.n_rows(), shapes, labels }
     }
 }

@@ -142,6 +142,6 @@ impl ColumnReader {
 
     pub fn unseen_notice(&self) -> Option<String> {
         let (rows, name) = (self.unseen.describe("row")?, quoted(&self.name));
-        Some(format!("in {rows}, column {name} has a value that was not seen in training"))
+        Some(format!("in {rows}, column {name} has a category that the model does not know"))
     }
 }

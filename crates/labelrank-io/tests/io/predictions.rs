@@ -6,12 +6,12 @@ use crate::support::*;
 /// The predictions for the cases p and q, then the notices.
 fn lined_up(content: &str, predicted: Option<Predicted>) -> Result<Vec<String>, String> {
     let json = json!({"id": "id", "scores": ["a", "b", "c"], "lower_is_better": true});
-    let truth = load("id,a,b,c\np,1,2,3\nq,3,2,1\n", json.clone()).dataset;
+    let truth = load("id,a,b,c\np,1,2,3\nq,3,2,1\n", json.clone());
     let found =
         read_predictions(Folder::new().file("out.csv", content), &options(json), &truth, predicted)
             .map_err(|error| error.to_string())?;
-    let orders =
-        (0..2).map(|row| format_order(truth.labels(), found.rankings.order(row).as_slice()));
+    let orders = (0..2)
+        .map(|row| format_order(truth.dataset.labels(), found.rankings.order(row).as_slice()));
     Ok(orders.chain(found.notices).collect())
 }
 

@@ -34,7 +34,7 @@ fn columns_match_by_name_and_extra_ones_are_ignored() {
     let found = batches("junk,SOIL,junk,Leaf size\nx,sand,1,1\n7,Clay,1,-\n,Peat,1,3\n", json!({}))
         .unwrap();
     assert_eq!(found[..2], ["[] [1.0, 1.0, NaN, 0.0]", "[] [3.0, 2.0]"]);
-    says(&found[2], &["1 row (line 4)", "\"soil\"", "not seen in training"]);
+    says(&found[2], &["1 row (line 4)", "\"soil\"", "does not know"]);
 }
 
 #[test]

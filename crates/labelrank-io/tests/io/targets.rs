@@ -1,5 +1,5 @@
 use labelrank::{Direction, Shape};
-use labelrank_io::{Summary, read, read_like, read_targets};
+use labelrank_io::{read, read_like, read_targets};
 use serde_json::json;
 
 use crate::support::*;
@@ -158,14 +158,6 @@ fn contradictory_options_are_refused() {
     refused(table, json!({"lower_is_better": true}), &["applies to --scores"]);
     refused(table, json!({"label_column": "a", "scores": ["b"]}), &["needs --id"]);
     refused(table, json!({"features": "other.csv"}), &["needs --id"]);
-}
-
-#[test]
-fn the_summary_counts_each_row_once() {
-    let loaded = load("ranking\na>b>c\na>b=c\na>b\na\n", json!({}));
-    let summary = serde_json::to_value(Summary::of(&loaded.dataset)).unwrap();
-    assert_eq!(summary["shapes"], json!({"complete": 1, "tied": 1, "partial": 1, "unusable": 1}));
-    assert_eq!(summary["labels"][2], json!({"name": "c", "observed": 2}));
 }
 
 #[test]
