@@ -1,13 +1,71 @@
 //! Label ranking: learn, from examples, to put a fixed set of options in order for a new case.
+//!
+//! Examples may be complete rankings, rankings with gaps or ties, top-k lists, scores or loose
+//! pairs. This crate is the learning alone; `labelrank-io` reads tables into its types.
+//!
+//! ```
+//! use labelrank::{Dataset, Features, Labels, Method, Model, Observations, Options, Runtime, Unranked};
+//!
+//! let runtime = Runtime::new();
+//! let labels = Labels::new(["Rock", "Pop", "Jazz"])?;
+//! let ages = Features::numeric(1, vec![18.0, 22.0, 61.0, 67.0])?;
+//! // One rank for each label: 1 is best, and 0 is unobserved.
+//! let ranks = [2.0, 1.0, 3.0, 0.0, 1.0, 2.0, 2.0, 3.0, 1.0, 0.0, 2.0, 1.0];
+//! let data = Dataset::new(labels, ages, Observations::from_ranks(3, &ranks, Unranked::Unknown, &runtime)?)?;
+//!
+//! let model = Model::fit(&data, &Options::new(Method::Lwd).neighbors(2), &runtime)?;
+//! let rankings = model.predict(&Features::numeric(1, vec![64.0])?, &runtime)?;
+//! assert_eq!(rankings.order(0).as_slice(), [2, 0, 1]); // Jazz, Rock, Pop
+//! # Ok::<(), labelrank::Error>(())
+//! ```
+//!
+//! On one build and type of CPU, the same data, options and seed give the same predictions,
+//! whatever the number of threads or the size of the batches.
 
+// In the order that data flows.
 mod data;
-mod error;
-pub mod limits;
-mod runtime;
 
+mod encoding;
+mod training;
+
+mod global;
+mod neighborhood;
+
+mod aggregation;
+mod evidence;
+
+mod confidence;
+mod ranker;
+mod tuning;
+
+mod consensus;
+mod labelwise;
+mod model;
+
+pub mod evaluation;
+
+// Used throughout.
+mod error;
+mod folds;
+#[doc(hidden)]
+pub mod internal;
+pub mod limits;
+mod options;
+mod random;
+mod runtime;
+#[cfg(test)]
+mod testing;
+
+pub use confidence::{Calibration, Confidence};
+pub use consensus::{Consensus, consensus};
 pub use data::{
     Column, ColumnKind, Dataset, Direction, Features, Labels, Observation, ObservationError,
     Observations, Order, Rankings, Ranks, Relation, Scores, Shape, Unranked,
 };
 pub use error::{Error, Result};
+pub use evidence::Pairwise;
+pub use labelwise::{BaseLearner, BinaryTask, Classifier, LabelwiseRanker};
+pub use model::{Call, Explanation, MemberExplanation, Model, Prediction, TrainingRow};
+pub use options::{Aggregate, Distance, Loss, Method, NeighborWeights, Options, Scale, TieBreak};
+pub use ranker::Member;
 pub use runtime::Runtime;

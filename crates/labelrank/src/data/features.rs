@@ -155,13 +155,11 @@ impl<'a> Features<'a> {
         Features { columns: self.columns.clone(), n_rows: rows.len(), values }
     }
 
-    /// A copy in which row `i` has the cell of row `sources[i]` in one column.
-    pub(crate) fn with_column_from(&self, column: usize, sources: &[usize]) -> Self {
+    /// A copy with other cells in one column.
+    pub(crate) fn with_column(&self, column: usize, cells: impl Iterator<Item = f64>) -> Self {
         let mut copy = self.clone();
-        for (cells, &source) in
-            copy.values.to_mut().chunks_exact_mut(self.columns.len()).zip(sources)
-        {
-            cells[column] = self.row(source)[column];
+        for (row, cell) in copy.values.to_mut().chunks_exact_mut(self.columns.len()).zip(cells) {
+            row[column] = cell;
         }
         copy
     }

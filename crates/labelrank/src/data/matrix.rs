@@ -35,10 +35,6 @@ impl<T: Copy + Default> Matrix<T> {
         &mut self.values
     }
 
-    pub fn into_values(self) -> Vec<T> {
-        self.values
-    }
-
     #[inline(always)]
     pub fn row(&self, row: usize) -> &[T] {
         &self.values[row * self.width..][..self.width]

@@ -111,11 +111,11 @@ impl<'a> Observation<'a> {
         })
     }
 
-    /// The observed labels in classes, best first; `None` for a [`Shape::Loose`] row.
+    /// The observed labels in classes, best first; `None` if some classes are not ordered.
     ///
     /// The last class of a [`Shape::Top`] row is its unlisted tail.
     pub fn classes(self) -> Option<Vec<Vec<usize>>> {
-        if self.shape == Shape::Loose || self.loose.is_some() {
+        if !self.classes_are_ordered() {
             return None;
         }
         let mut labels: Vec<usize> = (0..self.n_labels()).filter(|&l| self.observes(l)).collect();
@@ -126,6 +126,10 @@ impl<'a> Observation<'a> {
                 .map(<[usize]>::to_vec)
                 .collect(),
         )
+    }
+
+    pub(crate) fn classes_are_ordered(self) -> bool {
+        self.loose.is_none()
     }
 
     /// The number of labels that `label` strictly beats.

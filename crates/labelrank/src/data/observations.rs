@@ -1,5 +1,7 @@
 //! A table of observations, and the ways to fill it.
 
+use std::sync::Arc;
+
 use borsh::{BorshDeserialize, BorshSerialize};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -102,18 +104,24 @@ impl ObservationError {
 
 /// What each row says about the labels: rankings, with or without gaps and ties, or loose pairs.
 ///
-/// A row takes four bytes a label; only loose rows take more.
+/// A row takes four bytes a label; only loose rows take more. Clones share their rows.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Observations(pub(crate) Table);
+pub struct Observations(Arc<Table>);
 
 /// The stored form, kept apart so that only checked tables can be read from bytes.
 #[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
-pub(crate) struct Table {
+struct Table {
     n_labels: usize,
     spans: Vec<Span>,
     shapes: Vec<Shape>,
     /// The rows that spans cannot describe, in ascending order.
     loose: Vec<(usize, PartialOrder)>,
+}
+
+impl Table {
+    fn share(self) -> Observations {
+        Observations(Arc::new(self))
+    }
 }
 
 impl Observations {
@@ -124,7 +132,7 @@ impl Observations {
     }
 
     pub(crate) fn empty(n_labels: usize) -> Self {
-        Self(Table { n_labels, spans: Vec::new(), shapes: Vec::new(), loose: Vec::new() })
+        Table { n_labels, spans: Vec::new(), shapes: Vec::new(), loose: Vec::new() }.share()
     }
 
     /// Reads rows of `n_labels` ranks, as [`push_ranks`](Self::push_ranks) does, on all threads.
@@ -155,7 +163,7 @@ impl Observations {
                 runtime.check().err()
             }))
         })?;
-        failure.map_or(Ok(Self(Table { n_labels, spans, shapes, loose: Vec::new() })), Err)
+        failure.map_or(Ok(Table { n_labels, spans, shapes, loose: Vec::new() }.share()), Err)
     }
 
     /// Adds a row with a number for each label: lower is better, equal numbers tie, and
@@ -204,15 +212,16 @@ impl Observations {
         }
         let spans = order.spans();
         let has_pair = spans.iter().any(|span| span.lo > 1);
-        self.0.loose.push((self.n_rows(), order));
-        self.0.spans.extend(spans);
-        self.0.shapes.push(if has_pair { Shape::Loose } else { Shape::Unusable });
+        let table = Arc::make_mut(&mut self.0);
+        table.loose.push((table.shapes.len(), order));
+        table.spans.extend(spans);
+        table.shapes.push(if has_pair { Shape::Loose } else { Shape::Unusable });
         Ok(())
     }
 
     /// Adds a row ordered by `key`: lower is better and NaN is unranked.
     pub(crate) fn push_keys(&mut self, key: impl Fn(usize) -> f64, unranked: Unranked) {
-        let Table { n_labels, spans, shapes, .. } = &mut self.0;
+        let Table { n_labels, spans, shapes, .. } = Arc::make_mut(&mut self.0);
         let start = spans.len();
         spans.resize(start + *n_labels, Span::default());
         shapes.push(fill_spans(key, unranked, &mut spans[start..]));
@@ -238,7 +247,7 @@ impl Observations {
     /// One row. Panics if there is no such row.
     #[inline]
     pub fn row(&self, row: usize) -> Observation<'_> {
-        let Table { n_labels, spans, shapes, loose } = &self.0;
+        let Table { n_labels, spans, shapes, loose } = &*self.0;
         let found = loose.binary_search_by_key(&row, |(row, _)| *row).ok();
         Observation {
             spans: &spans[row * n_labels..][..*n_labels],
@@ -254,22 +263,42 @@ impl Observations {
 
     /// A copy of the given rows. Panics if one does not exist.
     pub fn select(&self, rows: &[usize]) -> Self {
-        let Table { n_labels, spans, shapes, loose } = &self.0;
+        let Table { n_labels, spans, shapes, loose } = &*self.0;
         let rows_to_check = if loose.is_empty() { &[] } else { rows };
         let loose = rows_to_check.iter().enumerate();
-        Self(Table {
+        Table {
             n_labels: *n_labels,
             spans: gather(spans, *n_labels, rows),
             shapes: gather(shapes, 1, rows),
             loose: loose
                 .filter_map(|(new, &old)| Some((new, self.row(old).loose?.clone())))
                 .collect(),
-        })
+        }
+        .share()
+    }
+
+    /// Adds the rows of a table of the same labels.
+    pub(crate) fn append(&mut self, other: &Self) {
+        let table = Arc::make_mut(&mut self.0);
+        table.loose.extend(
+            other.0.loose.iter().map(|(row, order)| (table.shapes.len() + row, order.clone())),
+        );
+        table.spans.extend(&other.0.spans);
+        table.shapes.extend(&other.0.shapes);
+    }
+
+    pub(crate) fn write(&self, writer: &mut impl std::io::Write) -> std::io::Result<()> {
+        BorshSerialize::serialize(&*self.0, writer)
+    }
+
+    /// The result must not be used before [`is_intact`](Self::is_intact) has passed it.
+    pub(crate) fn read(reader: &mut impl std::io::Read) -> std::io::Result<Self> {
+        Table::deserialize_reader(reader).map(Table::share)
     }
 
     /// Whether a table read from a file holds only usable rows that the constructors could make.
     pub(crate) fn is_intact(&self, expected_labels: usize) -> bool {
-        let Table { n_labels, spans, shapes, loose } = &self.0;
+        let Table { n_labels, spans, shapes, loose } = &*self.0;
         let n_loose = shapes.iter().filter(|&&shape| shape == Shape::Loose).count();
         let mut rebuilt = vec![Span::default(); expected_labels];
         *n_labels == expected_labels

@@ -1,0 +1,174 @@
+//! How much weight says that one label beats another.
+
+use borsh::{BorshDeserialize, BorshSerialize};
+use fearless_simd::{Level, dispatch, f64x4, prelude::*};
+use rayon::prelude::*;
+
+use crate::data::{Observations, Shape};
+use crate::evidence::Pairwise;
+use crate::neighborhood::Neighbor;
+use crate::{Result, Runtime};
+
+const LANES: usize = 4;
+/// Rows that are counted in one pass over the table.
+const BATCH: usize = 32;
+/// The votes that the whole training set's share gets beside a neighborhood's own.
+const PRIOR_VOTES: f64 = 0.5;
+/// A fixed number of partial sums makes the total the same on any number of threads.
+const PARTS: usize = 16;
+
+#[derive(Clone, Default, BorshSerialize, BorshDeserialize)]
+pub(crate) struct Tally {
+    n_labels: usize,
+    stride: usize,
+    wins: Vec<f64>,
+    /// For each label and row of a batch: the labels above it, or more than any if unobserved.
+    #[borsh(skip)]
+    as_winner: Vec<[f64; BATCH]>,
+    /// For each block of labels and row of a batch: the labels above each, or -1 if unobserved.
+    #[borsh(skip)]
+    as_loser: Vec<[[f64; LANES]; BATCH]>,
+}
+
+impl Tally {
+    /// The tally of all rows. Runs in the caller's thread pool.
+    pub fn of(rows: &Observations, weights: Option<&[f64]>, runtime: &Runtime) -> Result<Self> {
+        let per_part = rows.n_rows().div_ceil(PARTS).max(1_024);
+        let parts = (0..rows.n_rows().max(1)).into_par_iter().step_by(per_part).map(|start| {
+            let mut tally = Self::default();
+            tally.start(rows.n_labels());
+            let end = rows.n_rows().min(start + per_part);
+            let mut batch = Vec::with_capacity(BATCH);
+            for first in (start..end).step_by(BATCH) {
+                runtime.check()?;
+                batch.clear();
+                let weighted = |row: usize| Neighbor {
+                    row,
+                    weight: weights.map_or(1.0, |weights| weights[row]),
+                };
+                batch.extend((first..end.min(first + BATCH)).map(weighted));
+                tally.add(rows, &batch);
+            }
+            Ok(tally)
+        });
+        Ok(parts.collect::<Result<Vec<_>>>()?.into_iter().reduce(Self::merge).unwrap_or_default())
+    }
+
+    pub fn merge(mut self, other: Self) -> Self {
+        self.wins.iter_mut().zip(other.wins).for_each(|(wins, more)| *wins += more);
+        self
+    }
+
+    pub fn start(&mut self, n_labels: usize) {
+        (self.n_labels, self.stride) = (n_labels, n_labels.next_multiple_of(LANES));
+        self.wins.clear();
+        self.wins.resize(n_labels * self.stride, 0.0);
+        self.as_winner.resize(n_labels, [0.0; BATCH]);
+        self.as_loser.resize(self.stride / LANES, [[0.0; LANES]; BATCH]);
+    }
+
+    pub fn add(&mut self, rows: &Observations, neighbors: &[Neighbor]) {
+        dispatch!(Level::new(), simd => {
+            for batch in neighbors.chunks(BATCH) {
+                self.add_batch(simd, rows, batch);
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn add_batch<S: Simd>(&mut self, simd: S, rows: &Observations, batch: &[Neighbor]) {
+        let mut weights = [0.0; BATCH];
+        let mut n_rows = 0;
+        for neighbor in batch {
+            let row = rows.row(neighbor.row);
+            // With few of many labels observed, listing the pairs beats visiting the whole table.
+            if row.shape() == Shape::Loose
+                || (self.n_labels > 64 && 16 * row.n_observed() < self.n_labels)
+            {
+                row.pairs().for_each(|(winner, loser)| {
+                    self.wins[winner * self.stride + loser] += neighbor.weight
+                });
+                continue;
+            }
+            for (label, (span, as_winner)) in row.spans.iter().zip(&mut self.as_winner).enumerate()
+            {
+                as_winner[n_rows] = f64::from(span.lo.wrapping_sub(1));
+                self.as_loser[label / LANES][n_rows][label % LANES] =
+                    f64::from(i32::from(span.lo) - 1);
+            }
+            weights[n_rows] = neighbor.weight;
+            n_rows += 1;
+        }
+        let zero = f64x4::splat(simd, 0.0);
+        for (wins, as_winner) in self.wins.chunks_exact_mut(self.stride).zip(&self.as_winner) {
+            for (wins, as_loser) in wins.chunks_exact_mut(LANES).zip(&self.as_loser) {
+                let mut sum = f64x4::from_slice(simd, wins);
+                for ((&winner, losers), &weight) in
+                    as_winner.iter().zip(as_loser).zip(&weights[..n_rows])
+                {
+                    sum += f64x4::from_slice(simd, losers)
+                        .simd_gt(winner)
+                        .select(f64x4::splat(simd, weight), zero);
+                }
+                sum.store_slice(wins);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn wins(&self, winner: usize, loser: usize) -> f64 {
+        self.wins[winner * self.stride + loser]
+    }
+
+    /// The weight of the rows that order the two labels.
+    #[inline(always)]
+    pub fn votes(&self, a: usize, b: usize) -> f64 {
+        self.wins(a, b) + self.wins(b, a)
+    }
+
+    /// Each pair's win share; 0.5 where no row orders it.
+    pub fn shares(&self) -> Pairwise {
+        let mut shares = Pairwise::even(self.n_labels);
+        shares.fill(
+            |a, b| if self.votes(a, b) > 0.0 { self.wins(a, b) / self.votes(a, b) } else { 0.5 },
+        );
+        shares
+    }
+
+    /// Each pair's win share, with half a vote for the share in `prior`.
+    pub fn smoothed_shares(&self, prior: &Pairwise, shares: &mut Pairwise) {
+        shares.fill(|a, b| smooth(self.wins(a, b), self.wins(b, a), prior.probability(a, b)));
+    }
+
+    /// The smoothed shares of a few (winner, loser) pairs, without counting all the others.
+    pub fn shares_of(
+        pairs: &[[u16; 2]],
+        rows: &Observations,
+        neighbors: &[Neighbor],
+        prior: &Pairwise,
+    ) -> Vec<f32> {
+        let mut counts = vec![[0.0; 2]; pairs.len()];
+        for neighbor in neighbors {
+            let row = rows.row(neighbor.row);
+            for (count, &[a, b]) in counts.iter_mut().zip(pairs) {
+                count[0] += neighbor.weight * f64::from(row.beats(a.into(), b.into()));
+                count[1] += neighbor.weight * f64::from(row.beats(b.into(), a.into()));
+            }
+        }
+        let share = |([wins, losses], &[a, b]): ([f64; 2], &[u16; 2])| {
+            smooth(wins, losses, prior.probability(a.into(), b.into()))
+        };
+        counts.into_iter().zip(pairs).map(|pair| share(pair) as f32).collect()
+    }
+
+    /// The weight for `a` above `b` minus the weight against, given the smoothed share.
+    #[inline(always)]
+    pub fn smoothed_margin(&self, a: usize, b: usize, smoothed: &Pairwise) -> f64 {
+        (2.0 * smoothed.probability(a, b) - 1.0) * (self.votes(a, b) + PRIOR_VOTES)
+    }
+}
+
+#[inline(always)]
+fn smooth(wins: f64, losses: f64, prior: f64) -> f64 {
+    (wins + PRIOR_VOTES * prior) / (wins + losses + PRIOR_VOTES)
+}

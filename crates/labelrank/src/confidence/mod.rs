@@ -1,0 +1,197 @@
+//! Shortlists and rank intervals, calibrated by conformal prediction on held-out rows.
+
+mod outlook;
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use self::outlook::Outlook;
+use crate::data::{Order, Ranks, Shape};
+use crate::evidence::{Evidence, Need};
+use crate::random::{Purpose, sample, stream};
+use crate::ranker::{Member, Ranker};
+use crate::training::{Training, pick};
+use crate::{Result, Runtime, folds};
+
+const FOLDS: usize = 5;
+/// More rows would narrow the coverage's standard error below 0.7% at the level 0.9.
+const MAX_ROWS: usize = 2_000;
+
+/// How far one prediction can be trusted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Confidence {
+    /// The predicted ranks.
+    pub ranks: Ranks,
+    /// The leading labels, best first, that hold a truly best one with the calibrated probability.
+    pub shortlist: Vec<usize>,
+    /// For each label, the ranks that hold its true one with the calibrated probability.
+    pub intervals: Vec<RangeInclusive<u16>>,
+}
+
+/// What a model's shortlists and intervals were calibrated on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Calibration {
+    level: f64,
+    shortlist_rows: usize,
+    interval_rows: usize,
+    /// `None` where the rows were too few, and the answer is the worst case.
+    shortlist_threshold: Option<f64>,
+    interval_thresholds: Option<Vec<f64>>,
+}
+
+pub(crate) fn determines_best(shape: Shape) -> bool {
+    determines_ranks(shape) || shape == Shape::Top
+}
+
+pub(crate) fn determines_ranks(shape: Shape) -> bool {
+    matches!(shape, Shape::Complete | Shape::Tied)
+}
+
+impl Calibration {
+    /// The probability with which shortlists and intervals hold the truth.
+    pub fn level(&self) -> f64 {
+        self.level
+    }
+
+    /// The held-out rows that determined a best label.
+    pub fn shortlist_rows(&self) -> usize {
+        self.shortlist_rows
+    }
+
+    /// The held-out rows that determined every rank.
+    pub fn interval_rows(&self) -> usize {
+        self.interval_rows
+    }
+
+    /// What to tell the user if there were too few rows for the level.
+    pub fn warning(&self) -> Option<String> {
+        let (level, needed) = (self.level, (self.level / (1.0 - self.level) - 1e-9).ceil());
+        let (kind, found, effect) = match (self.shortlist_threshold, &self.interval_thresholds) {
+            (Some(_), Some(_)) => return None,
+            (Some(_), None) => ("complete", self.interval_rows, "every interval spans all ranks"),
+            (None, _) => (
+                "complete or top-k",
+                self.shortlist_rows,
+                "shortlists hold all labels and intervals all ranks",
+            ),
+        };
+        Some(format!(
+            "confidence {level} needs {needed} {kind} rows to calibrate on, and {found} were available; {effect}"
+        ))
+    }
+
+    /// Refits the tuned members without the rows to be scored. Runs in the caller's thread pool.
+    pub(crate) fn fit(
+        training: &Training,
+        members: &[Member],
+        level: f64,
+        seed: u64,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let (mut shortlist_scores, mut interval_scores) =
+            (Vec::new(), vec![Vec::new(); training.n_labels()]);
+        let held_out = held_out_folds(training, seed);
+        for (index, test) in held_out.iter().enumerate() {
+            runtime.report("calibrating", index, held_out.len());
+            let train = rows_apart_from(training, test);
+            if train.is_empty() {
+                continue;
+            }
+            let ranker = Ranker::fit(&training.select(&train), members, &runtime.silent())?;
+            let outlook =
+                |evidence: &Evidence, all: &mut Vec<Outlook>| all.push(Outlook::new(evidence));
+            for (&row, outlook) in test.iter().zip(ranker.map(
+                &training.points.select(test),
+                Need::Both,
+                runtime,
+                &outlook,
+            )?) {
+                let truth = training.observations.row(row);
+                shortlist_scores.push(outlook.shortlist_score(truth));
+                if determines_ranks(truth.shape()) {
+                    for (label, scores) in interval_scores.iter_mut().enumerate() {
+                        scores.push(outlook.interval_score(label, truth));
+                    }
+                }
+            }
+        }
+        Ok(Self {
+            level,
+            shortlist_rows: shortlist_scores.len(),
+            interval_rows: interval_scores[0].len(),
+            shortlist_threshold: conformal_quantile(shortlist_scores, level),
+            interval_thresholds: interval_scores
+                .into_iter()
+                .map(|scores| conformal_quantile(scores, level))
+                .collect(),
+        })
+    }
+
+    pub(crate) fn apply(&self, evidence: &Evidence) -> Confidence {
+        let outlook = Outlook::new(evidence);
+        let mut shortlist = Order::from_ranks(&outlook.ranks).0;
+        shortlist
+            .truncate(outlook.shortlist_size(self.shortlist_threshold.unwrap_or(f64::INFINITY)));
+        let threshold = |label: usize| {
+            self.interval_thresholds.as_ref().map_or(f64::INFINITY, |all| all[label])
+        };
+        let intervals = (0..outlook.ranks.len())
+            .map(|label| outlook.interval(label, threshold(label)))
+            .collect();
+        Confidence { ranks: Ranks(outlook.ranks), shortlist, intervals }
+    }
+
+    pub(crate) fn is_intact(&self, n_labels: usize) -> bool {
+        self.level > 0.0
+            && self.level < 1.0
+            && self.interval_thresholds.as_ref().is_none_or(|all| all.len() == n_labels)
+    }
+}
+
+/// Rows that determine an answer, in as few folds as leave four fifths of all rows to train on.
+fn held_out_folds(training: &Training, seed: u64) -> Vec<Vec<usize>> {
+    let mut random = stream(seed, Purpose::Calibration, 0);
+    let telling: Vec<usize> = (0..training.n_rows())
+        .filter(|&row| determines_best(training.observations.row(row).shape()))
+        .collect();
+    let rows = pick(&telling, &sample(&mut random, telling.len(), MAX_ROWS));
+    let groups = training.separable_groups().map(|groups| pick(groups, &rows));
+    let n_folds =
+        if groups.is_some() { FOLDS } else { (FOLDS * rows.len()).div_ceil(training.n_rows()) };
+    folds::split(rows.len(), groups.as_deref(), n_folds, &mut random)
+        .iter()
+        .map(|fold| pick(&rows, fold))
+        .collect()
+}
+
+fn rows_apart_from(training: &Training, test: &[usize]) -> Vec<usize> {
+    let mut rows = folds::complement(training.n_rows(), test);
+    if let Some(groups) = training.separable_groups() {
+        let tested: HashSet<u32> = test.iter().map(|&row| groups[row]).collect();
+        rows.retain(|&row| !tested.contains(&groups[row]));
+    }
+    rows
+}
+
+/// The `ceil((n + 1) level)`-th smallest score, if there are that many.
+fn conformal_quantile(mut scores: Vec<f64>, level: f64) -> Option<f64> {
+    scores.sort_unstable_by(f64::total_cmp);
+    let rank = ((scores.len() + 1) as f64 * level - 1e-9).ceil() as usize;
+    scores.get(rank.max(1) - 1).copied()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::conformal_quantile;
+
+    #[test]
+    fn the_level_nine_tenths_needs_nine_scores() {
+        let scores = |count: u32| (1..=count).rev().map(f64::from).collect::<Vec<_>>();
+        assert_eq!(conformal_quantile(scores(8), 0.9), None);
+        assert_eq!(conformal_quantile(scores(9), 0.9), Some(9.0));
+        assert_eq!(conformal_quantile(scores(100), 0.9), Some(91.0));
+    }
+}

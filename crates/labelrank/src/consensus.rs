@@ -1,0 +1,52 @@
+//! The one ranking that best sums up a table of rankings.
+
+use crate::aggregation::Tally;
+use crate::data::{Dataset, Order};
+use crate::evidence::{Evidence, Pairwise, optimal_order};
+use crate::global::mean_standings;
+use crate::training::prepare;
+use crate::{Result, Runtime, Scale};
+
+/// The order that agrees with the most observed pairs (Kemeny's rule).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Consensus {
+    /// The labels, best first. Among equally good orders, mean rank decides.
+    pub order: Order,
+    /// The weighted share of the observed pairs that the order agrees with.
+    pub agreement: f64,
+    /// Whether the order is proven best, as it is with up to 18 labels. If not, no move of a
+    /// single label improves it.
+    pub is_exact: bool,
+    /// How often each label beat each other; 0.5 where no row compares them.
+    pub pairwise: Pairwise,
+}
+
+/// Sums up the observations, with their weights. Features are ignored.
+pub fn consensus(data: &Dataset, runtime: &Runtime) -> Result<Consensus> {
+    runtime.install(|| {
+        let training =
+            prepare(data, data.observations(), (0..data.n_rows()).collect(), Scale::None)?.training;
+        let (rows, weights) = (&training.observations, training.weights.as_deref());
+        let (tally, standings) =
+            (Tally::of(rows, weights, runtime)?, mean_standings(rows, weights));
+        let mut by_mean_rank = Evidence::new(rows.n_labels());
+        by_mean_rank.rank_by(|label| standings[label]);
+        let mut order = Order::from_ranks(&by_mean_rank.ranks).0;
+        let is_exact = optimal_order(
+            &mut order,
+            |a, b| tally.wins(a, b) - tally.wins(b, a),
+            1e-12 * rows.n_rows() as f64,
+        );
+
+        let pairs = || {
+            order
+                .iter()
+                .enumerate()
+                .flat_map(|(place, &a)| order[place + 1..].iter().map(move |&b| (a, b)))
+        };
+        let agreement = pairs().map(|(a, b)| tally.wins(a, b)).sum::<f64>()
+            / pairs().map(|(a, b)| tally.votes(a, b)).sum::<f64>();
+        Ok(Consensus { order: Order(order), agreement, is_exact, pairwise: tally.shares() })
+    })
+}

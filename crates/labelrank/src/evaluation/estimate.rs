@@ -1,0 +1,127 @@
+//! Means with intervals, by the jackknife over rows or groups.
+
+use serde::Serialize;
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+/// One measure of one method.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Metric {
+    /// The measure's name, such as `kendall_tau` or `regret_at_3`.
+    #[serde(skip)]
+    pub name: String,
+    /// The mean over all test rows that count for it.
+    pub mean: f64,
+    /// The standard deviation of the folds' means.
+    pub std: f64,
+    /// A 95% interval for the mean; `None` if only one row or group counts.
+    pub interval: Option<[f64; 2]>,
+    /// The paired difference from the baseline that is better on this measure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub difference: Option<Difference>,
+}
+
+/// A method's mean minus a baseline's, on the same rows.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The baseline's name.
+    pub baseline: String,
+    /// The mean difference.
+    pub mean: f64,
+    /// A 95% interval for it; `None` if only one row or group counts.
+    pub interval: Option<[f64; 2]>,
+}
+
+/// A weighted sum and its weight.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Ratio {
+    pub sum: f64,
+    pub weight: f64,
+}
+
+impl Ratio {
+    pub fn add(&mut self, other: Self) {
+        self.sum += other.sum;
+        self.weight += other.weight;
+    }
+
+    pub fn value(self) -> Option<f64> {
+        (self.weight > 0.0).then(|| self.sum / self.weight)
+    }
+}
+
+/// One measure, totalled in two ways. Repeats of a row fall in the same unit, so they cannot
+/// narrow an interval.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Series {
+    pub by_unit: Vec<Ratio>,
+    pub by_fold: Vec<Ratio>,
+}
+
+impl Series {
+    fn total(&self) -> Ratio {
+        let mut total = Ratio::default();
+        self.by_unit.iter().for_each(|&unit| total.add(unit));
+        total
+    }
+
+    pub fn mean(&self) -> Option<f64> {
+        self.total().value()
+    }
+
+    pub fn std(&self) -> f64 {
+        let means: Vec<f64> = self.by_fold.iter().filter_map(|fold| fold.value()).collect();
+        (squared_deviations(&means) / (means.len().max(2) - 1) as f64).sqrt()
+    }
+
+    /// Leaves out each unit in turn. Student's t keeps the interval honest with few groups.
+    pub fn interval(&self) -> Option<[f64; 2]> {
+        let total = self.total();
+        let units = self.by_unit.iter().filter(|unit| unit.weight > 0.0 || unit.sum != 0.0);
+        let without = |unit: &Ratio| {
+            Ratio { sum: total.sum - unit.sum, weight: total.weight - unit.weight }.value()
+        };
+        let means: Vec<f64> = units.map(without).collect::<Option<_>>()?;
+        let freedom = means.len() as f64 - 1.0;
+        let error = (squared_deviations(&means) * freedom / means.len() as f64).sqrt();
+        let reach = StudentsT::new(0.0, 1.0, freedom).ok()?.inverse_cdf(0.975) * error;
+        total.value().map(|mean| [mean - reach, mean + reach])
+    }
+
+    /// Combines two series of the same rows.
+    pub fn pair(&self, other: &Self, combine: impl Fn(Ratio, Ratio) -> Ratio) -> Self {
+        let zip =
+            |a: &[Ratio], b: &[Ratio]| a.iter().zip(b).map(|(&a, &b)| combine(a, b)).collect();
+        Self {
+            by_unit: zip(&self.by_unit, &other.by_unit),
+            by_fold: zip(&self.by_fold, &other.by_fold),
+        }
+    }
+}
+
+fn squared_deviations(values: &[f64]) -> f64 {
+    let mean = values.iter().sum::<f64>() / values.len() as f64;
+    values.iter().fold(0.0, |sum, value| sum + (value - mean).powi(2))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn with_equal_weights_the_interval_is_the_textbook_t_interval() {
+        let by_unit = [1.0, 2.0, 3.0, 4.0, 5.0].map(|sum| Ratio { sum, weight: 1.0 }).to_vec();
+        let [low, high] = Series { by_unit, by_fold: vec![] }.interval().unwrap();
+        let reach = 2.776_445 * (2.5_f64 / 5.0).sqrt();
+        assert!((low - (3.0 - reach)).abs() < 1e-4 && (high - (3.0 + reach)).abs() < 1e-4);
+    }
+
+    #[test]
+    fn a_single_unit_gives_no_interval() {
+        assert_eq!(
+            Series { by_unit: vec![Ratio { sum: 1.0, weight: 2.0 }], by_fold: vec![] }.interval(),
+            None
+        );
+    }
+}

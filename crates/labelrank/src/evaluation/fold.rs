@@ -1,0 +1,159 @@
+//! Training one contestant on one fold, and collecting what it predicts.
+
+use rand::RngExt;
+
+use super::estimate::Ratio;
+use super::ledger::Exam;
+use super::measures::{Comparison, Measure};
+use crate::confidence::Confidence;
+use crate::data::{Dataset, Features, Observations, Order, Rankings};
+use crate::evidence::Need;
+use crate::random::{Purpose, sample, stream};
+use crate::training::{pick, prepare};
+use crate::{Method, Model, Options, Result, Runtime};
+
+/// Importance predicts each of these rows once for every feature.
+const IMPORTANCE_ROWS: usize = 500;
+
+pub(super) enum Contestant {
+    Method(Options),
+    /// The labels in order of their mean score on the training rows.
+    MeanScore,
+}
+
+impl Contestant {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Method(options) => options.method.to_string(),
+            Self::MeanScore => "constant-score".into(),
+        }
+    }
+
+    pub fn is_baseline(&self) -> bool {
+        !matches!(self, Self::Method(options) if options.method != Method::Constant)
+    }
+}
+
+pub(super) struct Fold<'a> {
+    pub train_data: &'a Dataset<'a>,
+    /// What the rows of `train_data` say after labels were deleted.
+    pub observations: &'a Observations,
+    pub train: Vec<usize>,
+    pub exam: &'a Exam<'a>,
+    pub test: &'a [usize],
+    /// The seed and stream of the permutations, if importance is wanted.
+    pub importance: Option<(u64, usize)>,
+}
+
+pub(super) struct Outcome {
+    pub rankings: Rankings,
+    pub confidence: Vec<Confidence>,
+    /// For each feature, the tau that is lost without it.
+    pub importance: Vec<Ratio>,
+    pub warning: Option<String>,
+}
+
+impl Fold<'_> {
+    /// Runs in the caller's thread pool.
+    pub fn run(&self, contestant: &Contestant, runtime: &Runtime) -> Result<Outcome> {
+        let Contestant::Method(options) = contestant else {
+            let ranks = self.mean_score_order().to_ranks().0;
+            let rankings = Rankings { n_labels: ranks.len(), ranks: ranks.repeat(self.test.len()) };
+            return Ok(Outcome {
+                rankings,
+                confidence: Vec::new(),
+                importance: Vec::new(),
+                warning: None,
+            });
+        };
+        let prepared =
+            prepare(self.train_data, self.observations, self.train.clone(), options.scale)?;
+        let model = Model::train(self.train_data, prepared, options, runtime)?;
+        let queries = self.exam.data.features().select(self.test);
+        let (rankings, confidence) = match model.calibration() {
+            None => (predict(&model, &queries, runtime)?, Vec::new()),
+            Some(calibration) => {
+                let all = model.map_in_pool(&queries, Need::Both, runtime, &|evidence, all| {
+                    all.push(calibration.apply(evidence))
+                })?;
+                (
+                    Rankings::new(model.labels().count(), all.iter().map(|one| one.ranks.clone()))?,
+                    all,
+                )
+            }
+        };
+        let importance = match self.importance.filter(|_| !contestant.is_baseline()) {
+            Some((seed, index)) => self.importance(&model, seed, index, runtime)?,
+            None => Vec::new(),
+        };
+        Ok(Outcome {
+            rankings,
+            confidence,
+            importance,
+            warning: model.calibration().and_then(|calibration| calibration.warning()),
+        })
+    }
+
+    /// Deleted labels take their scores with them. A label with no score goes last.
+    fn mean_score_order(&self) -> Order {
+        let mut gains = vec![Ratio::default(); self.observations.n_labels()];
+        for (&row, scores) in
+            self.train.iter().filter_map(|row| Some((row, self.train_data.scores()?)))
+        {
+            let (left, weight) = (self.observations.row(row), self.train_data.weight(row));
+            let is_whole = left.spans == self.train_data.observations().row(row).spans;
+            for (label, (gain, score)) in gains.iter_mut().zip(scores.row(row)).enumerate() {
+                if !score.is_nan() && (left.lists(label) || (is_whole && left.observes(label))) {
+                    gain.add(Ratio { sum: weight * scores.direction().sign() * score, weight });
+                }
+            }
+        }
+        let mean = |label: usize| gains[label].value().unwrap_or(f64::NEG_INFINITY);
+        let mut order: Vec<usize> = (0..gains.len()).collect();
+        order.sort_by(|&a, &b| mean(b).total_cmp(&mean(a)));
+        Order(order)
+    }
+
+    /// Gives each test row one feature of a random other row. Drawing from all rows, rather than
+    /// shuffling the fold, also works for folds of one row or one group.
+    fn importance(
+        &self,
+        model: &Model,
+        seed: u64,
+        index: usize,
+        runtime: &Runtime,
+    ) -> Result<Vec<Ratio>> {
+        let (data, mut random) = (self.exam.data, stream(seed, Purpose::Importance, index));
+        let rows = pick(self.test, &sample(&mut random, self.test.len(), IMPORTANCE_ROWS));
+        let tau = |queries: &Features| -> Result<Ratio> {
+            let (rankings, mut total) = (predict(model, queries, runtime)?, Ratio::default());
+            for (at, &row) in rows.iter().enumerate() {
+                if let Some(tau) =
+                    Comparison::new(data.observations().row(row), None, rankings.row(at), None)
+                        .value(Measure::KendallTau)
+                {
+                    total.add(Ratio {
+                        sum: self.exam.weight(row) * tau,
+                        weight: self.exam.weight(row),
+                    });
+                }
+            }
+            Ok(total)
+        };
+        let queries = data.features().select(&rows);
+        let whole = tau(&queries)?;
+        let loss = |column: usize| {
+            let cells = std::iter::repeat_with(|| {
+                data.features().row(random.random_range(0..data.n_rows()))[column]
+            });
+            Ok(Ratio { sum: whole.sum - tau(&queries.with_column(column, cells))?.sum, ..whole })
+        };
+        (0..queries.columns().len()).map(loss).collect()
+    }
+}
+
+fn predict(model: &Model, queries: &Features, runtime: &Runtime) -> Result<Rankings> {
+    let ranks = model
+        .map_in_pool(queries, Need::Ranks, runtime, &|evidence, all| all.extend(&evidence.ranks))?;
+    Ok(Rankings { n_labels: model.labels().count(), ranks })
+}

@@ -1,0 +1,135 @@
+//! Measuring methods on rows that they have not seen, always beside a baseline.
+
+mod deletion;
+mod estimate;
+mod fold;
+mod ledger;
+mod measures;
+mod report;
+mod run;
+mod verdict;
+
+use serde::Serialize;
+
+pub use self::deletion::drop_labels;
+pub use self::estimate::{Difference, Metric};
+pub use self::report::{Curves, DataSummary, Importance, MethodResult, Report, Scorecard};
+pub use self::run::score;
+pub use self::verdict::Verdict;
+use crate::data::Dataset;
+use crate::options::choice;
+use crate::{Error, Options, Result, Runtime};
+
+const MAX_REPEATS: usize = 1_000;
+
+choice! {
+    /// How training labels are deleted, to imitate incomplete data.
+    pub enum DropMode {
+        /// Each label is deleted independently, and the rest are renumbered.
+        #[default]
+        Random,
+        /// A binomial number of leading labels is kept, as a top-k list.
+        Top,
+    }
+}
+
+/// How rows are split for cross-validation. Groups are never split.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Folds {
+    /// This many random folds, or one for each group if there are fewer.
+    Random(usize),
+    /// One fold for each row, or for each group.
+    LeaveOneOut,
+    /// Each row's fold.
+    Given(#[serde(skip)] Vec<u32>),
+}
+
+/// A plan for comparing methods.
+///
+/// All methods get the same folds and the same deleted labels. Everything learned, scaling and
+/// tuning included, comes from the training rows.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// The methods to compare. The baselines are added.
+    pub methods: Vec<Options>,
+    /// The folds; 10 random ones by default.
+    pub folds: Folds,
+    /// How often to repeat it all, with new folds and new deletions.
+    pub repeats: usize,
+    /// The shares of training labels to delete; each gives its own results.
+    pub drop: Vec<f64>,
+    /// How they are deleted.
+    pub drop_mode: DropMode,
+    /// The numbers of picks for which hit rate and regret are reported. One pick always is.
+    pub top: Vec<usize>,
+    /// Whether to measure each feature's permutation importance.
+    pub importance: bool,
+    /// The source of folds, deletions and permutations.
+    pub seed: u64,
+}
+
+macro_rules! setters {
+    ($($name:ident: $type:ty),*) => {$(
+        #[doc = concat!("Sets [`", stringify!($name), "`](#structfield.", stringify!($name), ").")]
+        #[must_use]
+        pub fn $name(mut self, $name: $type) -> Self {
+            self.$name = $name.into();
+            self
+        }
+    )*};
+}
+
+impl Evaluation {
+    /// One round of 10-fold cross-validation, with no label deleted.
+    pub fn new(methods: impl IntoIterator<Item = Options>) -> Self {
+        Self {
+            methods: methods.into_iter().collect(),
+            folds: Folds::Random(10),
+            repeats: 1,
+            drop: vec![0.0],
+            drop_mode: DropMode::Random,
+            top: vec![1],
+            importance: false,
+            seed: 0,
+        }
+    }
+
+    setters!(folds: Folds, repeats: usize, drop: impl Into<Vec<f64>>, drop_mode: DropMode);
+    setters!(top: impl Into<Vec<usize>>, importance: bool, seed: u64);
+
+    /// Checks every setting. Running does so too; this lets a caller fail before reading data.
+    pub fn check(&self) -> Result<()> {
+        self.methods.iter().try_for_each(Options::check)?;
+        self.drop.iter().try_for_each(|&share| deletion::check_share(share))?;
+        if self.drop.is_empty() {
+            return Err(Error::option("drop", "needs at least one share, such as 0"));
+        }
+        if !(1..=MAX_REPEATS).contains(&self.repeats) {
+            return Err(Error::option("repeats", format!("must be from 1 to {MAX_REPEATS}")));
+        }
+        if matches!(self.folds, Folds::Random(..2)) {
+            return Err(Error::option("folds", "must be at least 2"));
+        }
+        measures::check_picks(&self.top)
+    }
+
+    /// Cross-validates on `data`.
+    pub fn cross_validate(&self, data: &Dataset, runtime: &Runtime) -> Result<Report> {
+        self.check()?;
+        runtime.install(|| run::evaluate(self, data, None, runtime))
+    }
+
+    /// Trains on all of `train` and measures on `test`, which must have the same labels.
+    pub fn test(&self, train: &Dataset, test: &Dataset, runtime: &Runtime) -> Result<Report> {
+        self.check()?;
+        if train.labels() != test.labels() {
+            return Err(Error::Data(
+                "the test data must have the training data's labels, in the same order".into(),
+            ));
+        }
+        runtime.install(|| run::evaluate(self, train, Some(test), runtime))
+    }
+}

@@ -1,0 +1,162 @@
+//! What an evaluation gives. These types serialize to the command's JSON.
+
+use serde::{Serialize, Serializer};
+
+use super::{Evaluation, Metric, Verdict};
+use crate::data::{Dataset, Direction, Rankings, Shape};
+use crate::folds;
+
+/// The outcome of an [`Evaluation`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// One sentence on whether the best method beats the baseline.
+    pub conclusion: String,
+    /// The rows that were tested.
+    pub data: DataSummary,
+    /// The plan that reproduces the report.
+    pub evaluation: Evaluation,
+    /// The folds in each repeat; 1 with separate test data.
+    pub n_folds: usize,
+    /// False if there was separate test data.
+    pub is_cross_validation: bool,
+    /// For each share of deleted labels: the methods in the order given, then the baselines.
+    pub results: Vec<MethodResult>,
+}
+
+/// How one method did at one share of deleted labels.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct MethodResult {
+    /// The method's name, or `constant-score` for the labels in order of mean score.
+    pub method: String,
+    /// The share of training labels that was deleted.
+    pub drop: f64,
+    /// Whether it is `constant` or `constant-score`.
+    pub is_baseline: bool,
+    /// How it compares with the better baseline; `None` for a baseline.
+    pub verdict: Option<Verdict>,
+    /// The measures that at least one row counts for.
+    #[serde(serialize_with = "by_name")]
+    pub metrics: Vec<Metric>,
+    /// Hit rate and regret for each number of picks.
+    pub curves: Curves,
+    /// How often each true rank (the outer index) got each predicted rank, among a row's observed
+    /// labels. Tied labels count at their mid-rank, rounded down. More than 100 ranks are pooled
+    /// into 100 equal bands.
+    #[serde(skip)]
+    pub rank_counts: Vec<Vec<u64>>,
+    /// Each feature's importance, largest first, if it was asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub importance: Vec<Importance>,
+    /// A [calibration warning](crate::Calibration::warning) from one of the folds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
+    /// For each repeat, the prediction for each tested row.
+    #[serde(skip)]
+    pub predictions: Vec<Rankings>,
+}
+
+/// The measures of given predictions; see [`score`](super::score).
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Scorecard {
+    /// The truth.
+    pub data: DataSummary,
+    /// The measures that at least one row counts for.
+    #[serde(serialize_with = "by_name")]
+    pub metrics: Vec<Metric>,
+}
+
+impl MethodResult {
+    /// The metric with this name, such as `kendall_tau`.
+    pub fn metric(&self, name: &str) -> Option<&Metric> {
+        self.metrics.iter().find(|metric| metric.name == name)
+    }
+}
+
+impl Scorecard {
+    /// The metric with this name, such as `kendall_tau`.
+    pub fn metric(&self, name: &str) -> Option<&Metric> {
+        self.metrics.iter().find(|metric| metric.name == name)
+    }
+}
+
+fn by_name<S: Serializer>(metrics: &[Metric], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(metrics.iter().map(|metric| (&metric.name, metric)))
+}
+
+/// Means for 1, 2, 3... picks, up to 20.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Curves {
+    /// How often a truly best label is among the picks.
+    pub hit_rate: Vec<f64>,
+    /// How far the best of the picks is from the best score; empty without scores.
+    pub regret: Vec<f64>,
+}
+
+/// The Kendall tau that is lost when a feature's values are taken from other rows.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Importance {
+    /// The feature's name.
+    pub column: String,
+    /// The mean loss.
+    pub mean: f64,
+    /// The standard deviation of the folds' losses.
+    pub std: f64,
+}
+
+/// The size of a data set, and how much its rows say.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct DataSummary {
+    /// All rows.
+    pub n_rows: usize,
+    /// The features, before categories are expanded.
+    pub n_features: usize,
+    /// The groups, if rows are grouped.
+    pub n_groups: Option<usize>,
+    /// The labels' names.
+    pub labels: Vec<String>,
+    /// For each label, the rows that name it.
+    pub times_observed: Vec<usize>,
+    /// The rows that give each label a rank of its own.
+    pub n_complete: usize,
+    /// The rows that observe every label, with ties.
+    pub n_tied: usize,
+    /// The rows with gaps, top-k lists and loose pairs.
+    pub n_partial: usize,
+    /// The rows that state no preference, which rank measures and hit rates leave out.
+    pub n_unusable: usize,
+    /// Which scores are good, if there are scores.
+    pub direction: Option<Direction>,
+}
+
+impl DataSummary {
+    /// Counts the rows of `data`.
+    pub fn new(data: &Dataset) -> Self {
+        let rows = || data.observations().rows();
+        let count = |shapes: &[Shape]| rows().filter(|row| shapes.contains(&row.shape())).count();
+        let mut times_observed = vec![0; data.labels().count()];
+        for row in rows() {
+            times_observed
+                .iter_mut()
+                .enumerate()
+                .for_each(|(label, times)| *times += usize::from(row.lists(label)));
+        }
+        Self {
+            n_rows: data.n_rows(),
+            n_features: data.features().columns().len(),
+            n_groups: data.groups().map(|groups| folds::units(data.n_rows(), Some(groups)).1),
+            labels: data.labels().names().to_vec(),
+            times_observed,
+            n_complete: count(&[Shape::Complete]),
+            n_tied: count(&[Shape::Tied]),
+            n_partial: count(&[Shape::Top, Shape::Gaps, Shape::Loose]),
+            n_unusable: count(&[Shape::Unusable]),
+            direction: data.scores().map(|scores| scores.direction()),
+        }
+    }
+}

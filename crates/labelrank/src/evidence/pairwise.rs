@@ -1,0 +1,83 @@
+//! The probability that one label beats another.
+
+use serde::Serialize;
+
+use crate::data::Matrix;
+
+/// For each two labels, the probability that the first is preferred, given that they do not tie.
+///
+/// `P(a, b) + P(b, a) = 1`, so the diagonal is 0.5. It serializes as a list of rows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pairwise(pub(crate) Matrix);
+
+impl Pairwise {
+    pub(crate) fn even(n_labels: usize) -> Self {
+        Self(Matrix::new(n_labels, vec![0.5; n_labels * n_labels]))
+    }
+
+    /// The number of labels.
+    pub fn n_labels(&self) -> usize {
+        self.0.width()
+    }
+
+    /// The probability that `winner` beats `loser`. Panics if there is no such label.
+    #[inline]
+    pub fn probability(&self, winner: usize, loser: usize) -> f64 {
+        self.row(winner)[loser]
+    }
+
+    /// All probabilities, with one row for each winner.
+    pub fn as_slice(&self) -> &[f64] {
+        self.0.values()
+    }
+
+    #[inline]
+    pub(crate) fn row(&self, winner: usize) -> &[f64] {
+        self.0.row(winner)
+    }
+
+    /// 1 + the sum over the other labels of the probability that they beat this one.
+    #[inline]
+    pub(crate) fn expected_rank(&self, label: usize) -> f64 {
+        self.n_labels() as f64 + 0.5 - self.row(label).iter().sum::<f64>()
+    }
+
+    /// Sets `P(a, b)` for each `b < a`, in order of `a` and then `b`, and `P(b, a)` to match.
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, mut probability: impl FnMut(usize, usize) -> f64) {
+        let n_labels = self.n_labels();
+        let values = self.0.values_mut();
+        for a in 1..n_labels {
+            for b in 0..a {
+                let p = probability(a, b);
+                values[a * n_labels + b] = p;
+                values[b * n_labels + a] = 1.0 - p;
+            }
+        }
+    }
+
+    pub(crate) fn write(&self, writer: &mut impl std::io::Write) -> std::io::Result<()> {
+        borsh::BorshSerialize::serialize(&self.0, writer)
+    }
+
+    pub(crate) fn read(reader: &mut impl std::io::Read) -> std::io::Result<Self> {
+        borsh::BorshDeserialize::deserialize_reader(reader).map(Self)
+    }
+
+    pub(crate) fn is_intact(&self, n_labels: usize) -> bool {
+        self.0.has_shape(n_labels, n_labels)
+            && self.as_slice().iter().all(|p| (0.0..=1.0).contains(p))
+    }
+}
+
+impl Serialize for Pairwise {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.rows())
+    }
+}
+
+/// The logistic function. NaN, which only overflowing coefficients can give, is no evidence.
+#[inline]
+pub(crate) fn sigmoid(margin: f64) -> f64 {
+    if margin.is_nan() { 0.5 } else { 1.0 / (1.0 + (-margin).exp()) }
+}

@@ -1,0 +1,178 @@
+//! A basis evaluated on the training rows, and the linear model that results from fitting it.
+
+use borsh::{BorshDeserialize, BorshSerialize};
+use rayon::prelude::*;
+
+use super::algebra::{add_product, dot, eigenvectors, view};
+use super::basis::{Basis, Family};
+use crate::data::Matrix;
+use crate::{Result, Runtime, limits};
+
+const BLOCK: usize = 256;
+/// A larger basis is left unrotated, since decomposing it would cost more than it saves.
+const MAX_ROTATED: usize = 640;
+/// The rows from which the rotation is estimated.
+const ROTATION_ROWS: usize = 4_096;
+/// The penalty on intercepts: enough to keep them finite.
+const INTERCEPT_PENALTY: f64 = 0.01;
+
+/// Centered and nearly uncorrelated columns, then a column of ones. With such columns, a diagonal
+/// preconditioner is enough for the optimizer to converge in tens of steps.
+pub(crate) struct Design {
+    basis: Basis,
+    means: Vec<f32>,
+    /// From centered basis values to columns. For a kernel it is the Nystroem map, so that the
+    /// coefficients' norm is the kernel's; otherwise a rotation, which leaves their norm alone.
+    projection: Option<Matrix<f32>>,
+    pub(super) values: Matrix<f32>,
+    mean_squares: Vec<f64>,
+}
+
+impl Design {
+    /// Uses no labels, so one design serves all folds of a tuning. Runs in the caller's thread pool.
+    pub fn new(points: &Matrix, family: Family, runtime: &Runtime) -> Result<Self> {
+        let basis = Basis::new(points, family);
+        let (size, n_rows) = (basis.size(), points.height());
+        limits::check("basis values", n_rows * size, limits::MAX_CELLS)?;
+        let stride = n_rows.div_ceil(ROTATION_ROWS);
+        let mut sample = Matrix::<f32>::zeros(n_rows.div_ceil(stride), size);
+        (sample.values_mut().par_chunks_mut(size).enumerate())
+            .for_each(|(row, values)| basis.evaluate(points.row(row * stride), values));
+        let means: Vec<f32> =
+            column_means(&sample, |x| x).into_iter().map(|mean| mean as f32).collect();
+        let center = |values: &mut [f32]| {
+            values.iter_mut().zip(&means).for_each(|(value, mean)| *value -= mean)
+        };
+        sample.rows_mut().for_each(center);
+
+        let projection = match basis.gram_matrix() {
+            Some(gram) => Some(eigenvectors(&gram, |value| value.sqrt().recip())?),
+            None if size <= MAX_ROTATED => {
+                let (mut scatter, sample) =
+                    (Matrix::zeros(size, size), view(sample.values(), size));
+                add_product(scatter.values_mut(), sample.transpose(), sample);
+                Some(eigenvectors(&scatter, |_| 1.0)?)
+            }
+            None => None,
+        };
+
+        let width = projection.as_ref().map_or(size, Matrix::width);
+        let mut values = Matrix::zeros(n_rows, width + 1);
+        values.values_mut().par_chunks_mut(BLOCK * (width + 1)).enumerate().try_for_each(
+            |(block, values)| {
+                let mut columns = vec![0.0; values.len() / (width + 1) * size];
+                for (row, raw) in (block * BLOCK..).zip(columns.chunks_exact_mut(size)) {
+                    if stride == 1 {
+                        raw.copy_from_slice(sample.row(row));
+                    } else {
+                        basis.evaluate(points.row(row), raw);
+                        center(raw);
+                    }
+                }
+                if let Some(projection) = &projection {
+                    let raw = std::mem::replace(
+                        &mut columns,
+                        vec![0.0; values.len() / (width + 1) * width],
+                    );
+                    add_product(&mut columns, view(&raw, size), view(projection.values(), width));
+                }
+                for (values, columns) in
+                    values.chunks_exact_mut(width + 1).zip(columns.chunks_exact(width))
+                {
+                    values[..width].copy_from_slice(columns);
+                    values[width] = 1.0;
+                }
+                runtime.check()
+            },
+        )?;
+        let mean_squares = column_means(&values, |x| x * x);
+        Ok(Self { basis, means, projection, values, mean_squares })
+    }
+
+    /// The number of coefficients of one output.
+    pub(super) fn width(&self) -> usize {
+        self.values.width()
+    }
+
+    /// Adds the L2 penalty's gradient and returns its value. Coefficients come output after output.
+    pub(super) fn penalize(&self, penalty: f64, coefficients: &[f64], gradient: &mut [f64]) -> f64 {
+        let mut value = 0.0;
+        for (coefficients, gradient) in
+            coefficients.chunks_exact(self.width()).zip(gradient.chunks_exact_mut(self.width()))
+        {
+            let intercept = coefficients[self.width() - 1];
+            gradient.iter_mut().zip(coefficients).for_each(|(slope, x)| *slope += penalty * x);
+            gradient[self.width() - 1] += (INTERCEPT_PENALTY - penalty) * intercept;
+            let slopes = &coefficients[..self.width() - 1];
+            value +=
+                (penalty * dot(slopes, slopes) + INTERCEPT_PENALTY * intercept * intercept) / 2.0;
+        }
+        value
+    }
+
+    /// One output's inverse Hessian diagonal, if the loss has this total curvature in that output.
+    pub(super) fn preconditioner(&self, penalty: f64, curvature: f64) -> Vec<f64> {
+        let penalties = std::iter::repeat_n(penalty, self.width() - 1).chain([INTERCEPT_PENALTY]);
+        self.mean_squares
+            .iter()
+            .zip(penalties)
+            .map(|(square, penalty)| (curvature * square + penalty).recip())
+            .collect()
+    }
+
+    /// Folds the centering and the projection into the coefficients.
+    pub(super) fn into_scorer(self, fitted: &[f64]) -> Scorer {
+        let (size, width) = (self.basis.size(), self.width());
+        let mut coefficients = Matrix::zeros(fitted.len() / width, size + 1);
+        for (folded, fitted) in coefficients.rows_mut().zip(fitted.chunks_exact(width)) {
+            match &self.projection {
+                Some(projection) => folded
+                    .iter_mut()
+                    .zip(projection.rows())
+                    .for_each(|(x, row)| *x = dot(row, fitted)),
+                None => folded.copy_from_slice(fitted),
+            }
+            folded[size] = fitted[width - 1] - dot(&self.means, folded);
+        }
+        Scorer { basis: self.basis, coefficients }
+    }
+}
+
+fn column_means(matrix: &Matrix<f32>, of: impl Fn(f64) -> f64) -> Vec<f64> {
+    let mut sums = vec![0.0; matrix.width()];
+    for row in matrix.rows() {
+        sums.iter_mut().zip(row).for_each(|(sum, &x)| *sum += of(x.into()));
+    }
+    sums.into_iter().map(|sum| sum / matrix.height() as f64).collect()
+}
+
+/// Several outputs, each linear in one basis.
+#[derive(BorshSerialize, BorshDeserialize)]
+pub(crate) struct Scorer {
+    basis: Basis,
+    /// For each output, a coefficient for each basis function and then the intercept.
+    coefficients: Matrix,
+}
+
+#[derive(Default)]
+pub(crate) struct ScorerSpace {
+    values: Vec<f32>,
+    outputs: Vec<f64>,
+}
+
+impl Scorer {
+    pub fn outputs<'a>(&self, point: &[f64], space: &'a mut ScorerSpace) -> &'a mut [f64] {
+        let size = self.basis.size();
+        space.values.resize(size, 0.0);
+        self.basis.evaluate(point, &mut space.values);
+        space.outputs.clear();
+        space
+            .outputs
+            .extend(self.coefficients.rows().map(|row| dot(&space.values, row) + row[size]));
+        &mut space.outputs
+    }
+
+    pub fn is_intact(&self, width: usize, n_outputs: usize) -> bool {
+        self.basis.is_intact(width) && self.coefficients.has_shape(n_outputs, self.basis.size() + 1)
+    }
+}

@@ -1,0 +1,91 @@
+//! Labelwise decomposition with base learners that live outside Rust.
+//!
+//! The caller trains one classifier for each question, and passes back, row after row, the
+//! probability of a yes to each.
+
+use rayon::prelude::*;
+
+use crate::data::{Matrix, Observations, Ranks};
+use crate::evidence::{Evidence, Need};
+use crate::global::{Questions, fit_slope};
+use crate::labelwise::check_probability;
+use crate::{Error, Options, Prediction, Result, Runtime};
+
+/// The binary questions of a problem, and how their answers become rankings.
+pub struct Decomposition {
+    n_labels: usize,
+    questions: Questions,
+}
+
+impl Decomposition {
+    /// Of the options, `loss` and `tie_break` apply.
+    pub fn new(n_labels: usize, options: &Options) -> Result<Self> {
+        Observations::new(n_labels)?;
+        Ok(Self { n_labels, questions: Questions::new(n_labels, options) })
+    }
+
+    /// The number of questions. They come in twos: "lo > t", then "hi <= t", for one label and t.
+    pub fn n_questions(&self) -> usize {
+        self.questions.count()
+    }
+
+    /// Each row's answer to one question. Train only on rows that are not unusable.
+    pub fn answers(&self, question: usize, rows: &Observations) -> Result<Vec<bool>> {
+        if question >= self.n_questions() || rows.n_labels() != self.n_labels {
+            return Err(Error::Data("there is no such question about these labels".into()));
+        }
+        Ok(self.questions.answers(question, rows))
+    }
+
+    /// Calibrates pairwise probabilities on some training rows and the probabilities for them.
+    pub fn fit_slope(
+        &self,
+        rows: &Observations,
+        probabilities: &[f64],
+        runtime: &Runtime,
+    ) -> Result<f64> {
+        if (self.count_rows(probabilities)?, self.n_labels) != (rows.n_rows(), rows.n_labels()) {
+            return Err(Error::Data("the probabilities do not match the rows".into()));
+        }
+        let positions = probabilities
+            .chunks_exact(self.n_questions())
+            .flat_map(|row| self.questions.positions(row));
+        let positions = Matrix::new(self.n_labels, positions.collect());
+        runtime.install(|| Ok(fit_slope(rows, &positions)))
+    }
+
+    /// What `read` takes from the prediction for each row.
+    pub fn decode<T: Send>(
+        &self,
+        probabilities: &[f64],
+        slope: f64,
+        runtime: &Runtime,
+        read: impl Fn(Prediction) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        self.count_rows(probabilities)?;
+        let buffers = || (Evidence::new(self.n_labels), Vec::new());
+        runtime.install(|| {
+            let rows = probabilities.par_chunks(self.n_questions()).map_init(
+                buffers,
+                |(evidence, positions), row| {
+                    runtime.check()?;
+                    self.questions.decode(row, slope, Need::Both, positions, evidence);
+                    Ok(read(Prediction {
+                        ranks: Ranks(evidence.ranks.clone()),
+                        pairwise: evidence.pairwise.clone(),
+                        confidence: None,
+                    }))
+                },
+            );
+            rows.collect()
+        })
+    }
+
+    fn count_rows(&self, probabilities: &[f64]) -> Result<usize> {
+        probabilities.iter().try_for_each(|&value| check_probability(value).map(drop))?;
+        match probabilities.len().is_multiple_of(self.n_questions()) {
+            true => Ok(probabilities.len() / self.n_questions()),
+            false => Err(Error::Data(format!("a row needs {} probabilities", self.n_questions()))),
+        }
+    }
+}

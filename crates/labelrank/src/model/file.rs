@@ -1,0 +1,127 @@
+//! The model file, as docs/model-file.md specifies it.
+
+use std::io::{self, Write};
+
+use super::{Body, Header, Model};
+use crate::error::intact;
+use crate::{Error, Result, Runtime};
+
+/// The high bit and the line ends reveal a file that was mangled as text.
+const MAGIC: &[u8; 8] = b"\x89LRK\r\n\x1a\n";
+const VERSION: u32 = 1;
+/// The magic, the version, and the lengths of the header and the body.
+const PREAMBLE: usize = 28;
+const CHECKSUM: usize = 4;
+
+struct Checksummed<W> {
+    writer: W,
+    hasher: crc32fast::Hasher,
+}
+
+impl<W: Write> Write for Checksummed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.writer.write(bytes)?;
+        self.hasher.update(&bytes[..written]);
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+impl Model {
+    /// Whether `start`, the first eight or more bytes of a file, marks it as a model.
+    pub fn is_model_file(start: &[u8]) -> bool {
+        start.starts_with(MAGIC)
+    }
+
+    /// Writes the model file. Every later version of labelrank can open it.
+    pub fn write(&self, writer: impl Write) -> io::Result<()> {
+        let header = serde_json::to_vec(&self.header)?;
+        let mut file = io::BufWriter::with_capacity(
+            1 << 16,
+            Checksummed { writer, hasher: crc32fast::Hasher::new() },
+        );
+        file.write_all(MAGIC)?;
+        let lengths = (header.len() as u64, borsh::object_length(&self.body)? as u64);
+        borsh::to_writer(&mut file, &(VERSION, lengths))?;
+        file.write_all(&header)?;
+        borsh::to_writer(&mut file, &self.body)?;
+        let Checksummed { mut writer, hasher } =
+            file.into_inner().map_err(io::IntoInnerError::into_error)?;
+        writer.write_all(&hasher.finalize().to_le_bytes())?;
+        writer.flush()
+    }
+
+    /// Opens a model file. No bytes can make this, or the model's predictions, panic.
+    pub fn from_bytes(bytes: &[u8], runtime: &Runtime) -> Result<Self> {
+        let (header, body) = sections(bytes)?;
+        let damaged = |cause: &dyn std::fmt::Display| {
+            Error::ModelFile(format!("the model file is damaged: {cause}"))
+        };
+        let header: Header = serde_json::from_slice(header).map_err(|error| damaged(&error))?;
+        let body: Body = borsh::from_slice(body).map_err(|error| damaged(&error))?;
+
+        let (n_labels, learners) = (header.labels.count(), &body.ranker.learners);
+        intact(header.encoding.is_intact(), "feature encoding")?;
+        intact(
+            header.options.check().is_ok() && header.members.len() == learners.len(),
+            "options",
+        )?;
+        intact(
+            header.calibration.as_ref().is_none_or(|calibration| calibration.is_intact(n_labels)),
+            "calibration",
+        )?;
+        let n_kept = if learners.iter().any(|(_, learner)| learner.as_local().is_some()) {
+            header.n_rows
+        } else {
+            0
+        };
+        intact(
+            body.source_rows.len() == n_kept && [0, n_kept].contains(&body.ids.len()),
+            "row names",
+        )?;
+        runtime.install(|| {
+            intact(
+                body.ranker.restore(header.encoding.width(), n_labels, header.n_rows),
+                "parameters",
+            )
+        })?;
+        Ok(Self { header, body })
+    }
+}
+
+/// The header and the body of a whole, unaltered file of a known version.
+fn sections(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
+    let refuse = |message: String| Err(Error::ModelFile(message));
+    if bytes.is_empty() || !bytes.starts_with(&MAGIC[..bytes.len().min(MAGIC.len())]) {
+        return refuse("this is not a labelrank model file".into());
+    }
+    let preamble = bytes
+        .get(MAGIC.len()..PREAMBLE)
+        .and_then(|bytes| borsh::from_slice::<(u32, u64, u64)>(bytes).ok());
+    let Some((version, header_length, body_length)) = preamble else {
+        return refuse(format!("the model file is cut off after {} bytes", bytes.len()));
+    };
+    if version != VERSION {
+        return refuse(format!(
+            "the model file has format version {version}, and this labelrank reads version {VERSION}; upgrade labelrank"
+        ));
+    }
+    let (found, expected) = (
+        bytes.len() as u128,
+        u128::from(header_length) + u128::from(body_length) + (PREAMBLE + CHECKSUM) as u128,
+    );
+    if found != expected {
+        let fault = if found < expected { "cut off" } else { "too long" };
+        return refuse(format!(
+            "the model file is {fault}: it has {found} bytes and should have {expected}"
+        ));
+    }
+    let (content, checksum) = bytes.split_at(bytes.len() - CHECKSUM);
+    if crc32fast::hash(content).to_le_bytes() != checksum {
+        return refuse("the model file is damaged: its checksum does not match".into());
+    }
+    Ok(content[PREAMBLE..].split_at(header_length as usize))
+}

@@ -1,0 +1,124 @@
+//! A forest as a neighborhood: rows count by how often they share a leaf with the query.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use borsh::{BorshDeserialize, BorshSerialize};
+use rand::RngExt;
+use rayon::prelude::*;
+
+use super::Neighbor;
+use super::tree::{LANES, Soil, Tree};
+use crate::data::Matrix;
+use crate::random::{Purpose, sample, stream};
+use crate::training::Training;
+use crate::{Result, Runtime};
+
+/// Up to this many labels, trees split on every pair; beyond it, on a sketch of the ranks.
+const MAX_PAIR_LABELS: usize = 16;
+const SKETCH_WIDTH: usize = 128;
+/// Each tree of a larger training set grows on its own sample of this many rows.
+const MAX_TREE_ROWS: usize = 100_000;
+
+#[derive(BorshSerialize, BorshDeserialize)]
+pub(crate) struct Forest {
+    trees: Vec<Tree>,
+}
+
+/// One weight for each training row, all 0 between queries.
+#[derive(Default)]
+pub(crate) struct LeafWeights(Vec<f64>);
+
+impl Forest {
+    /// Runs in the caller's thread pool.
+    pub fn grow(
+        training: &Training,
+        n_trees: usize,
+        leaf_size: usize,
+        seed: u64,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let (n_rows, width) = (training.n_rows(), training.width());
+        let columns =
+            (0..width).flat_map(|axis| training.points.rows().map(move |point| point[axis]));
+        let soil = Soil {
+            coordinates: &Matrix::new(n_rows, columns.collect()),
+            targets: &targets(training, seed),
+            weights: training.weights.as_deref(),
+            leaf_size,
+            candidates: (2.0 * (width as f64).sqrt()).ceil() as usize,
+        };
+        let done = AtomicUsize::new(0);
+        let trees = (0..n_trees).into_par_iter().map(|index| {
+            runtime.check()?;
+            let mut random = stream(seed, Purpose::Tree, index);
+            let rows = sample(&mut random, n_rows, MAX_TREE_ROWS).into_iter().map(|row| row as u32);
+            let tree = Tree::grow(&soil, rows.collect(), random);
+            runtime.report("growing trees", done.fetch_add(1, Ordering::Relaxed) + 1, n_trees);
+            Ok(tree)
+        });
+        Ok(Self { trees: trees.collect::<Result<_>>()? })
+    }
+
+    /// Each tree shares one vote among the rows of the query's leaf. The weights are then scaled
+    /// to sum to their effective sample size, so that they count as that many neighbors would.
+    pub fn neighbors(
+        &self,
+        query: &[f64],
+        leaf_size: usize,
+        n_rows: usize,
+        space: &mut LeafWeights,
+        neighbors: &mut Vec<Neighbor>,
+    ) {
+        if space.0.len() < n_rows {
+            space.0.resize(n_rows, 0.0);
+        }
+        neighbors.clear();
+        for tree in &self.trees {
+            let leaf = tree.leaf(query, leaf_size);
+            let share = 1.0 / leaf.len() as f64;
+            for &row in leaf {
+                let weight = &mut space.0[row as usize];
+                if *weight == 0.0 {
+                    neighbors.push(Neighbor { row: row as usize, weight: 0.0 });
+                }
+                *weight += share;
+            }
+        }
+        let squares: f64 = neighbors.iter().map(|neighbor| space.0[neighbor.row].powi(2)).sum();
+        for neighbor in neighbors {
+            neighbor.weight =
+                std::mem::take(&mut space.0[neighbor.row]) * self.trees.len() as f64 / squares;
+        }
+    }
+
+    pub fn is_intact(&self, n_rows: usize, width: usize) -> bool {
+        !self.trees.is_empty() && self.trees.iter().all(|tree| tree.is_intact(n_rows, width))
+    }
+}
+
+/// +1, -1 or 0 for each pair of labels; with many labels, each label's net wins, added with a
+/// random sign to one of a fixed number of sums, which keeps distances in expectation.
+fn targets(training: &Training, seed: u64) -> Matrix<f32> {
+    let n_labels = training.n_labels();
+    let by_pairs = n_labels <= MAX_PAIR_LABELS;
+    let used = if by_pairs { n_labels * (n_labels - 1) / 2 } else { n_labels.min(SKETCH_WIDTH) };
+    let mut random = stream(seed, Purpose::Sketch, 0);
+    let signs: Vec<f64> = (0..n_labels).map(|_| if random.random() { 1.0 } else { -1.0 }).collect();
+    let width = used.next_multiple_of(LANES);
+    let mut targets = Matrix::<f32>::zeros(training.n_rows(), width);
+    targets.values_mut().par_chunks_mut(width).enumerate().for_each(|(index, target)| {
+        let (row, weight) = (training.observations.row(index), training.weight(index));
+        if by_pairs {
+            let pairs = (0..n_labels).flat_map(|a| (0..a).map(move |b| (a, b)));
+            for (slot, (a, b)) in target.iter_mut().zip(pairs) {
+                *slot = weight as f32 * (f32::from(row.beats(a, b)) - f32::from(row.beats(b, a)));
+            }
+        } else {
+            let unit = weight / row.n_observed() as f64;
+            for (label, sign) in signs.iter().enumerate() {
+                target[label % used] += (unit * sign * row.net_wins(label)) as f32;
+            }
+        }
+    });
+    targets
+}

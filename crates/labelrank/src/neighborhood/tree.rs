@@ -1,0 +1,220 @@
+//! One extremely randomized tree.
+
+use borsh::{BorshDeserialize, BorshSerialize};
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use rand::RngExt;
+
+use crate::data::Matrix;
+use crate::random::Random;
+
+/// Targets are padded to a multiple of this.
+pub(super) const LANES: usize = 16;
+/// A node whose rows all agree is still split above this size, to keep prediction cheap.
+const LARGEST_PURE_LEAF: usize = 32;
+
+/// What all trees of a forest grow from.
+pub(super) struct Soil<'a> {
+    /// One row for each coordinate.
+    pub coordinates: &'a Matrix,
+    /// Already multiplied by the rows' weights.
+    pub targets: &'a Matrix<f32>,
+    pub weights: Option<&'a [f64]>,
+    pub leaf_size: usize,
+    /// Random splits to try at each node.
+    pub candidates: usize,
+}
+
+#[derive(Clone, Copy, BorshSerialize, BorshDeserialize)]
+struct Node {
+    /// The left child, which the right one follows; 0 for a leaf.
+    left: u32,
+    axis: u32,
+    /// Points at or below this go left.
+    threshold: f64,
+    /// The node's part of the tree's rows.
+    start: u32,
+    end: u32,
+}
+
+impl Node {
+    fn leaf(start: usize, end: usize) -> Self {
+        Self { left: 0, axis: 0, threshold: 0.0, start: start as u32, end: end as u32 }
+    }
+
+    fn range(&self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+#[derive(BorshSerialize, BorshDeserialize)]
+pub(super) struct Tree {
+    nodes: Vec<Node>,
+    rows: Vec<u32>,
+}
+
+impl Tree {
+    pub fn grow(soil: &Soil, rows: Vec<u32>, random: Random) -> Self {
+        let mut tree = Self { nodes: vec![Node::leaf(0, rows.len())], rows };
+        let mut grower = Grower {
+            soil,
+            random,
+            axes: (0..soil.coordinates.height()).collect(),
+            total: vec![0.0; soil.targets.width()],
+            part: vec![0.0; soil.targets.width()],
+            trial: vec![0; tree.rows.len()],
+            best: vec![0; tree.rows.len()],
+        };
+        let mut pending = vec![0];
+        while let Some(index) = pending.pop() {
+            let range = tree.nodes[index].range();
+            if range.len() < 2.max(soil.leaf_size + 1) {
+                continue;
+            }
+            let rows = &mut tree.rows[range.clone()];
+            if let Some(split) = dispatch!(Level::new(), simd => grower.split(simd, rows)) {
+                let (left, middle) = (tree.nodes.len(), range.start + split.n_left);
+                let node = &mut tree.nodes[index];
+                (node.left, node.axis, node.threshold) =
+                    (left as u32, split.axis as u32, split.threshold);
+                tree.nodes.extend([Node::leaf(range.start, middle), Node::leaf(middle, range.end)]);
+                pending.extend([left + 1, left]);
+            }
+        }
+        tree.nodes.shrink_to_fit();
+        tree
+    }
+
+    /// The rows of the deepest node on the query's path that has at least `leaf_size` of them.
+    #[inline]
+    pub fn leaf(&self, query: &[f64], leaf_size: usize) -> &[u32] {
+        let mut node = &self.nodes[0];
+        while node.left != 0 {
+            let child = &self.nodes
+                [node.left as usize + usize::from(query[node.axis as usize] > node.threshold)];
+            if ((child.end - child.start) as usize) < leaf_size {
+                break;
+            }
+            node = child;
+        }
+        &self.rows[node.range()]
+    }
+
+    pub fn is_intact(&self, n_rows: usize, width: usize) -> bool {
+        let is_node = |(index, node): (usize, &Node)| {
+            let left = node.left as usize;
+            let children_follow = left == 0 || (left > index && left + 1 < self.nodes.len());
+            children_follow
+                && (node.axis as usize) < width
+                && node.start < node.end
+                && node.end as usize <= self.rows.len()
+        };
+        !self.nodes.is_empty()
+            && self.nodes.iter().enumerate().all(is_node)
+            && self.rows.iter().all(|&row| (row as usize) < n_rows)
+    }
+}
+
+struct Split {
+    axis: usize,
+    threshold: f64,
+    n_left: usize,
+}
+
+struct Grower<'a> {
+    soil: &'a Soil<'a>,
+    random: Random,
+    axes: Vec<usize>,
+    /// Sums of the targets in the node, and on the smaller side of a split.
+    total: Vec<f32>,
+    part: Vec<f32>,
+    /// The node's rows, left side first, for the split on trial and for the best so far.
+    trial: Vec<u32>,
+    best: Vec<u32>,
+}
+
+impl Grower<'_> {
+    /// Applies the random split that most reduces the targets' variance.
+    #[inline(always)]
+    fn split<S: Simd>(&mut self, simd: S, rows: &mut [u32]) -> Option<Split> {
+        let (soil, n_rows) = (self.soil, rows.len());
+        let is_pure = soil.weights.is_none()
+            && rows
+                .iter()
+                .all(|&row| soil.targets.row(row as usize) == soil.targets.row(rows[0] as usize));
+        if is_pure && n_rows <= LARGEST_PURE_LEAF {
+            return None;
+        }
+        let total_weight = sum(simd, soil, rows, &mut self.total);
+        let mut to_try = if is_pure || n_rows == 2 { 1 } else { soil.candidates };
+        let mut best: Option<(f32, Split)> = None;
+        for drawn in 0..self.axes.len() {
+            let other = self.random.random_range(drawn as u32..self.axes.len() as u32);
+            self.axes.swap(drawn, other as usize);
+            let axis = self.axes[drawn];
+            let values = soil.coordinates.row(axis);
+            let Some(threshold) = draw_threshold(values, rows, &mut self.random) else { continue };
+
+            let trial = &mut self.trial[..n_rows];
+            let mut n_left = 0;
+            for (seen, &row) in rows.iter().enumerate() {
+                trial[n_left] = row;
+                trial[n_rows - 1 - (seen - n_left)] = row;
+                n_left += usize::from(values[row as usize] <= threshold);
+            }
+            let side = if 2 * n_left <= n_rows { &trial[..n_left] } else { &trial[n_left..] };
+            let weight = sum(simd, soil, side, &mut self.part);
+            let share = weight / total_weight;
+            let mut squares = f32x16::splat(simd, 0.0);
+            for (part, total) in self.part.chunks_exact(LANES).zip(self.total.chunks_exact(LANES)) {
+                let excess =
+                    f32x16::from_slice(simd, part) - f32x16::from_slice(simd, total) * share;
+                squares += excess * excess;
+            }
+            let gain = squares.reduce_sum() / (weight * (1.0 - share)).max(1e-6);
+            if best.as_ref().is_none_or(|(most, _)| gain > *most) {
+                best = Some((gain, Split { axis, threshold, n_left }));
+                std::mem::swap(&mut self.trial, &mut self.best);
+            }
+            to_try -= 1;
+            if to_try == 0 {
+                break;
+            }
+        }
+        let (_, split) = best?;
+        rows.copy_from_slice(&self.best[..n_rows]);
+        Some(split)
+    }
+}
+
+/// A uniform point between two random rows' values, which outliers cannot drag away from the data.
+#[inline(always)]
+fn draw_threshold(values: &[f64], rows: &[u32], random: &mut Random) -> Option<f64> {
+    let first = values[rows[random.random_range(0..rows.len() as u32) as usize] as usize];
+    let (before, after) = rows.split_at(random.random_range(0..rows.len() as u32) as usize);
+    let second = after
+        .iter()
+        .chain(before)
+        .map(|&row| values[row as usize])
+        .find(|&value| value != first)?;
+    let (low, high) = (first.min(second), first.max(second));
+    let threshold = low + random.random::<f64>() * (high - low);
+    Some(if threshold < high { threshold } else { low })
+}
+
+/// Sums the rows' targets, and returns their weight.
+#[inline(always)]
+fn sum<S: Simd>(simd: S, soil: &Soil, rows: &[u32], sums: &mut [f32]) -> f32 {
+    let (targets, width) = (soil.targets.values(), soil.targets.width());
+    for (block, sums) in sums.chunks_exact_mut(LANES).enumerate() {
+        let mut sum = f32x16::splat(simd, 0.0);
+        for &row in rows {
+            sum +=
+                f32x16::from_slice(simd, &targets[row as usize * width + block * LANES..][..LANES]);
+        }
+        sum.store_slice(sums);
+    }
+    match soil.weights {
+        Some(weights) => rows.iter().map(|&row| weights[row as usize]).sum::<f64>() as f32,
+        None => rows.len() as f32,
+    }
+}

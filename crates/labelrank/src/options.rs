@@ -1,0 +1,235 @@
+//! The choice of method and its settings.
+
+use borsh::{BorshDeserialize, BorshSerialize};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result, limits};
+
+const MAX_TREES: usize = 10_000;
+const MAX_COMPONENTS: usize = 4_096;
+
+/// Declares an enum that has the same kebab-case spelling in text and in JSON.
+macro_rules! choice {
+    ($(#[$meta:meta])* pub enum $name:ident $variants:tt) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(strum::Display, strum::EnumString, strum::VariantNames)]
+        #[serde(rename_all = "kebab-case")]
+        #[strum(serialize_all = "kebab-case")]
+        #[non_exhaustive]
+        pub enum $name $variants
+    };
+}
+pub(crate) use choice;
+
+choice! {
+    /// A way to learn rankings.
+    pub enum Method {
+        /// Tunes several methods and blends them.
+        #[default]
+        Auto,
+        /// Labelwise decomposition: nearest neighbors, interval loss and optimal assignment.
+        Lwd,
+        /// A Plackett-Luce fit on the nearest neighbors.
+        Pl,
+        /// A Mallows fit on the nearest neighbors.
+        Mallows,
+        /// A pairwise vote of the nearest neighbors.
+        Vote,
+        /// The rows that share leaves with the query in a forest of randomized trees.
+        Forest,
+        /// One ordinal model for each label, combined by optimal assignment.
+        Ordinal,
+        /// One linear utility for each label.
+        Linear,
+        /// One utility for each label that is a sum of curves, one for each feature.
+        Additive,
+        /// One smooth nonlinear utility for each label.
+        Kernel,
+        /// One logistic classifier for each pair of labels, then a vote.
+        Pairwise,
+        /// One ranking for every case, by mean rank.
+        Constant,
+    }
+}
+
+choice! {
+    /// How numeric features are put on a common scale.
+    pub enum Scale {
+        /// Mean 0 and standard deviation 1 on the training rows.
+        #[default]
+        Standard,
+        /// From 0 to 1 on the training rows.
+        Minmax,
+        /// As given.
+        None,
+    }
+}
+
+choice! {
+    /// What makes a training row near.
+    #[derive(BorshSerialize, BorshDeserialize)]
+    pub enum Distance {
+        /// The root of the summed squared differences.
+        #[default]
+        Euclidean,
+        /// The summed absolute differences.
+        Manhattan,
+        /// One minus the cosine of the angle.
+        Cosine,
+    }
+}
+
+choice! {
+    /// How much each of the nearest neighbors counts.
+    #[derive(BorshSerialize, BorshDeserialize)]
+    pub enum NeighborWeights {
+        /// All the same.
+        #[default]
+        Uniform,
+        /// Falling linearly with distance, from 1 for the nearest to 1/k for the k-th.
+        Distance,
+    }
+}
+
+choice! {
+    /// The cost of putting a label outside its interval of possible ranks.
+    #[derive(BorshSerialize, BorshDeserialize)]
+    pub enum Loss {
+        /// The distance to the interval.
+        #[default]
+        L1,
+        /// The squared distance to the interval.
+        L2,
+    }
+}
+
+choice! {
+    /// The choice among assignments of equal, least loss.
+    #[derive(BorshSerialize, BorshDeserialize)]
+    pub enum TieBreak {
+        /// The one closest to the positions that the pairwise probabilities suggest.
+        #[default]
+        Evidence,
+        /// The one closest to the order of the labels themselves.
+        LabelOrder,
+    }
+}
+
+choice! {
+    /// How weighted training rows become one ranking.
+    #[derive(BorshSerialize, BorshDeserialize)]
+    pub enum Aggregate {
+        /// A pairwise vote.
+        #[default]
+        Vote,
+        /// Interval loss and optimal assignment.
+        Interval,
+        /// A Plackett-Luce fit.
+        Pl,
+        /// A Mallows fit.
+        Mallows,
+    }
+}
+
+/// Declares the options together with their defaults and builder methods.
+macro_rules! options {
+    ($($(#[$doc:meta])* $name:ident: $type:ty = $default:expr, from $argument:ty;)*) => {
+        /// A method and its settings. A method ignores the settings that are not its own.
+        ///
+        /// ```
+        /// use labelrank::{Method, Options, Scale};
+        ///
+        /// let options = Options::new(Method::Lwd).neighbors(10).scale(Scale::None);
+        /// assert_eq!(options.neighbors, Some(10));
+        /// ```
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        #[non_exhaustive]
+        pub struct Options {
+            /// The method.
+            pub method: Method,
+            $($(#[$doc])* pub $name: $type,)*
+        }
+
+        impl Options {
+            /// The method with its default settings.
+            pub fn new(method: Method) -> Self {
+                Self { method, $($name: $default,)* }
+            }
+
+            $($(#[$doc])*
+            #[must_use]
+            pub fn $name(mut self, $name: $argument) -> Self {
+                self.$name = $name.into();
+                self
+            })*
+        }
+    };
+}
+
+options! {
+    /// The scaling of numeric features.
+    scale: Scale = Scale::Standard, from Scale;
+    /// The number of nearest neighbors, capped at the usable rows. Tuned if not set.
+    neighbors: Option<usize> = None, from usize;
+    /// How much each of the nearest neighbors counts.
+    neighbor_weights: NeighborWeights = NeighborWeights::Uniform, from NeighborWeights;
+    /// What makes a training row near.
+    distance: Distance = Distance::Euclidean, from Distance;
+    /// The loss on rank intervals, for `lwd`, `ordinal` and the `interval` aggregation.
+    loss: Loss = Loss::L1, from Loss;
+    /// The choice among assignments of equal loss.
+    tie_break: TieBreak = TieBreak::Evidence, from TieBreak;
+    /// How a forest's rows become a ranking.
+    aggregate: Aggregate = Aggregate::Vote, from Aggregate;
+    /// The number of trees in a forest.
+    trees: usize = 200, from usize;
+    /// The fewest rows that a tree gives a query. Tuned if not set.
+    leaf_size: Option<usize> = None, from usize;
+    /// The L2 penalty of `linear`, `additive`, `kernel`, `ordinal` and `pairwise`. Tuned if not set.
+    penalty: Option<f64> = None, from f64;
+    /// The kernel's sharpness, in units of one over the features' total variance. Tuned if not set.
+    gamma: Option<f64> = None, from f64;
+    /// The number of training rows that serve as the kernel's landmarks. Set by size if not set.
+    components: Option<usize> = None, from usize;
+    /// Calibrates shortlists and rank intervals to hold the truth with this probability.
+    confidence: Option<f64> = None, from f64;
+    /// The source of every random choice.
+    seed: u64 = 0, from u64;
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::new(Method::default())
+    }
+}
+
+impl Options {
+    /// Checks every setting. Fitting does so too; this lets a caller fail before reading data.
+    pub fn check(&self) -> Result<()> {
+        let counts = [
+            ("neighbors", self.neighbors, limits::MAX_ROWS),
+            ("trees", Some(self.trees), MAX_TREES),
+            ("leaf_size", self.leaf_size, limits::MAX_ROWS),
+            ("components", self.components, MAX_COMPONENTS),
+        ];
+        for (name, value, most) in counts {
+            if let Some(value) = value.filter(|value| !(1..=most).contains(value)) {
+                return Err(Error::option(name, format!("must be from 1 to {most}, not {value}")));
+            }
+        }
+        for (name, value) in [("penalty", self.penalty), ("gamma", self.gamma)] {
+            if let Some(value) = value.filter(|value| !(1e-9..=1e9).contains(value)) {
+                return Err(Error::option(name, format!("must be from 1e-9 to 1e9, not {value}")));
+            }
+        }
+        match self.confidence {
+            Some(level) if !(level > 0.0 && level < 1.0) => Err(Error::option(
+                "confidence",
+                format!("must be between 0 and 1, such as 0.9, not {level}"),
+            )),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! The rows that learners see: encoded, usable and weighted.
+
+use std::sync::Arc;
+
+use crate::data::{Dataset, Matrix, Observations, Shape};
+use crate::encoding::Encoding;
+use crate::{Error, Result, Scale};
+
+/// Invariant: there is at least one row, and each states a preference and has a positive weight.
+#[derive(Clone)]
+pub(crate) struct Training {
+    pub points: Arc<Matrix>,
+    pub observations: Observations,
+    /// Their mean over the whole training set is 1, so that penalties and priors count in rows.
+    pub weights: Option<Vec<f64>>,
+    pub groups: Option<Vec<u32>>,
+}
+
+/// A training set, with how it was made.
+pub(crate) struct Prepared {
+    pub encoding: Encoding,
+    pub training: Training,
+    /// Where each training row is in the data set.
+    pub rows: Vec<usize>,
+}
+
+/// Learns the encoding from the usable ones of `rows`, taking what they say from `observations`.
+pub(crate) fn prepare(
+    data: &Dataset,
+    observations: &Observations,
+    mut rows: Vec<usize>,
+    scale: Scale,
+) -> Result<Prepared> {
+    rows.retain(|&row| observations.row(row).shape() != Shape::Unusable && data.weight(row) > 0.0);
+    if rows.is_empty() {
+        return Err(no_usable_row());
+    }
+    let encoding = Encoding::learn(data.features(), &rows, scale);
+    let mean_weight = rows.iter().map(|&row| data.weight(row)).sum::<f64>() / rows.len() as f64;
+    let training = Training {
+        points: Arc::new(encoding.bind(data.features())?.par_encode(&rows)?),
+        observations: match rows.len() == data.n_rows() {
+            true => observations.clone(),
+            false => observations.select(&rows),
+        },
+        weights: data
+            .weights()
+            .map(|all| rows.iter().map(|&row| relative_weight(all[row], mean_weight)).collect()),
+        groups: data.groups().map(|all| pick(all, &rows)),
+    };
+    Ok(Prepared { encoding, training, rows })
+}
+
+pub(crate) fn no_usable_row() -> Error {
+    Error::Data(
+        "no usable row: none that has a positive weight puts one label above another".into(),
+    )
+}
+
+/// The floor keeps products of weights from underflowing to 0.
+pub(crate) fn relative_weight(weight: f64, mean: f64) -> f64 {
+    (weight / mean).max(1e-30)
+}
+
+pub(crate) fn pick<T: Clone>(values: &[T], rows: &[usize]) -> Vec<T> {
+    rows.iter().map(|&row| values[row].clone()).collect()
+}
+
+impl Training {
+    pub fn n_rows(&self) -> usize {
+        self.observations.n_rows()
+    }
+
+    pub fn n_labels(&self) -> usize {
+        self.observations.n_labels()
+    }
+
+    pub fn width(&self) -> usize {
+        self.points.width()
+    }
+
+    #[inline]
+    pub fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row])
+    }
+
+    /// The groups, if there are at least two: a single group cannot be held out.
+    pub fn separable_groups(&self) -> Option<&[u32]> {
+        self.groups.as_deref().filter(|groups| groups.iter().any(|&group| group != groups[0]))
+    }
+
+    pub fn select(&self, rows: &[usize]) -> Self {
+        Self {
+            points: Arc::new(self.points.select(rows)),
+            observations: self.observations.select(rows),
+            weights: self.weights.as_deref().map(|weights| pick(weights, rows)),
+            groups: self.groups.as_deref().map(|groups| pick(groups, rows)),
+        }
+    }
+}

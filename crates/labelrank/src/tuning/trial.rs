@@ -1,0 +1,126 @@
+//! The internal cross-validation on which settings and blend weights are chosen.
+
+use rayon::prelude::*;
+
+use crate::global::PairList;
+use crate::random::{Purpose, sample, stream};
+use crate::training::Training;
+use crate::{Options, Result, folds};
+
+const FOLDS: usize = 5;
+/// Folds are tested until this many rows have been held out, so a large set needs only one.
+const HELD_OUT_ROWS: usize = 2_000;
+/// A larger training set is sampled, down to fewer rows the more labels and features it has.
+const MAX_ROWS: usize = 30_000;
+const MIN_ROWS: usize = 1_500;
+const MAX_CELLS: usize = 1_500_000;
+const PAIRS_PER_ROW: usize = 64;
+
+pub(super) struct Fold {
+    pub train: Vec<usize>,
+    pub test: Vec<usize>,
+}
+
+pub(super) struct Trial {
+    pub rows: Training,
+    pub folds: Vec<Fold>,
+    pub pairs: PairList,
+    /// For each held-out pair: its weight, such that rows count equally and all sum to 1.
+    pub pair_weights: Vec<f64>,
+}
+
+/// Settings, with the probability that they gave to each held-out pair, fold after fold.
+pub(super) struct Candidate {
+    pub options: Options,
+    pub probabilities: Vec<f32>,
+    pub brier_score: f64,
+}
+
+impl Trial {
+    /// `None` if there is nothing to hold out. Runs in the caller's thread pool.
+    pub fn new(training: &Training, seed: u64) -> Option<Self> {
+        let most =
+            (MAX_CELLS / (training.width() + 3 * training.n_labels())).clamp(MIN_ROWS, MAX_ROWS);
+        let rows = training.select(&sample(
+            &mut stream(seed, Purpose::TuningRows, 0),
+            training.n_rows(),
+            most,
+        ));
+        let n_rows = rows.n_rows();
+        if n_rows < 2 {
+            return None;
+        }
+        let mut held_out = 0;
+        let tests = folds::split(
+            n_rows,
+            rows.separable_groups(),
+            FOLDS,
+            &mut stream(seed, Purpose::TuningFolds, 0),
+        );
+        let needed = tests.into_iter().take_while(|test| {
+            held_out += test.len();
+            held_out - test.len() < HELD_OUT_ROWS
+        });
+        let folds: Vec<Fold> =
+            needed.map(|test| Fold { train: folds::complement(n_rows, &test), test }).collect();
+
+        let pairs = PairList::new(&rows.observations, PAIRS_PER_ROW, seed);
+        let tested = || folds.iter().flat_map(|fold| fold.test.iter().copied());
+        let total: f64 = tested().map(|row| rows.weight(row)).sum();
+        let spread = |row: usize| {
+            std::iter::repeat_n(
+                rows.weight(row) / total / pairs.of(row).len() as f64,
+                pairs.of(row).len(),
+            )
+        };
+        let pair_weights = tested().flat_map(spread).collect();
+        Some(Self { rows, folds, pairs, pair_weights })
+    }
+
+    /// Something built for each fold from its training rows.
+    pub fn per_fold<T: Send>(
+        &self,
+        build: impl Fn(Training) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        self.folds.par_iter().map(|fold| build(self.rows.select(&fold.train))).collect()
+    }
+
+    /// Scores `options` by what `predict(buffers, fold, row)` gives for each held-out row's pairs.
+    pub fn candidate<B: Default>(
+        &self,
+        options: Options,
+        predict: impl Fn(&mut B, usize, usize) -> Vec<f32> + Sync,
+    ) -> Candidate {
+        let tests = self
+            .folds
+            .iter()
+            .enumerate()
+            .flat_map(|(index, fold)| fold.test.iter().map(move |&row| (index, row)));
+        let tests: Vec<(usize, usize)> = tests.collect();
+        let rows = tests
+            .par_iter()
+            .map_init(B::default, |buffers, &(fold, row)| predict(buffers, fold, row));
+        let probabilities = rows.collect::<Vec<_>>().concat();
+        let errors = probabilities
+            .iter()
+            .zip(&self.pair_weights)
+            .map(|(&p, weight)| weight * f64::from(1.0 - p).powi(2));
+        Candidate { options, brier_score: errors.sum(), probabilities }
+    }
+}
+
+/// Tries `settings` in turn for as long as they improve the score.
+pub(super) fn descend<T>(
+    settings: impl IntoIterator<Item = T>,
+    mut try_one: impl FnMut(T) -> Result<Candidate>,
+) -> Result<Candidate> {
+    let mut best: Option<Candidate> = None;
+    for setting in settings {
+        let candidate = try_one(setting)?;
+        match &best {
+            Some(best) if candidate.brier_score >= best.brier_score => break,
+            _ => best = Some(candidate),
+        }
+    }
+    best.ok_or_else(|| crate::Error::Data("there was no setting to try".into()))
+}
