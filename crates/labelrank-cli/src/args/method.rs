@@ -1,0 +1,78 @@
+//! Flags for a method's settings.
+
+use anyhow::Result;
+use clap::Args;
+use labelrank::{Aggregate, Distance, Loss, Method, NeighborWeights, Options, Scale, TieBreak};
+
+use super::choice;
+use super::values::Tunable;
+
+#[derive(Args)]
+#[command(next_help_heading = "Settings of the method")]
+pub struct MethodArgs {
+    /// Calibrate shortlists and rank intervals to hold the truth with this probability
+    #[arg(long, value_name = "LEVEL")]
+    confidence: Option<f64>,
+    /// The source of every random choice
+    #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
+    seed: u64,
+    /// How numeric features are put on a common scale
+    #[arg(long, value_parser = choice::<Scale>(), default_value_t)]
+    scale: Scale,
+    /// Nearest neighbors, for lwd, pl, mallows and vote
+    #[arg(long, value_name = "K", default_value = "auto")]
+    neighbors: Tunable<usize>,
+    /// How much each neighbor counts
+    #[arg(long, value_name = "WEIGHTS", value_parser = choice::<NeighborWeights>(), default_value_t)]
+    neighbor_weights: NeighborWeights,
+    /// What makes a training row near
+    #[arg(long, value_parser = choice::<Distance>(), default_value_t)]
+    distance: Distance,
+    /// The cost of a rank outside a label's interval, for lwd and ordinal
+    #[arg(long, value_parser = choice::<Loss>(), default_value_t)]
+    loss: Loss,
+    /// The choice among assignments of equal loss
+    #[arg(long, value_name = "RULE", value_parser = choice::<TieBreak>(), default_value_t)]
+    tie_break: TieBreak,
+    /// How a forest's rows become a ranking
+    #[arg(long, value_parser = choice::<Aggregate>(), default_value_t)]
+    aggregate: Aggregate,
+    /// Trees in a forest
+    #[arg(long, value_name = "N", default_value_t = Options::default().trees)]
+    trees: usize,
+    /// The fewest rows that a tree gives a query
+    #[arg(long, value_name = "N", default_value = "auto")]
+    leaf_size: Tunable<usize>,
+    /// The L2 penalty of linear, additive, kernel, ordinal and pairwise
+    #[arg(long, value_name = "X", default_value = "auto")]
+    penalty: Tunable<f64>,
+    /// The kernel's sharpness
+    #[arg(long, value_name = "X", default_value = "auto")]
+    gamma: Tunable<f64>,
+    /// The kernel's landmarks
+    #[arg(long, value_name = "N", default_value = "auto")]
+    components: Tunable<usize>,
+}
+
+impl MethodArgs {
+    /// The checked options of `method`.
+    pub fn options(&self, method: Method) -> Result<Options> {
+        let mut options = Options::new(method)
+            .seed(self.seed)
+            .scale(self.scale)
+            .neighbor_weights(self.neighbor_weights)
+            .distance(self.distance)
+            .loss(self.loss)
+            .tie_break(self.tie_break)
+            .aggregate(self.aggregate)
+            .trees(self.trees);
+        options.confidence = self.confidence;
+        options.neighbors = self.neighbors.0;
+        options.leaf_size = self.leaf_size.0;
+        options.penalty = self.penalty.0;
+        options.gamma = self.gamma.0;
+        options.components = self.components.0;
+        options.check()?;
+        Ok(options)
+    }
+}

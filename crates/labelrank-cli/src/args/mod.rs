@@ -1,0 +1,76 @@
+//! The command line. Flags that only one subcommand has stand with that subcommand.
+
+mod method;
+mod table;
+mod values;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use labelrank::Runtime;
+pub use method::MethodArgs;
+pub use table::{QueryArgs, TableArgs};
+pub use values::{Names, choice};
+
+use crate::commands::{Completions, Consensus, Evaluate, Explain, Fit, Inspect, Predict, Score};
+
+const EXAMPLES: &str = "\
+Examples:
+  labelrank inspect survey.csv
+  labelrank evaluate yields.csv --id substrate --label-column condition --scores yield
+  labelrank fit survey.csv -o model.lrk
+  labelrank predict model.lrk new.csv --top 3";
+
+/// Learn from examples which options to try first
+#[derive(Parser)]
+#[command(name = "labelrank", bin_name = "labelrank", version, after_help = EXAMPLES)]
+#[command(max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads to use; results never depend on it [default: all cores]
+    #[arg(long, global = true, value_name = "N", help_heading = "Running")]
+    threads: Option<usize>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Fit(Fit),
+    Predict(Predict),
+    Evaluate(Evaluate),
+    Inspect(Inspect),
+    Score(Score),
+    Consensus(Consensus),
+    Explain(Explain),
+    Completions(Completions),
+}
+
+impl Cli {
+    pub fn run(self) -> Result<()> {
+        let runtime = &Runtime::new().threads(self.threads.unwrap_or(0));
+        match self.command {
+            Command::Fit(command) => command.run(runtime),
+            Command::Predict(command) => command.run(runtime),
+            Command::Evaluate(command) => command.run(runtime),
+            Command::Inspect(command) => command.run(runtime),
+            Command::Score(command) => command.run(runtime),
+            Command::Consensus(command) => command.run(runtime),
+            Command::Explain(command) => command.run(runtime),
+            Command::Completions(command) => command.run(),
+        }
+    }
+}
+
+/// The flag for one of the library's options.
+pub fn flag(option: &str) -> String {
+    format!("--{}", option.replace('_', "-"))
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_flags_are_consistent() {
+        super::Cli::command().debug_assert();
+    }
+}

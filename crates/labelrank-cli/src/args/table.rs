@@ -1,0 +1,186 @@
+//! Flags that say how to read a table.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use labelrank::{Model, Unranked};
+use labelrank_io::{Decimal, Queries, ReadOptions};
+
+use super::{Names, choice};
+use crate::{files, terminal};
+
+/// For a table with a target.
+#[derive(Args)]
+pub struct TableArgs {
+    #[command(flatten)]
+    target: TargetArgs,
+    #[command(flatten)]
+    cases: CaseArgs,
+    #[command(flatten)]
+    columns: ColumnArgs,
+    #[command(flatten)]
+    file: FileArgs,
+}
+
+/// For a table of new cases.
+#[derive(Args)]
+pub struct QueryArgs {
+    #[command(flatten)]
+    cases: CaseArgs,
+    #[command(flatten)]
+    file: FileArgs,
+    /// The flags that named the training target, which people tend to repeat.
+    #[arg(long, hide = true, aliases = ["ranks", "scores", "order"])]
+    ranking: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Target")]
+struct TargetArgs {
+    /// The column with cells such as Pop>Rock=Jazz or "A>B, C>D" [default: ranking]
+    #[arg(long, value_name = "COL")]
+    ranking: Option<String>,
+    /// Columns of ranks, by name or pattern ('L*'); 1 is best, and empty or 0 is unobserved
+    #[arg(long, value_name = "COLS")]
+    ranks: Vec<Names>,
+    /// Columns of scores, by name or pattern ('yield_*'); higher is better
+    #[arg(long, value_name = "COLS")]
+    scores: Vec<Names>,
+    /// Low scores are the good ones, as with run times
+    #[arg(long)]
+    lower_is_better: bool,
+    /// Columns that name the first choice, the second and so on
+    #[arg(long, value_name = "COLS")]
+    order: Vec<Names>,
+    /// The labels, in order; any other is then an error
+    #[arg(long, value_name = "NAMES")]
+    labels: Vec<Names>,
+    /// Whether labels absent from a row are unobserved, or last as in a top-k list
+    /// [default: unknown]
+    #[arg(long, value_name = "MEANING", value_parser = choice::<Unranked>())]
+    unranked: Option<Unranked>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Cases")]
+struct CaseArgs {
+    /// The column that names each case
+    #[arg(long, value_name = "COL")]
+    id: Option<String>,
+    /// In a long table, with a row for each case and label: the column that names the label
+    #[arg(long, value_name = "COL")]
+    label_column: Option<String>,
+    /// A table of features, joined by --id
+    #[arg(long, value_name = "FILE")]
+    features: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Columns")]
+struct ColumnArgs {
+    /// Rows that share a value here stay together in every cross-validation
+    #[arg(long, value_name = "COL")]
+    group: Option<String>,
+    /// The column that gives each row's fold
+    #[arg(long, value_name = "COL")]
+    fold_column: Option<String>,
+    /// The column that gives each row's weight
+    #[arg(long, value_name = "COL")]
+    weight_column: Option<String>,
+    /// Columns that are not features
+    #[arg(long, value_name = "COLS")]
+    ignore: Vec<Names>,
+    /// Columns that are categories, whatever they look like
+    #[arg(long, value_name = "COLS")]
+    categorical: Vec<Names>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "File format")]
+struct FileArgs {
+    /// Cells that mean "missing", beside empty ones, NA, NaN and ?
+    #[arg(long, value_name = "TEXTS", allow_hyphen_values = true)]
+    na: Vec<Names>,
+    /// The decimal mark, for numbers such as 1,234 that could be read both ways
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<DecimalMark>,
+    /// The encoding of text that is not Unicode, such as windows-1252
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// The sheet of a workbook, by name or number
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// The sheet of the --features workbook
+    #[arg(long, value_name = "NAME", requires = "features")]
+    features_sheet: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum DecimalMark {
+    Point,
+    Comma,
+}
+
+fn common_options(cases: &CaseArgs, file: &FileArgs) -> ReadOptions {
+    let mut options = ReadOptions::default();
+    options.id.clone_from(&cases.id);
+    options.label_column.clone_from(&cases.label_column);
+    options.features.clone_from(&cases.features);
+    options.na = Names::flatten(&file.na);
+    options.decimal = file.decimal.map(|mark| match mark {
+        DecimalMark::Point => Decimal::Point,
+        DecimalMark::Comma => Decimal::Comma,
+    });
+    options.encoding.clone_from(&file.encoding);
+    options.sheet.clone_from(&file.sheet);
+    options.features_sheet.clone_from(&file.features_sheet);
+    options
+}
+
+impl TableArgs {
+    pub fn options(&self) -> ReadOptions {
+        let Self { target, columns, .. } = self;
+        let mut options = common_options(&self.cases, &self.file);
+        options.ranking.clone_from(&target.ranking);
+        options.ranks = Names::flatten(&target.ranks);
+        options.scores = Names::flatten(&target.scores);
+        options.lower_is_better = target.lower_is_better;
+        options.order = Names::flatten(&target.order);
+        options.labels = Names::flatten(&target.labels);
+        options.unranked = target.unranked;
+        options.group.clone_from(&columns.group);
+        options.fold_column.clone_from(&columns.fold_column);
+        options.weight_column.clone_from(&columns.weight_column);
+        options.ignore = Names::flatten(&columns.ignore);
+        options.categorical = Names::flatten(&columns.categorical);
+        options
+    }
+
+    /// Reads a table to learn from, and shows its notices.
+    pub fn read(&self, path: &Path) -> Result<labelrank_io::Loaded> {
+        let loaded = labelrank_io::read(path, &self.options())?;
+        terminal::notices(&loaded.notices);
+        Ok(loaded)
+    }
+
+    pub fn features(&self) -> Option<&Path> {
+        self.cases.features.as_deref()
+    }
+}
+
+impl QueryArgs {
+    pub fn open(&self, path: &Path, model: &Model) -> Result<Queries> {
+        if !self.ranking.is_empty() {
+            terminal::notices([
+                "a prediction needs no target, so the flag that names one is not used",
+            ]);
+        }
+        let options = common_options(&self.cases, &self.file);
+        Ok(Queries::open(path, model.columns(), &files::conventions(model)?, &options)?)
+    }
+
+    pub fn features(&self) -> Option<&Path> {
+        self.cases.features.as_deref()
+    }
+}

@@ -1,0 +1,47 @@
+//! The forms that flags' values take.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use strum::VariantNames;
+
+/// A parser for one of the library's enums, whose variants help and completions then list.
+pub fn choice<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse())
+}
+
+/// Names separated by commas; one that holds a comma is in double quotes.
+#[derive(Clone)]
+pub struct Names(Vec<String>);
+
+impl Names {
+    /// All names of a flag that may be repeated.
+    pub fn flatten(lists: &[Self]) -> Vec<String> {
+        lists.iter().flat_map(|list| list.0.clone()).collect()
+    }
+}
+
+impl FromStr for Names {
+    type Err = labelrank_io::Error;
+
+    fn from_str(list: &str) -> Result<Self, Self::Err> {
+        labelrank_io::parse_names(list).map(Self)
+    }
+}
+
+/// A setting, or `auto` to have it tuned.
+#[derive(Clone, Copy)]
+pub struct Tunable<T>(pub Option<T>);
+
+impl<T: FromStr<Err: Display>> FromStr for Tunable<T> {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let value = (text != "auto").then(|| text.parse()).transpose();
+        value.map(Self).map_err(|error| format!("expected auto or a number ({error})"))
+    }
+}

@@ -1,0 +1,140 @@
+//! `labelrank evaluate`.
+
+mod page;
+mod predictions;
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use labelrank::evaluation::{DropMode, Evaluation, Folds};
+use labelrank::{Method, Runtime};
+
+use crate::args::{MethodArgs, TableArgs, choice};
+use crate::files;
+use crate::terminal::{self, with_progress};
+
+const EXAMPLES: &str = "\
+Every method gets the same folds, and stands beside a baseline that gives all cases one ranking.
+
+Examples:
+  labelrank evaluate survey.csv
+  labelrank evaluate data.csv --method lwd,pl --folds 10 --repeats 5 --drop 0,0.3,0.6 --seed 1
+  labelrank evaluate yields.csv --id substrate --label-column condition --scores yield \\
+      --folds loo --top 1,3";
+
+/// Find out how well methods rank cases that they have not seen
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Evaluate {
+    #[arg(help = super::DATA)]
+    data: PathBuf,
+    /// The methods to compare, separated by commas
+    #[arg(long, value_delimiter = ',', value_parser = choice::<Method>(), default_value = "auto")]
+    method: Vec<Method>,
+    /// The number of folds, or loo to leave out one row or group at a time
+    /// [default: the data's own folds, or 10]
+    #[arg(long, value_name = "N|loo", conflicts_with_all = ["fold_column", "test"])]
+    folds: Option<FoldCount>,
+    /// How often to repeat it all, with new folds and deletions
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    repeats: usize,
+    /// Train on all the data, and measure on this table
+    #[arg(long, value_name = "FILE", conflicts_with = "fold_column")]
+    test: Option<PathBuf>,
+    /// Shares of training labels to delete, to imitate incomplete data
+    #[arg(long, value_name = "SHARE,...", value_delimiter = ',', default_value = "0")]
+    drop: Vec<f64>,
+    /// Delete labels at random, or keep only the leading ones
+    #[arg(long, value_name = "MODE", value_parser = choice::<DropMode>(), default_value_t)]
+    drop_mode: DropMode,
+    /// The numbers of picks for hit rate and regret
+    #[arg(long, value_name = "K,...", value_delimiter = ',', default_value = "1")]
+    top: Vec<usize>,
+    /// Measure how much each feature matters, by permuting it
+    #[arg(long)]
+    importance: bool,
+    /// Save the out-of-fold rankings as CSV
+    #[arg(long, value_name = "FILE")]
+    predictions: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    table: TableArgs,
+    #[command(flatten)]
+    settings: MethodArgs,
+}
+
+#[derive(Clone)]
+struct FoldCount(Folds);
+
+impl FromStr for FoldCount {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let count = || text.parse().map(Folds::Random).map_err(|_| "expected a number or loo");
+        if text == "loo" { Ok(Folds::LeaveOneOut) } else { count() }.map(Self)
+    }
+}
+
+impl Evaluate {
+    pub fn run(self, runtime: &Runtime) -> Result<()> {
+        let mut plan = self.plan()?;
+        let inputs = [Some(&*self.data), self.test.as_deref(), self.table.features()];
+        for path in self.predictions.iter() {
+            ensure!(
+                path.as_os_str() != "-",
+                "standard output is taken by the results; name a file"
+            );
+            files::check_destination(path, inputs.into_iter().flatten())?;
+        }
+
+        let loaded = self.table.read(&self.data)?;
+        let data = &loaded.dataset;
+        let test = self
+            .test
+            .as_ref()
+            .map(|path| labelrank_io::read_like(path, &self.table.options(), data));
+        let test = test.transpose()?;
+        terminal::notices(test.iter().flat_map(|test| &test.notices));
+        if let (None, None, Some(folds)) = (&self.folds, &test, &loaded.folds) {
+            plan.folds = Folds::Given(folds.clone());
+        }
+        let report = with_progress(runtime, |runtime| match &test {
+            Some(test) => plan.test(data, &test.dataset, runtime),
+            None => plan.cross_validate(data, runtime),
+        })?;
+        terminal::notices(page::notices(&report, self.folds.is_some()));
+
+        if let Some(path) = &self.predictions {
+            predictions::write(path, &report, test.as_ref().unwrap_or(&loaded))?;
+        }
+        if self.json { terminal::print_json(&report) } else { page::of(&report).print() }
+    }
+
+    fn plan(&self) -> Result<Evaluation> {
+        let options =
+            distinct(&self.method).into_iter().map(|method| self.settings.options(method));
+        let options = options.collect::<Result<Vec<_>>>()?;
+        let seed = options[0].seed;
+        let mut plan = Evaluation::new(options)
+            .repeats(self.repeats)
+            .drop(distinct(&self.drop))
+            .drop_mode(self.drop_mode)
+            .top(self.top.clone())
+            .importance(self.importance)
+            .seed(seed);
+        if let Some(FoldCount(folds)) = &self.folds {
+            plan.folds = folds.clone();
+        }
+        plan.check()?;
+        Ok(plan)
+    }
+}
+
+fn distinct<T: Copy + PartialEq>(items: &[T]) -> Vec<T> {
+    let firsts = items.iter().enumerate().filter(|&(at, item)| !items[..at].contains(item));
+    firsts.map(|(_, &item)| item).collect()
+}

@@ -1,0 +1,129 @@
+//! An evaluation's results for the terminal.
+
+use std::collections::BTreeSet;
+
+use labelrank::evaluation::{DropMode, Folds, MethodResult, Report};
+
+use crate::commands::describe;
+use crate::terminal::{Page, Table, counted, measures};
+
+const MAX_FEATURES_SHOWN: usize = 15;
+/// The measures whose differences from the baseline are shown; JSON has all.
+const COMPARED: [&str; 3] = ["kendall_tau", "hit_rate_at_", "regret_at_"];
+
+pub fn notices(report: &Report, asked_for_folds: bool) -> Vec<String> {
+    let warnings: BTreeSet<_> =
+        report.results.iter().filter_map(|result| result.warning.clone()).collect();
+    let is_capped =
+        matches!(report.evaluation.folds, Folds::Random(count) if count > report.n_folds);
+    let unit = if report.data.n_groups.is_some() { "group" } else { "row" };
+    let capped = (asked_for_folds && is_capped)
+        .then(|| format!("using {} folds, one for each {unit}", report.n_folds));
+    capped.into_iter().chain(warnings).collect()
+}
+
+pub fn of(report: &Report) -> Page {
+    let mut page = Page::default();
+    let facts = [describe(&report.data, Some(report.data.n_features)), protocol(report)];
+    page.text(facts.into_iter().chain(measures::left_out(&report.data)));
+
+    for results in report.results.chunk_by(|a, b| a.drop == b.drop) {
+        if report.evaluation.drop != [0.0] {
+            page.text([deletion(results[0].drop, report.evaluation.drop_mode)]);
+        }
+        page.table(means(results));
+        if results.iter().any(|result| !result.is_baseline) {
+            page.titled("Differences from the better baseline", differences(results));
+        }
+        for result in results.iter().filter(|result| !result.importance.is_empty()) {
+            let title =
+                format!("Kendall tau that {} loses when a feature is permuted", result.method);
+            page.titled(&title, importance(result));
+        }
+    }
+    page.text([&report.conclusion]);
+    page
+}
+
+fn protocol(report: &Report) -> String {
+    let (plan, n_folds) = (&report.evaluation, report.n_folds);
+    let split = match plan.folds {
+        _ if !report.is_cross_validation => "Measured on separate test data".to_owned(),
+        Folds::Given(_) => format!("Cross-validation on the data's own {n_folds} folds"),
+        Folds::LeaveOneOut => format!("Leave-one-out cross-validation ({n_folds} folds)"),
+        _ => format!("{n_folds}-fold cross-validation"),
+    };
+    let repeats = if plan.repeats > 1 {
+        format!(", {}", counted(plan.repeats, "repeat"))
+    } else {
+        String::new()
+    };
+    format!("{split}{repeats}, seed {}", plan.seed)
+}
+
+fn deletion(share: f64, mode: DropMode) -> String {
+    // Rounded, since 100 times 0.07 is not 7 in binary.
+    let percent = (share * 1e6).round() / 1e4;
+    match mode {
+        _ if share == 0.0 => "== No training labels deleted".to_owned(),
+        DropMode::Top => format!("== {percent}% of training labels deleted, from the bottom"),
+        _ => format!("== {percent}% of training labels deleted, at random"),
+    }
+}
+
+fn means(results: &[MethodResult]) -> Table {
+    let methods = results.iter().map(|result| result.method.as_str());
+    let mut table = Table::new(["measure"].into_iter().chain(methods)).numbers(1..);
+    for metric in &results[0].metrics {
+        let name = &metric.name;
+        if name == "unobserved_pick_rate"
+            && results.iter().filter_map(|result| result.metric(name)).all(|rate| rate.mean == 0.0)
+        {
+            continue;
+        }
+        let mean = |result: &MethodResult| {
+            result.metric(name).map(|metric| measures::value(name, metric.mean))
+        };
+        table.row(
+            [name.clone()]
+                .into_iter()
+                .chain(results.iter().map(|result| mean(result).unwrap_or_default())),
+        );
+    }
+    table
+}
+
+fn differences(results: &[MethodResult]) -> Table {
+    let mut table =
+        Table::new(["method", "measure", "baseline", "difference", "95% interval"]).numbers(3..);
+    for result in results {
+        let metrics = result
+            .metrics
+            .iter()
+            .filter(|metric| COMPARED.iter().any(|stem| metric.name.starts_with(stem)));
+        for (name, difference) in
+            metrics.filter_map(|metric| Some((&metric.name, metric.difference.as_ref()?)))
+        {
+            let sign = if difference.mean > 0.0 { "+" } else { "" };
+            let mean = format!("{sign}{}", measures::value(name, difference.mean));
+            let interval = measures::interval(name, difference.interval);
+            table.row([&result.method, name, &difference.baseline, &mean, &interval]);
+        }
+    }
+    table
+}
+
+fn importance(result: &MethodResult) -> Table {
+    let mut table = Table::new(["feature", "mean", "std"]).numbers(1..);
+    for feature in result.importance.iter().take(MAX_FEATURES_SHOWN) {
+        table.row([
+            feature.column.clone(),
+            format!("{:.3}", feature.mean),
+            format!("{:.3}", feature.std),
+        ]);
+    }
+    if let others @ 1.. = result.importance.len().saturating_sub(MAX_FEATURES_SHOWN) {
+        table.row([format!("({others} more in --json)")]);
+    }
+    table
+}

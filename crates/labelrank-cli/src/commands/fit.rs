@@ -1,0 +1,87 @@
+//! `labelrank fit`.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use labelrank::{Calibration, Method, Model, Options, Runtime};
+use labelrank_io::Conventions;
+use serde_json::json;
+
+use crate::args::{self, MethodArgs, TableArgs, choice};
+use crate::files::{self, Output};
+use crate::terminal::{self, counted, with_progress};
+
+const EXAMPLES: &str = "\
+Examples:
+  labelrank fit survey.csv -o model.lrk
+  labelrank fit train.csv -o model.lrk --ranks 'L*' --method lwd --neighbors 10 --scale none
+  labelrank fit runs.csv -o model.lrk --id instance --label-column solver --scores time \\
+      --lower-is-better --confidence 0.9";
+
+/// Learn from a table and save the model
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Fit {
+    #[arg(help = super::DATA)]
+    data: PathBuf,
+    /// Where to save the model
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+    /// The way to learn; auto tunes several and blends them
+    #[arg(long, value_parser = choice::<Method>(), default_value_t)]
+    method: Method,
+    #[command(flatten)]
+    table: TableArgs,
+    #[command(flatten)]
+    settings: MethodArgs,
+}
+
+impl Fit {
+    pub fn run(self, runtime: &Runtime) -> Result<()> {
+        let options = self.settings.options(self.method)?;
+        files::check_destination(
+            &self.output,
+            self.table.features().into_iter().chain([&*self.data]),
+        )?;
+        let loaded = self.table.read(&self.data)?;
+        let mut model =
+            with_progress(runtime, |runtime| Model::fit(&loaded.dataset, &options, runtime))?;
+        model
+            .metadata_mut()
+            .insert(Conventions::METADATA_KEY.to_owned(), loaded.conventions.to_json());
+
+        let mut output = Output::create(&self.output)?;
+        model.write(&mut output)?;
+        output.commit()?;
+
+        if model.columns().is_empty() && self.method != Method::Constant {
+            terminal::notices(["there are no features, so every case gets the same ranking"]);
+        }
+        terminal::notices(unused_settings(&model));
+        terminal::notices(model.calibration().and_then(Calibration::warning));
+        if io::stderr().is_terminal() {
+            let (rows, labels) = (counted(model.n_rows(), "row"), model.labels().count());
+            let path = self.output.display();
+            terminal::notices([format!(
+                "learned to rank {labels} labels from {rows}; saved {path}"
+            )]);
+        }
+        Ok(())
+    }
+}
+
+/// A notice for each setting that was given but that no member of the model has.
+fn unused_settings(model: &Model) -> Vec<String> {
+    const FOR_EVERY_METHOD: [&str; 4] = ["method", "scale", "confidence", "seed"];
+    let (given, defaults) = (json!(model.options()), json!(Options::default()));
+    let settings = model.members().iter().flat_map(|member| member.settings());
+    let used: Vec<&str> = settings.map(|(name, _)| name).chain(FOR_EVERY_METHOD).collect();
+    (given.as_object().into_iter().flatten())
+        .filter(|&(name, value)| defaults[name] != *value && !used.contains(&name.as_str()))
+        .map(|(name, _)| {
+            format!("{} has no effect on this {} model", args::flag(name), model.options().method)
+        })
+        .collect()
+}

@@ -1,0 +1,43 @@
+//! One module for each subcommand, with its own flags.
+
+mod completions;
+mod consensus;
+mod evaluate;
+mod explain;
+mod fit;
+mod inspect;
+mod predict;
+mod score;
+
+pub use completions::Completions;
+pub use consensus::Consensus;
+pub use evaluate::Evaluate;
+pub use explain::Explain;
+pub use fit::Fit;
+pub use inspect::Inspect;
+pub use predict::Predict;
+pub use score::Score;
+
+use labelrank::Direction;
+use labelrank::evaluation::DataSummary;
+
+use crate::terminal::counted;
+
+/// The help for every argument that is a table.
+const DATA: &str = "A CSV, TSV, workbook or ARFF file, an ASlib folder, or - for standard input";
+
+/// The size of a data set in one line.
+fn describe(data: &DataSummary, n_features: Option<usize>) -> String {
+    let direction = data.direction.map(|direction| match direction {
+        Direction::HigherIsBetter => "higher scores are better".to_owned(),
+        Direction::LowerIsBetter => "lower scores are better".to_owned(),
+    });
+    let counts = [
+        (Some(data.n_rows), "row"),
+        (Some(data.labels.len()), "label"),
+        (n_features, "feature"),
+        (data.n_groups, "group"),
+    ];
+    let counts = counts.into_iter().filter_map(|(count, noun)| Some(counted(count?, noun)));
+    counts.chain(direction).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,61 @@
+//! Predictions as CSV.
+
+use std::io::Write;
+
+use anyhow::Result;
+use labelrank::Confidence;
+use labelrank_io::{CsvWriter, Queries, RankingFormat, format_order};
+
+use super::Job;
+
+/// Returns the number of rows written.
+pub fn write(
+    job: &Job,
+    format: RankingFormat,
+    queries: &mut Queries,
+    output: impl Write,
+) -> Result<usize> {
+    let labels = job.model.labels();
+    let mut writer = CsvWriter::new(output);
+    // A fault in a small table then leaves no header behind.
+    let mut next = job.next_batch(queries, labels.count())?;
+    queries.id_column().map(|name| writer.cell(name)).transpose()?;
+    writer.ranking_header(format, labels, &job.shown)?;
+    if job.has_confidence {
+        writer.cell("shortlist")?;
+        for name in labels.names() {
+            writer.cell(&format!("best_rank_{name}"))?;
+            writer.cell(&format!("worst_rank_{name}"))?;
+        }
+    }
+    writer.end_row()?;
+
+    let mut n_rows = 0;
+    while let Some(batch) = next {
+        let mut write_row = |row: usize, ranks: &_, confidence: Option<&Confidence>| {
+            batch.ids.as_ref().map(|ids| writer.cell(&ids[row])).transpose()?;
+            writer.ranking(format, labels, &job.shown, &job.order(ranks))?;
+            if let Some(confidence) = confidence {
+                writer.cell(&format_order(labels, &confidence.shortlist))?;
+                let mut ends =
+                    confidence.intervals.iter().flat_map(|ranks| [ranks.start(), ranks.end()]);
+                ends.try_for_each(|rank| writer.cell(&rank.to_string()))?;
+            }
+            writer.end_row()
+        };
+        if job.has_confidence {
+            let all = job.model.predict_confidence(&batch.features, job.runtime)?;
+            all.iter()
+                .enumerate()
+                .try_for_each(|(row, one)| write_row(row, &one.ranks, Some(one)))?;
+        } else {
+            let all = job.model.predict(&batch.features, job.runtime)?;
+            (0..all.n_rows()).try_for_each(|row| write_row(row, &all.ranks(row), None))?;
+        }
+        writer.flush()?;
+        n_rows += batch.features.n_rows();
+        next = job.next_batch(queries, labels.count())?;
+    }
+    writer.flush()?;
+    Ok(n_rows)
+}

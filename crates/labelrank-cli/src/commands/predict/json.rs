@@ -1,0 +1,54 @@
+//! Predictions as a JSON array, with one case on each line.
+
+use std::io::Write;
+
+use anyhow::Result;
+use labelrank::Prediction;
+use labelrank_io::Queries;
+use serde_json::{Map, Value, json};
+
+use super::Job;
+
+/// Returns the number of rows written.
+pub fn write(job: &Job, queries: &mut Queries, mut output: impl Write) -> Result<usize> {
+    let mut n_rows = 0;
+    while let Some(batch) = job.next_batch(queries, job.model.labels().count().pow(2))? {
+        let predictions = job.model.predict_details(&batch.features, job.runtime)?;
+        for (row, prediction) in predictions.iter().enumerate() {
+            output.write_all(if n_rows == 0 { b"[\n" } else { b",\n" })?;
+            let id = batch.ids.as_ref().map(|ids| ids[row].as_str());
+            serde_json::to_writer(&mut output, &case(job, id, prediction))?;
+            n_rows += 1;
+        }
+    }
+    output.write_all(if n_rows == 0 { b"[]\n" } else { b"\n]\n" })?;
+    Ok(n_rows)
+}
+
+fn case(job: &Job, id: Option<&str>, prediction: &Prediction) -> Map<String, Value> {
+    let name = |label: usize| job.model.labels().names()[label].as_str();
+    let names = |labels: &[usize]| labels.iter().map(|&label| name(label)).collect::<Value>();
+    let order = job.order(&prediction.ranks);
+    let ranks = order.iter().zip(1..).map(|(&label, rank): (_, u16)| (name(label), rank));
+    let chances = |winner: usize| {
+        let others = job.shown.iter().filter(|&&loser| loser != winner);
+        others
+            .map(|&loser| (name(loser), prediction.pairwise.probability(winner, loser)))
+            .collect::<Value>()
+    };
+
+    let mut fields = Vec::from_iter(id.map(|id| ("id", json!(id))));
+    fields.extend([("order", names(&order)), ("ranks", ranks.collect())]);
+    if let Some(confidence) = prediction.confidence.as_ref().filter(|_| job.has_confidence) {
+        let intervals = confidence.intervals.iter().enumerate();
+        let intervals =
+            intervals.map(|(label, ranks)| (name(label), json!([ranks.start(), ranks.end()])));
+        fields.extend([
+            ("shortlist", names(&confidence.shortlist)),
+            ("intervals", intervals.collect()),
+        ]);
+    }
+    fields
+        .push(("pairwise", job.shown.iter().map(|&label| (name(label), chances(label))).collect()));
+    fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+}

@@ -1,0 +1,144 @@
+//! `labelrank predict`.
+
+mod csv;
+mod json;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, ensure};
+use clap::{Args, ValueEnum};
+use labelrank::{Calibration, Labels, Model, Ranks, Runtime};
+use labelrank_io::{Batch, Queries, RankingFormat};
+
+use crate::args::{Names, QueryArgs};
+use crate::files::{self, Output};
+use crate::terminal::{self, with_progress};
+
+/// A batch holds about this many numbers, in its features and its results together.
+const BATCH_CELLS: usize = 1 << 21;
+
+const EXAMPLES: &str = "\
+Columns are matched by name, and extra ones are ignored. The model remembers the --id,
+--label-column and --na that it was fitted with.
+
+Examples:
+  labelrank predict model.lrk new.csv --top 3
+  labelrank predict model.lrk new.csv --only Rock,Jazz --format ranks -o ranks.csv";
+
+/// Rank the labels for new cases
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Predict {
+    /// A model saved by fit
+    model: PathBuf,
+    #[arg(help = super::DATA)]
+    data: PathBuf,
+    /// Write to this file, and not to standard output
+    #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
+    output: PathBuf,
+    /// The form of the output
+    #[arg(long, default_value = "order")]
+    format: Format,
+    /// Give only the K best labels
+    #[arg(long, value_name = "K")]
+    top: Option<NonZeroUsize>,
+    /// Rank just these labels
+    #[arg(long, value_name = "NAMES")]
+    only: Vec<Names>,
+    #[command(flatten)]
+    table: QueryArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// CSV with a ranking column, such as Pop>Rock>Jazz
+    Order,
+    /// CSV with a column of ranks for each label
+    Ranks,
+    /// JSON with the order, the ranks and pairwise probabilities
+    Json,
+}
+
+/// One run: what to ask of the model, and which part of its answers to give.
+struct Job<'a> {
+    model: &'a Model,
+    runtime: &'a Runtime,
+    /// The labels at hand, in label order.
+    shown: Vec<usize>,
+    top: usize,
+    /// Shortlists and intervals are calibrated among all labels, and hold for no subset.
+    has_confidence: bool,
+}
+
+impl Predict {
+    pub fn run(self, runtime: &Runtime) -> Result<()> {
+        let inputs = [&*self.model, &self.data].into_iter().chain(self.table.features());
+        files::check_destination(&self.output, inputs)?;
+        let model = files::load_model(&self.model, runtime)?;
+        let shown = shown_labels(model.labels(), &Names::flatten(&self.only))?;
+        let has_all = shown.len() == model.labels().count();
+        match model.calibration() {
+            Some(_) if !has_all => terminal::notices([
+                "shortlists and rank intervals hold among all labels, so --only leaves them out",
+            ]),
+            calibration => terminal::notices(calibration.and_then(Calibration::warning)),
+        }
+
+        let mut queries = self.table.open(&self.data, &model)?;
+        let mut output = Output::create(&self.output)?;
+        let mut write = |runtime: &Runtime| {
+            let top = self.top.map_or(usize::MAX, NonZeroUsize::get);
+            let has_confidence = has_all && model.calibration().is_some();
+            let job = Job { model: &model, runtime, shown: shown.clone(), top, has_confidence };
+            match self.format {
+                Format::Order => csv::write(&job, RankingFormat::Order, &mut queries, &mut output),
+                Format::Ranks => csv::write(&job, RankingFormat::Ranks, &mut queries, &mut output),
+                Format::Json => json::write(&job, &mut queries, &mut output),
+            }
+        };
+        // A bar would get in the way of rows on the terminal.
+        let n_rows = if self.output.as_os_str() == "-" {
+            write(runtime)
+        } else {
+            with_progress(runtime, write)
+        }?;
+        output.commit()?;
+        terminal::notices(queries.notices());
+        terminal::notices((n_rows == 0).then_some("the table has a header but no rows"));
+        Ok(())
+    }
+}
+
+fn shown_labels(labels: &Labels, only: &[String]) -> Result<Vec<usize>> {
+    if only.is_empty() {
+        return Ok((0..labels.count()).collect());
+    }
+    let find = |name: &String| {
+        labels.index_of(name).ok_or_else(|| {
+            const MAX_LISTED: usize = 30;
+            let known = labels.names()[..labels.count().min(MAX_LISTED)].join(", ");
+            let more = if labels.count() > MAX_LISTED { ", …" } else { "" };
+            anyhow!("--only: unknown label {name:?} (known: {known}{more})")
+        })
+    };
+    let mut shown = only.iter().map(find).collect::<Result<Vec<usize>>>()?;
+    shown.sort_unstable();
+    ensure!(shown.windows(2).all(|pair| pair[0] != pair[1]), "--only names a label twice");
+    Ok(shown)
+}
+
+impl Job<'_> {
+    /// The next cases, few enough for results of `result_cells` numbers each.
+    fn next_batch(&self, queries: &mut Queries, result_cells: usize) -> Result<Option<Batch>> {
+        Ok(queries.next_batch(BATCH_CELLS / (self.model.columns().len() + result_cells))?)
+    }
+
+    /// The leading labels among those shown, best first.
+    fn order(&self, ranks: &Ranks) -> Vec<usize> {
+        let mut order = self.shown.clone();
+        order.sort_unstable_by_key(|&label| ranks.as_slice()[label]);
+        order.truncate(self.top);
+        order
+    }
+}

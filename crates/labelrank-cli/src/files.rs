@@ -1,0 +1,106 @@
+//! Models in, and results out to a file or to standard output.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, StdoutLock, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use labelrank::{Model, Runtime};
+use labelrank_io::{Conventions, OutputFile};
+
+const SIGNATURE_BYTES: u64 = 8;
+
+/// Whether the path is a model. A pipe never is, since looking would use it up.
+pub fn is_model(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let mut read = |file: File| file.take(SIGNATURE_BYTES).read_to_end(&mut start);
+    path.is_file() && File::open(path).and_then(&mut read).is_ok() && Model::is_model_file(&start)
+}
+
+pub fn load_model(path: &Path, runtime: &Runtime) -> Result<Model> {
+    let load = || {
+        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+        (&mut file).take(SIGNATURE_BYTES).read_to_end(&mut bytes)?;
+        // A large table given by mistake is refused by its first bytes.
+        if Model::is_model_file(&bytes) {
+            file.read_to_end(&mut bytes)?;
+        }
+        anyhow::Ok(Model::from_bytes(&bytes, runtime)?)
+    };
+    load().with_context(|| path.display().to_string())
+}
+
+/// How the model's training table was read.
+pub fn conventions(model: &Model) -> Result<Conventions> {
+    let stored = model.metadata().get(Conventions::METADATA_KEY);
+    Ok(stored.map(|json| Conventions::from_json(json)).transpose()?.unwrap_or_default())
+}
+
+/// Refuses, before any long work, a destination that is an input or cannot be written.
+pub fn check_destination<'a>(
+    path: &Path,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<()> {
+    // Opening and closing a named pipe would end it for its reader.
+    let is_stream = fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir());
+    if is_stream || path == Path::new("-") {
+        return Ok(());
+    }
+    if let Ok(real) = path.canonicalize() {
+        let is_input =
+            inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == real));
+        ensure!(
+            !is_input,
+            "{}: the output would replace an input; give another name",
+            path.display()
+        );
+    }
+    OutputFile::create(path)?;
+    Ok(())
+}
+
+pub enum Output {
+    Stdout(BufWriter<StdoutLock<'static>>),
+    File(OutputFile),
+}
+
+impl Output {
+    pub fn stdout() -> Self {
+        Self::Stdout(BufWriter::new(io::stdout().lock()))
+    }
+
+    /// The file at `path`, or standard output for `-`.
+    pub fn create(path: &Path) -> Result<Self> {
+        Ok(if path == Path::new("-") {
+            Self::stdout()
+        } else {
+            Self::File(OutputFile::create(path)?)
+        })
+    }
+
+    /// Ends the output. A file takes its place only now.
+    pub fn commit(self) -> Result<()> {
+        match self {
+            Self::Stdout(mut stdout) => stdout.flush()?,
+            Self::File(file) => file.commit()?,
+        }
+        Ok(())
+    }
+
+    fn inner(&mut self) -> &mut dyn Write {
+        match self {
+            Self::Stdout(stdout) => stdout,
+            Self::File(file) => file,
+        }
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.inner().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.inner().flush()
+    }
+}

@@ -1,0 +1,53 @@
+//! The `labelrank` command as a function, so that other front ends can offer it too.
+
+mod args;
+mod commands;
+mod files;
+mod terminal;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+
+use clap::Parser;
+
+const SUCCESS: u8 = 0;
+const FAILURE: u8 = 1;
+const USAGE: u8 = 2;
+
+/// Runs the command line `args`, whose first item is the program's name.
+///
+/// Returns the exit code: 0 for success, 1 for input that is refused, 2 for wrong usage.
+pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
+    let cli = match args::Cli::try_parse_from(args.into_iter().map(Into::<OsString>::into)) {
+        Ok(cli) => cli,
+        Err(error) => {
+            let _ = error.print();
+            return if error.use_stderr() { USAGE } else { SUCCESS };
+        }
+    };
+    match cli.run() {
+        Ok(()) => SUCCESS,
+        // Whoever closed the pipe, as `head` does, has all that they wanted.
+        Err(error) if is_closed_pipe(&error) => SUCCESS,
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "error: {}", terminal::printable(&message(&error)));
+            FAILURE
+        }
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let kind = (error.downcast_ref().map(io::Error::kind))
+        .or_else(|| error.downcast_ref().and_then(serde_json::Error::io_error_kind))
+        .or_else(|| error.downcast_ref().and_then(labelrank_io::Error::io_kind));
+    kind == Some(io::ErrorKind::BrokenPipe)
+}
+
+fn message(error: &anyhow::Error) -> String {
+    match error.downcast_ref() {
+        Some(labelrank::Error::Option { name, cause, .. }) => {
+            format!("{} {cause}", args::flag(name))
+        }
+        _ => format!("{error:#}"),
+    }
+}

@@ -1,0 +1,86 @@
+//! What people read: text and tables on standard output, notices and progress on standard error.
+
+pub mod measures;
+mod progress;
+mod table;
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+pub use progress::with_progress;
+pub use table::Table;
+
+use crate::files::Output;
+
+/// The text with control characters escaped, so that a cell cannot drive the terminal.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c.is_control() {
+            true => shown.extend(c.escape_default()),
+            false => shown.push(c),
+        }
+    }
+    shown
+}
+
+pub fn notices(notices: impl IntoIterator<Item = impl AsRef<str>>) {
+    for notice in notices {
+        // A notice that cannot be shown is no reason to stop.
+        let _ = writeln!(io::stderr(), "note: {}", printable(notice.as_ref()));
+    }
+}
+
+/// Paragraphs and tables, set apart by empty lines.
+#[derive(Default)]
+pub struct Page(Vec<String>);
+
+impl Page {
+    pub fn text(&mut self, lines: impl IntoIterator<Item = impl AsRef<str>>) {
+        let lines: Vec<String> = lines.into_iter().map(|line| printable(line.as_ref())).collect();
+        self.0.extend((!lines.is_empty()).then(|| lines.join("\n")));
+    }
+
+    pub fn table(&mut self, table: Table) {
+        self.0.push(table.render());
+    }
+
+    pub fn titled(&mut self, title: &str, table: Table) {
+        self.0.push(format!("{}\n{}", printable(title), table.render()));
+    }
+
+    pub fn print(self) -> Result<()> {
+        let mut output = Output::stdout();
+        writeln!(output, "{}", self.0.join("\n\n"))?;
+        output.commit()
+    }
+}
+
+pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    let mut output = Output::stdout();
+    serde_json::to_writer_pretty(&mut output, value)?;
+    writeln!(output)?;
+    output.commit()
+}
+
+/// `1 row` or `2 rows`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A share from 0 to 1 as a percentage.
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+/// A quantity in the user's own unit, to about three digits and never without its whole part.
+pub fn amount(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".to_owned(),
+        1e-3..1.0 => format!("{value:.3}"),
+        1.0..10.0 => format!("{value:.2}"),
+        10.0..100.0 => format!("{value:.1}"),
+        100.0..1e9 => format!("{value:.0}"),
+        _ => format!("{value:.2e}"),
+    }
+}

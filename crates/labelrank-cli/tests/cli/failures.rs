@@ -1,0 +1,84 @@
+use std::process::{Command, Stdio};
+
+use crate::support::*;
+
+#[test]
+fn bad_input_leaves_an_existing_output_untouched() {
+    let desk = Desk::with_model("");
+    desk.write("kept", "old");
+    desk.write("cycle.csv", "x,ranking\n1,A>B\n2,\"A>B, B>A\"\n");
+    desk.fails(
+        "fit cycle.csv -o kept",
+        1,
+        &["error: cycle.csv, line 3, column \"ranking\"", "cycle"],
+    );
+    desk.write("stray.csv", desk.read("listeners.csv") + "n7,old,1,city,no\n");
+    desk.fails("predict m.lrk stray.csv -o kept", 1, &["stray.csv, line 8, column \"age\""]);
+    assert_eq!(desk.read("kept"), "old");
+}
+
+#[test]
+fn an_input_is_never_overwritten() {
+    let desk = Desk::with_model("");
+    for line in [
+        "fit music.csv -o ./music.csv",
+        "predict m.lrk listeners.csv -o m.lrk",
+        "evaluate music.csv --predictions music.csv",
+    ] {
+        desk.fails(line, 1, &["would replace an input"]);
+    }
+}
+
+#[test]
+fn a_file_that_is_no_whole_model_is_refused() {
+    let desk = Desk::with_model("");
+    desk.write("cut.lrk", &std::fs::read(desk.path("m.lrk")).unwrap()[..100]);
+    desk.fails("predict cut.lrk listeners.csv", 1, &["cut.lrk", "cut off"]);
+    desk.fails("inspect cut.lrk", 1, &["cut.lrk", "cut off"]);
+    desk.fails("predict listeners.csv m.lrk", 1, &["listeners.csv", "not a labelrank model"]);
+    desk.fails("predict none.lrk listeners.csv", 1, &["none.lrk"]);
+}
+
+#[test]
+fn wrong_flags_are_named() {
+    let desk = Desk::new();
+    desk.fails("fit music.csv -o m.lrk --method magic", 2, &["lwd"]);
+    desk.fails("fit music.csv -o m.lrk --leaf-size 0", 1, &["--leaf-size must be"]);
+    desk.fails("evaluate music.csv --folds 1", 1, &["--folds must be"]);
+    desk.fails("evaluate music.csv --drop 30", 1, &["--drop"]);
+    desk.fails("evaluate music.csv --folds 5 --test music.csv", 2, &["--test"]);
+}
+
+#[test]
+fn a_closed_pipe_is_quiet() {
+    let desk = Desk::with_model("");
+    for line in [
+        "predict m.lrk music.csv",
+        "predict m.lrk music.csv --format json",
+        "inspect m.lrk --json",
+        "completions zsh",
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = Command::new(env!("CARGO_BIN_EXE_labelrank"));
+        command
+            .current_dir(desk.path(""))
+            .args(line.split(' '))
+            .stdout(writer)
+            .stderr(Stdio::piped());
+        let output = command.output().unwrap();
+        assert_eq!((output.status.code(), output.stderr.as_slice()), (Some(0), &[][..]), "{line}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn devices_are_written_in_place() {
+    let desk = Desk::with_model("");
+    assert!(
+        desk.ok("predict m.lrk listeners.csv -o /dev/stdout")
+            .stdout
+            .starts_with("person,ranking\n")
+    );
+    desk.fails("predict m.lrk listeners.csv -o /dev/full", 1, &["/dev/full", "No space left"]);
+}

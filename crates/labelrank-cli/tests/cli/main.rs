@@ -1,0 +1,7 @@
+//! The command from end to end, on the project's own example.
+
+mod evaluate;
+mod failures;
+mod predict;
+mod reports;
+mod support;

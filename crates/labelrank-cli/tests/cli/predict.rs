@@ -1,0 +1,89 @@
+use serde_json::json;
+
+use crate::support::*;
+
+/// One nearest neighbor among two rows, so that every answer is known.
+fn tiny() -> Desk {
+    let desk = Desk::new();
+    desk.write("train.csv", "key,x,ranking\nu,0,a>b>c\nv,10,c>a>b\n");
+    desk.write("new.csv", "extra,X,key\nz,9,=1+1\nz,1,second\n");
+    desk.ok("fit train.csv -o m.lrk --id key --method lwd --neighbors 1");
+    desk
+}
+
+#[test]
+fn each_format_gives_the_same_ranking() {
+    let desk = tiny();
+    let predict = |flags: &str| desk.ok(&format!("predict m.lrk new.csv {flags}")).stdout;
+    assert_eq!(predict(""), "key,ranking\n'=1+1,c>a>b\nsecond,a>b>c\n");
+    assert_eq!(predict("--format ranks"), "key,a,b,c\n'=1+1,2,3,1\nsecond,1,2,3\n");
+    let first = &desk.json("predict m.lrk new.csv --format json")[0];
+    assert_eq!(first["id"], "=1+1");
+    assert_eq!(first["order"], json!(["c", "a", "b"]));
+    assert_eq!(first["ranks"], json!({"c": 1, "a": 2, "b": 3}));
+    assert!(first["pairwise"]["c"]["a"].as_f64().unwrap() > 0.5);
+}
+
+#[test]
+fn top_and_only_narrow_the_ranking() {
+    let desk = tiny();
+    let predict = |flags: &str| desk.run(&format!("predict m.lrk - {flags}"), "x\n9\n").stdout;
+    assert_eq!(predict("--top 2"), "ranking\nc>a\n");
+    assert_eq!(predict("--top 9"), "ranking\nc>a>b\n");
+    assert_eq!(predict("--top 2 --format ranks"), "a,b,c\n2,,1\n");
+    assert_eq!(predict("--only b,a"), "ranking\na>b\n");
+    assert_eq!(predict("--only c,b --format ranks"), "b,c\n2,1\n");
+    desk.fails("predict m.lrk new.csv --only a,z", 1, &["unknown label \"z\"", "a, b, c"]);
+}
+
+#[test]
+fn a_table_without_rows_gives_just_the_header() {
+    let desk = tiny();
+    assert_eq!(desk.run("predict m.lrk -", "x\n").stdout, "ranking\n");
+    assert_eq!(desk.run("predict m.lrk - --format json", "x\n").stdout, "[]\n");
+}
+
+#[test]
+fn the_model_remembers_how_a_long_table_was_read() {
+    let desk = Desk::new();
+    desk.write(
+        "runs.csv",
+        "job,tool,time,size,load\np,a,1,0,-\np,b,2,0,-\nq,a,9,10,1\nq,b,3,10,1\n",
+    );
+    desk.ok("fit runs.csv -o m.lrk --id job --label-column tool --scores time --lower-is-better \
+             --na - --method lwd --neighbors 1");
+    assert_eq!(desk.ok("predict m.lrk runs.csv").stdout, "job,ranking\np,a>b\nq,b>a\n");
+}
+
+#[test]
+fn the_default_method_runs_quietly_and_gives_one_result_on_any_threads() {
+    let desk = Desk::new();
+    let predictions = ["1", "2"].map(|threads| {
+        let fitted = desk.ok(&format!("fit music.csv --id person -o m.lrk --threads {threads}"));
+        assert_eq!(fitted.stdout + &fitted.stderr, "");
+        desk.ok("predict m.lrk listeners.csv -o out.csv");
+        desk.read("out.csv")
+    });
+    assert_eq!(predictions[0], predictions[1]);
+    says(&predictions[0], &["person,ranking\n", "n3,Pop>"]);
+}
+
+#[test]
+fn a_calibrated_model_adds_shortlists_and_intervals() {
+    let desk = Desk::with_model("--confidence 0.9");
+    let header = "person,ranking,shortlist,best_rank_Classic,worst_rank_Classic,";
+    assert!(desk.ok("predict m.lrk listeners.csv").stdout.starts_with(header));
+    let first = &desk.json("predict m.lrk listeners.csv --format json")[0];
+    assert_eq!(first["shortlist"][0], first["order"][0]);
+    assert_eq!(first["intervals"]["Pop"].as_array().unwrap().len(), 2);
+
+    let some = desk.ok("predict m.lrk listeners.csv --only Pop,Jazz");
+    assert!(some.stdout.starts_with("person,ranking\n"));
+    says(&some.stderr, &["--only leaves them out"]);
+}
+
+#[test]
+fn a_setting_that_the_method_lacks_gets_a_notice() {
+    let fitted = Desk::new().ok("fit music.csv --id person -o m.lrk --method lwd --trees 5");
+    assert_eq!(fitted.stderr, "note: --trees has no effect on this lwd model\n");
+}
