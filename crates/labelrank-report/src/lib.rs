@@ -1,0 +1,80 @@
+//! A [`labelrank`] evaluation as one self-contained HTML page.
+//!
+//! ```
+//! use labelrank::evaluation::Evaluation;
+//! use labelrank::{Dataset, Features, Labels, Method, Observations, Options, Runtime, Unranked};
+//!
+//! let runtime = Runtime::new();
+//! let ages = Features::numeric(1, vec![18.0, 22.0, 61.0, 67.0])?;
+//! let ranks = [1.0, 2.0, 1.0, 2.0, 2.0, 1.0, 2.0, 1.0];
+//! let tastes = Observations::from_ranks(2, &ranks, Unranked::Unknown, &runtime)?;
+//! let data = Dataset::new(Labels::new(["Pop", "Jazz"])?, ages, tastes)?;
+//! let plan = Evaluation::new([Options::new(Method::Lwd).neighbors(1)]);
+//! let report = plan.cross_validate(&data, &runtime)?;
+//!
+//! let page = labelrank_report::html(&report, "Listeners", None);
+//! assert!(page.contains(&report.conclusion));
+//! # Ok::<(), labelrank::Error>(())
+//! ```
+
+// Sections choose what to show, charts place it, and the templates hold all markup.
+mod lineup;
+mod measure;
+mod number;
+
+mod chart;
+mod section;
+
+use askama::Template;
+use labelrank::evaluation::Report;
+
+use crate::chart::{Intervals, Lines};
+use crate::lineup::Lineup;
+use crate::section::{Coverage, Data, Ranks, Setup, Table};
+
+/// Renders `report` as a page that needs no network, script or other file.
+///
+/// `title` heads the page; the name of the data suits. `command` is shown as the way to reproduce
+/// the report. Both stay plain text, as do the names of labels and features. The same arguments
+/// give the same page.
+pub fn html(report: &Report, title: &str, command: Option<&str>) -> String {
+    let lineup = Lineup::new(report);
+    // The words before the colon are the answer, and the rest is the evidence.
+    let colon = report.conclusion.find(':').map_or(report.conclusion.len(), |at| at + 1);
+    let page = Page {
+        title,
+        command,
+        conclusion: report.conclusion.split_at(colon),
+        warnings: section::warnings(&lineup),
+        comparisons: section::comparisons(&lineup),
+        deletion: section::deletion(&lineup),
+        ranks: Ranks::new(&lineup),
+        picks: section::picks(&lineup),
+        coverage: Coverage::new(&lineup),
+        importance: section::importance(&lineup),
+        measures: section::measures(&lineup),
+        data: Data::new(report),
+        setup: Setup::new(&lineup),
+        lineup: &lineup,
+    };
+    page.to_string()
+}
+
+#[derive(Template)]
+#[template(path = "page.html")]
+struct Page<'a> {
+    title: &'a str,
+    command: Option<&'a str>,
+    conclusion: (&'a str, &'a str),
+    lineup: &'a Lineup<'a>,
+    warnings: Vec<String>,
+    comparisons: Vec<Intervals>,
+    deletion: Option<Lines>,
+    ranks: Ranks,
+    picks: Vec<Lines>,
+    coverage: Option<Coverage>,
+    importance: Vec<Intervals>,
+    measures: Vec<Table>,
+    data: Data<'a>,
+    setup: Setup,
+}

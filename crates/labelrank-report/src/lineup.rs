@@ -1,0 +1,114 @@
+//! A report's results by method, each with the name and the look that it keeps throughout the page.
+
+use labelrank::Options;
+use labelrank::evaluation::{DropMode, MethodResult, Report};
+
+use crate::chart::Style;
+use crate::measure::{Goal, Measure};
+use crate::number;
+
+/// One method or baseline.
+pub struct Entry<'a> {
+    /// The method's name, numbered if it runs under several settings.
+    pub name: String,
+    pub style: Style,
+    /// `None` for a baseline.
+    pub options: Option<&'a Options>,
+    /// One for each share of deleted labels, the least share first.
+    pub results: Vec<&'a MethodResult>,
+}
+
+impl<'a> Entry<'a> {
+    /// The result that the conclusion speaks of.
+    pub fn main(&self) -> &'a MethodResult {
+        self.results[0]
+    }
+}
+
+pub struct Lineup<'a> {
+    pub report: &'a Report,
+    /// The methods in the order given, then the baselines.
+    pub entries: Vec<Entry<'a>>,
+    /// The shares of deleted labels, ascending.
+    pub shares: Vec<f64>,
+}
+
+impl<'a> Lineup<'a> {
+    pub fn new(report: &'a Report) -> Self {
+        // Each share's results end with the baselines.
+        let mut rounds: Vec<_> = report
+            .results
+            .chunk_by(|a, b| a.drop == b.drop && (b.is_baseline || !a.is_baseline))
+            .collect();
+        rounds.sort_by(|a, b| a[0].drop.total_cmp(&b[0].drop));
+        rounds.dedup_by_key(|round| round[0].drop);
+        let count = rounds.iter().map(|round| round.len()).min().unwrap_or(0);
+        let first = rounds.first().map_or(&[][..], |round| &round[..count]);
+
+        let entry = |(place, result): (usize, &'a MethodResult)| {
+            let namesakes = |among: &[MethodResult]| {
+                among.iter().filter(|other| other.method == result.method).count()
+            };
+            let earlier = namesakes(&first[..place]);
+            let methods = report.evaluation.methods.iter().filter(|_| !result.is_baseline);
+            let peers = first[..place].iter().filter(|peer| peer.is_baseline == result.is_baseline);
+            Entry {
+                name: match namesakes(first) {
+                    1 => result.method.clone(),
+                    _ => format!("{} #{}", result.method, earlier + 1),
+                },
+                style: Style::new(peers.count(), result.is_baseline),
+                options: methods.filter(|one| one.method.to_string() == result.method).nth(earlier),
+                results: rounds.iter().map(|round| &round[place]).collect(),
+            }
+        };
+        Self {
+            report,
+            entries: first.iter().enumerate().map(entry).collect(),
+            shares: rounds.iter().map(|round| round[0].drop).collect(),
+        }
+    }
+
+    pub fn has_scores(&self) -> bool {
+        self.entries.iter().any(|entry| entry.main().metric("regret_at_1").is_some())
+    }
+
+    /// The best of the methods, or of the baselines, on the measure that decides the conclusion.
+    pub fn best(&self, among_baselines: bool) -> Option<&Entry<'a>> {
+        let measure = self.measure(if self.has_scores() { "regret_at_1" } else { "kendall_tau" });
+        let sign = if measure.goal == Goal::Low { 1.0 } else { -1.0 };
+        let candidates =
+            self.entries.iter().filter(|entry| entry.main().is_baseline == among_baselines);
+        let losses = candidates
+            .filter_map(|entry| Some((entry, sign * entry.main().metric(&measure.name)?.mean)));
+        losses.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(entry, _)| entry)
+    }
+
+    /// The measure of this name, with digits that suit all of its values in the report.
+    pub fn measure(&self, name: &str) -> Measure {
+        let means = self.report.results.iter().filter_map(|result| result.metric(name));
+        let largest = means.map(|metric| metric.mean.abs()).fold(0.0, f64::max);
+        Measure::new(name, largest, self.report.data.direction)
+    }
+
+    /// How labels were deleted, to follow the word "deleted".
+    pub fn manner(&self) -> &'static str {
+        match self.report.evaluation.drop_mode {
+            DropMode::Top => "from the bottom of each ranking",
+            _ => "at random",
+        }
+    }
+
+    /// What the models learned from at this share; `None` if no labels were ever deleted.
+    pub fn condition(&self, share: f64) -> Option<String> {
+        (self.shares != [0.0]).then(|| match share {
+            0.0 => "No training labels deleted".to_owned(),
+            _ => format!("{} of training labels deleted {}", number::share(share), self.manner()),
+        })
+    }
+
+    /// The condition of the entries' main results.
+    pub fn main_condition(&self) -> Option<String> {
+        self.condition(*self.shares.first()?)
+    }
+}

@@ -1,0 +1,81 @@
+//! How often shortlists and rank intervals held the truth.
+
+use super::comparison::{mean, row};
+use crate::chart::{Intervals, Row};
+use crate::lineup::{Entry, Lineup};
+use crate::number;
+
+struct Promise {
+    title: &'static str,
+    caption: &'static str,
+    coverage: &'static str,
+    size: &'static str,
+    columns: &'static [&'static str],
+}
+
+const PROMISES: [Promise; 2] = [
+    Promise {
+        title: "Shortlists",
+        caption: "How often the shortlist held a truly best label, and its mean size.",
+        coverage: "shortlist_coverage",
+        size: "shortlist_size",
+        columns: &["Method", "Coverage", "Size in labels"],
+    },
+    Promise {
+        title: "Rank intervals",
+        caption: "How often a label's interval held its true rank, and its mean width.",
+        coverage: "interval_coverage",
+        size: "interval_width",
+        columns: &["Method", "Coverage", "Width in ranks"],
+    },
+];
+
+pub struct Coverage {
+    /// The level that was asked for; `None` if the methods have different ones.
+    pub level: Option<String>,
+    pub charts: Vec<Intervals>,
+    /// The promises that no tested row could check.
+    pub unchecked: Vec<&'static str>,
+}
+
+impl Coverage {
+    /// `None` if no method was calibrated.
+    pub fn new(lineup: &Lineup) -> Option<Self> {
+        let mut levels = lineup.report.evaluation.methods.iter().filter_map(|one| one.confidence);
+        let first = levels.next()?;
+        let level = levels.all(|level| level == first).then_some(first);
+        let (mut charts, mut unchecked) = (Vec::new(), Vec::new());
+        for promise in PROMISES {
+            let (coverage, size) = (lineup.measure(promise.coverage), lineup.measure(promise.size));
+            let row = |entry: &Entry| {
+                let size = mean(entry.main().metric(promise.size)?, &size);
+                Some(row(entry, entry.main().metric(promise.coverage)?, &coverage, size))
+            };
+            let rows: Vec<Row> = lineup.entries.iter().filter_map(row).collect();
+            let heading = (promise.title.into(), promise.caption.into());
+            if rows.is_empty() {
+                unchecked.push(promise.title);
+            } else {
+                charts.push(Intervals::new(
+                    heading,
+                    promise.columns,
+                    rows,
+                    coverage.format,
+                    level,
+                    1.0,
+                ));
+            }
+        }
+        Some(Self { level: level.map(number::share), charts, unchecked })
+    }
+}
+
+/// The first calibration warning at each share of deleted labels.
+pub fn warnings(lineup: &Lineup) -> Vec<String> {
+    let warning = |(round, &share): (usize, &f64)| {
+        let text = lineup.entries.iter().find_map(|entry| entry.results[round].warning.as_ref())?;
+        let condition = lineup.condition(share).map(|condition| format!(" ({condition})"));
+        Some(format!("{text}{}.", condition.unwrap_or_default().to_lowercase()))
+    };
+    lineup.shares.iter().enumerate().filter_map(warning).collect()
+}

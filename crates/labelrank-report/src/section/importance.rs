@@ -1,0 +1,45 @@
+//! The features that each method relies on.
+
+use labelrank::evaluation::Importance;
+
+use crate::chart::{Figure, Intervals, Row};
+use crate::lineup::{Entry, Lineup};
+use crate::number::{self, Format};
+
+const MAX_FEATURES: usize = 15;
+const FORMAT: Format = Format::Fixed(3);
+
+pub fn importance(lineup: &Lineup) -> Vec<Intervals> {
+    let has_spread = lineup.report.n_folds * lineup.report.evaluation.repeats > 1;
+    let chart = |entry: &Entry| {
+        let features = &entry.main().importance;
+        let row = |feature: &Importance| Row {
+            name: feature.column.clone(),
+            style: entry.style,
+            value: feature.mean,
+            interval: has_spread
+                .then_some([feature.mean - feature.std, feature.mean + feature.std]),
+            figures: vec![Figure {
+                text: FORMAT.plain(feature.mean),
+                detail: if has_spread {
+                    format!("± {}", FORMAT.plain(feature.std))
+                } else {
+                    String::new()
+                },
+                verdict: None,
+            }],
+        };
+        let caption = features.get(MAX_FEATURES).map(|next| {
+            let (count, most) = (number::whole(features.len()), FORMAT.plain(next.mean));
+            format!(
+                "The first {MAX_FEATURES} of {count} features; none of the rest is above {most}."
+            )
+        });
+        let heading = (entry.name.clone(), caption.unwrap_or_default());
+        let rows = features.iter().take(MAX_FEATURES).map(row).collect();
+        (!features.is_empty()).then(|| {
+            Intervals::new(heading, &["Feature", "Tau lost"], rows, FORMAT, Some(0.0), 0.0)
+        })
+    };
+    lineup.entries.iter().filter_map(chart).collect()
+}

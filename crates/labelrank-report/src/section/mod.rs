@@ -1,0 +1,23 @@
+//! What each part of the page shows, in the page's order.
+
+mod comparison;
+
+mod curves;
+mod ranks;
+
+mod coverage;
+mod importance;
+
+mod measures;
+
+mod data;
+mod setup;
+
+pub use self::comparison::comparisons;
+pub use self::coverage::{Coverage, warnings};
+pub use self::curves::{deletion, picks};
+pub use self::data::Data;
+pub use self::importance::importance;
+pub use self::measures::{Table, measures};
+pub use self::ranks::Ranks;
+pub use self::setup::Setup;
