@@ -1,10 +1,11 @@
 //! From values to positions, with round numbers as ticks.
 
 use super::Position;
-use crate::number::Format;
+use crate::number::{self, Format};
 
-/// As many as a phone has room for.
 const MAX_STEPS: f64 = 5.0;
+/// As much text as a phone has room for along an axis.
+const MAX_CHARACTERS: usize = 36;
 
 pub struct Tick {
     pub at: Position,
@@ -18,7 +19,7 @@ pub struct Axis {
 }
 
 impl Axis {
-    /// An axis that holds all `values`, with a little room around a lone one.
+    /// An axis that holds all `values`; a lone value is shown against zero.
     pub fn spanning(values: impl IntoIterator<Item = f64>, format: Format) -> Self {
         let (least, most) = values
             .into_iter()
@@ -28,7 +29,13 @@ impl Axis {
             _ if least > most || most.abs() < 1e-290 => (0.0, 1.0),
             _ => (least.min(0.0), most.max(0.0)),
         };
-        let step = round_step((most - least) / MAX_STEPS);
+        let axis = |steps: f64| Self::stepped(least, most, steps, format);
+        let fits = |axis: &Self| axis.ticks.len() * (axis.text_width() + 1) <= MAX_CHARACTERS;
+        [MAX_STEPS, 3.0].into_iter().map(axis).find(fits).unwrap_or_else(|| axis(2.0))
+    }
+
+    fn stepped(least: f64, most: f64, steps: f64, format: Format) -> Self {
+        let step = round_step((most - least) / steps);
         // An end that barely passes a tick, as the interval around a zero does, adds no whole step.
         let (first, last) = ((least / step + 0.25).floor(), (most / step - 0.25).ceil());
         let values = (first as i64..=last as i64).map(|multiple| multiple as f64 * step);
@@ -38,6 +45,20 @@ impl Axis {
             most.max(last * step),
             values.map(|value| (value, format.plain(value))),
         )
+    }
+
+    /// An axis with a tick at each of two or more ascending `shares`, if they leave room for that.
+    pub fn of_shares(shares: &[f64]) -> Self {
+        let (low, high) = (shares[0], shares[shares.len() - 1]);
+        let ticks = shares.iter().map(|&share| (share, number::share(share)));
+        let margin = 0.05 * (high - low);
+        let axis = Self::with_ticks(low - margin, high + margin, ticks);
+        let room = (axis.text_width() + 1) as f64 / MAX_CHARACTERS as f64;
+        if axis.ticks.windows(2).all(|pair| pair[1].at.0 - pair[0].at.0 >= room) {
+            axis
+        } else {
+            Self::spanning([low, high], Format::Percent(0))
+        }
     }
 
     /// An axis for the whole numbers from 1 to `most`, each in the middle of its own cell.
@@ -86,6 +107,12 @@ mod tests {
         let rate = Axis::spanning([0.86, 1.0], Format::Percent(1));
         assert_eq!(texts(&rate), ["85%", "90%", "95%", "100%"]);
         assert_eq!(texts(&Axis::counting(100)), ["1", "20", "40", "60", "80", "100"]);
+    }
+
+    #[test]
+    fn shares_get_their_own_ticks_unless_they_crowd() {
+        assert_eq!(texts(&Axis::of_shares(&[0.0, 0.3, 0.6])), ["0%", "30%", "60%"]);
+        assert_eq!(texts(&Axis::of_shares(&[0.0, 0.01, 0.6])), ["0%", "20%", "40%", "60%"]);
     }
 
     #[test]

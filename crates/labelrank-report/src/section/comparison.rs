@@ -62,7 +62,7 @@ fn difference(difference: &Difference, measure: &Measure) -> Figure {
         _ => "unclear",
     };
     Figure {
-        text: measure.format.signed(difference.mean).replace('%', " points"),
+        text: measure.format.signed(difference.mean).replace('%', " pts"),
         detail: difference.interval.map(|ends| ends.map(signed).join(" to ")).unwrap_or_default(),
         verdict: Some(verdict),
     }

@@ -34,6 +34,7 @@ pub struct Coverage {
     /// The level that was asked for; `None` if the methods have different ones.
     pub level: Option<String>,
     pub charts: Vec<Intervals>,
+    pub warnings: Vec<String>,
     /// The promises that no tested row could check.
     pub unchecked: Vec<&'static str>,
 }
@@ -66,12 +67,17 @@ impl Coverage {
                 ));
             }
         }
-        Some(Self { level: level.map(number::share), charts, unchecked })
+        Some(Self {
+            level: level.map(number::share),
+            charts,
+            warnings: warnings(lineup),
+            unchecked,
+        })
     }
 }
 
 /// The first calibration warning at each share of deleted labels.
-pub fn warnings(lineup: &Lineup) -> Vec<String> {
+fn warnings(lineup: &Lineup) -> Vec<String> {
     let warning = |(round, &share): (usize, &f64)| {
         let text = lineup.entries.iter().find_map(|entry| entry.results[round].warning.as_ref())?;
         let condition = lineup.condition(share).map(|condition| format!(" ({condition})"));

@@ -13,7 +13,7 @@ pub fn deletion(lineup: &Lineup) -> Option<Lines> {
         Some(Point { x: result.drop, y: tau.mean, interval: tau.interval })
     };
     (lineup.shares.len() > 1).then(|| {
-        let shares = Axis::spanning(lineup.shares.iter().copied(), Format::Percent(0));
+        let shares = Axis::of_shares(&lineup.shares);
         Lines::new(
             ("Kendall tau", "Higher is better. Bars are 95% intervals."),
             ("Training labels deleted", shares),

@@ -14,7 +14,7 @@ mod data;
 mod setup;
 
 pub use self::comparison::comparisons;
-pub use self::coverage::{Coverage, warnings};
+pub use self::coverage::Coverage;
 pub use self::curves::{deletion, picks};
 pub use self::data::Data;
 pub use self::importance::importance;

@@ -4,6 +4,9 @@ use crate::chart::Heatmap;
 use crate::lineup::{Entry, Lineup};
 use crate::number::Format;
 
+/// With more ranks, hitting the exact one is too rare to be informative.
+const MAX_EXACT_RANKS: usize = 12;
+
 pub struct Ranks {
     pub maps: Vec<Heatmap>,
     /// The share that has the full color in all maps.
@@ -29,24 +32,29 @@ impl Ranks {
         let tables: Vec<Vec<Vec<f64>>> = counts()
             .map(|counts| counts.iter().take(size).map(|row| shares(&row[..size])).collect())
             .collect();
-        let largest = tables.iter().flatten().flatten().copied().fold(0.0, f64::max);
-        let darkest = (100.0 * largest).ceil() / 100.0;
+        // In a large map a few extreme cells would leave all the others pale.
+        let mut filled: Vec<f64> = tables.iter().flatten().flatten().copied().collect();
+        filled.retain(|&share| share > 0.0);
+        filled.sort_by(|a, b| b.total_cmp(a));
+        let darkest =
+            filled.get(filled.len() / 100).map_or(1.0, |top| (100.0 * top).ceil() / 100.0);
+        let or_more = if filled.first() > Some(&darkest) { " or more" } else { "" };
+
         let map = |(entry, table): (&&Entry, &Vec<Vec<f64>>)| {
-            let counts = &entry.main().rank_counts;
-            let exact: u64 = counts.iter().enumerate().map(|(rank, row)| row[rank]).sum();
-            let share = exact as f64 / counts.iter().flatten().sum::<u64>().max(1) as f64;
-            let (share, unit) =
-                (Format::Percent(0).plain(share), if is_pooled { "band" } else { "rank" });
+            let mean = |value: fn(usize) -> usize| mean_by_offset(&entry.main().rank_counts, value);
+            let caption = if n_ranks <= MAX_EXACT_RANKS && !is_pooled {
+                let exact = Format::Percent(0).plain(mean(|offset| usize::from(offset == 0)));
+                format!("{exact} of labels get their true rank.")
+            } else {
+                let error = mean(|offset| offset) * data.labels.len() as f64 / n_bands as f64;
+                format!("On average, a label is about {error:.1} ranks off.")
+            };
             let role = if entry.main().is_baseline { " (baseline)" } else { "" };
-            let heading = (
-                format!("{}{role}", entry.name),
-                format!("{share} of labels get their true {unit}."),
-            );
-            Heatmap::new(heading, table, n_ranks, darkest)
+            Heatmap::new((format!("{}{role}", entry.name), caption), table, n_ranks, darkest)
         };
         Self {
             maps: entries.iter().zip(&tables).map(map).collect(),
-            darkest: Format::Percent(0).plain(darkest),
+            darkest: Format::Percent(0).plain(darkest) + or_more,
             is_pooled,
             is_incomplete: data.n_tied + data.n_partial > 0,
         }
@@ -56,4 +64,12 @@ impl Ranks {
 fn shares(counts: &[u64]) -> Vec<f64> {
     let total = counts.iter().sum::<u64>().max(1) as f64;
     counts.iter().map(|&count| count as f64 / total).collect()
+}
+
+/// The mean, over all counted labels, of a function of their distance from the diagonal.
+fn mean_by_offset(counts: &[Vec<u64>], value: fn(usize) -> usize) -> f64 {
+    let weighted = counts.iter().enumerate().flat_map(|(truth, row)| {
+        row.iter().enumerate().map(move |(rank, count)| count * value(truth.abs_diff(rank)) as u64)
+    });
+    weighted.sum::<u64>() as f64 / counts.iter().flatten().sum::<u64>().max(1) as f64
 }
