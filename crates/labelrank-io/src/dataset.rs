@@ -120,6 +120,9 @@ impl Source {
         let mut notices = cases.notices();
         let kept = keep_features(&mut cases, &mut plan, schema, &mut notices)?;
         notices.append(&mut outcome.notices);
+        if matches!(schema, Schema::Inferred) && options.group.is_none() {
+            notices.extend(cases.repeated_id());
+        }
         if options.unranked.is_none() {
             notices.extend(partial_notice(&outcome, &cases.lines));
         }

@@ -37,7 +37,7 @@ pub struct Predictions {
 
 /// Reads predictions for `truth`, which was read with `options`.
 ///
-/// They may be a ranking column, choice columns, a column for each label or a long table. Rows
+/// They are Unicode text or a workbook, and may be a ranking column, choice columns, a column for each label or a long table. Rows
 /// are joined by id if both tables have ids, and else by position. Labels that a row leaves out
 /// go last, and label order settles what is then still tied.
 pub fn read_predictions(
@@ -56,7 +56,7 @@ pub fn read_predictions(
         unranked: Some(Unranked::Last),
         na: options.na.clone(),
         decimal: options.decimal,
-        encoding: options.encoding.clone(),
+
         ..ReadOptions::default()
     };
     let table = Table::open(path.as_ref(), &shared, &hints)?;

@@ -1,8 +1,6 @@
 //! Reading cases from the main table, and joining the other tables to them.
 
-use foldhash::HashMap;
-use foldhash::fast::RandomState;
-use indexmap::IndexSet;
+use foldhash::{HashMap, HashSet};
 
 use super::{Input, Part};
 use crate::cell::text;
@@ -16,10 +14,9 @@ pub struct Cases {
     pub frame: Frame,
     /// Each case's first line in the main table.
     pub lines: Vec<u64>,
-    wide_ids: Vec<String>,
-    long_ids: IndexSet<String, RandomState>,
-    /// How many rows of a long table each case has had.
-    n_seen: Vec<u32>,
+    ids: Vec<String>,
+    /// In a long table: by [`join_key`], each case and how many rows it has had.
+    seen: HashMap<String, (usize, u32)>,
 }
 
 impl Cases {
@@ -28,9 +25,8 @@ impl Cases {
             input,
             frame: Frame::new(readers),
             lines: Vec::new(),
-            wide_ids: Vec::new(),
-            long_ids: IndexSet::default(),
-            n_seen: Vec::new(),
+            ids: Vec::new(),
+            seen: HashMap::default(),
         }
     }
 
@@ -60,16 +56,16 @@ impl Cases {
         match id {
             Some(id) if self.input.is_long => {
                 let name = id.required_name(row)?;
-                let known = self.long_ids.get_index_of(name.as_ref());
-                case = known.unwrap_or_else(|| self.long_ids.insert_full(name.into_owned()).0);
-                self.n_seen.resize(self.long_ids.len(), 0);
-                self.n_seen[case] = self.n_seen[case].saturating_add(1);
-                nth = self.n_seen[case];
+                if let Some((known, n_rows)) = self.seen.get_mut(join_key(&name)) {
+                    *n_rows = n_rows.saturating_add(1);
+                    (case, nth) = (*known, *n_rows);
+                } else {
+                    self.seen.insert(join_key(&name).to_owned(), (case, nth));
+                    self.ids.push(name.into_owned());
+                }
             }
-            Some(id) if self.can_stream() => {
-                self.wide_ids.push(text::name(id.cell(row)).into_owned())
-            }
-            Some(id) => self.wide_ids.push(id.required_name(row)?.into_owned()),
+            Some(id) if self.can_stream() => self.ids.push(text::name(id.cell(row)).into_owned()),
+            Some(id) => self.ids.push(id.required_name(row)?.into_owned()),
             None => {}
         }
         if case == self.lines.len() {
@@ -81,8 +77,7 @@ impl Cases {
     }
 
     fn join(&mut self, part: usize) -> Result<()> {
-        let ids: Vec<&str> =
-            self.wide_ids.iter().chain(&self.long_ids).map(String::as_str).collect();
+        let ids = &self.ids;
         let mut cases_of = HashMap::<&str, Vec<usize>>::default();
         ids.iter()
             .enumerate()
@@ -102,7 +97,7 @@ impl Cases {
         }
         let mut absent = (0..ids.len()).filter(|&case| n_seen[case] == 0);
         let Some(case) = absent.next() else { return Ok(()) };
-        let mut cause = format!("{} has no row for the id {}", table.name(), quoted(ids[case]));
+        let mut cause = format!("{} has no row for the id {}", table.name(), quoted(&ids[case]));
         if let others @ 1.. = absent.count() {
             cause += &format!(", nor for {}", counted(others, "other"));
         }
@@ -118,9 +113,19 @@ impl Cases {
     /// Moves out the ids, if the input has them, and forgets the cases' lines.
     pub fn take_ids(&mut self) -> Option<Vec<String>> {
         self.lines.clear();
-        let mut ids = std::mem::take(&mut self.wide_ids);
-        ids.extend(std::mem::take(&mut self.long_ids));
-        self.input.parts[0].id.is_some().then_some(ids)
+        self.input.parts[0].id.is_some().then(|| std::mem::take(&mut self.ids))
+    }
+
+    /// A notice if two cases have one id, since they may well be one case.
+    pub fn repeated_id(&self) -> Option<String> {
+        let mut seen = HashSet::default();
+        let case = self.ids.iter().position(|id| !id.is_empty() && !seen.insert(id))?;
+        Some(format!(
+            "the id {} comes again on line {}; each row is its own case, and --group keeps the \
+             rows of an id together in cross-validation",
+            quoted(&self.ids[case]),
+            self.lines[case]
+        ))
     }
 
     /// What there is to say about the tables as such.

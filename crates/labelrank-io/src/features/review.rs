@@ -8,8 +8,8 @@ use crate::Result;
 use crate::cell::{boolean, text};
 use crate::wording::quoted;
 
-/// With fewer cells than this, being all different says nothing.
-const MIN_CELLS_FOR_UNIQUENESS: usize = 5;
+/// With fewer cells than this, being all different or all alike says nothing.
+const MIN_CELLS_TO_JUDGE: usize = 5;
 
 pub enum Verdict {
     Keep {
@@ -74,17 +74,21 @@ fn review_text(frame: &mut Frame, index: usize, n_missing: usize) -> Result<Verd
     }
 
     let n_cells = frame.n_rows() - n_missing;
-    let has_units = reader.level_names().all(has_unit);
-    if n_cells >= MIN_CELLS_FOR_UNIQUENESS && 10 * n_levels >= 9 * n_cells {
-        return Ok(Verdict::LeaveOut(match has_units {
-            true => "has numbers with units, which are text (remove the units to use it)",
-            false => "is text that differs in nearly every row (--categorical keeps it)",
-        }));
+    if n_levels == 1 && n_missing == 0 && n_cells >= MIN_CELLS_TO_JUDGE {
+        return Ok(Verdict::LeaveOut("has the same text in every row"));
     }
-    let warning = match has_units {
-        true => Some("is read as categories, since its numbers have units".to_owned()),
-        false => case_twins(reader.level_names()),
+    let lookalike = if reader.level_names().all(has_unit) {
+        Some("has numbers with units, which count as text (remove the units)")
+    } else if reader.level_names().all(is_like_date) {
+        Some("has dates of an unknown form, which count as text (write them as 2024-01-31)")
+    } else {
+        None
     };
+    if n_cells >= MIN_CELLS_TO_JUDGE && 10 * n_levels >= 9 * n_cells {
+        let unique = "is text that differs in nearly every row (--categorical keeps it)";
+        return Ok(Verdict::LeaveOut(lookalike.unwrap_or(unique)));
+    }
+    let warning = lookalike.map(str::to_owned).or_else(|| case_twins(reader.level_names()));
     Ok(Verdict::Keep { kind: ColumnKind::Category, n_missing, n_levels: Some(n_levels), warning })
 }
 
@@ -94,6 +98,12 @@ fn has_unit(cell: &str) -> bool {
         number.replace(',', ".").parse::<f64>().is_ok()
             && !unit.contains(|c: char| c.is_ascii_digit())
     })
+}
+
+/// Whether the cell is like `1/31/24`.
+fn is_like_date(cell: &str) -> bool {
+    let is_part = |part: &str| matches!(part.len(), 1 | 2 | 4) && part.parse::<u16>().is_ok();
+    ['/', '-'].iter().any(|&mark| cell.split(mark).count() == 3 && cell.split(mark).all(is_part))
 }
 
 fn case_twins<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<String> {
@@ -111,7 +121,7 @@ fn case_twins<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<String> {
 fn is_likely_id(frame: &Frame, index: usize) -> bool {
     const WORDS: [&str; 8] = ["id", "index", "idx", "key", "no", "nr", "number", "row"];
     let n_rows = frame.n_rows();
-    if n_rows < MIN_CELLS_FOR_UNIQUENESS || frame.column(index).any(|value| value.fract() != 0.0) {
+    if n_rows < MIN_CELLS_TO_JUDGE || frame.column(index).any(|value| value.fract() != 0.0) {
         return false;
     }
     let name = &frame.readers[index].name;

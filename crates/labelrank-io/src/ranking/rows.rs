@@ -132,18 +132,7 @@ impl RankingRows {
         let rows = rows.map(|(&(line, end), start)| (line, &self.tokens[start..end]));
         if !self.vocabulary.is_declared() {
             check_letter_runs(&self.vocabulary, rows.clone())?;
-        }
-        // Free text has no operators. Refusing it here spares a table of rows times phrases.
-        let has_order = self.tokens.iter().any(|token| token.link() == Link::Below);
-        let n_names = self.vocabulary.names().len();
-        if !has_order
-            && !self.vocabulary.is_declared()
-            && (unranked == Unranked::Unknown || n_names < 2)
-        {
-            refuse!(
-                "no usable row: none puts one label above another, as a>b does; if each row \
-                 names only its best labels, add --unranked last"
-            );
+            check_is_ordered(self.vocabulary.names().len(), rows.clone(), unranked)?;
         }
 
         let mut known = self.vocabulary.finish()?;
@@ -202,4 +191,31 @@ fn check_letter_runs<'a>(
         letters::suggested_labels(&names)
     );
     Err(Error::new(cause).at_line(first.map_or(1, |(line, _)| line)))
+}
+
+/// Free text has hardly any operators. Refusing it early spares a table of rows times phrases.
+fn check_is_ordered<'a>(
+    n_names: usize,
+    rows: impl Iterator<Item = (u64, &'a [Token])>,
+    unranked: Unranked,
+) -> Result<()> {
+    const MANY_NAMES: usize = 100;
+    if unranked == Unranked::Last && n_names >= 2 {
+        return Ok(());
+    }
+    let (mut n_filled, mut n_ordered) = (0, 0);
+    for (_, tokens) in rows {
+        n_filled += usize::from(!tokens.is_empty());
+        n_ordered += usize::from(tokens.iter().any(|token| token.link() == Link::Below));
+    }
+    let remedy = "if each row names only its best labels, add --unranked last";
+    if n_ordered == 0 {
+        refuse!("no usable row: none puts one label above another, as a>b does; {remedy}");
+    }
+    if n_names >= MANY_NAMES && 100 * n_ordered < n_filled {
+        refuse!(
+            "this looks like free text: {n_names} labels, and an order such as a>b in only {n_ordered} of {n_filled} rows; {remedy}"
+        );
+    }
+    Ok(())
 }

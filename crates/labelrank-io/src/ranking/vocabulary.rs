@@ -119,8 +119,11 @@ impl Vocabulary {
         let slip = |rare: usize| {
             let (count, name) = by_count[rare];
             let common = (rare + 1..by_count.len()).rfind(|&other| {
+                let is_inside =
+                    count <= 2 && folded[other].len() >= 3 && folded[rare].contains(&folded[other]);
                 folded[rare] == folded[other]
-                    || (by_count[other].0 >= 3 * count && resembles(&folded[rare], &folded[other]))
+                    || (by_count[other].0 >= 3 * count
+                        && (is_inside || resembles(&folded[rare], &folded[other])))
             })?;
             Some(format!(
                 "the label {} ({}) resembles {} ({}); if it is a slip, correct it, and if not, \

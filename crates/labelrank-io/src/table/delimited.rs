@@ -8,6 +8,7 @@ use csv_core::{ReadRecordResult, ReaderBuilder};
 use super::header::{self, Hints};
 use super::lines::{Lines, check_length};
 use super::row::{Row, RowSource};
+use crate::cell::text;
 use crate::{Error, Result};
 
 /// A later one wins when two fit equally well, since it is less likely to occur by chance.
@@ -113,7 +114,8 @@ impl Delimited {
 impl RowSource for Delimited {
     fn read(&mut self, row: &mut Row) -> Result<bool> {
         while self.lines.read(&mut self.line)? {
-            if !self.line.trim_start_matches('\u{feff}').is_empty() {
+            if !text::trim(&self.line).is_empty() || self.line.contains(char::from(self.delimiter))
+            {
                 row.start(self.lines.number());
                 self.parse(row).map_err(|error| error.at_line(row.line))?;
                 return Ok(true);

@@ -88,7 +88,8 @@ impl Table {
         let survey = |index| Notation::survey(rows.iter().map(|row| row.cell(index)), &missing);
         let mut notations: Vec<Notation> = (0..names.width()).map(survey).collect();
         Notation::settle(&mut notations, options.decimal, source.delimiter);
-        let mut widths: Vec<usize> = rows.iter().map(Row::width).collect();
+        let mut widths: Vec<usize> =
+            rows.iter().filter(|row| !row.is_blank()).map(Row::width).collect();
         widths.sort_unstable();
         let header = Header::new(&names);
         Ok(Self {
@@ -178,12 +179,11 @@ impl Table {
                 None if self.rest.read(row)? => {}
                 None => return Ok(false),
             }
-            if !row.is_blank() {
+            // In a table of one column, `""` is how tools write a missing cell.
+            if !row.is_blank() || self.header.names().len() == 1 {
                 return Ok(true);
             }
-            if row.width() > 1 {
-                self.blanks.0.add(row.line);
-            }
+            self.blanks.0.add(row.line);
         }
     }
 

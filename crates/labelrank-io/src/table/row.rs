@@ -54,7 +54,7 @@ pub trait RowSource: Send {
     fn read(&mut self, row: &mut Row) -> Result<bool>;
 }
 
-/// Reads the first rows that are not blank: the evidence for the header and the columns' kinds.
+/// Reads the first rows: the evidence for the header and the columns' kinds.
 pub fn sample(source: &mut dyn RowSource, max_rows: usize) -> Result<Vec<Row>> {
     const MAX_BYTES: usize = 1 << 20;
     const MIN_ROWS: usize = 4;
@@ -66,8 +66,7 @@ pub fn sample(source: &mut dyn RowSource, max_rows: usize) -> Result<Vec<Row>> {
     {
         bytes += row.text.len() + row.width();
         n_filled += usize::from(!row.is_blank());
-        // A blank row with delimiters stays, so that it is counted like those after the sample.
-        if !row.is_blank() || (row.width() > 1 && bytes < MAX_BYTES) {
+        if !row.is_blank() || bytes < MAX_BYTES {
             rows.push(row.clone());
         }
     }

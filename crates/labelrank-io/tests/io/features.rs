@@ -99,12 +99,18 @@ fn a_third_answer_makes_yes_and_no_a_category() {
 
 #[test]
 fn ids_and_empty_columns_get_notices() {
-    let rows: String = (1..=9).map(|row| format!("{row},name {row}x,{row},,a>b\n")).collect();
-    let loaded = load(format!(",who,serial,void,ranking\n{rows}"), json!({}));
+    let rows: String = (1..=9).map(|row| format!("{row},name {row}x,{row},,ok,a>b\n")).collect();
+    let loaded = load(format!(",who,serial,void,state,ranking\n{rows}"), json!({}));
     assert_eq!(kinds(&loaded.dataset), ["serial:number"]);
     notes(
         &loaded,
-        &["\"who\", since it is text", "\"serial\" looks like an id", "no name", "no values"],
+        &[
+            "\"who\", since it is text",
+            "\"serial\" looks like an id",
+            "no name",
+            "no values",
+            "same text",
+        ],
     );
 }
 
@@ -135,4 +141,22 @@ fn accents_and_spaces_that_look_alike_are_one_level() {
 fn features_past_the_limit_are_refused() {
     let names: String = (0..100_001).map(|index| format!("x{index},")).collect();
     refused(format!("{names}ranking\n"), json!({}), &["too many features: 100001"]);
+}
+
+#[test]
+fn text_that_looks_like_numbers_or_dates_is_pointed_out() {
+    notes(&load(table(',', &["170 cm", "1,5 m"]), json!({})), &["\"x\" has numbers with units"]);
+    notes(
+        &load(table(',', &["1/31/24", "2/1/24"]), json!({})),
+        &["\"x\" has dates of an unknown form"],
+    );
+    notes(&load(table(',', &["Male", "male"]), json!({})), &["both \"Male\" and \"male\""]);
+}
+
+#[test]
+fn a_repeated_id_in_a_wide_table_is_pointed_out() {
+    notes(
+        &load("i,ranking\np,a>b\np,b>a\n", json!({"id": "i"})),
+        &["\"p\" comes again on line 3", "--group"],
+    );
 }

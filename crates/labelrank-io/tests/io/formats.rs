@@ -1,5 +1,4 @@
 use labelrank_io::read;
-use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 use serde_json::json;
 
 use crate::support::*;
@@ -118,33 +117,10 @@ fn broken_arff_names_the_line() {
     refused("@relation r\n@attribute x relational\n", json!({}), &["line 2", "relational"]);
 }
 
-fn workbook() -> Vec<u8> {
-    let mut book = Workbook::new();
-    book.add_worksheet().set_name("Notes").unwrap().write(0, 0, "Read me").unwrap();
-    let sheet = book.add_worksheet().set_name("Runs").unwrap();
-    sheet.write(1, 1, "Spring trial").unwrap();
-    sheet.write_row(3, 1, ["id", "item", "y", "sown", "wet"]).unwrap();
-    sheet.merge_range(4, 1, 5, 1, "p", &Format::new()).unwrap();
-    sheet.write_column(4, 2, ["a", "b"]).unwrap().write_column(4, 3, [1.234, 2.0]).unwrap();
-    let day = ExcelDateTime::from_ymd(1970, 1, 11).unwrap();
-    sheet.write_with_format(4, 4, &day, &Format::new().set_num_format("dd/mm/yyyy")).unwrap();
-    sheet.write(4, 5, true).unwrap();
-    book.save_to_buffer().unwrap()
-}
-
 #[test]
-fn a_workbook_gives_the_sheet_with_the_expected_columns() {
-    let loaded = load(workbook(), json!({"id": "id", "label_column": "item", "scores": ["y"]}));
-    assert_eq!(loaded.dataset.scores().unwrap().row(0), [1.234, 2.0]);
-    assert_eq!(kinds(&loaded.dataset), ["sown:date", "wet:boolean"]);
-    assert_eq!(values(&loaded.dataset), "[10.0, 1.0]");
-    notes(&loaded, &["sheet \"Runs\"", "--sheet"]);
-}
-
-#[test]
-fn a_sheet_is_chosen_by_name_or_number() {
-    for sheet in ["notes", "1"] {
-        refused(workbook(), json!({"sheet": sheet}), &["sheet \"Notes\"", "\"Read me\""]);
-    }
-    refused(workbook(), json!({"sheet": "Other"}), &["no sheet \"Other\"", "\"Runs\""]);
+fn empty_quotes_are_a_row_of_a_single_column() {
+    assert_eq!(
+        rankings(&load("ranking\na>b\n\"\"\n \nb>a\n", json!({})).dataset),
+        ["a>b", "", "b>a"]
+    );
 }

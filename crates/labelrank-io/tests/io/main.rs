@@ -9,3 +9,4 @@ mod properties;
 mod queries;
 mod support;
 mod targets;
+mod workbooks;

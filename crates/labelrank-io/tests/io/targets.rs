@@ -59,6 +59,8 @@ fn short_names_are_not_taken_for_adjacent_letters() {
 fn a_rare_label_like_a_common_one_gets_a_notice() {
     let table = format!("ranking\n{}Jaz>Pop\n", "Jazz>Pop\n".repeat(9));
     notes(&load(table, json!({})), &["\"Jaz\" (1 time) resembles \"Jazz\" (9 times)"]);
+    let marked = format!("ranking\n{}**Jazz>Pop**\n", "Jazz>Pop\n".repeat(9));
+    notes(&load(marked, json!({})), &["\"**Jazz\" (1 time) resembles \"Jazz\""]);
     let numbered = format!("ranking\n{}item2>Pop\n", "item1>Pop\n".repeat(9));
     assert!(load(numbered, json!({"unranked": "unknown"})).notices.is_empty());
 }
@@ -68,6 +70,8 @@ fn free_text_is_refused_at_the_limit_of_labels() {
     let rows: String = (0..5_000).map(|row| format!("remark number {row}\n")).collect();
     refused(format!("ranking\n{rows}"), json!({}), &["line 2002", "too many labels", "2000"]);
     refused(format!("ranking\n{}>b\n", "a".repeat(2_000)), json!({}), &["1000 bytes"]);
+    let phrases: String = (0..5_000).map(|row| format!("phrase {}\n", row % 500)).collect();
+    refused(format!("ranking\n{phrases}cost > gain\n"), json!({}), &["looks like free text"]);
     refused("ranking\ngood\nbad\n", json!({}), &["no usable row"]);
 }
 
@@ -176,4 +180,10 @@ fn reading_targets_alone_overlooks_faulty_features() {
     let folder = Folder::new();
     let path = folder.file("data.csv", "x,ranking\n1,a>b\n2,a>b\noops,b>a\n");
     assert_eq!(read_targets(path, &options(json!({}))).unwrap().dataset.n_rows(), 3);
+}
+
+#[test]
+fn a_whole_number_is_one_id_with_or_without_its_point() {
+    let loaded = load("id,item,y\n7.0,a,1\n7,b,2\n07,a,3\n", long());
+    assert_eq!(loaded.dataset.ids().unwrap(), ["7.0", "07"]);
 }
