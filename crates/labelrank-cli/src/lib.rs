@@ -18,14 +18,15 @@ const USAGE: u8 = 2;
 ///
 /// Returns the exit code: 0 for success, 1 for input that is refused, 2 for wrong usage.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
-    let cli = match args::Cli::try_parse_from(args.into_iter().map(Into::<OsString>::into)) {
+    let words: Vec<OsString> = args.into_iter().map(Into::into).collect();
+    let cli = match args::Cli::try_parse_from(&words) {
         Ok(cli) => cli,
         Err(error) => {
             let _ = error.print();
             return if error.use_stderr() { USAGE } else { SUCCESS };
         }
     };
-    match cli.run() {
+    match cli.run(&words) {
         Ok(()) => SUCCESS,
         // Whoever closed the pipe, as `head` does, has all that they wanted.
         Err(error) if is_closed_pipe(&error) => SUCCESS,

@@ -4,6 +4,8 @@ mod method;
 mod table;
 mod values;
 
+use std::ffi::OsString;
+
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 use labelrank::Runtime;
@@ -45,12 +47,13 @@ enum Command {
 }
 
 impl Cli {
-    pub fn run(self) -> Result<()> {
+    /// `words` is the command line as it was given.
+    pub fn run(self, words: &[OsString]) -> Result<()> {
         let runtime = &Runtime::new().threads(self.threads.unwrap_or(0));
         match self.command {
             Command::Fit(command) => command.run(runtime),
             Command::Predict(command) => command.run(runtime),
-            Command::Evaluate(command) => command.run(runtime),
+            Command::Evaluate(command) => command.run(runtime, words),
             Command::Inspect(command) => command.run(runtime),
             Command::Score(command) => command.run(runtime),
             Command::Consensus(command) => command.run(runtime),

@@ -88,3 +88,11 @@ fn score_reports_regret_for_ranks_from_another_tool() {
     assert_eq!([mean(&card, "regret_at_1"), mean(&card, "regret_at_2")], [5.0, 0.0]);
     says(&desk.ok("score truth.csv other.csv --scores a,b,c").stdout, &["regret_at_1", "5.00"]);
 }
+
+#[test]
+fn the_report_has_the_command_that_made_it() {
+    let desk = Desk::new();
+    let line = format!("{LWD} --report report.html");
+    desk.ok(&line);
+    says(&desk.read("report.html"), &["The features help", &format!("labelrank {line}")]);
+}

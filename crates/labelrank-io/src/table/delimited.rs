@@ -97,8 +97,9 @@ impl Delimited {
             );
             (n_bytes, n_ends) = (n_bytes + bytes, n_ends + ends);
             if outcome == ReadRecordResult::Record {
-                // Only ASCII was removed from valid text, so nothing is replaced here.
-                row.text.push_str(&String::from_utf8_lossy(&self.bytes[..n_bytes]));
+                // Only ASCII was removed from valid text, so this cannot fail.
+                let text = std::str::from_utf8(&self.bytes[..n_bytes]);
+                row.text.push_str(text.map_err(|error| Error::new(error.to_string()))?);
                 row.ends.extend_from_slice(&self.ends[..n_ends]);
                 return Ok(());
             }

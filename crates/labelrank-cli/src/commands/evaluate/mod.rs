@@ -3,7 +3,8 @@
 mod page;
 mod predictions;
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Result, ensure};
@@ -58,6 +59,9 @@ pub struct Evaluate {
     /// Save the out-of-fold rankings as CSV
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
+    /// Write the results as one self-contained HTML page
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -80,10 +84,10 @@ impl FromStr for FoldCount {
 }
 
 impl Evaluate {
-    pub fn run(self, runtime: &Runtime) -> Result<()> {
+    pub fn run(self, runtime: &Runtime, words: &[OsString]) -> Result<()> {
         let mut plan = self.plan()?;
         let inputs = [Some(&*self.data), self.test.as_deref(), self.table.features()];
-        for path in self.predictions.iter() {
+        for path in self.predictions.iter().chain(&self.report) {
             ensure!(
                 path.as_os_str() != "-",
                 "standard output is taken by the results; name a file"
@@ -111,6 +115,11 @@ impl Evaluate {
         if let Some(path) = &self.predictions {
             predictions::write(path, &report, test.as_ref().unwrap_or(&loaded))?;
         }
+        if let Some(path) = &self.report {
+            let page =
+                labelrank_report::html(&report, &title(&self.data), command_line(words).as_deref());
+            labelrank_io::write_file(path, page.as_bytes())?;
+        }
         if self.json { terminal::print_json(&report) } else { page::of(&report).print() }
     }
 
@@ -132,6 +141,17 @@ impl Evaluate {
         plan.check()?;
         Ok(plan)
     }
+}
+
+fn title(data: &Path) -> String {
+    let name = data.file_name().filter(|&name| name != "-");
+    name.map_or_else(|| "Evaluation".to_owned(), |name| name.to_string_lossy().into_owned())
+}
+
+/// The command as a shell would take it, without the path to the program.
+fn command_line(words: &[OsString]) -> Option<String> {
+    let words = words.iter().skip(1).map(|word| word.to_str()).collect::<Option<Vec<&str>>>()?;
+    shlex::try_join(["labelrank"].into_iter().chain(words)).ok()
 }
 
 fn distinct<T: Copy + PartialEq>(items: &[T]) -> Vec<T> {
