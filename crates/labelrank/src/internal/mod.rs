@@ -2,3 +2,4 @@
 
 pub mod partitioned;
 pub mod tails;
+pub mod transport;

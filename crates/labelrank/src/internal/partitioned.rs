@@ -12,14 +12,15 @@ use std::sync::Arc;
 use borsh::{BorshDeserialize, BorshSerialize};
 use rayon::prelude::*;
 
+use super::transport::Packed;
 use crate::aggregation::{AggregationSpace, Tally};
-use crate::data::{ColumnKind, Dataset, Features, Observations, Rankings};
+use crate::data::{ColumnKind, Dataset, Features, Matrix, Observations, Rankings};
 use crate::encoding::{Encoding, Moments, Range};
 use crate::evidence::{Evidence, Need, Pairwise};
 use crate::neighborhood::{Hit, Neighbor, Search, SearchSpace, weigh};
 use crate::ranker::aggregation;
 use crate::training::{no_usable_row, pick, relative_weight};
-use crate::{Error, Method, Options, Result, Runtime};
+use crate::{Distance, Error, Method, Options, Result, Runtime};
 
 fn usable_rows(data: &Dataset) -> Vec<usize> {
     (0..data.n_rows()).filter(|&row| data.is_usable(row)).collect()
@@ -181,30 +182,60 @@ impl Plan {
     }
 }
 
+/// The usable rows of one partition, encoded.
+#[derive(BorshSerialize, BorshDeserialize)]
+struct Part {
+    points: Arc<Matrix>,
+    distance: Distance,
+    rows: Packed,
+    weights: Vec<f64>,
+    /// Each row's number among the rows of all partitions.
+    numbers: Vec<usize>,
+}
+
 /// One partition, indexed.
 pub struct Shard {
+    part: Part,
     /// `None` if no row is usable.
     search: Option<Search>,
-    rows: Observations,
-    weights: Vec<f64>,
-    /// Each usable row's number among the rows of all partitions.
-    numbers: Vec<usize>,
 }
 
 impl Shard {
     /// `first_row` must exceed the numbers of all rows in earlier partitions.
     pub fn new(plan: &Plan, data: &Dataset, first_row: usize, runtime: &Runtime) -> Result<Self> {
         let (rows, weights) = plan.extent.weigh(data)?;
-        let search = runtime.install(|| {
-            let points = plan.encoding.bind(data.features())?.par_encode(&rows)?;
-            Ok((!rows.is_empty()).then(|| Search::new(Arc::new(points), plan.options.distance)))
-        })?;
-        Ok(Self {
-            search,
-            rows: data.observations().select(&rows),
-            weights,
-            numbers: rows.iter().map(|row| first_row + row).collect(),
+        runtime.install(|| {
+            Ok(Self::index(Part {
+                points: Arc::new(plan.encoding.bind(data.features())?.par_encode(&rows)?),
+                distance: plan.options.distance,
+                rows: Packed(data.observations().select(&rows)),
+                weights,
+                numbers: rows.iter().map(|row| first_row + row).collect(),
+            }))
         })
+    }
+
+    /// Runs in the caller's thread pool.
+    fn index(part: Part) -> Self {
+        let search = || Search::new(Arc::clone(&part.points), part.distance);
+        Self { search: (!part.numbers.is_empty()).then(search), part }
+    }
+
+    /// The rows, without the index.
+    pub fn to_bytes(&self) -> std::io::Result<Vec<u8>> {
+        borsh::to_vec(&self.part)
+    }
+
+    /// Indexes what [`to_bytes`](Self::to_bytes) gave.
+    pub fn from_bytes(bytes: &[u8], runtime: &Runtime) -> Result<Self> {
+        let part = borsh::from_slice(bytes).map_err(|error| Error::Data(error.to_string()))?;
+        runtime.install(|| Ok(Self::index(part)))
+    }
+
+    /// About the bytes that it takes. The index holds a second copy of the points.
+    pub fn size(&self) -> usize {
+        let Part { points, rows: Packed(rows), .. } = &self.part;
+        2 * size_of_val(points.values()) + rows.n_rows() * (4 * rows.n_labels() + 24)
     }
 
     /// This partition's k best rows for each query.
@@ -212,7 +243,7 @@ impl Shard {
         let (encoder, all) =
             (plan.encoding.bind(queries)?, (0..queries.n_rows()).collect::<Vec<_>>());
         let candidate = |hit: &Hit| Candidate {
-            hit: Hit { row: self.numbers[hit.row], ..*hit },
+            hit: Hit { row: self.part.numbers[hit.row], ..*hit },
             stored: hit.row,
         };
         let blocks = runtime.install(|| {
@@ -228,7 +259,7 @@ impl Shard {
             });
             blocks.collect::<Result<Vec<Vec<Vec<Candidate>>>>>()
         })?;
-        Ok(Candidates::compact(plan.k, blocks.concat(), &self.rows, &self.weights))
+        Ok(Candidates::compact(plan.k, blocks.concat(), &self.part.rows.0, &self.part.weights))
     }
 }
 

@@ -1,0 +1,77 @@
+//! The library's errors as Python exceptions.
+
+use std::io;
+
+use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+
+use crate::options::python_name;
+
+pub type Result<T> = std::result::Result<T, Exception>;
+
+/// An exception that `?` can make from any error here. Making one does not need the GIL.
+pub struct Exception(PyErr);
+
+impl Exception {
+    pub fn value(message: impl Into<String>) -> Self {
+        Self(PyValueError::new_err(message.into()))
+    }
+
+    /// The command counts rows from 1 and Python from 0, so the message gives both.
+    pub fn at_row(index: usize, column: Option<&str>, cause: &str) -> Self {
+        let column = column.map_or_else(String::new, |name| format!(", column {name:?}"));
+        Self::value(format!("row {} (index {index}){column}: {cause}", index + 1))
+    }
+}
+
+impl From<Exception> for PyErr {
+    fn from(exception: Exception) -> Self {
+        exception.0
+    }
+}
+
+impl From<PyErr> for Exception {
+    fn from(error: PyErr) -> Self {
+        Self(error)
+    }
+}
+
+impl From<io::Error> for Exception {
+    fn from(error: io::Error) -> Self {
+        Self(error.into())
+    }
+}
+
+impl From<pythonize::PythonizeError> for Exception {
+    fn from(error: pythonize::PythonizeError) -> Self {
+        Self(error.into())
+    }
+}
+
+impl From<labelrank::Error> for Exception {
+    fn from(error: labelrank::Error) -> Self {
+        use labelrank::Error;
+        match error {
+            Error::Row { row, column, cause, .. } => Self::at_row(row, column.as_deref(), &cause),
+            Error::Option { name, cause, .. } => {
+                Self::value(format!("{} {cause}", python_name(name)))
+            }
+            Error::Threads(_) => Self(PyRuntimeError::new_err(error.to_string())),
+            _ => Self::value(error.to_string()),
+        }
+    }
+}
+
+impl From<labelrank_io::Error> for Exception {
+    fn from(error: labelrank_io::Error) -> Self {
+        match (error.io_kind(), error.file(), error.line()) {
+            (Some(kind), ..) if kind != io::ErrorKind::InvalidData => {
+                io::Error::new(kind, error.to_string()).into()
+            }
+            (_, None, Some(row @ 1..)) => {
+                Self::at_row(row as usize - 1, error.column(), error.cause())
+            }
+            _ => Self::value(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Measures, cross-validation and consensus.
+
+use std::path::PathBuf;
+
+use labelrank::evaluation::{self, DropMode, Evaluation, Folds};
+use labelrank::{Rankings, Ranks};
+use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use pythonize::pythonize;
+use serde::Deserialize;
+
+use crate::arrays::{Array, cells, rows_of};
+use crate::call;
+use crate::error::{Exception, Result};
+use crate::inputs::Data;
+use crate::options::keywords;
+
+/// Each measure's name and mean. Only the order of each row of `predicted` matters.
+#[pyfunction]
+pub fn score(
+    py: Python,
+    truth: Data,
+    predicted: PyReadonlyArray2<f64>,
+    top: Vec<usize>,
+    threads: usize,
+) -> Result<Vec<(String, f64)>> {
+    let (truth, n_labels, predicted) = (truth.borrow()?, predicted.shape()[1], cells(&predicted)?);
+    call::long(py, threads, |runtime| {
+        let rows = predicted.chunks_exact(n_labels.max(1)).enumerate().map(complete_ranks);
+        let rankings = Rankings::new(n_labels, rows.collect::<Result<Vec<_>>>()?)?;
+        let card = evaluation::score(&truth()?, &rankings, &top, runtime)?;
+        Ok(card.metrics.into_iter().map(|metric| (metric.name, metric.mean)).collect())
+    })
+}
+
+fn complete_ranks((index, row): (usize, &[f64])) -> Result<Ranks> {
+    let mut order: Vec<usize> = (0..row.len()).collect();
+    order.sort_unstable_by(|&a, &b| row[a].total_cmp(&row[b]));
+    if !order.is_sorted_by(|&a, &b| row[a] < row[b]) {
+        let cause = "a prediction must rank every label, with no tie and no NaN";
+        return Err(Exception::at_row(index, None, cause));
+    }
+    Ok(labelrank::Order::new(order)?.to_ranks())
+}
+
+/// The order, its agreement, whether it is exact, and the win shares.
+#[pyfunction]
+pub fn consensus<'py>(py: Python<'py>, data: Data) -> Result<(Vec<usize>, f64, bool, Array<'py>)> {
+    let data = data.borrow()?;
+    let found = call::long(py, 0, |runtime| Ok(labelrank::consensus(&data()?, runtime)?))?;
+    let shares = rows_of(py, found.pairwise.as_slice().to_vec(), &[found.pairwise.n_labels()])?;
+    Ok((found.order.as_slice().to_vec(), found.agreement, found.is_exact, shares))
+}
+
+#[derive(FromPyObject)]
+pub enum Splits {
+    Count(usize),
+    Given(Vec<u32>),
+}
+
+/// The arguments of `labelrank.evaluate` that are not data. The package always gives them all.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Protocol {
+    repeats: usize,
+    drop: Vec<f64>,
+    drop_mode: DropMode,
+    top: Vec<usize>,
+    importance: bool,
+    seed: u64,
+}
+
+/// Without `folds`, it leaves one row or group out at a time.
+#[pyfunction]
+pub fn evaluate(
+    py: Python,
+    methods: Vec<Bound<PyDict>>,
+    data: Data,
+    test: Option<Data>,
+    folds: Option<Splits>,
+    protocol: &Bound<PyDict>,
+    threads: usize,
+) -> Result<Report> {
+    let Protocol { repeats, drop, drop_mode, top, importance, seed } = keywords(protocol)?;
+    let plan = Evaluation::new(methods.iter().map(keywords).collect::<Result<Vec<_>>>()?)
+        .folds(match folds {
+            None => Folds::LeaveOneOut,
+            Some(Splits::Count(count)) => Folds::Random(count),
+            Some(Splits::Given(folds)) => Folds::Given(folds),
+        })
+        .repeats(repeats)
+        .drop(drop)
+        .drop_mode(drop_mode)
+        .top(top)
+        .importance(importance)
+        .seed(seed);
+    let (data, test) = (data.borrow()?, test.as_ref().map(Data::borrow).transpose()?);
+    call::long(py, threads, |runtime| {
+        Ok(Report(match test {
+            Some(test) => plan.test(&data()?, &test()?, runtime)?,
+            None => plan.cross_validate(&data()?, runtime)?,
+        }))
+    })
+}
+
+#[pyclass(frozen, module = "labelrank._native")]
+pub struct Report(evaluation::Report);
+
+#[pymethods]
+impl Report {
+    fn to_dict<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
+        Ok(pythonize(py, &self.0)?)
+    }
+
+    fn to_html(&self, py: Python, title: &str) -> Result<String> {
+        call::brief(py, || Ok(labelrank_report::html(&self.0, title, None)))
+    }
+
+    fn save(&self, py: Python, path: PathBuf, title: &str) -> Result<()> {
+        let page = self.to_html(py, title)?;
+        call::brief(py, || Ok(labelrank_io::write_file(path, page.as_bytes())?))
+    }
+}

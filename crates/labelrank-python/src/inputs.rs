@@ -1,0 +1,94 @@
+//! Features and data sets as the package prepares them.
+//!
+//! An array can be borrowed only with the GIL, and should be checked without it. So each type has
+//! a method that borrows, and gives a closure that does the rest.
+
+use labelrank::{Column, ColumnKind, Dataset, Direction, Scores};
+use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+
+use crate::arrays::cells;
+use crate::error::Result;
+use crate::observations::Observations;
+
+/// A column's name, kind and levels.
+pub type ColumnTuple = (String, String, Vec<String>);
+
+pub fn describe(columns: &[Column]) -> Vec<ColumnTuple> {
+    let tuple = |column: &Column| {
+        (column.name().to_owned(), column.kind().to_string(), column.levels().to_vec())
+    };
+    columns.iter().map(tuple).collect()
+}
+
+fn column((name, kind, levels): &ColumnTuple) -> Column {
+    match kind.as_str() {
+        "category" => Column::category(name, levels.clone()),
+        "boolean" => Column::new(name, ColumnKind::Boolean),
+        "date" => Column::new(name, ColumnKind::Date),
+        _ => Column::new(name, ColumnKind::Number),
+    }
+}
+
+/// `labelrank._features.Features`.
+#[derive(FromPyObject)]
+pub struct Features<'py>(Vec<ColumnTuple>, PyReadonlyArray2<'py, f64>);
+
+impl Features<'_> {
+    pub fn n_rows(&self) -> usize {
+        self.1.shape()[0]
+    }
+
+    pub fn borrow<'a>(
+        &'a self,
+    ) -> Result<impl FnOnce() -> Result<labelrank::Features<'a>> + Send + use<'a>> {
+        let (columns, n_rows, values) = (&self.0, self.n_rows(), cells(&self.1)?);
+        Ok(move || {
+            Ok(labelrank::Features::new(columns.iter().map(column).collect(), n_rows, values)?)
+        })
+    }
+}
+
+/// `labelrank._dataset.Dataset`.
+#[derive(FromPyObject)]
+pub struct Data<'py> {
+    features: Features<'py>,
+    observations: Bound<'py, Observations>,
+    scores: Option<PyReadonlyArray2<'py, f64>>,
+    lower_is_better: bool,
+    weights: Option<PyReadonlyArray1<'py, f64>>,
+    groups: Option<PyReadonlyArray1<'py, u32>>,
+    ids: Option<Vec<String>>,
+}
+
+pub fn direction(lower_is_better: bool) -> Direction {
+    if lower_is_better { Direction::LowerIsBetter } else { Direction::HigherIsBetter }
+}
+
+impl Data<'_> {
+    pub fn borrow<'a>(&'a self) -> Result<impl FnOnce() -> Result<Dataset<'a>> + Send + use<'a>> {
+        let (features, ids) = (self.features.borrow()?, &self.ids);
+        let Observations { labels, rows } = self.observations.get();
+        let scores = self.scores.as_ref().map(cells).transpose()?;
+        let direction = direction(self.lower_is_better);
+        let weights = self.weights.as_ref().map(cells).transpose()?;
+        let groups = self.groups.as_ref().map(cells).transpose()?;
+        Ok(move || {
+            let mut data = Dataset::new(labels.clone(), features()?, rows.clone())?;
+            if let Some(scores) = scores {
+                data =
+                    data.with_scores(Scores::new(labels.count(), scores.to_vec(), direction)?)?;
+            }
+            if let Some(weights) = weights {
+                data = data.with_weights(weights.to_vec())?;
+            }
+            if let Some(groups) = groups {
+                data = data.with_groups(groups.to_vec())?;
+            }
+            if let Some(ids) = ids {
+                data = data.with_ids(ids.clone())?;
+            }
+            Ok(data)
+        })
+    }
+}

@@ -1,0 +1,34 @@
+//! `labelrank._native`: the library's types as Python objects.
+//!
+//! The module is private to the Python package, which checks the types and shapes of what users
+//! pass. `python/labelrank/_native.pyi` lists what it offers.
+
+mod arrays;
+mod call;
+mod command;
+mod error;
+mod evaluation;
+mod inputs;
+mod labelwise;
+mod model;
+mod observations;
+mod options;
+mod partitioned;
+mod table;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        command::run_command,
+        evaluation::{Report, consensus, evaluate, score},
+        labelwise::Decomposition,
+        model::Model,
+        observations::Observations,
+        partitioned::{Plan, Shard, extent, merge_candidates, merge_extents, merge_totals, totals},
+        table::read_table,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

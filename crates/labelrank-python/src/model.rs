@@ -1,0 +1,135 @@
+//! A fitted model.
+
+use std::path::PathBuf;
+
+use labelrank::{Calibration, Options, Runtime};
+use labelrank_io::OutputFile;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use pythonize::pythonize;
+
+use crate::arrays::{Array, pairwise, rows_of, widen};
+use crate::call;
+use crate::error::Result;
+use crate::inputs::{ColumnTuple, Data, Features, describe};
+use crate::options::{keywords, to_keywords};
+
+/// So few queries are answered sooner than a thread could be started to watch for Ctrl-C.
+const BRIEF_ROWS: usize = 4;
+
+#[pyclass(frozen, module = "labelrank._native")]
+pub struct Model(labelrank::Model);
+
+#[pymethods]
+impl Model {
+    /// Opens the bytes of a model file, which are also what a pickle holds.
+    #[new]
+    fn new(py: Python, bytes: &[u8]) -> Result<Self> {
+        call::long(py, 0, |runtime| Ok(Self(labelrank::Model::from_bytes(bytes, runtime)?)))
+    }
+
+    fn __getnewargs__(&self, py: Python) -> Result<(Vec<u8>,)> {
+        call::brief(py, || {
+            let mut bytes = Vec::new();
+            self.0.write(&mut bytes)?;
+            Ok((bytes,))
+        })
+    }
+
+    #[staticmethod]
+    fn fit(py: Python, data: Data, options: &Bound<PyDict>, threads: usize) -> Result<Self> {
+        let (data, options): (_, Options) = (data.borrow()?, keywords(options)?);
+        call::long(py, threads, |runtime| {
+            Ok(Self(labelrank::Model::fit(&data()?, &options, runtime)?))
+        })
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> Result<()> {
+        call::brief(py, || {
+            let mut file = OutputFile::create(path)?;
+            self.0.write(&mut file)?;
+            Ok(file.commit()?)
+        })
+    }
+
+    #[getter]
+    fn labels(&self) -> &[String] {
+        self.0.labels().names()
+    }
+
+    #[getter]
+    fn columns(&self) -> Vec<ColumnTuple> {
+        describe(self.0.columns())
+    }
+
+    #[getter]
+    fn options<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyDict>> {
+        to_keywords(py, self.0.options())
+    }
+
+    #[getter]
+    fn members<'py>(&self, py: Python<'py>) -> Result<Vec<(f64, Bound<'py, PyDict>)>> {
+        let members = self.0.members().iter();
+        members.map(|member| Ok((member.weight, to_keywords(py, &member.options)?))).collect()
+    }
+
+    #[getter]
+    fn warning(&self) -> Option<String> {
+        self.0.calibration().and_then(Calibration::warning)
+    }
+
+    fn predict<'py>(&self, py: Python<'py>, x: Features, threads: usize) -> Result<Array<'py>> {
+        let ranks =
+            query(py, &x, threads, |x, runtime| Ok(widen(self.0.predict(x, runtime)?.as_slice())))?;
+        rows_of(py, ranks, &[self.0.labels().count()])
+    }
+
+    fn predict_pairwise<'py>(
+        &self,
+        py: Python<'py>,
+        x: Features,
+        threads: usize,
+    ) -> Result<Array<'py>> {
+        let probabilities = query(py, &x, threads, |x, runtime| {
+            Ok(self.0.predict_details(x, runtime)?.into_iter().flat_map(pairwise).collect())
+        })?;
+        rows_of::<f64>(py, probabilities, &[self.0.labels().count(); 2])
+    }
+
+    /// The ranks, the shortlists, and the ends of the rank intervals.
+    fn predict_confidence<'py>(
+        &self,
+        py: Python<'py>,
+        x: Features,
+        threads: usize,
+    ) -> Result<(Array<'py>, Vec<Vec<usize>>, Array<'py>)> {
+        let (ranks, ends, shortlists) = query(py, &x, threads, |x, runtime| {
+            let rows = self.0.predict_confidence(x, runtime)?;
+            let intervals = rows.iter().flat_map(|row| &row.intervals);
+            Ok((
+                widen(rows.iter().flat_map(|row| row.ranks.as_slice())),
+                widen(intervals.flat_map(|ranks| [ranks.start(), ranks.end()])),
+                rows.into_iter().map(|row| row.shortlist).collect(),
+            ))
+        })?;
+        let n_labels = self.0.labels().count();
+        Ok((rows_of(py, ranks, &[n_labels])?, shortlists, rows_of(py, ends, &[n_labels, 2])?))
+    }
+
+    fn explain<'py>(&self, py: Python<'py>, x: Features, row: usize) -> Result<Bound<'py, PyAny>> {
+        Ok(pythonize(py, &query(py, &x, 1, |x, _| Ok(self.0.explain(x, row)?))?)?)
+    }
+}
+
+fn query<T: Send>(
+    py: Python,
+    x: &Features,
+    threads: usize,
+    answer: impl FnOnce(&labelrank::Features, &Runtime) -> Result<T> + Send,
+) -> Result<T> {
+    let features = x.borrow()?;
+    match x.n_rows() {
+        ..=BRIEF_ROWS => call::brief(py, || answer(&features()?, &Runtime::new().threads(threads))),
+        _ => call::long(py, threads, |runtime| answer(&features()?, runtime)),
+    }
+}

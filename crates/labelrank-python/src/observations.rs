@@ -1,0 +1,177 @@
+//! What the rows of a target say about named labels.
+
+use labelrank::evaluation::drop_labels;
+use labelrank::internal::transport::Packed;
+use labelrank::{Error, Labels, Relation, Scores, Shape, Unranked};
+use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+
+use crate::arrays::{Array, cells, rows_of};
+use crate::call;
+use crate::error::{Exception, Result};
+use crate::inputs::direction;
+use crate::options::argument;
+
+#[pyclass(frozen, module = "labelrank._native")]
+pub struct Observations {
+    pub labels: Labels,
+    pub rows: labelrank::Observations,
+}
+
+#[pymethods]
+impl Observations {
+    /// Unpickles.
+    #[new]
+    fn new(labels: Vec<String>, rows: &[u8]) -> Result<Self> {
+        Ok(Self { labels: Labels::new(labels)?, rows: borsh::from_slice::<Packed>(rows)?.0 })
+    }
+
+    fn __getnewargs__(&self) -> Result<(&[String], Vec<u8>)> {
+        Ok((self.labels.names(), borsh::to_vec(&Packed(self.rows.clone()))?))
+    }
+
+    #[staticmethod]
+    fn from_ranks(
+        py: Python,
+        labels: Vec<String>,
+        ranks: PyReadonlyArray2<f64>,
+        unranked: &Bound<PyAny>,
+        threads: usize,
+    ) -> Result<Self> {
+        let (labels, ranks) = (Labels::new(labels)?, cells(&ranks)?);
+        let unranked = argument("unranked", unranked)?;
+        call::long(py, threads, |runtime| {
+            refuse_ranks_from_zero(ranks, labels.count())?;
+            match labelrank::Observations::from_ranks(labels.count(), ranks, unranked, runtime) {
+                Ok(rows) => Ok(Self { labels, rows }),
+                Err(error) => Err(with_label_name(error, ranks, &labels)),
+            }
+        })
+    }
+
+    #[staticmethod]
+    fn from_scores(
+        py: Python,
+        labels: Vec<String>,
+        scores: PyReadonlyArray2<f64>,
+        lower_is_better: bool,
+        unranked: &Bound<PyAny>,
+    ) -> Result<Self> {
+        let (labels, scores) = (Labels::new(labels)?, cells(&scores)?);
+        let unranked = argument("unranked", unranked)?;
+        call::brief(py, || {
+            let scores = Scores::new(labels.count(), scores.to_vec(), direction(lower_is_better))?;
+            Ok(Self { labels, rows: scores.to_observations(unranked) })
+        })
+    }
+
+    /// Also gives the parser's notices.
+    #[staticmethod]
+    fn from_strings(
+        py: Python,
+        labels: Option<Vec<String>>,
+        texts: Vec<String>,
+        unranked: &Bound<PyAny>,
+    ) -> Result<(Self, Vec<String>)> {
+        let labels = labels.map(Labels::new).transpose()?;
+        let unranked = argument("unranked", unranked)?;
+        call::abandonable(py, move || {
+            let parsed = labelrank_io::parse_rankings(texts, labels.as_ref(), unranked)?;
+            Ok((Self { labels: parsed.labels, rows: parsed.observations }, parsed.notices))
+        })
+    }
+
+    #[staticmethod]
+    fn from_pairs(
+        py: Python,
+        labels: Vec<String>,
+        pairs: Vec<Vec<(usize, usize)>>,
+        unranked: &Bound<PyAny>,
+    ) -> Result<Self> {
+        let (labels, unranked) = (Labels::new(labels)?, argument("unranked", unranked)?);
+        call::abandonable(py, move || {
+            let mut rows = labelrank::Observations::new(labels.count())?;
+            for (index, pairs) in pairs.iter().enumerate() {
+                let wins: Vec<_> = pairs.iter().map(|&(a, b)| Relation::Beats(a, b)).collect();
+                rows.push_relations(&wins, unranked)
+                    .map_err(|error| Exception::at_row(index, None, &error.message(&labels)))?;
+            }
+            Ok(Self { labels, rows })
+        })
+    }
+
+    fn __len__(&self) -> usize {
+        self.rows.n_rows()
+    }
+
+    #[getter]
+    fn labels(&self) -> &[String] {
+        self.labels.names()
+    }
+
+    /// Whether each row states a preference.
+    fn usable<'py>(&self, py: Python<'py>) -> Result<Array<'py>> {
+        rows_of(py, self.rows.rows().map(|row| row.shape() != Shape::Unusable).collect(), &[])
+    }
+
+    fn select(&self, py: Python, rows: PyReadonlyArray1<usize>) -> Result<Self> {
+        let rows = cells(&rows)?;
+        call::brief(py, || Ok(self.with_rows(self.rows.select(rows))))
+    }
+
+    fn drop_labels(&self, py: Python, share: f64, mode: &Bound<PyAny>, seed: u64) -> Result<Self> {
+        let mode = argument("drop_mode", mode)?;
+        call::brief(py, || Ok(self.with_rows(drop_labels(&self.rows, share, mode, seed)?)))
+    }
+
+    fn to_strings(&self, py: Python) -> Result<Vec<String>> {
+        let format = |row| labelrank_io::format_observation(&self.labels, row);
+        call::brief(py, || Ok(self.rows.rows().map(format).collect()))
+    }
+
+    /// Dense ranks among each row's observed labels, and NaN for the others.
+    fn to_ranks<'py>(&self, py: Python<'py>) -> Result<Array<'py>> {
+        let n_labels = self.labels.count();
+        let ranks = call::brief(py, || {
+            let mut ranks = vec![f64::NAN; self.rows.n_rows() * n_labels];
+            for (index, row) in self.rows.rows().enumerate() {
+                let loose = "loose pairs have no ranks; use to_strings()";
+                let classes = row.classes().ok_or_else(|| Exception::at_row(index, None, loose))?;
+                for (class, rank) in classes.iter().zip(1..) {
+                    class.iter().for_each(|label| ranks[index * n_labels + label] = rank.into());
+                }
+            }
+            Ok(ranks)
+        })?;
+        rows_of(py, ranks, &[n_labels])
+    }
+}
+
+impl Observations {
+    fn with_rows(&self, rows: labelrank::Observations) -> Self {
+        Self { labels: self.labels.clone(), rows }
+    }
+}
+
+/// The library reads 0 as unobserved, so ranks from `argsort` would silently lose their best label.
+fn refuse_ranks_from_zero(ranks: &[f64], n_labels: usize) -> Result<()> {
+    let has_one_zero = |row: &[f64]| row.iter().filter(|&&rank| rank == 0.0).count() == 1;
+    if ranks.is_empty() || !ranks.chunks_exact(n_labels).all(has_one_zero) {
+        return Ok(());
+    }
+    Err(Exception::value(
+        "every row has one rank of 0, but 1 is best: add 1, or write NaN for an unobserved label",
+    ))
+}
+
+/// Reads the faulty row again on its own, which gives an error that can name the label.
+fn with_label_name(error: Error, ranks: &[f64], labels: &Labels) -> Exception {
+    let named = |row: usize| {
+        let mut alone = labelrank::Observations::new(labels.count()).ok()?;
+        let ranks = ranks.chunks_exact(labels.count()).nth(row)?;
+        let cause = alone.push_ranks(ranks, Unranked::Unknown).err()?.message(labels);
+        Some(Exception::at_row(row, None, &cause))
+    };
+    if let Error::Row { row, .. } = error { named(row) } else { None }
+        .unwrap_or_else(|| error.into())
+}

@@ -1,0 +1,59 @@
+//! Reading a file with the command's readers.
+
+use std::path::PathBuf;
+
+use labelrank::Direction;
+use labelrank_io::ReadOptions;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use pythonize::pythonize;
+
+use crate::arrays::{Array, rows_of};
+use crate::call;
+use crate::error::Result;
+use crate::inputs::{ColumnTuple, describe};
+use crate::observations::Observations;
+use crate::options::keywords;
+
+#[derive(IntoPyObject)]
+pub struct Table<'py> {
+    columns: Vec<ColumnTuple>,
+    /// The cells of the features, in one dimension since there may be no column.
+    values: Array<'py>,
+    observations: Observations,
+    scores: Option<Array<'py>>,
+    lower_is_better: bool,
+    weights: Option<Array<'py>>,
+    groups: Option<Array<'py>>,
+    folds: Option<Array<'py>>,
+    ids: Option<Vec<String>>,
+    summaries: Bound<'py, PyAny>,
+    notices: Vec<String>,
+}
+
+#[pyfunction]
+pub fn read_table<'py>(path: PathBuf, options: &Bound<'py, PyDict>) -> Result<Table<'py>> {
+    let (py, options): (_, ReadOptions) = (options.py(), keywords(options)?);
+    let loaded = call::abandonable(py, move || Ok(labelrank_io::read(path, &options)?))?;
+    let (data, n_labels) = (&loaded.dataset, loaded.dataset.labels().count());
+    let scores = data.scores().map(|scores| {
+        let cells = (0..data.n_rows()).flat_map(|row| scores.row(row)).copied();
+        rows_of(py, cells.collect(), &[n_labels])
+    });
+    Ok(Table {
+        columns: describe(data.features().columns()),
+        values: rows_of(py, data.features().values().to_vec(), &[])?,
+        observations: Observations {
+            labels: data.labels().clone(),
+            rows: data.observations().clone(),
+        },
+        scores: scores.transpose()?,
+        lower_is_better: data.scores().is_some_and(|s| s.direction() == Direction::LowerIsBetter),
+        weights: data.weights().map(|weights| rows_of(py, weights.to_vec(), &[])).transpose()?,
+        groups: data.groups().map(|groups| rows_of(py, groups.to_vec(), &[])).transpose()?,
+        folds: loaded.folds.map(|folds| rows_of(py, folds, &[])).transpose()?,
+        ids: data.ids().map(<[String]>::to_vec),
+        summaries: pythonize(py, &loaded.columns)?,
+        notices: loaded.notices,
+    })
+}

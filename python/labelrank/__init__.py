@@ -1,0 +1,92 @@
+"""Label ranking: learn, from examples, to put a fixed set of options in order for a new case.
+
+>>> from labelrank import LWDRanker
+>>> ages = [[18], [22], [61], [67]]
+>>> tastes = ["Pop>Rock>Jazz", "Pop>Jazz", "Jazz>Rock=Pop", "Jazz>Rock>Pop"]
+>>> ranker = LWDRanker(n_neighbors=2).fit(ages, tastes)
+>>> ranker.predict_top([[64]], k=3).tolist()
+[['Jazz', 'Rock', 'Pop']]
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ._native import VERSION
+
+if TYPE_CHECKING:
+    from . import datasets, metrics
+    from ._consensus import Consensus, consensus
+    from ._estimators import (
+        AdditiveRanker,
+        AutoRanker,
+        ConstantRanker,
+        ForestRanker,
+        KernelRanker,
+        LinearRanker,
+        LWDRanker,
+        MallowsRanker,
+        OrdinalRanker,
+        PairwiseRanker,
+        PLRanker,
+        VoteRanker,
+        load,
+    )
+    from ._evaluation import Report, evaluate
+    from ._labelwise import LabelwiseRanker
+    from ._ranker import Confidence, Ranker
+    from ._table import Table, read_table
+    from ._targets import Targets, drop_labels
+
+__version__ = VERSION
+__all__ = [
+    "AdditiveRanker",
+    "AutoRanker",
+    "Confidence",
+    "Consensus",
+    "ConstantRanker",
+    "ForestRanker",
+    "KernelRanker",
+    "LWDRanker",
+    "LabelwiseRanker",
+    "LinearRanker",
+    "MallowsRanker",
+    "OrdinalRanker",
+    "PLRanker",
+    "PairwiseRanker",
+    "Ranker",
+    "Report",
+    "Table",
+    "Targets",
+    "VoteRanker",
+    "consensus",
+    "datasets",
+    "drop_labels",
+    "evaluate",
+    "load",
+    "metrics",
+    "read_table",
+]
+
+_MODULES = (
+    "_targets",
+    "_table",
+    "_consensus",
+    "_ranker",
+    "_estimators",
+    "_labelwise",
+    "_evaluation",
+)
+
+if not TYPE_CHECKING:
+    # Names load on first use, or the command would wait a second for scikit-learn on every run.
+    def __getattr__(name: str) -> object:
+        if name in ("datasets", "metrics"):
+            return import_module(f".{name}", __name__)
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        modules = (import_module(f".{module}", __name__) for module in _MODULES)
+        globals()[name] = next(vars(module)[name] for module in modules if name in vars(module))
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

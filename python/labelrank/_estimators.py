@@ -1,0 +1,196 @@
+"""One estimator for each method. Each also has the parameters and attributes of `Ranker`."""
+
+from dataclasses import KW_ONLY, dataclass
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from . import _native
+from ._labels import is_positional, to_labels
+from ._params import Aggregate, Auto, Distance, Loss, NeighborWeights, TieBreak
+from ._ranker import Ranker, from_model
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class AutoRanker(Ranker, method="auto"):
+    """Tunes several methods and blends them. Start here; ``members_`` shows what it chose.
+
+    Parameters
+    ----------
+    distance : {"euclidean", "manhattan", "cosine"}, default="euclidean"
+        What makes a training row near, for the member that uses nearest neighbors.
+    scale, confidence, random_state, n_jobs
+        See `Ranker`.
+
+    Examples
+    --------
+    >>> ages = np.arange(20, 80).reshape(-1, 1)
+    >>> tastes = ["Pop>Rock>Jazz"] * 30 + ["Jazz>Rock>Pop"] * 30
+    >>> AutoRanker().fit(ages, tastes).predict_top([[25], [75]]).tolist()
+    [['Pop'], ['Jazz']]
+    """
+
+    distance: Distance = "euclidean"
+
+
+@dataclass(eq=False, repr=False)
+class _NeighborsRanker(Ranker):
+    n_neighbors: int | Auto = "auto"
+    _: KW_ONLY
+    neighbor_weights: NeighborWeights = "uniform"
+    distance: Distance = "euclidean"
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class LWDRanker(_NeighborsRanker, method="lwd"):
+    """Labelwise decomposition: nearest neighbors, a loss on rank intervals, optimal assignment.
+
+    Parameters
+    ----------
+    n_neighbors : int or "auto", default="auto"
+        The number of neighbors, capped at the usable rows.
+    neighbor_weights : {"uniform", "distance"}, default="uniform"
+        Whether neighbors count the same, or less with distance.
+    distance : {"euclidean", "manhattan", "cosine"}, default="euclidean"
+        What makes a training row near.
+    loss : {"l1", "l2"}, default="l1"
+        The cost of putting a label outside its interval of possible ranks.
+    tie_break : {"evidence", "label-order"}, default="evidence"
+        The choice among assignments of equal loss.
+    scale, confidence, random_state, n_jobs
+        See `Ranker`.
+
+    Examples
+    --------
+    >>> X, Y = [[0.0], [0.1], [1.0]], [[1, 2, 3], [1, np.nan, 2], [3, 2, 1]]
+    >>> LWDRanker(n_neighbors=2, scale=None).fit(X, Y).predict([[0.2]])
+    array([[1, 2, 3]])
+    """
+
+    loss: Loss = "l1"
+    tie_break: TieBreak = "evidence"
+
+
+class PLRanker(_NeighborsRanker, method="pl"):
+    """A Plackett-Luce fit on the nearest neighbors.
+
+    It has the parameters of `LWDRanker`, except ``loss`` and ``tie_break``.
+    """
+
+
+class MallowsRanker(_NeighborsRanker, method="mallows"):
+    """A Mallows fit on the nearest neighbors.
+
+    It has the parameters of `LWDRanker`, except ``loss`` and ``tie_break``.
+    """
+
+
+class VoteRanker(_NeighborsRanker, method="vote"):
+    """A pairwise vote of the nearest neighbors.
+
+    It has the parameters of `LWDRanker`, except ``loss`` and ``tie_break``.
+    """
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class ForestRanker(Ranker, method="forest"):
+    """Ranks by the training rows that share leaves with the query in randomized trees.
+
+    Parameters
+    ----------
+    trees : int, default=200
+        The number of trees.
+    leaf_size : int or "auto", default="auto"
+        The fewest rows that a tree gives a query.
+    aggregate : {"vote", "interval", "pl", "mallows"}, default="vote"
+        How those rows become a ranking.
+    loss, tie_break
+        As in `LWDRanker`, for ``aggregate="interval"``.
+    scale, confidence, random_state, n_jobs
+        See `Ranker`.
+    """
+
+    trees: int = 200
+    leaf_size: int | Auto = "auto"
+    aggregate: Aggregate = "vote"
+    loss: Loss = "l1"
+    tie_break: TieBreak = "evidence"
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class _PenalizedRanker(Ranker):
+    penalty: float | Auto = "auto"
+
+
+class LinearRanker(_PenalizedRanker, method="linear"):
+    """One linear utility for each label, fitted jointly on the observed pairs.
+
+    Parameters
+    ----------
+    penalty : float or "auto", default="auto"
+        The strength of the L2 penalty.
+    scale, confidence, random_state, n_jobs
+        See `Ranker`.
+    """
+
+
+class AdditiveRanker(_PenalizedRanker, method="additive"):
+    """One utility for each label that is a sum of curves, one for each feature.
+
+    It has the parameters of `LinearRanker`.
+    """
+
+
+class PairwiseRanker(_PenalizedRanker, method="pairwise"):
+    """One logistic classifier for each pair of labels, then a vote.
+
+    It has the parameters of `LinearRanker`.
+    """
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class KernelRanker(_PenalizedRanker, method="kernel"):
+    """One smooth nonlinear utility for each label.
+
+    Parameters
+    ----------
+    penalty : float or "auto", default="auto"
+        The strength of the L2 penalty.
+    gamma : float or "auto", default="auto"
+        The kernel's sharpness, in units of one over the features' total variance.
+    components : int or "auto", default="auto"
+        The number of training rows that serve as the kernel's landmarks.
+    scale, confidence, random_state, n_jobs
+        See `Ranker`.
+    """
+
+    gamma: float | Auto = "auto"
+    components: int | Auto = "auto"
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class OrdinalRanker(_PenalizedRanker, method="ordinal"):
+    """One ordinal model for each label, combined by optimal assignment.
+
+    It has the parameters of `LinearRanker`, and the ``loss`` and ``tie_break`` of `LWDRanker`.
+    `LabelwiseRanker` does the same with a classifier of your choice.
+    """
+
+    loss: Loss = "l1"
+    tie_break: TieBreak = "evidence"
+
+
+class ConstantRanker(Ranker, method="constant"):
+    """One ranking for every case, by mean rank: the baseline to beat. See `Ranker`."""
+
+
+def load(path: str | PathLike[str]) -> Ranker:
+    """Open a model file, from `Ranker.save` or from the command, as the estimator of its method."""
+    content = Path(path).read_bytes()
+    try:
+        model = _native.Model(content)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    names = model.labels
+    return from_model(model, np.arange(len(names)) if is_positional(names) else to_labels(names))

@@ -1,0 +1,163 @@
+"""Comparing methods with a baseline, as ``labelrank evaluate`` does."""
+
+import warnings
+from collections.abc import Sequence
+from os import PathLike
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from . import _native
+from ._dataset import to_codes, to_dataset
+from ._features import query_features, training_features
+from ._params import DropMode, RandomState, check_count, to_options, to_threads
+from ._ranker import Ranker
+from ._targets import to_targets
+from ._typing import ColumnLike, TableLike, TargetsLike
+
+_TITLE = "Label ranking"
+
+
+class Report:
+    """The outcome of `evaluate`."""
+
+    def __init__(self, report: _native.Report) -> None:
+        self._report = report
+
+    @property
+    def conclusion(self) -> str:
+        """One sentence on whether the best method beats the baseline."""
+        return str(self.to_dict()["conclusion"])
+
+    @property
+    def means(self) -> pd.DataFrame:
+        """Each measure's mean, with a row for each method and share of deleted labels."""
+        rows = [
+            {"method": result["method"], "drop": result["drop"]}
+            | {name: metric["mean"] for name, metric in result["metrics"].items()}
+            for result in self.to_dict()["results"]
+        ]
+        return pd.DataFrame(rows).set_index(["method", "drop"])
+
+    @property
+    def importance(self) -> pd.DataFrame:
+        """The Kendall tau lost when each feature is permuted; empty unless it was asked for."""
+        rows = [
+            {"method": result["method"], "drop": result["drop"], **feature}
+            for result in self.to_dict()["results"]
+            for feature in result.get("importance", ())
+        ]
+        return pd.DataFrame(rows, columns=["method", "drop", "column", "mean", "std"])
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything, with intervals and differences, as ``labelrank evaluate --json`` gives it."""
+        return self._report.to_dict()
+
+    def to_html(self, title: str = _TITLE) -> str:
+        """One self-contained page, as ``labelrank evaluate --report`` writes it."""
+        return self._report.to_html(title)
+
+    def save(self, path: str | PathLike[str], title: str = _TITLE) -> None:
+        """Write the page of `to_html`."""
+        self._report.save(path, title)
+
+    def __repr__(self) -> str:
+        return f"{self.means.T.round(3)}\n\n{self.conclusion}"
+
+
+def evaluate(
+    estimators: Ranker | Sequence[Ranker],
+    X: TableLike,
+    y: TargetsLike,
+    *,
+    sample_weight: ColumnLike | None = None,
+    groups: ColumnLike | None = None,
+    folds: int | Literal["loo"] | ColumnLike | None = None,
+    test: tuple[TableLike, TargetsLike] | None = None,
+    repeats: int = 1,
+    drop: float | Sequence[float] = 0.0,
+    drop_mode: DropMode = "random",
+    top: int | Sequence[int] = 1,
+    importance: bool = False,
+    random_state: RandomState = 0,
+    n_jobs: int | None = None,
+) -> Report:
+    """Cross-validate estimators on the same folds, beside a baseline, with 95% intervals.
+
+    Parameters
+    ----------
+    estimators : Ranker or list of Ranker
+        They are not changed. One with ``confidence`` set also gets its coverage measured.
+    X, y, sample_weight, groups
+        As in `Ranker.fit`. Groups never straddle folds. If ``y`` has scores, regret is measured.
+    folds : int, "loo" or array of shape (rows,), optional
+        The number of folds (10 by default), one for each row or group, or each row's fold.
+    test : (X, y), optional
+        Train on all the data and measure on this instead.
+    repeats : int, default=1
+        How often to repeat it all, with new folds and deletions.
+    drop, drop_mode
+        The shares of training labels to delete, and how; see `drop_labels`.
+    top : int or list of int, default=1
+        The numbers of picks for hit rate and regret.
+    importance : bool, default=False
+        Whether to measure each feature's permutation importance.
+    random_state, n_jobs
+        The source of folds, deletions and permutations, and the number of threads.
+
+    Examples
+    --------
+    >>> from labelrank import LWDRanker
+    >>> ages = np.r_[20:40, 60:80].reshape(-1, 1)
+    >>> report = evaluate(LWDRanker(3), ages, ["Pop>Jazz"] * 20 + ["Jazz>Pop"] * 20)
+    >>> float(report.means.loc[("lwd", 0.0), "kendall_tau"])
+    1.0
+    """
+    methods = [_options(estimator) for estimator in _as_list(estimators)]
+    if test is not None and folds is not None:
+        raise ValueError("give folds or test, not both")
+    features, targets = training_features(X), to_targets(y)
+    held_out = None
+    if test is not None:
+        X_test, y_test = test
+        queries = query_features(X_test, features.columns, "the training data")
+        held_out = to_dataset(queries, to_targets(y_test, targets.labels))
+    protocol = {
+        "repeats": repeats,
+        "drop": np.atleast_1d(drop).tolist(),
+        "drop_mode": drop_mode,
+        "top": np.atleast_1d(top).tolist(),
+        "importance": importance,
+        "random_state": random_state,
+    }
+    data, splits = to_dataset(features, targets, sample_weight, groups), _splits(folds)
+    threads = to_threads(n_jobs)
+    report = _native.evaluate(methods, data, held_out, splits, to_options(protocol), threads)
+    results = report.to_dict()["results"]
+    for warning in sorted({result["warning"] for result in results if "warning" in result}):
+        warnings.warn(warning, stacklevel=2)
+    return Report(report)
+
+
+def _as_list(estimators: Any) -> list[Any]:
+    return list(estimators) if isinstance(estimators, list | tuple) else [estimators]
+
+
+def _options(estimator: object) -> dict[str, Any]:
+    if not isinstance(estimator, Ranker):
+        raise TypeError(
+            f"evaluate takes the estimators of labelrank's own methods, not {estimator!r}; "
+            "use sklearn.model_selection.cross_validate with labelrank.metrics.get_scorer"
+        )
+    return estimator._options()
+
+
+def _splits(folds: Any) -> int | list[int] | None:
+    if folds is None:
+        return 10
+    if isinstance(folds, str) and folds == "loo":
+        return None
+    if np.ndim(folds) == 0:
+        return check_count("folds", folds)
+    return list(to_codes("folds", folds).tolist())

@@ -1,0 +1,118 @@
+"""``X`` as the library takes it. An array of float64 in C order is passed on untouched."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ._cells import Column, convert
+from ._frames import column_at, column_names, has_only_numbers, is_categorical, is_frame, to_array
+from ._typing import Array, Floats, TableLike
+
+
+class Features(NamedTuple):
+    columns: list[Column]
+    values: Floats
+
+
+def training_features(X: TableLike) -> Features:
+    """Read a frame's columns by their types, and an array's as numbers."""
+    if not is_frame(X):
+        array = to_matrix("X", X)
+        return _from_array(array, _numbers(_positional_names(array.shape[1])))
+    names = _names(X) or _positional_names(X.shape[1])
+    if has_only_numbers(X):
+        return _from_array(to_array("X", X), _numbers(names))
+    kinds = ["category" if is_categorical(dtype) else None for dtype in X.dtypes]
+    return _from_frame(X, range(len(names)), names, kinds)
+
+
+def query_features(X: TableLike, columns: list[Column], owner: str) -> Features:
+    """Read the columns of a fitted model: by name where both have names, else by position."""
+    if not is_frame(X):
+        array = to_matrix("X", X)
+        _check_width(array.shape[1], len(columns), owner)
+        return _from_array(array, columns)
+    needed = [column.name for column in columns]
+    places = _find(needed, _names(X), X.shape[1], owner)
+    if places == list(range(X.shape[1])) and has_only_numbers(X):
+        return _from_array(to_array("X", X), columns)
+    return _from_frame(X, places, needed, [column.kind for column in columns])
+
+
+def feature_names(columns: Sequence[Column], X: TableLike = None) -> Array | None:
+    """The value of ``feature_names_in_``, or None if the names were made up by position."""
+    names = [column.name for column in columns]
+    if names == _positional_names(len(names)) and not (is_frame(X) and _names(X)):
+        return None
+    return np.array(names, dtype=object)
+
+
+def to_matrix(what: str, table: TableLike) -> Array:
+    array = to_array(what, table)
+    if array.ndim != 2:
+        raise ValueError(
+            f"{what} must have two dimensions, but its shape is {array.shape}. Reshape your data "
+            "with reshape(-1, 1) if it is one column, or with reshape(1, -1) if it is one row"
+        )
+    return array
+
+
+def to_numbers(array: Array, names: Iterable[str]) -> Floats:
+    """A matrix as float64 in C order. An error names the cell that is not a number."""
+    return _from_array(array, _numbers(names)).values
+
+
+def _positional_names(count: int) -> list[str]:
+    return [f"x{index}" for index in range(count)]
+
+
+def _numbers(names: Iterable[str]) -> list[Column]:
+    return [Column(name, "number", []) for name in names]
+
+
+def _names(frame: TableLike) -> list[str] | None:
+    """As in scikit-learn, a frame whose columns are only numbered has no names."""
+    names = column_names(frame)
+    return list(map(str, names)) if any(isinstance(name, str) for name in names) else None
+
+
+def _find(needed: list[str], given: list[str] | None, width: int, owner: str) -> list[int]:
+    places = {name: index for index, name in enumerate(given or ())}
+    missing = [name for name in needed if name not in places]
+    if not missing:
+        return [places[name] for name in needed]
+    if given and needed != _positional_names(len(needed)):
+        raise ValueError(f'{owner} needs the feature "{missing[0]}", which X does not have')
+    _check_width(width, len(needed), owner)
+    return list(range(width))
+
+
+def _check_width(found: int, expected: int, owner: str) -> None:
+    if found != expected:
+        raise ValueError(
+            f"X has {found} features, but {owner} is expecting {expected} features as input"
+        )
+
+
+def _from_array(array: Array, columns: list[Column]) -> Features:
+    if array.dtype.kind in "fiub" and all(column.kind != "category" for column in columns):
+        values = np.ascontiguousarray(array, dtype=np.float64)
+        return Features(columns, values if values.flags.aligned else values.copy())
+    read = (convert(array[:, at], name, kind) for at, (name, kind, _) in enumerate(columns))
+    return _assemble(read, array.shape)
+
+
+def _from_frame(
+    frame: TableLike, places: Iterable[int], names: list[str], kinds: Sequence[str | None]
+) -> Features:
+    cells = (to_array("X", column_at(frame, index)) for index in places)
+    return _assemble(map(convert, cells, names, kinds), (len(frame), len(names)))
+
+
+def _assemble(read: Iterable[tuple[Column, Floats]], shape: tuple[int, ...]) -> Features:
+    features = Features([], np.empty(shape))
+    for index, (column, values) in enumerate(read):
+        features.columns.append(column)
+        features.values[:, index] = values
+    return features

@@ -1,0 +1,77 @@
+"""What the package needs of pandas and Polars frames, and of arrays, without importing Polars."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+
+from ._typing import Array, ColumnLike, TableLike
+
+
+def is_frame(table: TableLike) -> bool:
+    return hasattr(table, "columns") and hasattr(table, "to_numpy")
+
+
+def column_names(frame: TableLike) -> list[Any]:
+    names = list(frame.columns)
+    check_distinct("columns", names)
+    return names
+
+
+def check_distinct(what: str, names: Iterable[Hashable]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise ValueError(f"{count} {what} are named {name!r}")
+
+
+def column_at(frame: TableLike, index: int) -> ColumnLike:
+    return frame.iloc[:, index] if hasattr(frame, "iloc") else frame.to_series(index)
+
+
+def is_categorical(dtype: object) -> bool:
+    return str(dtype).lower().startswith(("categor", "enum", "dictionary"))
+
+
+def has_only_numbers(frame: TableLike) -> bool:
+    return all(
+        str(dtype).lower().startswith(("float", "int", "uint")) for dtype in set(frame.dtypes)
+    )
+
+
+def take_rows(table: TableLike, rows: Array | slice) -> TableLike:
+    return table.iloc[rows] if hasattr(table, "iloc") else table[rows]
+
+
+def to_array(what: str, table: TableLike) -> Array:
+    """Any array-like as an array, with no copy if it is one. Masked cells become missing."""
+    if type(table) is np.ndarray:
+        return table
+    if issparse(table):
+        raise TypeError(f"{what} is a sparse matrix; pass {what}.toarray()")
+    if isinstance(table, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(table), np.nan, table.data)
+    if hasattr(table, "to_numpy"):
+        return np.asarray(table.to_numpy())
+    try:
+        array = np.asarray(table)
+    except ValueError as error:
+        _check_lengths(what, table)
+        raise ValueError(f"{what} is not a table: {error}") from error
+    # NumPy would turn the numbers and NaN of a list into text if one cell is text.
+    return np.asarray(table, dtype=object) if array.dtype.kind == "U" else array
+
+
+def _check_lengths(what: str, rows: TableLike) -> None:
+    lengths = [len(row) if hasattr(row, "__len__") else 1 for row in rows]
+    for index, length in enumerate(lengths):
+        if length != lengths[0]:
+            cause = f"{what} has {length} values here, but {lengths[0]} in its first row"
+            raise ValueError(f"{place(index)}: {cause}") from None
+
+
+def place(index: int, column: object = None) -> str:
+    """A row in the words of the library's own errors."""
+    row = f"row {index + 1} (index {index})"
+    return row if column is None else f'{row}, column "{column}"'

@@ -1,0 +1,61 @@
+"""Labels: the user's own values in Python, and their text in the library."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any
+
+import numpy as np
+
+from ._frames import check_distinct, place
+from ._typing import Array
+
+
+def to_labels(values: Iterable[Hashable]) -> Array:
+    """An array of integers if all labels are integers, and else of objects."""
+    if isinstance(values, str):
+        raise TypeError(f"labels must be a list, not the string {values!r}")
+    labels = [value.item() if isinstance(value, np.generic) else value for value in values]
+    check_distinct("labels", labels)
+    is_integer = all(type(label) is int for label in labels)
+    return np.fromiter(labels, dtype=np.int64 if is_integer else object, count=len(labels))
+
+
+def found_labels(values: Iterable[Any]) -> Array:
+    """The distinct values in order: numbers by value, and anything else by name."""
+    distinct = set(values)
+    is_numeric = all(isinstance(value, int | float | np.number) for value in distinct)
+    return to_labels(sorted(distinct) if is_numeric else sorted(distinct, key=str))
+
+
+def names_of(labels: Array) -> list[str]:
+    return list(map(str, labels.tolist()))
+
+
+def is_positional(names: list[str]) -> bool:
+    """Whether the labels are only the numbers of an array's columns."""
+    return names == list(map(str, range(len(names))))
+
+
+def finder(labels: Array) -> Callable[[Hashable, int], int]:
+    """A function from a label, met in some row, to its index."""
+    indices = {label: index for index, label in enumerate(labels.tolist())}
+
+    def find(label: Hashable, row: int) -> int:
+        if label not in indices:
+            raise ValueError(f"{place(row)}: unknown label {label!r} (known: {listed(labels)})")
+        return indices[label]
+
+    return find
+
+
+def listed(labels: Iterable[object], most: int = 10) -> str:
+    names = list(map(str, labels))
+    return ", ".join(names[:most]) + (", ..." if len(names) > most else "")
+
+
+def fitted_labels(estimator: Any) -> Array | None:
+    """The labels of a ranker, which may be inside a search or at the end of a pipeline."""
+    if hasattr(estimator, "best_estimator_"):
+        return fitted_labels(estimator.best_estimator_)
+    if hasattr(estimator, "steps"):
+        return fitted_labels(estimator[-1])
+    return getattr(estimator, "labels_", None)

@@ -1,0 +1,173 @@
+"""The estimator over the library's model, which every method shares."""
+
+import warnings
+from dataclasses import dataclass, fields
+from os import PathLike
+from typing import Any, ClassVar, Self
+
+from . import _native
+from ._base import BaseRanker
+from ._cells import Column
+from ._dataset import to_dataset
+from ._features import Features, feature_names, query_features, training_features
+from ._params import RandomState, Scale, from_options, to_options, to_threads
+from ._targets import to_targets
+from ._typing import Array, ColumnLike, Floats, Integers, TableLike, TargetsLike
+
+
+@dataclass(frozen=True, eq=False)
+class Confidence:
+    """How far each row's prediction can be trusted, at the level given as ``confidence``."""
+
+    ranks: Integers
+    """The predicted ranks, of shape (rows, labels)."""
+    shortlist: list[list[Any]]
+    """For each row, the leading labels that hold a truly best one, best first."""
+    intervals: Integers
+    """Each label's best and worst plausible rank, of shape (rows, labels, 2)."""
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Ranker(BaseRanker):
+    """The base of the estimators, one for each method of the command.
+
+    Parameters
+    ----------
+    scale : {"standard", "minmax", None}, default="standard"
+        How numeric features are put on a common scale.
+    confidence : float, optional
+        Calibrates `predict_confidence` to hold the truth with this probability.
+    random_state : int, RandomState or None, default=0
+        The source of every random choice.
+    n_jobs : int, optional
+        The number of threads; all cores by default. It never changes a result.
+
+    Attributes
+    ----------
+    labels_ : ndarray
+        The labels, in the order of the columns of ranks; 0, 1, ... if ``y`` had no names.
+    members_ : list of dict
+        The ``method``, ``weight`` and tuned ``params`` of each part of the model.
+    n_features_in_ : int
+    feature_names_in_ : ndarray
+        Defined if the features had names.
+    """
+
+    _method: ClassVar[str]
+    _by_method: ClassVar[dict[str, type["Ranker"]]] = {}
+
+    scale: Scale = "standard"
+    confidence: float | None = None
+    random_state: RandomState = 0
+    n_jobs: int | None = None
+
+    def __init_subclass__(cls, method: str | None = None, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        if method is not None:
+            cls._method = method
+            cls._by_method[method] = cls
+
+    def fit(
+        self,
+        X: TableLike,
+        y: TargetsLike,
+        sample_weight: ColumnLike | None = None,
+        *,
+        groups: ColumnLike | None = None,
+        ids: ColumnLike | None = None,
+    ) -> Self:
+        """Learn from the rows that state a preference, and tune the settings left at ``"auto"``.
+
+        Parameters
+        ----------
+        X : array, or pandas or Polars frame, of shape (rows, features)
+            Cells may be missing. A frame may also have categories, booleans and dates.
+        y : array or frame of shape (rows, labels), ranking strings, or Targets
+            In a table of ranks, 1 is best, equal numbers tie and NaN is unobserved.
+        sample_weight : array of shape (rows,), optional
+            Only ratios matter, and a row of weight 0 is left out.
+        groups : array of shape (rows,), optional
+            Rows of one group stay together in tuning and calibration.
+        ids : array of shape (rows,), optional
+            Names for the rows, which `explain` shows.
+        """
+        options, threads = self._options(), to_threads(self.n_jobs)
+        features, targets = training_features(X), to_targets(y, threads=threads)
+        data = to_dataset(features, targets, sample_weight, groups, ids)
+        model = _native.Model.fit(data, options, threads)
+        if model.warning:
+            warnings.warn(model.warning, stacklevel=2)
+        return self._adopt(model, targets.labels, X)
+
+    def predict(self, X: TableLike) -> Integers:
+        """For each row, the rank of each label, in the order of ``labels_``; 1 is best.
+
+        A frame's columns are matched by name, and extra ones are ignored.
+        """
+        queries = self._queries(X)
+        return self._model.predict(queries, to_threads(self.n_jobs))
+
+    def predict_pairwise(self, X: TableLike) -> Floats:
+        """At ``[row, a, b]``, the probability that label ``a`` beats label ``b``."""
+        queries = self._queries(X)
+        return self._model.predict_pairwise(queries, to_threads(self.n_jobs))
+
+    def predict_confidence(self, X: TableLike) -> Confidence:
+        """The ranks with their shortlists and intervals. ``confidence`` must have been set."""
+        queries, threads = self._queries(X), to_threads(self.n_jobs)
+        ranks, shortlists, intervals = self._model.predict_confidence(queries, threads)
+        labels = self.labels_.tolist()
+        return Confidence(ranks, [[labels[at] for at in row] for row in shortlists], intervals)
+
+    def explain(self, X: TableLike, row: int = 0) -> dict[str, Any]:
+        """What produced the prediction for one row, as ``labelrank explain --json`` gives it.
+
+        Rows count from 0 here, both ``row`` and the ``"row"`` of each neighbor.
+        """
+        columns, values = self._queries(X)
+        if not -len(values) <= row < len(values):
+            raise ValueError(f"there is no row {row}: X has {len(values)}")
+        explanation = self._model.explain(Features(columns, values), row % len(values))
+        for member in explanation["members"]:
+            for neighbor in member["neighbors"]:
+                neighbor["row"] -= 1
+        return explanation
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model file, which `labelrank.load` and the command open."""
+        self._check_fitted()
+        self._model.save(path)
+
+    @property
+    def members_(self) -> list[dict[str, Any]]:
+        self._check_fitted()
+        return [
+            {"method": options["method"], "weight": weight, "params": _own_params(options)}
+            for weight, options in self._model.members
+        ]
+
+    def _options(self) -> dict[str, Any]:
+        if not hasattr(self, "_method"):
+            raise TypeError("Ranker is only a base class; use AutoRanker, LWDRanker or another")
+        params = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {"method": self._method, **to_options(params)}
+
+    def _adopt(self, model: _native.Model, labels: Array, X: TableLike = None) -> Self:
+        self._model, self._columns = model, list(map(Column._make, model.columns))
+        self._set_fitted(labels, len(self._columns), feature_names(self._columns, X))
+        return self
+
+    def _queries(self, X: TableLike) -> Features:
+        self._check_fitted()
+        return query_features(X, self._columns, type(self).__name__)
+
+
+def _own_params(options: dict[str, Any]) -> dict[str, Any]:
+    """Of the library's options, those that the estimator of their method takes."""
+    own = {field.name for field in fields(Ranker._by_method[options["method"]])}
+    return {name: value for name, value in from_options(options).items() if name in own}
+
+
+def from_model(model: _native.Model, labels: Array) -> Ranker:
+    options = model.options
+    return Ranker._by_method[options["method"]](**_own_params(options))._adopt(model, labels)

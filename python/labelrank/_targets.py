@@ -1,0 +1,289 @@
+"""``Y`` in every form that the package takes."""
+
+import warnings
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from . import _native
+from ._features import to_matrix, to_numbers
+from ._frames import column_names, is_frame, place, to_array
+from ._labels import finder, found_labels, is_positional, listed, names_of, to_labels
+from ._layouts import ranks_of_orders, widen
+from ._params import DropMode, RandomState, Unranked, to_seed
+from ._typing import Array, ColumnLike, Floats, TableLike, TargetsLike
+
+_SHOWN_ROWS = 5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Targets:
+    """What each row says about a fixed set of labels. Make it with one of the ``from_`` methods.
+
+    It is indexed by rows like an array, and each part keeps all the labels, so it can be the
+    ``y`` of ``train_test_split``, ``cross_val_score`` and ``GridSearchCV``.
+
+    In every method, ``labels`` gives the labels and their order. ``unranked`` says what a row's
+    silence about a label means: ``"unknown"``, or ``"last"`` if the rows are top-k lists.
+
+    >>> y = Targets.from_strings(["b>a>c", "a=b", "c>a"])
+    >>> y[1:]
+    Targets(['a=b', 'c>a'], labels=['a', 'b', 'c'])
+    >>> y.to_ranks()
+    array([[ 2.,  1.,  3.],
+           [ 1.,  1., nan],
+           [ 2., nan,  1.]])
+    """
+
+    labels: Array
+    """The labels, in the order of the columns of ranks."""
+    _rows: _native.Observations
+    scores: Floats | None = None
+    """The scores behind the rankings, if any. They serve to measure regret."""
+    lower_is_better: bool = False
+
+    @classmethod
+    def from_ranks(
+        cls,
+        ranks: TableLike,
+        *,
+        labels: Iterable[Hashable] | None = None,
+        unranked: Unranked = "unknown",
+    ) -> "Targets":
+        """One column for each label: 1 is best, equal numbers tie, and NaN is unranked.
+
+        >>> Targets.from_ranks([[np.nan, 1, np.nan]], labels=["a", "b", "c"], unranked="last")
+        Targets(['b'], labels=['a', 'b', 'c'])
+        """
+        return _from_ranks(ranks, labels, unranked, threads=0)
+
+    @classmethod
+    def from_scores(
+        cls,
+        scores: TableLike,
+        *,
+        lower_is_better: bool = False,
+        labels: Iterable[Hashable] | None = None,
+        unranked: Unranked = "unknown",
+    ) -> Self:
+        """One column for each label, such as yields or run times. NaN is unranked; 0 is a score.
+
+        >>> Targets.from_scores(pd.DataFrame({"a": [0.0], "b": [7.5], "c": [7.5]}))
+        Targets(['b=c>a'], labels=['a', 'b', 'c'])
+        """
+        values, known = _read_wide("scores", scores, labels)
+        rows = _native.Observations.from_scores(names_of(known), values, lower_is_better, unranked)
+        return cls(known, rows, values.copy(), lower_is_better)
+
+    @classmethod
+    def from_strings(
+        cls,
+        rankings: ColumnLike,
+        *,
+        labels: Iterable[Hashable] | None = None,
+        unranked: Unranked = "unknown",
+    ) -> Self:
+        """Texts such as ``a>b=c`` or ``a>b, c>d``. An empty or missing one observes nothing."""
+        known = None if labels is None else to_labels(labels)
+        names = None if known is None else names_of(known)
+        rows, notices = _native.Observations.from_strings(names, to_texts(rankings), unranked)
+        for notice in notices:
+            warnings.warn(notice, stacklevel=2)
+        return cls(to_labels(rows.labels) if known is None else known, rows)
+
+    @classmethod
+    def from_orders(
+        cls,
+        orders: TableLike,
+        *,
+        labels: Iterable[Hashable] | None = None,
+        unranked: Unranked = "unknown",
+    ) -> "Targets":
+        """Lists of labels, best first, or a frame of choices. A nested list is a tie.
+
+        >>> Targets.from_orders([["c", ["a", "b"]], ["b", "a", None]])
+        Targets(['c>a=b', 'b>a'], labels=['a', 'b', 'c'])
+        """
+        ranks, known = ranks_of_orders(orders, labels)
+        return cls.from_ranks(ranks, labels=known, unranked=unranked)
+
+    @classmethod
+    def from_pairs(
+        cls,
+        pairs: Iterable[Iterable[tuple[Hashable, Hashable]]],
+        *,
+        labels: Iterable[Hashable] | None = None,
+        unranked: Unranked = "unknown",
+    ) -> Self:
+        """For each row, its (winner, loser) pairs. All that follows from them is added.
+
+        >>> Targets.from_pairs([[("a", "b"), ("c", "d")], [("b", "c"), ("d", "b")]])
+        Targets(['a>b, c>d', 'd>b>c'], labels=['a', 'b', 'c', 'd'])
+        """
+        given = [[_check_pair(pair, at) for pair in row] for at, row in enumerate(pairs)]
+        found = (label for row in given for pair in row for label in pair)
+        known = found_labels(found) if labels is None else to_labels(labels)
+        find = finder(known)
+        indices = [[(find(a, at), find(b, at)) for a, b in row] for at, row in enumerate(given)]
+        return cls(known, _native.Observations.from_pairs(names_of(known), indices, unranked))
+
+    @classmethod
+    def from_long(
+        cls,
+        frame: TableLike,
+        *,
+        id: Hashable,
+        label_column: Hashable,
+        ranks: Hashable | None = None,
+        scores: Hashable | None = None,
+        lower_is_better: bool = False,
+        ids: ColumnLike | None = None,
+        labels: Iterable[Hashable] | None = None,
+        unranked: Unranked = "unknown",
+    ) -> "Targets":
+        """A frame with one row for each case and label, and a column of ranks or of scores.
+
+        There is a row for each of ``ids``, so pass the ids of ``X`` to match its rows. By default,
+        cases are in the order in which they first appear. Repeated measurements are averaged.
+
+        >>> runs = pd.DataFrame({"task": [7, 7, 9], "solver": list("aba"), "time": [3, 2, 1]})
+        >>> Targets.from_long(
+        ...     runs, id="task", label_column="solver", scores="time", lower_is_better=True
+        ... )
+        Targets(['b>a', 'a'], labels=['a', 'b'])
+        """
+        if (ranks is None) == (scores is None):
+            raise ValueError("give exactly one of ranks and scores")
+        column = ranks if scores is None else scores
+        values, known = widen(frame, (id, label_column, column), ids, labels)
+        if scores is None:
+            return cls.from_ranks(values, labels=known, unranked=unranked)
+        return cls.from_scores(
+            values, lower_is_better=lower_is_better, labels=known, unranked=unranked
+        )
+
+    def to_ranks(self) -> Floats:
+        """Ranks among each row's observed labels; the labels outside a top-k list tie for last.
+
+        Loose pairs such as ``a>b, c>d`` have no ranks, and raise ``ValueError``.
+        """
+        return self._rows.to_ranks()
+
+    def to_strings(self) -> list[str]:
+        """Each row as text. A top-k list is written without its tail."""
+        return self._rows.to_strings()
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of rows and of labels."""
+        return len(self), len(self.labels)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, key: Any) -> "Targets":
+        rows = np.arange(len(self), dtype=np.uintp)[key].flatten()
+        scores = None if self.scores is None else self.scores[rows]
+        return Targets(self.labels, self._rows.select(rows), scores, self.lower_is_better)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.asarray(self.to_ranks(), dtype=dtype)
+
+    def __repr__(self) -> str:
+        shown = list(map(repr, self[:_SHOWN_ROWS].to_strings()))
+        more = [f"... {len(self)} rows"] if len(self) > _SHOWN_ROWS else []
+        labels = listed(map(repr, self.labels.tolist()))
+        return f"Targets([{', '.join(shown + more)}], labels=[{labels}])"
+
+
+def drop_labels(
+    y: TargetsLike, drop: float, *, drop_mode: DropMode = "random", random_state: RandomState = 0
+) -> Targets:
+    """Delete, on average, the share ``drop`` of each row's labels, to imitate incomplete data.
+
+    ``"random"`` deletes each label independently, and ``"top"`` keeps a binomial number of leading
+    labels as a top-k list. What remains is renumbered, so no true position leaks.
+
+    >>> drop_labels(["a>b>c>d"] * 3, 0.5, drop_mode="top").to_strings()
+    ['a>b', 'a>b', 'a>b']
+    """
+    targets = to_targets(y)
+    rows = targets._rows.drop_labels(drop, drop_mode, to_seed(random_state))
+    return Targets(targets.labels, rows)
+
+
+def to_targets(y: TargetsLike, labels: Array | None = None, threads: int = 0) -> Targets:
+    """Read ``y``. ``labels`` apply unless it is already `Targets`."""
+    if isinstance(y, Targets):
+        return y
+    if y is None:
+        raise ValueError("a ranker requires y to be passed, but the target y is None")
+    table = y if is_frame(y) else to_array("y", y)
+    if is_text(table):
+        return Targets.from_strings(table, labels=labels)
+    if len(table.shape) != 2:
+        raise ValueError(
+            f"y has the shape {table.shape}, but needs a column of ranks for each label, or a "
+            "string such as 'a>b>c' for each row; see labelrank.Targets for other layouts"
+        )
+    return _from_ranks(table, labels, "unknown", threads)
+
+
+def is_text(y: TableLike) -> bool:
+    """Whether an array or frame is a single column of ranking strings."""
+    return y.shape[1:] in ((), (1,)) and to_array("y", y).dtype.kind in "OUT"
+
+
+def to_texts(rankings: ColumnLike) -> list[str]:
+    cells = to_array("rankings", rankings)
+    if cells.ndim == 0 or cells.size != len(cells):
+        raise ValueError(f"expected one string for each row, but the shape is {cells.shape}")
+    texts = np.where(pd.isna(cells.ravel()), "", cells.ravel().astype(object)).tolist()
+    for row, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise TypeError(f"{place(row)}: expected a ranking such as 'a>b>c', not {text!r}")
+    return list(texts)
+
+
+def _from_ranks(
+    ranks: TableLike, labels: Iterable[Hashable] | None, unranked: Unranked, threads: int
+) -> Targets:
+    values, known = _read_wide("ranks", ranks, labels)
+    rows = _native.Observations.from_ranks(names_of(known), values, unranked, threads)
+    return Targets(known, rows)
+
+
+def _read_wide(
+    what: str, table: TableLike, labels: Iterable[Hashable] | None
+) -> tuple[Floats, Array]:
+    """A table's numbers and labels, with a frame's columns put in the order of ``labels``."""
+    array = to_matrix(what, table)
+    if array.dtype.kind == "b":
+        raise TypeError(f"{what} must be numbers, not booleans")
+    own = to_labels(column_names(table)) if is_frame(table) else np.arange(array.shape[1])
+    known = own if labels is None else to_labels(labels)
+    order = slice(None) if labels is None else match_labels(own, known)
+    return to_numbers(array[:, order], names_of(known)), known
+
+
+def match_labels(given: Array, wanted: Array) -> list[int] | slice:
+    """Where each wanted label is among those given: by name, or by position if either has none."""
+    given_names, wanted_names = names_of(given), names_of(wanted)
+    if given_names != wanted_names and set(given_names) == set(wanted_names):
+        return [given_names.index(name) for name in wanted_names]
+    is_same = given_names == wanted_names or any(map(is_positional, (given_names, wanted_names)))
+    if not is_same or len(given) != len(wanted):
+        raise ValueError(
+            f"expected the {len(wanted)} labels {listed(wanted)}, "
+            f"but found the {len(given)} labels {listed(given)}"
+        )
+    return slice(None)
+
+
+def _check_pair(pair: Any, row: int) -> tuple[Hashable, Hashable]:
+    if isinstance(pair, tuple | list | np.ndarray) and len(pair) == 2:
+        return pair[0], pair[1]
+    raise TypeError(f"{place(row)}: expected a (winner, loser) pair, not {pair!r}")

@@ -1,0 +1,197 @@
+"""Measures of predicted rankings, and scorers for scikit-learn.
+
+``y_true`` is in any form that ``fit`` takes, and may have gaps and ties. ``y_pred`` has a complete
+row of ranks for each row of it. A prediction is first restricted to the labels that its row
+observes, and rows that state no preference are left out. ``labels`` names the columns of
+``y_pred``; it is needed only if they are not the labels of ``y_true``, in the same order.
+
+>>> truth, predicted = [[4, 1, 3, 2]], [[2, 1, 3, 4]]
+>>> kendall_tau(truth, predicted), kendall_distance(truth, predicted)
+(0.0, 3.0)
+>>> kendall_tau(["a>c"], [[2, 1, 3]], labels=["a", "b", "c"])
+1.0
+"""
+
+import re
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypedDict, Unpack
+
+from . import _native
+from ._dataset import to_dataset
+from ._features import to_matrix, to_numbers
+from ._frames import column_names, is_frame
+from ._labels import fitted_labels, names_of, to_labels
+from ._params import check_count
+from ._targets import match_labels, to_targets
+from ._typing import ColumnLike, TableLike, TargetsLike
+
+__all__ = [
+    "footrule",
+    "footrule_distance",
+    "get_scorer",
+    "get_scorer_names",
+    "hit_rate",
+    "kendall_distance",
+    "kendall_tau",
+    "ndcg",
+    "reciprocal_rank",
+    "regret",
+    "score",
+    "spearman_distance",
+    "spearman_rho",
+]
+
+_SCORERS = (
+    "footrule",
+    "hit_rate_at_1",
+    "kendall_tau",
+    "ndcg",
+    "neg_footrule_distance",
+    "neg_kendall_distance",
+    "neg_regret_at_1",
+    "neg_spearman_distance",
+    "reciprocal_rank",
+    "spearman_rho",
+)
+
+
+class _Keywords(TypedDict, total=False):
+    labels: Iterable[Hashable] | None
+    sample_weight: ColumnLike | None
+
+
+def score(
+    y_true: TargetsLike,
+    y_pred: TableLike,
+    *,
+    top: Sequence[int] = (1,),
+    labels: Iterable[Hashable] | None = None,
+    sample_weight: ColumnLike | None = None,
+) -> dict[str, float]:
+    """Every measure by name, as ``labelrank score`` gives them. ``top`` has the numbers of picks.
+
+    >>> score(["a>b>c"], [[2, 1, 3]], top=[2])["hit_rate_at_2"]
+    1.0
+    """
+    predicted = to_matrix("y_pred", y_pred)
+    if labels is None and is_frame(y_pred):
+        labels = column_names(y_pred)
+    named = None if labels is None else to_labels(labels)
+    truth = to_targets(y_true, named)
+    if predicted.shape != truth.shape:
+        raise ValueError(
+            f"y_true has {len(truth)} rows of {len(truth.labels)} labels, but y_pred has the shape "
+            f"{predicted.shape}; if y_true does not name every label, pass labels"
+        )
+    order = slice(None) if named is None else match_labels(named, truth.labels)
+    ranks = to_numbers(predicted[:, order], names_of(truth.labels))
+    picks = [check_count("the number of picks", count) for count in top]
+    return dict(_native.score(to_dataset(None, truth, sample_weight), ranks, picks, 1))
+
+
+def kendall_tau(y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]) -> float:
+    """The share of ordered pairs that are right, minus the share that are wrong."""
+    return score(y_true, y_pred, **keywords)["kendall_tau"]
+
+
+def kendall_distance(
+    y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]
+) -> float:
+    """The mean number of pairs in the wrong order."""
+    return score(y_true, y_pred, **keywords)["kendall_distance"]
+
+
+def footrule(y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]) -> float:
+    """Spearman's footrule as a correlation, from -1 to 1."""
+    return score(y_true, y_pred, **keywords)["footrule"]
+
+
+def footrule_distance(
+    y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]
+) -> float:
+    """The mean of each row's summed absolute differences of ranks."""
+    return score(y_true, y_pred, **keywords)["footrule_distance"]
+
+
+def spearman_rho(y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]) -> float:
+    """The correlation of true and predicted ranks, with mid-ranks for ties."""
+    return score(y_true, y_pred, **keywords)["spearman_rho"]
+
+
+def spearman_distance(
+    y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]
+) -> float:
+    """The mean of each row's summed squared differences of ranks."""
+    return score(y_true, y_pred, **keywords)["spearman_distance"]
+
+
+def reciprocal_rank(y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]) -> float:
+    """The mean of one over the predicted rank of the first truly best label."""
+    return score(y_true, y_pred, **keywords)["reciprocal_rank"]
+
+
+def ndcg(y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]) -> float:
+    """Normalized discounted cumulative gain; a label's gain is the number of labels it beats."""
+    return score(y_true, y_pred, **keywords)["ndcg"]
+
+
+def hit_rate(
+    y_true: TargetsLike, y_pred: TableLike, *, k: int = 1, **keywords: Unpack[_Keywords]
+) -> float:
+    """How often a truly best label is among the first ``k`` picks."""
+    return score(y_true, y_pred, top=[k], **keywords)[f"hit_rate_at_{k}"]
+
+
+def regret(
+    y_true: TargetsLike, y_pred: TableLike, *, k: int = 1, **keywords: Unpack[_Keywords]
+) -> float:
+    """How far the best of the first ``k`` picks is from the best score. The truth needs scores.
+
+    >>> from labelrank import Targets
+    >>> regret(Targets.from_scores([[90, 75, 20]]), [[2, 1, 3]])
+    15.0
+    """
+    return _pick(score(y_true, y_pred, top=[k], **keywords), f"regret_at_{k}")
+
+
+def _pick(measures: dict[str, float], name: str) -> float:
+    if name not in measures:
+        raise ValueError(f"{name} needs scores: make y with Targets.from_scores or from_long")
+    return measures[name]
+
+
+@dataclass(frozen=True)
+class _Scorer:
+    """Unlike one from ``make_scorer``, it knows the estimator's labels, which a fold may lack."""
+
+    name: str
+    k: int
+
+    def __call__(
+        self, estimator: Any, X: TableLike, y: TargetsLike, sample_weight: ColumnLike | None = None
+    ) -> float:
+        ranks, labels = estimator.predict(X), fitted_labels(estimator)
+        measures = score(y, ranks, top=[self.k], labels=labels, sample_weight=sample_weight)
+        value = _pick(measures, self.name.removeprefix("neg_"))
+        return -value if self.name.startswith("neg_") else value
+
+
+def get_scorer(name: str) -> _Scorer:
+    """A value for scikit-learn's ``scoring``. A name that ends in ``_at_1`` takes any number.
+
+    >>> from sklearn.model_selection import cross_val_score
+    >>> from labelrank import ConstantRanker
+    >>> X, y = [[0]] * 4, ["a>b>c", "a>b>c", "a>b>c", "b>a"]
+    >>> cross_val_score(ConstantRanker(), X, y, cv=2, scoring=get_scorer("hit_rate_at_2"))
+    array([1., 1.])
+    """
+    picks = re.fullmatch(r"(.*_at_)([1-9][0-9]*)", name)
+    if (f"{picks[1]}1" if picks else name) not in _SCORERS:
+        raise ValueError(f"there is no scorer {name!r} (known: {', '.join(_SCORERS)})")
+    return _Scorer(name, int(picks[2]) if picks else 1)
+
+
+def get_scorer_names() -> list[str]:
+    """The names that `get_scorer` takes. Losses are negated, so that more is always better."""
+    return list(_SCORERS)

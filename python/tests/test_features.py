@@ -1,0 +1,120 @@
+from datetime import date, datetime
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from labelrank import LinearRanker, LWDRanker
+from labelrank._features import training_features
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
+
+
+def read_only(array):
+    array = array.copy()
+    array.flags.writeable = False
+    return array
+
+
+def unaligned(array):
+    return np.frombuffer(b"\0" + array.tobytes(), offset=1).reshape(array.shape)
+
+
+LAYOUTS = {
+    "float32": lambda array: array.astype(np.float32),
+    "fortran": np.asfortranarray,
+    "read-only": read_only,
+    "strided": lambda array: np.repeat(array, 2, axis=1)[:, ::2],
+    "reversed": lambda array: array[::-1].copy()[::-1],
+    "big-endian": lambda array: array.astype(">f8"),
+    "unaligned": unaligned,
+    "objects": lambda array: array.astype(object),
+    "masked": lambda array: np.ma.array(np.nan_to_num(array, nan=7), mask=np.isnan(array)),
+    "lists": np.ndarray.tolist,
+    "pandas": pd.DataFrame,
+    "nullable": lambda array: pd.DataFrame(array).astype("Float64"),
+    "polars": lambda array: pl.DataFrame(array).fill_nan(None),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
+def test_every_layout_of_the_same_numbers_gives_the_same_model(layout, make_data):
+    X, Y = make_data(50, missing=0.2)
+    X = X.astype(np.float32).astype(float)
+    X[3, 1] = np.nan
+    expected = LinearRanker(penalty=1).fit(X, Y).predict_pairwise(X)
+    ranker = LinearRanker(penalty=1).fit(layout(X), layout(Y))
+    assert_array_equal(ranker.predict_pairwise(layout(X)), expected)
+
+
+def test_float64_in_c_order_is_not_copied():
+    X = np.ones((5, 2))
+    assert training_features(X).values is X
+
+
+MIXED = {
+    "number": [1, None, 3],
+    "decimal": [Decimal("0.5"), None, Decimal(2)],
+    "flag": [True, None, False],
+    "day": [date(1970, 1, 3), None, date(1969, 12, 31)],
+    "moment": [datetime(1970, 1, 1, 12), None, datetime(1970, 1, 2)],
+    "text": ["x", None, "y"],
+}
+FRAMES = {
+    "pandas": pd.DataFrame(MIXED),
+    "objects": pd.DataFrame(MIXED, dtype=object),
+    "nullable": pd.DataFrame(MIXED).convert_dtypes(),
+    "arrow": pl.DataFrame(MIXED).to_pandas(use_pyarrow_extension_array=True),
+    "categorical": pd.DataFrame(MIXED).astype({"text": "category"}),
+    "polars": pl.DataFrame(MIXED),
+    "enum": pl.DataFrame(MIXED).cast({"text": pl.Enum(["y", "z", "x"])}),
+}
+
+
+@pytest.mark.parametrize("frame", FRAMES.values(), ids=FRAMES)
+def test_columns_are_read_by_their_type(frame):
+    columns, values = training_features(frame)
+    kinds = ["number", "number", "boolean", "date", "date", "category"]
+    assert ([column.kind for column in columns], columns[-1].levels) == (kinds, ["x", "y"])
+    assert_allclose(values, [[1, 0.5, 1, 2, 0.5, 0], [np.nan] * 6, [3, 2, 0, -1, 1, 1]])
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_queries_are_matched_by_the_names_of_columns_and_levels(frame):
+    X = pd.DataFrame({"size": [1.0] * 3, "zone": pd.Categorical([10, 20, 20])})
+    ranker = LWDRanker(1).fit(X, ["a>b", "b>a", "b>a"])
+    queries = frame({"note": ["p", "q", "r"], "zone": [20.0, 10.0, None], "size": [1, 1, 1]})
+    assert ranker.predict_top(queries)[:2].tolist() == [["b"], ["a"]]
+    assert ranker.predict_top([[1, 20], [1, 10]]).tolist() == [["b"], ["a"]]
+    assert ranker.predict(frame({"zone": ["unseen"], "size": [None]})).shape == (1, 2)
+    with pytest.raises(ValueError, match='needs the feature "zone"'):
+        ranker.predict(frame({"size": [1], "area": [10]}))
+
+
+def test_numbers_stored_as_text_get_a_warning():
+    X = pd.DataFrame({"dose": [*map(str, range(19)), "n/a"]})
+    with pytest.warns(UserWarning, match='"dose" holds numbers as text'):
+        LWDRanker(1).fit(X, ["a>b"] * 20)
+
+
+@pytest.mark.parametrize(
+    ("X", "error", "message"),
+    [
+        ([[0], [np.inf]], ValueError, r'row 2 \(index 1\), column "x0": the number is infinite'),
+        ([[0], ["tall"]], ValueError, r"row 2 \(index 1\), column \"x0\": 'tall' is not a number"),
+        (pd.DataFrame({"h": [1, "tall"]}), ValueError, r'row 2 \(index 1\), column "h"'),
+        (pd.DataFrame({"h": [1, [2]]}), TypeError, r'row 2 \(index 1\), column "h"'),
+        (pl.DataFrame({"h": [[1], [2]]}), TypeError, r'row 1 \(index 0\), column "h"'),
+        (pd.DataFrame([[1, 2]] * 2, columns=["h", "h"]), ValueError, "2 columns are named 'h'"),
+        ([[0, 1], [0]], ValueError, r"row 2 \(index 1\): X has 1 values here, but 2"),
+        ([0, 1], ValueError, "Reshape your data"),
+        (None, ValueError, "must have two dimensions"),
+        ([[1j], [0]], ValueError, "Complex data"),
+        (csr_array([[0], [1]]), TypeError, "sparse"),
+        ([[0], [1], [2]], ValueError, "3 rows of features but 2 of rankings"),
+    ],
+)
+def test_bad_features_are_refused_with_their_place(X, error, message):
+    with pytest.raises(error, match=message):
+        LWDRanker(1).fit(X, ["a>b", "b>a"])
