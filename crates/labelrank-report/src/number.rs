@@ -50,7 +50,7 @@ impl Format {
             }
             Self::Percent(decimals) => Self::Fixed(decimals).plain(100.0 * size) + "%",
             _ if size == 0.0 => "0".to_owned(),
-            _ => format!("{size:.2e}").replace(".00e", "e").replace('-', "−"),
+            _ => format!("{size:.2e}").replace('-', "−"),
         };
         let rounds_to_zero = !digits.contains(|digit| ('1'..='9').contains(&digit));
         let sign = match value < 0.0 {
@@ -93,7 +93,7 @@ mod tests {
         let values = [0.0, 0.012_34, 5.678, -123.4, 72_000.4, 1_234_567.0, 3.5e149, 2e-9];
         assert_eq!(
             values.map(|value| Format::fit(f64::abs(value)).plain(value)),
-            ["0", "0.0123", "5.68", "−123", "72,000", "1,234,567", "3.50e149", "2e−9"]
+            ["0", "0.0123", "5.68", "−123", "72,000", "1,234,567", "3.50e149", "2.00e−9"]
         );
     }
 

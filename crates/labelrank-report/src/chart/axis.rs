@@ -43,7 +43,7 @@ impl Axis {
         Self::with_ticks(
             least.min(first * step),
             most.max(last * step),
-            values.map(|value| (value, format.plain(value))),
+            values.map(|value| (value, format.plain(value).replace(".00e", "e"))),
         )
     }
 

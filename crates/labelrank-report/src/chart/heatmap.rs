@@ -54,7 +54,7 @@ impl Heatmap {
                 let shade = ((share / darkest * SHADES as f64).ceil() as usize).clamp(1, SHADES);
                 let layer = &mut layers[shade - 1];
                 write!(layer.path, "M{x} {y}h1v1h-1z").expect("a string takes any text");
-                let (percent, is_on_dark) = ((100.0 * share).round(), layer.opacity > 0.65);
+                let (percent, is_on_dark) = ((100.0 * share).round(), layer.opacity > 0.7);
                 if size <= MAX_NUMBERED {
                     numbers.push(Number { x: middle(x), y: middle(y), percent, is_on_dark });
                 }
