@@ -80,8 +80,11 @@ impl Coverage {
 fn warnings(lineup: &Lineup) -> Vec<String> {
     let warning = |(round, &share): (usize, &f64)| {
         let text = lineup.entries.iter().find_map(|entry| entry.results[round].warning.as_ref())?;
-        let condition = lineup.condition(share).map(|condition| format!(" ({condition})"));
-        Some(format!("{text}{}.", condition.unwrap_or_default().to_lowercase()))
+        let lead = match lineup.condition(share) {
+            Some(condition) => format!("With {}, in", condition.to_lowercase()),
+            None => "In".to_owned(),
+        };
+        Some(format!("{lead} at least one fold: {text}."))
     };
     lineup.shares.iter().enumerate().filter_map(warning).collect()
 }

@@ -11,6 +11,9 @@ const FORMAT: Format = Format::Fixed(3);
 
 pub fn importance(lineup: &Lineup) -> Vec<Intervals> {
     let has_spread = lineup.report.n_folds * lineup.report.evaluation.repeats > 1;
+    // Every method's axis reaches as far, so that their charts can be compared.
+    let all = lineup.entries.iter().flat_map(|entry| &entry.main().importance);
+    let reach = all.map(|feature| feature.mean + feature.std).fold(0.0, f64::max);
     let chart = |entry: &Entry| {
         let features = &entry.main().importance;
         let row = |feature: &Importance| Row {
@@ -38,7 +41,7 @@ pub fn importance(lineup: &Lineup) -> Vec<Intervals> {
         let heading = (entry.name.clone(), caption.unwrap_or_default());
         let rows = features.iter().take(MAX_FEATURES).map(row).collect();
         (!features.is_empty()).then(|| {
-            Intervals::new(heading, &["Feature", "Tau lost"], rows, FORMAT, Some(0.0), 0.0)
+            Intervals::new(heading, &["Feature", "Tau lost"], rows, FORMAT, Some(0.0), reach)
         })
     };
     lineup.entries.iter().filter_map(chart).collect()
