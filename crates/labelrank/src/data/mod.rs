@@ -10,6 +10,9 @@ mod partial_order;
 mod ranking;
 mod scores;
 
+#[cfg(test)]
+mod tests;
+
 pub use dataset::Dataset;
 pub use features::{Column, ColumnKind, Features};
 pub use labels::Labels;

@@ -1,1 +1,108 @@
+use std::sync::Arc;
 
+use proptest::prelude::*;
+use rand::RngExt;
+
+use super::*;
+use crate::data::Matrix;
+use crate::evidence::{Evidence, Need};
+use crate::random::Random;
+use crate::testing::{config, mixed_rows, randoms};
+use crate::training::Training;
+use crate::{Options, Runtime};
+
+const N_ROWS: usize = 30;
+
+fn training(random: &mut Random, n_labels: usize) -> Training {
+    Training {
+        points: Arc::new(Matrix::new(3, (0..3 * N_ROWS).map(|_| random.random_range(-2.0..5.0)).collect())),
+        observations: mixed_rows(random, n_labels, N_ROWS),
+        weights: Some((0..N_ROWS).map(|_| random.random_range(0.5..1.5)).collect()),
+        groups: None,
+    }
+}
+
+fn families() -> impl Strategy<Value = Family> {
+    prop::sample::select(vec![Family::Linear, Family::Additive, Family::Kernel { gamma: 1.0, components: 10, seed: 0 }])
+}
+
+/// The largest gap between a gradient and central differences, relative to the gradient's size.
+fn gradient_error(point: &[f64], step: f64, loss: impl Fn(&[f64], &mut [f64]) -> f64) -> f64 {
+    let (mut gradient, mut unused) = (point.to_vec(), point.to_vec());
+    loss(point, &mut gradient);
+    let errors = (0..point.len()).map(|at| {
+        let [below, above] = [-step, step].map(|shift| {
+            let mut moved = point.to_vec();
+            moved[at] += shift;
+            loss(&moved, &mut unused)
+        });
+        ((above - below) / (2.0 * step) - gradient[at]).abs()
+    });
+    errors.fold(0.0, f64::max) / gradient.iter().fold(1.0, |largest: f64, slope| largest.max(slope.abs()))
+}
+
+proptest! {
+    #![proptest_config(config(30))]
+
+    #[test]
+    fn the_utility_loss_is_the_literal_one_and_its_gradient_matches_finite_differences(
+        mut random in randoms(),
+        n_labels in 2..7_usize,
+        family in families(),
+        size in prop::sample::select(vec![1.0, 100.0]),
+    ) {
+        let (training, rows) = (training(&mut random, n_labels), (0..N_ROWS).collect::<Vec<_>>());
+        let design = Design::new(&training.points, family, &Runtime::new()).unwrap();
+        let fit = UtilityFit::new(&design, &training, &rows, 0);
+        let point: Vec<f64> = fit.coefficients.iter().map(|_| random.random_range(-size..size)).collect();
+        prop_assert!(gradient_error(&point, 0.02, |point, gradient| fit.loss(0.3, point, gradient)) < 5e-3);
+
+        let mut unused = point.clone();
+        let fast = fit.loss(0.3, &point, &mut unused) - design.penalize(0.3, &point, &mut unused);
+        let (scorer, mut space, mut literal) = (design.into_scorer(&point), ScorerSpace::default(), 0.0);
+        for row in rows {
+            let utilities = scorer.outputs(training.points.row(row), &mut space);
+            for (winner, loser) in training.observations.row(row).pairs() {
+                let lead = utilities[loser] - utilities[winner];
+                literal += training.weight(row) * if lead > 100.0 { lead } else { lead.exp().ln_1p() };
+            }
+        }
+        prop_assert!((fast - literal).abs() < 1e-3 * literal);
+    }
+
+    #[test]
+    fn the_logistic_gradient_matches_finite_differences_and_vanishes_at_the_fit(mut random in randoms()) {
+        let training = training(&mut random, 2);
+        let design = Design::new(&training.points, Family::Linear, &Runtime::new()).unwrap();
+        let examples: Vec<_> = (0..N_ROWS).map(|row| (row, random.random())).collect();
+        let loss = |point: &[f64], gradient: &mut [f64]| {
+            logistic::loss(&design, &training, &examples, point, gradient) + design.penalize(0.5, point, gradient)
+        };
+        prop_assert!(gradient_error(&[0.3, -1.0, 2.0, 0.5], 1e-5, loss) < 1e-6);
+        let mut gradient = [0.0; 4];
+        loss(&logistic::fit(&design, &training, &examples, 0.5, &Runtime::new()).unwrap(), &mut gradient);
+        prop_assert!(gradient.iter().all(|slope| slope.abs() < 0.01));
+    }
+
+    #[test]
+    fn true_tail_probabilities_give_the_expected_generalized_loss(mut random in randoms(), n_labels in 2..12_usize) {
+        let (rows, questions) = (mixed_rows(&mut random, n_labels, 8), Questions::new(n_labels, &Options::default()));
+        let share = |question| questions.answers(question, &rows).into_iter().filter(|&yes| yes).count() as f64 / 8.0;
+        let mut evidence = Evidence::new(n_labels);
+        questions.decode(&(0..questions.count()).map(share).collect::<Vec<_>>(), 1.0, Need::Both, &mut Vec::new(), &mut evidence);
+        for (label, position) in (0..n_labels * n_labels).map(|both| (both / n_labels, both % n_labels)) {
+            let losses = rows.rows().filter_map(|row| row.interval(label).map(|rank| rank.abs_diff(position as u16 + 1)).min());
+            prop_assert!((evidence.costs.at(position, label) - f64::from(losses.sum::<u16>()) / 8.0).abs() < 1e-9);
+        }
+    }
+
+    #[test]
+    fn sampled_pairs_are_observed_ones(mut random in randoms(), n_labels in 2..30_usize) {
+        let rows = mixed_rows(&mut random, n_labels, 10);
+        let list = PairList::new(&rows, 12, 0);
+        for (index, row) in rows.rows().enumerate() {
+            prop_assert_eq!(list.of(index).len(), row.pairs().count().min(12));
+            prop_assert!(list.of(index).iter().all(|&[winner, loser]| row.beats(winner.into(), loser.into())));
+        }
+    }
+}

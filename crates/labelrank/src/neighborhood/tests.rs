@@ -1,1 +1,115 @@
+use std::sync::Arc;
 
+use fearless_simd::Level;
+use proptest::prelude::*;
+use rand::RngExt;
+
+use super::metric::push_direction;
+use super::search::IndexKind;
+use super::*;
+use crate::data::Matrix;
+use crate::random::Random;
+use crate::testing::{config, mixed_rows, randoms};
+use crate::training::Training;
+use crate::{Distance, NeighborWeights, Runtime};
+
+/// Columns that are hard on an index: duplicates, constants, 1e9 against 1e9 + 1, outliers, dust.
+fn awkward_points(random: &mut Random, kinds: &[u8], n_rows: usize) -> Matrix {
+    let mut cell = |kind: u8| match kind {
+        0 | 1 => random.random::<f64>() * 2.0 - 1.0,
+        2 => f64::from(random.random_range(0..3)),
+        3 => 7.0,
+        4 => 1e9 + f64::from(random.random_range(0..2)),
+        5 if random.random_bool(0.01) => 1e140,
+        5 => random.random::<f64>().powi(-2),
+        _ => random.random::<f64>() * 1e-170,
+    };
+    Matrix::new(kinds.len(), kinds.iter().cycle().take(n_rows * kinds.len()).map(|&kind| cell(kind)).collect())
+}
+
+fn linear_scan(points: &Matrix, query: &[f64], distance: Distance) -> Vec<Hit> {
+    let place = |point: &[f64]| {
+        let mut direction = Vec::new();
+        push_direction(point, &mut direction);
+        if distance == Distance::Cosine { direction } else { point.to_vec() }
+    };
+    let (query, term) = (place(query), |x: f64| if distance == Distance::Manhattan { x.abs() } else { x * x });
+    let key = |point| place(point).iter().zip(&query).fold(0.0, |sum, (a, b)| sum + term(a - b));
+    let mut hits: Vec<Hit> = points.rows().enumerate().map(|(row, point)| Hit { key: key(point), row }).collect();
+    hits.sort_by(|a, b| a.key.total_cmp(&b.key));
+    hits
+}
+
+/// Every SIMD level that this CPU has.
+fn levels() -> Vec<Level> {
+    let mut levels = vec![Level::new(), Level::baseline()];
+    #[cfg(target_arch = "x86_64")]
+    levels.extend(Level::new().as_avx2().map(Level::Avx2));
+    levels.dedup_by_key(|level| std::mem::discriminant(level));
+    levels
+}
+
+proptest! {
+    #![proptest_config(config(150))]
+
+    #[test]
+    fn both_indexes_equal_a_linear_scan(
+        mut random in randoms(),
+        kinds in prop_oneof![prop::collection::vec(0..7_u8, 1..8), prop::collection::vec(0..3_u8, 1..70)],
+        n_rows in prop_oneof![1..100_usize, 100..6_000_usize],
+        k in 1..40_usize,
+        distance in prop::sample::select(vec![Distance::Euclidean, Distance::Manhattan, Distance::Cosine]),
+    ) {
+        let points = Arc::new(awkward_points(&mut random, &kinds, n_rows));
+        let queries = [awkward_points(&mut random, &kinds, 6).values(), points.row(n_rows / 2)].concat();
+        let admit = |query: usize, row: usize| query != 3 || row.is_multiple_of(3);
+        let expected: Vec<Vec<Hit>> = (queries.chunks(kinds.len()).enumerate())
+            .map(|(at, query)| linear_scan(&points, query, distance).into_iter().filter(|hit| admit(at, hit.row)).take(k).collect())
+            .collect();
+        let indexes = [IndexKind::Scan, IndexKind::KdTree];
+        for &kind in &indexes[..if kinds.len() < kd_tree::MAX_WIDTH { 2 } else { 1 }] {
+            let (search, mut space) = (Search::with_index(Arc::clone(&points), distance, kind), SearchSpace::default());
+            for level in levels() {
+                let found = search.nearest_at(level, &queries, k, &admit, &mut space);
+                let found: Vec<_> = found.iter().map(|nearest| nearest.hits().to_vec()).collect();
+                prop_assert_eq!(&found, &expected, "{:?} at {:?}", kind, level);
+            }
+        }
+    }
+
+    #[test]
+    fn forest_weights_sum_to_their_effective_size_and_respect_the_leaf_size(
+        mut random in randoms(),
+        kinds in prop::collection::vec(0..7_u8, 1..6),
+        n_labels in 2..24_usize,
+        leaf_size in 1..10_usize,
+    ) {
+        let points = Arc::new(awkward_points(&mut random, &kinds, 60));
+        let training = Training { points, observations: mixed_rows(&mut random, n_labels, 60), weights: None, groups: None };
+        let forest = Forest::grow(&training, 5, leaf_size, 1, &Runtime::new()).unwrap();
+        prop_assert!(forest.is_intact(60, kinds.len()));
+        let mut neighbors = Vec::new();
+        forest.neighbors(training.points.row(9), leaf_size, 60, &mut LeafWeights::default(), &mut neighbors);
+        let sum = |power| neighbors.iter().map(|neighbor| neighbor.weight.powi(power)).sum::<f64>();
+        prop_assert!((sum(1) - sum(1).powi(2) / sum(2)).abs() < 1e-9 && sum(1) > leaf_size as f64 - 1e-9);
+        // A training row shares every one of its own leaves.
+        let own = neighbors.iter().find(|neighbor| neighbor.row == 9).unwrap().weight;
+        prop_assert!(neighbors.iter().all(|neighbor| neighbor.weight <= own));
+    }
+}
+
+#[test]
+fn cosine_distance_is_one_minus_the_cosine_and_one_for_a_zero_vector() {
+    let search = Search::new(Arc::new(Matrix::new(2, vec![3.0, 4.0, 0.0, 0.0, -5.0, 0.0])), Distance::Cosine);
+    let mut space = SearchSpace::default();
+    let hits = search.nearest(&[2.0, 0.0], 3, &|_, _| true, &mut space)[0].hits();
+    assert!(hits.iter().zip([0.4, 1.0, 2.0]).all(|(hit, expected)| (hit.distance(Distance::Cosine) - expected).abs() < 1e-12));
+}
+
+#[test]
+fn distance_weights_fall_from_one_to_one_over_k() {
+    let hits = [1.0, 2.0, 2.0, 3.0].map(|key| Hit { key, row: 0 });
+    let mut neighbors = Vec::new();
+    weigh(&hits, NeighborWeights::Distance, Distance::Manhattan, &mut neighbors);
+    assert_eq!(neighbors.iter().map(|neighbor| neighbor.weight).collect::<Vec<_>>(), [1.0, 0.625, 0.625, 0.25]);
+}
