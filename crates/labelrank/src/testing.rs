@@ -9,7 +9,12 @@ use crate::data::{Observations, Relation, Unranked};
 use crate::random::{Purpose, Random, stream};
 
 pub(crate) fn config(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 pub(crate) fn randoms() -> impl Strategy<Value = Random> {
@@ -36,7 +41,10 @@ pub(crate) fn consistent_relations(random: &mut Random, n_labels: usize) -> Vec<
         std::cmp::Ordering::Greater => Relation::Beats(b, a),
     };
     let count = random.random_range(0..2 * n_labels);
-    (0..count).map(|_| (random.random_range(0..n_labels), random.random_range(0..n_labels))).map(state).collect()
+    (0..count)
+        .map(|_| (random.random_range(0..n_labels), random.random_range(0..n_labels)))
+        .map(state)
+        .collect()
 }
 
 /// Usable rows of every shape.
@@ -47,8 +55,13 @@ pub(crate) fn mixed_rows(random: &mut Random, n_labels: usize, n_rows: usize) ->
         let unranked = if random.random_bool(0.25) { Unranked::Last } else { Unranked::Unknown };
         let mut ranks: Vec<f64> = (1..=n_labels).map(|rank| rank as f64).collect();
         ranks.shuffle(random);
-        let (missing, coarseness) = ([0.0, 0.3, 0.6, 0.95][random.random_range(0..4)], f64::from(random.random_range(1..3)));
-        ranks.iter_mut().for_each(|rank| *rank = if random.random_bool(missing) { 0.0 } else { (*rank / coarseness).ceil() });
+        let (missing, coarseness) = (
+            [0.0, 0.3, 0.6, 0.95][random.random_range(0..4)],
+            f64::from(random.random_range(1..3)),
+        );
+        ranks.iter_mut().for_each(|rank| {
+            *rank = if random.random_bool(missing) { 0.0 } else { (*rank / coarseness).ceil() }
+        });
         match random.random_bool(0.2) {
             true => row.push_relations(&consistent_relations(random, n_labels), unranked).unwrap(),
             false => row.push_ranks(&ranks, unranked).unwrap(),

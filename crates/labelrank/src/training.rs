@@ -35,14 +35,19 @@ pub(crate) fn prepare(
     if rows.is_empty() {
         return Err(no_usable_row());
     }
-    let encoding = Encoding::learn(data.features(), &rows, scale);
+    let encode = || {
+        let encoding = Encoding::learn(data.features(), &rows, scale);
+        let points = encoding.bind(data.features()).and_then(|encoder| encoder.par_encode(&rows));
+        (encoding, points)
+    };
+    let select = || {
+        if rows.len() == data.n_rows() { observations.clone() } else { observations.select(&rows) }
+    };
+    let ((encoding, points), observations) = rayon::join(encode, select);
     let mean_weight = rows.iter().map(|&row| data.weight(row)).sum::<f64>() / rows.len() as f64;
     let training = Training {
-        points: Arc::new(encoding.bind(data.features())?.par_encode(&rows)?),
-        observations: match rows.len() == data.n_rows() {
-            true => observations.clone(),
-            false => observations.select(&rows),
-        },
+        points: Arc::new(points?),
+        observations,
         weights: data
             .weights()
             .map(|all| rows.iter().map(|&row| relative_weight(all[row], mean_weight)).collect()),

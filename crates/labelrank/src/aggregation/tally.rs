@@ -1,7 +1,7 @@
 //! How much weight says that one label beats another.
 
 use borsh::{BorshDeserialize, BorshSerialize};
-use fearless_simd::{Level, dispatch, f64x4, prelude::*};
+use fearless_simd::{Level, dispatch, i16x16, prelude::*};
 use rayon::prelude::*;
 
 use crate::data::{Observations, Shape};
@@ -9,7 +9,7 @@ use crate::evidence::Pairwise;
 use crate::neighborhood::Neighbor;
 use crate::{Result, Runtime};
 
-const LANES: usize = 4;
+const LANES: usize = 16;
 /// Rows that are counted in one pass over the table.
 const BATCH: usize = 32;
 /// The votes that the whole training set's share gets beside a neighborhood's own.
@@ -22,12 +22,12 @@ pub(crate) struct Tally {
     n_labels: usize,
     stride: usize,
     wins: Vec<f64>,
-    /// For each label and row of a batch: the labels above it, or more than any if unobserved.
+    /// For each label and row of a batch: its `lo` as a winner, more than any if it is unobserved.
     #[borsh(skip)]
-    as_winner: Vec<[f64; BATCH]>,
-    /// For each block of labels and row of a batch: the labels above each, or -1 if unobserved.
+    as_winner: Vec<[i16; BATCH]>,
+    /// For each block of labels and row of a batch: their `lo` as losers, 0 if unobserved.
     #[borsh(skip)]
-    as_loser: Vec<[[f64; LANES]; BATCH]>,
+    as_loser: Vec<[[i16; LANES]; BATCH]>,
 }
 
 impl Tally {
@@ -63,8 +63,8 @@ impl Tally {
         (self.n_labels, self.stride) = (n_labels, n_labels.next_multiple_of(LANES));
         self.wins.clear();
         self.wins.resize(n_labels * self.stride, 0.0);
-        self.as_winner.resize(n_labels, [0.0; BATCH]);
-        self.as_loser.resize(self.stride / LANES, [[0.0; LANES]; BATCH]);
+        self.as_winner.resize(n_labels, [0; BATCH]);
+        self.as_loser.resize(self.stride / LANES, [[0; LANES]; BATCH]);
     }
 
     pub fn add(&mut self, rows: &Observations, neighbors: &[Neighbor]) {
@@ -90,27 +90,39 @@ impl Tally {
                 });
                 continue;
             }
-            for (label, (span, as_winner)) in row.spans.iter().zip(&mut self.as_winner).enumerate()
-            {
-                as_winner[n_rows] = f64::from(span.lo.wrapping_sub(1));
-                self.as_loser[label / LANES][n_rows][label % LANES] =
-                    f64::from(i32::from(span.lo) - 1);
+            for (span, as_winner) in row.spans.iter().zip(&mut self.as_winner) {
+                as_winner[n_rows] = (span.lo.wrapping_sub(1) & 0x3fff) as i16 + 1;
+            }
+            for (spans, as_loser) in row.spans.chunks(LANES).zip(&mut self.as_loser) {
+                as_loser[n_rows].iter_mut().zip(spans).for_each(|(lo, span)| *lo = span.lo as i16);
             }
             weights[n_rows] = neighbor.weight;
             n_rows += 1;
         }
-        let zero = f64x4::splat(simd, 0.0);
+        let weights = &weights[..n_rows];
+        let are_counts = weights.iter().all(|&weight| weight == 1.0);
         for (wins, as_winner) in self.wins.chunks_exact_mut(self.stride).zip(&self.as_winner) {
             for (wins, as_loser) in wins.chunks_exact_mut(LANES).zip(&self.as_loser) {
-                let mut sum = f64x4::from_slice(simd, wins);
-                for ((&winner, losers), &weight) in
-                    as_winner.iter().zip(as_loser).zip(&weights[..n_rows])
-                {
-                    sum += f64x4::from_slice(simd, losers)
-                        .simd_gt(winner)
-                        .select(f64x4::splat(simd, weight), zero);
+                let duels = as_winner[..n_rows].iter().zip(as_loser);
+                if are_counts {
+                    let (mut counts, one) = (i16x16::splat(simd, 0), i16x16::splat(simd, 1));
+                    for (&winner, losers) in duels {
+                        counts += i16x16::from_slice(simd, losers)
+                            .simd_gt(winner)
+                            .select(one, i16x16::splat(simd, 0));
+                    }
+                    wins.iter_mut()
+                        .zip(counts.as_slice())
+                        .for_each(|(wins, &count)| *wins += f64::from(count));
+                } else {
+                    let mut sums = [0.0; LANES];
+                    for ((&winner, losers), &weight) in duels.zip(weights) {
+                        for lane in 0..LANES {
+                            sums[lane] += if losers[lane] > winner { weight } else { 0.0 };
+                        }
+                    }
+                    wins.iter_mut().zip(sums).for_each(|(wins, sum)| *wins += sum);
                 }
-                sum.store_slice(wins);
             }
         }
     }

@@ -15,8 +15,9 @@ proptest! {
     #![proptest_config(config(100))]
 
     #[test]
-    fn a_tally_sums_the_weights_of_the_rows_that_state_each_pair(mut random in randoms(), n_labels in 2..90_usize, n_rows in 1..70_usize) {
+    fn a_tally_sums_the_weights_of_the_rows_that_state_each_pair(mut random in randoms(), n_labels in 2..90_usize, n_rows in 1..70_usize, counted: bool) {
         let (rows, neighbors) = (mixed_rows(&mut random, n_labels, n_rows), weighted(&mut random, n_rows));
+        let neighbors: Vec<_> = neighbors.into_iter().map(|one| Neighbor { weight: if counted { 1.0 } else { one.weight }, ..one }).collect();
         let weights: Vec<f64> = neighbors.iter().map(|neighbor| neighbor.weight).collect();
         let tally = Tally::of(&rows, Some(&weights), &Runtime::new()).unwrap();
         let (prior, mut shares) = (tally.shares(), Pairwise::even(n_labels));

@@ -9,6 +9,7 @@ mod observations;
 mod partial_order;
 mod ranking;
 mod scores;
+mod spans;
 
 #[cfg(test)]
 mod tests;

@@ -8,11 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::matrix::gather;
 use super::partial_order::PartialOrder;
+use super::spans::fill_spans;
 use super::{Labels, Observation, Shape, Span};
 use crate::{Error, Result, Runtime, limits};
 
-/// Up to this many labels, counting the better and worse labels is faster than sorting.
-const COUNTING_LIMIT: usize = 16;
 const CELLS_PER_TASK: usize = 1 << 14;
 
 /// What a row's silence about a label means.
@@ -144,9 +143,10 @@ impl Observations {
     ) -> Result<Self> {
         check_table(n_labels, ranks.len())?;
         let rows_per_task = CELLS_PER_TASK / n_labels;
-        let mut spans = vec![Span::default(); ranks.len()];
+        let mut spans = Vec::new();
         let mut shapes = vec![Shape::Unusable; ranks.len() / n_labels];
         let failure = runtime.install(|| {
+            spans = rayon::iter::repeat_n(Span::default(), ranks.len()).collect();
             let tasks = (spans.par_chunks_mut(rows_per_task * n_labels))
                 .zip(shapes.par_chunks_mut(rows_per_task))
                 .enumerate();
@@ -277,6 +277,16 @@ impl Observations {
         .share()
     }
 
+    /// Reads a little of each row in one tight loop, so that their cache misses overlap.
+    #[inline]
+    pub(crate) fn prefetch(&self, rows: impl Iterator<Item = usize>) {
+        let Table { n_labels, spans, shapes, .. } = &*self.0;
+        let touch = |row: usize| {
+            spans[row * n_labels].lo ^ spans[(row + 1) * n_labels - 1].hi ^ shapes[row] as u16
+        };
+        std::hint::black_box(rows.map(touch).fold(0, |all, one| all ^ one));
+    }
+
     /// Adds the rows of a table of the same labels.
     pub(crate) fn append(&mut self, other: &Self) {
         let table = Arc::make_mut(&mut self.0);
@@ -339,70 +349,4 @@ fn check_ranks(ranks: &[f64]) -> std::result::Result<(), ObservationError> {
 #[inline(always)]
 fn rank_key(rank: f64) -> f64 {
     if rank == 0.0 { f64::NAN } else { rank }
-}
-
-/// Writes the spans of the order by `key`, where lower is better and NaN is unranked.
-#[inline]
-fn fill_spans(key: impl Fn(usize) -> f64, unranked: Unranked, spans: &mut [Span]) -> Shape {
-    let n_labels = spans.len();
-    if n_labels <= COUNTING_LIMIT {
-        count_spans(key, spans);
-    } else {
-        sort_spans(key, spans);
-    }
-    let n_listed = spans.iter().filter(|span| span.is_observed()).count();
-    let n_pairs: usize = spans.iter().map(|span| n_labels - usize::from(span.hi)).sum();
-    let is_strict = 2 * n_pairs == n_listed * n_listed.saturating_sub(1);
-    let n_silent = n_labels - n_listed;
-    if unranked == Unranked::Last && n_listed > 0 && n_silent > 0 {
-        for span in spans {
-            match span.is_observed() {
-                true => span.hi -= n_silent as u16,
-                false => span.lo = n_listed as u16 + 1,
-            }
-        }
-        return match (n_silent, is_strict) {
-            (1, true) => Shape::Complete,
-            (1, false) => Shape::Tied,
-            _ => Shape::Top,
-        };
-    }
-    match (n_pairs, n_silent, is_strict) {
-        (0, ..) => Shape::Unusable,
-        (_, 0, true) => Shape::Complete,
-        (_, 0, false) => Shape::Tied,
-        _ => Shape::Gaps,
-    }
-}
-
-#[inline]
-fn count_spans(key: impl Fn(usize) -> f64, spans: &mut [Span]) {
-    let mut keys = [0.0; COUNTING_LIMIT];
-    let keys = &mut keys[..spans.len()];
-    keys.iter_mut().enumerate().for_each(|(label, slot)| *slot = key(label));
-    for (span, &own) in spans.iter_mut().zip(&*keys) {
-        let above = keys.iter().filter(|&&other| other < own).count();
-        let below = keys.iter().filter(|&&other| other > own).count();
-        *span = Span {
-            lo: (above + usize::from(!own.is_nan())) as u16,
-            hi: (keys.len() - below) as u16,
-        };
-    }
-}
-
-fn sort_spans(key: impl Fn(usize) -> f64, spans: &mut [Span]) {
-    let n_labels = spans.len();
-    let keyed = (0..n_labels).map(|label| (key(label), label));
-    let mut listed: Vec<(f64, usize)> = Vec::with_capacity(n_labels);
-    listed.extend(keyed.filter(|(key, _)| !key.is_nan()));
-    listed.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    spans.fill(Span { lo: 0, hi: n_labels as u16 });
-    let mut above = 0;
-    for class in listed.chunk_by(|a, b| a.0 == b.0) {
-        let below = listed.len() - above - class.len();
-        for &(_, label) in class {
-            spans[label] = Span { lo: above as u16 + 1, hi: (n_labels - below) as u16 };
-        }
-        above += class.len();
-    }
 }

@@ -75,7 +75,7 @@ proptest! {
     }
 
     #[test]
-    fn rank_columns_say_what_their_comparisons_say(mut random in randoms(), n_labels in 2..40_usize, last: bool) {
+    fn rank_columns_say_what_their_comparisons_say(mut random in randoms(), n_labels in prop_oneof![9 => 2..40_usize, 1 => 120..140_usize], last: bool) {
         let ranks: Vec<f64> = (0..n_labels).map(|_| f64::from(random.random_range(0..8))).collect();
         let pairs = (0..n_labels).flat_map(|a| (0..n_labels).map(move |b| (a, b)));
         let ranked = pairs.filter(|&(a, b)| ranks[a] > 0.0 && ranks[a] <= ranks[b]);
@@ -103,10 +103,16 @@ fn the_slides_table_of_pairs_gives_these_intervals() {
     let table = [
         (vec![Beats(a, b), Beats(c, d)], [(1, 3), (2, 4), (1, 3), (2, 4)]),
         (vec![Beats(b, c)], [(1, 4), (1, 3), (2, 4), (1, 4)]),
-        (vec![Beats(b, d), Beats(a, d), Beats(c, d), Beats(a, c)], [(1, 2), (1, 3), (2, 3), (4, 4)]),
+        (
+            vec![Beats(b, d), Beats(a, d), Beats(c, d), Beats(a, c)],
+            [(1, 2), (1, 3), (2, 3), (4, 4)],
+        ),
         (vec![Beats(c, a), Beats(c, d), Beats(a, b)], [(2, 3), (3, 4), (1, 1), (2, 4)]),
         (vec![Beats(b, d), Beats(a, d)], [(1, 3), (1, 3), (1, 4), (3, 4)]),
-        (vec![Beats(d, a), Beats(a, b), Beats(c, b), Beats(a, c)], [(2, 2), (4, 4), (3, 3), (1, 1)]),
+        (
+            vec![Beats(d, a), Beats(a, b), Beats(c, b), Beats(a, c)],
+            [(2, 2), (4, 4), (3, 3), (1, 1)],
+        ),
     ];
     for (relations, expected) in table {
         assert_eq!(intervals(one_row(4, &relations, Unranked::Unknown).row(0)), expected);
@@ -118,13 +124,19 @@ fn unobserved_tied_and_unlisted_labels_are_told_apart() {
     let gaps = one_row(4, &[Beats(0, 1)], Unranked::Unknown);
     let top = one_row(4, &[Beats(0, 1)], Unranked::Last);
     let tied = one_row(4, &[Beats(0, 1), Beats(1, 2), Ties(2, 3)], Unranked::Unknown);
-    let states = [gaps.row(0), top.row(0), tied.row(0)].map(|row| (row.shape(), row.observes(2), row.ties(2, 3)));
-    assert_eq!(states, [(Shape::Gaps, false, false), (Shape::Top, true, false), (Shape::Tied, true, true)]);
+    let states = [gaps.row(0), top.row(0), tied.row(0)]
+        .map(|row| (row.shape(), row.observes(2), row.ties(2, 3)));
+    assert_eq!(
+        states,
+        [(Shape::Gaps, false, false), (Shape::Top, true, false), (Shape::Tied, true, true)]
+    );
 }
 
 #[test]
 fn the_first_bad_rank_is_named_with_its_row() {
-    let error = Observations::from_ranks(2, &[1.0, 2.0, 1.0, -2.0], Unranked::Unknown, &Runtime::new()).unwrap_err();
+    let error =
+        Observations::from_ranks(2, &[1.0, 2.0, 1.0, -2.0], Unranked::Unknown, &Runtime::new())
+            .unwrap_err();
     assert!(error.to_string().starts_with("row 2: the rank of label 2 is -2"), "{error}");
 }
 
@@ -133,5 +145,9 @@ fn ranks_and_orders_are_inverse_permutations() {
     let ranks = Ranks::new(vec![4, 1, 3, 2]).unwrap();
     assert_eq!(ranks.to_order().as_slice(), [1, 3, 2, 0]);
     assert_eq!(ranks.to_order().to_ranks(), ranks);
-    assert!(Ranks::new(vec![0, 1]).is_err() && Ranks::new(vec![1, 1]).is_err() && Order::new(vec![0, 2]).is_err());
+    assert!(
+        Ranks::new(vec![0, 1]).is_err()
+            && Ranks::new(vec![1, 1]).is_err()
+            && Order::new(vec![0, 2]).is_err()
+    );
 }

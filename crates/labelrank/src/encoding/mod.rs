@@ -122,13 +122,29 @@ impl Encoding {
             let slots = found.levels().iter().map(|level| known.get(level).copied()).collect();
             Ok(Source { index, slots, n_slots: column.levels().len() })
         });
+        let sources: Vec<Source> = sources.collect::<Result<_>>()?;
+        let affine =
+            self.rules.iter().zip(&sources).enumerate().map(|(at, (rule, source))| match *rule {
+                Rule::Number { center, factor, fill, flag_missing: false }
+                    if source.index == at =>
+                {
+                    Some([center, factor, fill])
+                }
+                _ => None,
+            });
         Ok(Encoder {
             features,
             rules: &self.rules,
-            sources: sources.collect::<Result<_>>()?,
+            affine: affine.collect(),
+            sources,
             width: self.width(),
         })
     }
+}
+
+#[inline(always)]
+fn scale(x: f64, [center, factor, fill]: [f64; 3]) -> f64 {
+    ((if x.is_nan() { fill } else { x } - center) * factor).clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE)
 }
 
 /// The most frequent of the levels that occur, in order of name.
@@ -155,6 +171,8 @@ pub(crate) struct Encoder<'a> {
     features: &'a Features<'a>,
     rules: &'a [Rule],
     sources: Vec<Source>,
+    /// The rules, if all are plain numbers in the table's own order, as they are for most large tables.
+    affine: Option<Vec<[f64; 3]>>,
     width: usize,
 }
 
@@ -179,14 +197,20 @@ impl Encoder<'_> {
     fn fill(&self, rows: &[usize], zeros: &mut [f64]) {
         for (&row, point) in rows.iter().zip(zeros.chunks_exact_mut(self.width)) {
             let cells = self.features.row(row);
+            if let Some(affine) = &self.affine {
+                point
+                    .iter_mut()
+                    .zip(cells)
+                    .zip(affine)
+                    .for_each(|((slot, &x), &rule)| *slot = scale(x, rule));
+                continue;
+            }
             let mut at = 0;
             for (rule, source) in self.rules.iter().zip(&self.sources) {
                 let x = cells[source.index];
                 match *rule {
                     Rule::Number { center, factor, fill, flag_missing } => {
-                        let value = if x.is_nan() { fill } else { x };
-                        point[at] =
-                            ((value - center) * factor).clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE);
+                        point[at] = scale(x, [center, factor, fill]);
                         at += 1;
                         if flag_missing {
                             point[at] = f64::from(x.is_nan());

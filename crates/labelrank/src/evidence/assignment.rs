@@ -34,7 +34,7 @@ pub(super) struct Solver {
     pub position_prices: Vec<f64>,
     pub label_prices: Vec<f64>,
     /// One bit for each label that has no position yet.
-    free: Vec<u8>,
+    free: Vec<u64>,
     /// The labels' prices, but minus infinity for those that the search has settled.
     open_prices: Vec<f64>,
     distances: Vec<f64>,
@@ -86,14 +86,13 @@ impl Solver {
             return true;
         }
         self.free.clear();
-        self.free.resize(stride / LANES, 0);
+        self.free.resize(stride.div_ceil(64), 0);
         for label in 0..size {
             let cheapest = self.parents[label] as usize;
             if self.position_of[label] == FREE && self.label_at[cheapest] == FREE {
                 (self.label_at[cheapest], self.position_of[label]) = (label, cheapest);
             }
-            self.free[label / LANES] |=
-                u8::from(self.position_of[label] == FREE) << (label % LANES);
+            self.free[label / 64] |= u64::from(self.position_of[label] == FREE) << (label % 64);
         }
         for position in 0..size {
             if self.label_at[position] == FREE {
@@ -140,14 +139,20 @@ impl Solver {
 
             // Among equally near labels, an unmatched one ends the search at once.
             let (mut nearest, mut unmatched) = (0, FREE);
-            for (block, (distances, &free)) in
-                self.distances.chunks_exact(LANES).zip(&self.free).enumerate()
+            for (word, (distances, &free)) in self.distances.chunks(64).zip(&self.free).enumerate()
             {
-                let equal = f64x8::from_slice(simd, distances).simd_eq(least).to_bitmask();
-                let first = |lanes: u64| block * LANES + lanes.trailing_zeros() as usize;
+                let mut equal = 0;
+                for distances in distances.chunks_exact(LANES).rev() {
+                    equal = equal << LANES
+                        | f64x8::from_slice(simd, distances).simd_eq(least).to_bitmask();
+                }
+                let first = |labels: u64| 64 * word + labels.trailing_zeros() as usize;
                 nearest = std::hint::select_unpredictable(equal != 0, first(equal), nearest);
-                let open = equal & u64::from(free);
-                unmatched = std::hint::select_unpredictable(open != 0, first(open), unmatched);
+                unmatched = std::hint::select_unpredictable(
+                    equal & free != 0,
+                    first(equal & free),
+                    unmatched,
+                );
             }
             if unmatched != FREE {
                 break (unmatched, least);
@@ -162,7 +167,7 @@ impl Solver {
         for &(settled, distance) in &self.settled {
             self.label_prices[settled] += distance - length;
         }
-        self.free[label / LANES] &= !(1 << (label % LANES));
+        self.free[label / 64] &= !(1 << (label % 64));
         while label != FREE {
             let position = self.parents[label] as usize;
             self.position_of[label] = position;

@@ -8,9 +8,19 @@ use crate::data::{Observations, Order};
 use crate::testing::{all_orders, config, mixed_rows, randoms};
 
 /// Equation (8) of the paper, summed over rows with whole weights.
-fn literal_cost(rows: &Observations, weights: &[i64], loss: Loss, label: usize, position: usize) -> i64 {
+fn literal_cost(
+    rows: &Observations,
+    weights: &[i64],
+    loss: Loss,
+    label: usize,
+    position: usize,
+) -> i64 {
     let power = if loss == Loss::L1 { 1 } else { 2 };
-    let least = |row: crate::Observation| row.interval(label).map(|rank| (i64::from(rank) - 1 - position as i64).abs().pow(power)).min();
+    let least = |row: crate::Observation| {
+        row.interval(label)
+            .map(|rank| (i64::from(rank) - 1 - position as i64).abs().pow(power))
+            .min()
+    };
     rows.rows().zip(weights).map(|(row, weight)| weight * least(row).unwrap()).sum()
 }
 
@@ -18,9 +28,15 @@ fn literal_cost(rows: &Observations, weights: &[i64], loss: Loss, label: usize, 
 fn decode(rows: &Observations, weights: &[i64], loss: Loss, targets: &[i64]) -> Vec<usize> {
     let mut evidence = Evidence::new(rows.n_labels());
     evidence.costs.start(rows.n_labels());
-    rows.rows().zip(weights).for_each(|(row, &weight)| evidence.costs.add_row(row.spans, weight as f64 * 0.1));
+    rows.rows()
+        .zip(weights)
+        .for_each(|(row, &weight)| evidence.costs.add_row(row.spans, weight as f64 * 0.1));
     evidence.costs.finish(loss);
-    evidence.decoder.decode(&evidence.costs, |label| snap(targets[label] as f64 / 3.0), &mut evidence.ranks);
+    evidence.decoder.decode(
+        &evidence.costs,
+        |label| snap(targets[label] as f64 / 3.0),
+        &mut evidence.ranks,
+    );
     Order::from_ranks(&evidence.ranks).0
 }
 

@@ -9,10 +9,10 @@ use super::algebra::dot;
 use crate::{Result, Runtime};
 
 const MEMORY: usize = 8;
-const MAX_ITERATIONS: usize = 300;
+const MAX_ITERATIONS: usize = 200;
 const MAX_HALVINGS: usize = 24;
 /// The search ends when `PATIENCE` steps in a row each gain less than this share of the loss.
-const TOLERANCE: f64 = 1e-4;
+const TOLERANCE: f64 = 3e-4;
 const PATIENCE: usize = 3;
 
 struct Step {

@@ -15,7 +15,7 @@ pub(super) type Example = (usize, bool);
 
 /// `ln(1 + exp(-margin))`, and the probability of the wrong answer.
 #[inline]
-pub(super) fn loss_and_error(margin: f64) -> (f64, f64) {
+fn loss_and_error(margin: f64) -> (f64, f64) {
     if margin > 36.0 {
         return (0.0, 0.0);
     }

@@ -8,6 +8,7 @@ mod lbfgs;
 mod logistic;
 mod ordinal;
 mod pair_list;
+mod pair_loss;
 mod utility;
 
 #[cfg(test)]

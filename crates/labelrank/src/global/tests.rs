@@ -15,7 +15,10 @@ const N_ROWS: usize = 30;
 
 fn training(random: &mut Random, n_labels: usize) -> Training {
     Training {
-        points: Arc::new(Matrix::new(3, (0..3 * N_ROWS).map(|_| random.random_range(-2.0..5.0)).collect())),
+        points: Arc::new(Matrix::new(
+            3,
+            (0..3 * N_ROWS).map(|_| random.random_range(-2.0..5.0)).collect(),
+        )),
         observations: mixed_rows(random, n_labels, N_ROWS),
         weights: Some((0..N_ROWS).map(|_| random.random_range(0.5..1.5)).collect()),
         groups: None,
@@ -23,7 +26,11 @@ fn training(random: &mut Random, n_labels: usize) -> Training {
 }
 
 fn families() -> impl Strategy<Value = Family> {
-    prop::sample::select(vec![Family::Linear, Family::Additive, Family::Kernel { gamma: 1.0, components: 10, seed: 0 }])
+    prop::sample::select(vec![
+        Family::Linear,
+        Family::Additive,
+        Family::Kernel { gamma: 1.0, components: 10, seed: 0 },
+    ])
 }
 
 /// The largest gap between a gradient and central differences, relative to the gradient's size.
@@ -38,7 +45,8 @@ fn gradient_error(point: &[f64], step: f64, loss: impl Fn(&[f64], &mut [f64]) ->
         });
         ((above - below) / (2.0 * step) - gradient[at]).abs()
     });
-    errors.fold(0.0, f64::max) / gradient.iter().fold(1.0, |largest: f64, slope| largest.max(slope.abs()))
+    errors.fold(0.0, f64::max)
+        / gradient.iter().fold(1.0, |largest: f64, slope| largest.max(slope.abs()))
 }
 
 proptest! {

@@ -3,9 +3,12 @@
 //! The loss is the sum, over observed pairs, of `ln(1 + exp(loser's utility - winner's utility))`,
 //! plus half the penalty times the coefficients' squared norm.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
 use super::algebra::{add_product, dot, view};
+use super::pair_loss::{Group, LANES, pairs_per_row};
 use super::{Design, Family, PairList, Scorer, lbfgs};
 use crate::data::Matrix;
 use crate::evidence::sigmoid;
@@ -13,25 +16,12 @@ use crate::random::{Purpose, sample, stream};
 use crate::training::Training;
 use crate::{Result, Runtime};
 
-/// Rows whose basis values stay in the cache between the two products.
-const BLOCK: usize = 128;
+/// Groups whose basis values stay in the cache between the two products.
+const BLOCK: usize = 12;
 /// A fixed number of partial gradients makes their sum the same on any number of threads.
 const PARTS: usize = 8;
 /// The multiplications that one pass over the rows may take; more rows than that are sampled.
 const WORK_PER_PASS: usize = 2_000_000_000;
-
-/// All pairs of a row with up to 17 labels; with more, enough to involve each label 16 times.
-fn pairs_per_row(n_labels: usize) -> usize {
-    (8 * n_labels).min(n_labels * (n_labels - 1) / 2)
-}
-
-/// The most rows that a fit of this size uses.
-fn utility_rows(training: &Training, family: Family) -> usize {
-    let n_labels = training.n_labels();
-    (WORK_PER_PASS
-        / (family.size(training.width()) * n_labels.max(16) + 16 * pairs_per_row(n_labels)))
-    .max(2_000)
-}
 
 /// Runs in the caller's thread pool.
 pub(crate) fn fit_utilities(
@@ -41,15 +31,16 @@ pub(crate) fn fit_utilities(
     seed: u64,
     runtime: &Runtime,
 ) -> Result<Scorer> {
+    let work_per_row = (family.size(training.width()) + 64) * training.n_labels().max(LANES);
     let rows = sample(
         &mut stream(seed, Purpose::Landmarks, 1),
         training.n_rows(),
-        utility_rows(training, family),
+        (WORK_PER_PASS / work_per_row).max(2_000),
     );
     let training = if rows.len() < training.n_rows() { &training.select(&rows) } else { training };
     let design = Design::new(&training.points, family, runtime)?;
-    let all: Vec<usize> = (0..training.n_rows()).collect();
-    let mut fit = UtilityFit::new(&design, training, &all, seed);
+    let mut fit =
+        UtilityFit::new(&design, training, &(0..training.n_rows()).collect::<Vec<_>>(), seed);
     fit.improve(penalty, runtime)?;
     let coefficients = fit.coefficients;
     Ok(design.into_scorer(&coefficients))
@@ -58,32 +49,34 @@ pub(crate) fn fit_utilities(
 /// A fit on some rows of a design, which can go on from one penalty to the next.
 pub(crate) struct UtilityFit<'a> {
     design: &'a Design,
-    training: &'a Training,
-    rows: &'a [usize],
-    pairs: PairList,
+    values: Cow<'a, Matrix<f32>>,
+    groups: Vec<Group>,
     pub(super) coefficients: Vec<f64>,
 }
 
 impl<'a> UtilityFit<'a> {
-    pub fn new(design: &'a Design, training: &'a Training, rows: &'a [usize], seed: u64) -> Self {
+    /// `rows` must ascend.
+    pub fn new(design: &'a Design, training: &Training, rows: &[usize], seed: u64) -> Self {
         let pairs = PairList::new(&training.observations, pairs_per_row(training.n_labels()), seed);
+        let group =
+            |rows| Group::new(rows, &training.observations, &pairs, |row| training.weight(row));
         Self {
             design,
-            training,
-            rows,
-            pairs,
+            values: if rows.len() == training.n_rows() {
+                Cow::Borrowed(&design.values)
+            } else {
+                Cow::Owned(design.values.select(rows))
+            },
+            groups: rows.par_chunks(LANES).map(group).collect(),
             coefficients: vec![0.0; training.n_labels() * design.width()],
         }
     }
 
     pub fn improve(&mut self, penalty: f64, runtime: &Runtime) -> Result<()> {
-        let pair_weight: f64 = self
-            .rows
-            .iter()
-            .map(|&row| self.training.weight(row) * self.pairs.of(row).len() as f64)
-            .sum();
+        let n_labels = self.coefficients.len() / self.design.width();
         // A pair adds p(1 - p) to the curvature of two labels; near a good fit that is about 0.05.
-        let curvature = 0.1 * pair_weight / self.training.n_labels() as f64;
+        let curvature =
+            0.1 * self.groups.iter().map(Group::pair_weight).sum::<f64>() / n_labels as f64;
         let mut coefficients = std::mem::take(&mut self.coefficients);
         let loss = |point: &[f64], gradient: &mut [f64]| self.loss(penalty, point, gradient);
         lbfgs::minimize(
@@ -96,7 +89,7 @@ impl<'a> UtilityFit<'a> {
         Ok(())
     }
 
-    /// The probability of each of `pairs` on a row of the design.
+    /// The probability of each of `pairs` on any row of the design.
     pub fn predict(&self, row: usize, pairs: &[[u16; 2]]) -> Vec<f32> {
         let outputs = self.coefficients.chunks_exact(self.design.width());
         let utilities: Vec<f64> =
@@ -109,11 +102,18 @@ impl<'a> UtilityFit<'a> {
     }
 
     pub(super) fn loss(&self, penalty: f64, coefficients: &[f64], gradient: &mut [f64]) -> f64 {
-        let single =
-            Matrix::new(self.design.width(), coefficients.iter().map(|&x| x as f32).collect());
-        let per_part = self.rows.len().div_ceil(PARTS).next_multiple_of(4 * BLOCK);
+        let width = self.design.width();
+        let mut transposed = Matrix::zeros(width, coefficients.len() / width);
+        for (label, output) in coefficients.chunks_exact(width).enumerate() {
+            transposed.rows_mut().zip(output).for_each(|(row, &x)| row[label] = x as f32);
+        }
+        let per_part = self.groups.len().div_ceil(PARTS).next_multiple_of(4 * BLOCK);
+        let parts = self
+            .groups
+            .par_chunks(per_part)
+            .zip(self.values.values().par_chunks(per_part * LANES * width));
         let parts: Vec<_> =
-            self.rows.par_chunks(per_part).map(|rows| self.partial_loss(&single, rows)).collect();
+            parts.map(|(groups, values)| partial_loss(&transposed, groups, values)).collect();
         gradient.fill(0.0);
         let mut value = 0.0;
         for (part_value, part_gradient) in parts {
@@ -125,71 +125,28 @@ impl<'a> UtilityFit<'a> {
         }
         value + self.design.penalize(penalty, coefficients, gradient)
     }
-
-    fn partial_loss(&self, coefficients: &Matrix<f32>, rows: &[usize]) -> (f64, Vec<f32>) {
-        let (n_labels, width) = (coefficients.height(), coefficients.width());
-        let (mut value, mut gradient) = (0.0, vec![0.0; n_labels * width]);
-        let (mut outputs, mut scratch) = (Vec::new(), vec![[0.0; 2]; n_labels]);
-        for rows in rows.chunks(BLOCK) {
-            let block = self.design.values.select(rows);
-            let block = view(block.values(), width);
-            outputs.clear();
-            outputs.resize(rows.len() * n_labels, 0.0);
-            add_product(&mut outputs, block, view(coefficients.values(), width).transpose());
-            for (&row, outputs) in rows.iter().zip(outputs.chunks_exact_mut(n_labels)) {
-                value +=
-                    pair_loss(self.pairs.of(row), self.training.weight(row), outputs, &mut scratch);
-            }
-            add_product(&mut gradient, view(&outputs, n_labels).transpose(), block);
-        }
-        (value, gradient)
-    }
 }
 
-/// One row's loss. Replaces each utility by the loss's slope in it.
-///
-/// It takes one exponential for each label and about one logarithm for the row, not for each pair.
-#[inline]
-fn pair_loss(
-    pairs: &[[u16; 2]],
-    weight: f64,
-    utilities: &mut [f32],
-    scratch: &mut [[f64; 2]],
-) -> f64 {
-    let (least, most) = utilities
-        .iter()
-        .fold((f32::MAX, f32::MIN), |(least, most), &u| (least.min(u), most.max(u)));
-    let mut loss = 0.0;
-    if most - least < 160.0 {
-        for (slot, &utility) in scratch.iter_mut().zip(&*utilities) {
-            *slot = [(utility - (least + most) / 2.0).exp().into(), 0.0];
-        }
-        let mut likelihood = 1.0;
-        for &[winner, loser] in pairs {
-            let (winner, loser) = (usize::from(winner), usize::from(loser));
-            let right = scratch[winner][0] / (scratch[winner][0] + scratch[loser][0]);
-            scratch[winner][1] -= 1.0 - right;
-            scratch[loser][1] += 1.0 - right;
-            likelihood *= right;
-            if likelihood < 1e-200 {
-                loss -= std::mem::replace(&mut likelihood, 1.0).ln();
+/// The loss and gradient on consecutive groups. `coefficients` has a column for each label.
+fn partial_loss(coefficients: &Matrix<f32>, groups: &[Group], values: &[f32]) -> (f64, Vec<f32>) {
+    let (width, n_labels) = (coefficients.height(), coefficients.width());
+    let (mut value, mut gradient) = (0.0, vec![0.0; n_labels * width]);
+    let (mut outputs, mut utilities, mut slopes) =
+        (Vec::new(), vec![[0.0; LANES]; n_labels], vec![[0.0; LANES]; n_labels]);
+    for (groups, values) in groups.chunks(BLOCK).zip(values.chunks(BLOCK * LANES * width)) {
+        outputs.clear();
+        outputs.resize(values.len() / width * n_labels, 0.0);
+        add_product(&mut outputs, view(values, width), view(coefficients.values(), n_labels));
+        for (group, outputs) in groups.iter().zip(outputs.chunks_mut(LANES * n_labels)) {
+            for (row, lane) in outputs.chunks_exact(n_labels).zip(0..LANES) {
+                utilities.iter_mut().zip(row).for_each(|(lanes, &utility)| lanes[lane] = utility);
+            }
+            value += group.loss(&utilities, &mut slopes);
+            for (row, lane) in outputs.chunks_exact_mut(n_labels).zip(0..LANES) {
+                row.iter_mut().zip(&slopes).for_each(|(slope, lanes)| *slope = lanes[lane]);
             }
         }
-        loss -= likelihood.ln();
-    } else {
-        scratch.fill([0.0; 2]);
-        for &[winner, loser] in pairs {
-            let (winner, loser) = (usize::from(winner), usize::from(loser));
-            let (pair_loss, wrong) =
-                super::logistic::loss_and_error(f64::from(utilities[winner] - utilities[loser]));
-            scratch[winner][1] -= wrong;
-            scratch[loser][1] += wrong;
-            loss += pair_loss;
-        }
+        add_product(&mut gradient, view(&outputs, n_labels).transpose(), view(values, width));
     }
-    utilities
-        .iter_mut()
-        .zip(scratch)
-        .for_each(|(slot, [_, slope])| *slot = (weight * *slope) as f32);
-    weight * loss
+    (value, gradient)
 }

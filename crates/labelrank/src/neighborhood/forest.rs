@@ -7,8 +7,8 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::Neighbor;
-use super::tree::{LANES, Soil, Tree};
-use crate::data::Matrix;
+use super::tree::{LANES, Soil, Thresholds, Tree};
+use crate::data::{Matrix, Shape};
 use crate::random::{Purpose, sample, stream};
 use crate::training::Training;
 use crate::{Result, Runtime};
@@ -40,19 +40,27 @@ impl Forest {
         let (n_rows, width) = (training.n_rows(), training.width());
         let columns =
             (0..width).flat_map(|axis| training.points.rows().map(move |point| point[axis]));
+        let has_gaps = training
+            .observations
+            .rows()
+            .any(|row| matches!(row.shape(), Shape::Gaps | Shape::Loose));
+        let has_counts = has_gaps && training.n_labels() <= MAX_PAIR_LABELS;
         let soil = Soil {
             coordinates: &Matrix::new(n_rows, columns.collect()),
-            targets: &targets(training, seed),
+            targets: &targets(training, has_counts, seed),
+            has_counts,
             weights: training.weights.as_deref(),
             leaf_size,
-            candidates: (2.0 * (width as f64).sqrt()).ceil() as usize,
+            candidates: (1.5 * (width as f64).sqrt()).ceil() as usize,
         };
         let done = AtomicUsize::new(0);
         let trees = (0..n_trees).into_par_iter().map(|index| {
             runtime.check()?;
             let mut random = stream(seed, Purpose::Tree, index);
             let rows = sample(&mut random, n_rows, MAX_TREE_ROWS).into_iter().map(|row| row as u32);
-            let tree = Tree::grow(&soil, rows.collect(), random);
+            let thresholds =
+                if index % 2 == 0 { Thresholds::BetweenRows } else { Thresholds::AcrossRange };
+            let tree = Tree::grow(&soil, rows.collect(), thresholds, random);
             runtime.report("growing trees", done.fetch_add(1, Ordering::Relaxed) + 1, n_trees);
             Ok(tree)
         });
@@ -98,20 +106,25 @@ impl Forest {
 
 /// +1, -1 or 0 for each pair of labels; with many labels, each label's net wins, added with a
 /// random sign to one of a fixed number of sums, which keeps distances in expectation.
-fn targets(training: &Training, seed: u64) -> Matrix<f32> {
+fn targets(training: &Training, has_counts: bool, seed: u64) -> Matrix<f32> {
     let n_labels = training.n_labels();
     let by_pairs = n_labels <= MAX_PAIR_LABELS;
     let used = if by_pairs { n_labels * (n_labels - 1) / 2 } else { n_labels.min(SKETCH_WIDTH) };
     let mut random = stream(seed, Purpose::Sketch, 0);
     let signs: Vec<f64> = (0..n_labels).map(|_| if random.random() { 1.0 } else { -1.0 }).collect();
-    let width = used.next_multiple_of(LANES);
+    let padded = used.next_multiple_of(LANES);
+    let width = if has_counts { 2 * padded } else { padded };
     let mut targets = Matrix::<f32>::zeros(training.n_rows(), width);
     targets.values_mut().par_chunks_mut(width).enumerate().for_each(|(index, target)| {
         let (row, weight) = (training.observations.row(index), training.weight(index));
         if by_pairs {
             let pairs = (0..n_labels).flat_map(|a| (0..a).map(move |b| (a, b)));
-            for (slot, (a, b)) in target.iter_mut().zip(pairs) {
-                *slot = weight as f32 * (f32::from(row.beats(a, b)) - f32::from(row.beats(b, a)));
+            for (slot, (a, b)) in pairs.enumerate() {
+                let (wins, loses) = (row.beats(a, b), row.beats(b, a));
+                target[slot] = weight as f32 * (f32::from(wins) - f32::from(loses));
+                if has_counts && (wins || loses || row.ties(a, b)) {
+                    target[padded + slot] = weight as f32;
+                }
             }
         } else {
             let unit = weight / row.n_observed() as f64;

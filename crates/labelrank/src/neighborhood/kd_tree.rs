@@ -1,85 +1,80 @@
 //! Exact search in few dimensions.
 //!
 //! Each node knows its bounding box and its lowest row, which together bound its best possible
-//! hit in (distance, row) order. Duplicates are therefore pruned like anything else. Splits fall
-//! on multiples of the leaf size, so every leaf but the last is a full SIMD tile.
+//! hit in (distance, row) order. Duplicates are therefore pruned like anything else.
 
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use rayon::prelude::*;
 
 use super::metric::Metric;
 use super::nearest::{Hit, Nearest};
 use crate::data::Matrix;
 
-pub(super) const MAX_WIDTH: usize = 16;
-const LEAF: usize = 32;
+pub(super) const MAX_WIDTH: usize = 12;
+const LEAF: usize = 64;
+const LANES: usize = 8;
 /// Subtrees with fewer rows are built on one thread.
-const PARALLEL_ROWS: usize = 4_096;
-const SAMPLE: usize = 15;
-const SWAP_BLOCK: usize = 128;
+const PARALLEL_ROWS: usize = 1 << 15;
+/// The rows that choose a split's axis and pivot.
+const SAMPLE: usize = 9;
+/// Past this depth the pivot is the exact median, which bounds the depth whatever the data.
+const MAX_PIVOT_DEPTH: usize = 60;
 
 /// Nodes are in pre-order: a left child follows its parent.
 #[derive(Clone, Copy, Default)]
 struct Node {
-    /// The leaves under the left child; 0 for a leaf.
-    left_leaves: u32,
+    /// No point on the left is above this on the axis, and none on the right is below it.
+    split: f64,
+    axis: u32,
+    /// How far ahead the right child is; 0 for a leaf.
+    right: u32,
+    start: u32,
+    n_rows: u32,
     lowest_row: u32,
+}
+
+#[derive(Default)]
+struct Nodes {
+    list: Vec<Node>,
+    /// For each node, the least and the greatest value of each coordinate.
+    boxes: Vec<[f64; 2]>,
 }
 
 pub(super) struct KdTree {
     metric: Metric,
     width: usize,
-    nodes: Vec<Node>,
-    /// For each node, (min, max) of each coordinate.
-    boxes: Vec<[f64; 2]>,
-    /// For each leaf, coordinate after coordinate; infinite where the last leaf has no row.
+    nodes: Nodes,
+    /// For each leaf, coordinate after coordinate; padded so that a vector can be read anywhere.
     tiles: Vec<f64>,
     rows: Vec<u32>,
 }
 
-/// The part of the tree's arrays that belongs to one subtree.
-struct Subtree<'a> {
-    width: usize,
-    nodes: &'a mut [Node],
-    boxes: &'a mut [[f64; 2]],
-    /// Row after row, until a leaf transposes its own.
-    points: &'a mut [f64],
-    rows: &'a mut [u32],
-}
-
 impl KdTree {
-    /// Runs in the caller's thread pool.
+    /// The width must be at most [`MAX_WIDTH`]. Runs in the caller's thread pool.
     pub fn new(points: &Matrix, metric: Metric) -> Self {
-        use rayon::prelude::*;
-        let (n_rows, width) = (points.height(), points.width());
-        let n_leaves = n_rows.div_ceil(LEAF);
-        let mut tiles = vec![0.0; n_leaves * LEAF * width];
-        (tiles.par_chunks_mut(1 << 16).zip(points.values().par_chunks(1 << 16)))
-            .for_each(|(copy, values)| copy[..values.len()].copy_from_slice(values));
-        let mut rows: Vec<u32> = (0..n_rows as u32).collect();
-        let mut nodes = vec![Node::default(); 2 * n_leaves - 1];
-        let mut boxes = vec![[0.0; 2]; nodes.len() * width];
-        Subtree {
-            width,
-            nodes: &mut nodes,
-            boxes: &mut boxes,
-            points: &mut tiles,
-            rows: &mut rows,
-        }
-        .build();
-        Self { metric, width, nodes, boxes, tiles, rows }
+        let (width, size) = (points.width(), points.values().len());
+        let mut tiles = vec![0.0; size + LANES];
+        (tiles[..size].par_chunks_mut(1 << 16).zip(points.values().par_chunks(1 << 16)))
+            .for_each(|(copy, values)| copy.copy_from_slice(values));
+        let mut rows: Vec<u32> = (0..points.height() as u32).collect();
+        let mut nodes = Nodes::default();
+        nodes.build(&mut tiles[..size], &mut rows, 0, 0);
+        Self { metric, width, nodes, tiles, rows }
     }
 
     /// A leaf near the query. Queries sorted by it reuse what is in the cache.
     pub fn locate(&self, query: &[f64]) -> u32 {
-        let (mut node, mut leaf) = (0, 0);
-        while self.nodes[node].left_leaves as usize * LEAF > 256 {
-            let left_leaves = self.nodes[node].left_leaves as usize;
-            let (left, right) = (node + 1, node + 2 * left_leaves);
-            let go_right = self.bound(self.metric, right, query).key
-                < self.bound(self.metric, left, query).key;
-            (node, leaf) = if go_right { (right, leaf + left_leaves) } else { (left, leaf) };
+        let mut at = 0;
+        while let Some(node) =
+            self.nodes.list.get(at).filter(|node| node.n_rows as usize > 4 * LEAF)
+        {
+            at += std::hint::select_unpredictable(
+                query[node.axis as usize] > node.split,
+                node.right as usize,
+                1,
+            );
         }
-        leaf as u32
+        at as u32
     }
 
     pub fn search(
@@ -89,243 +84,192 @@ impl KdTree {
         admit: &dyn Fn(usize) -> bool,
         nearest: &mut Nearest,
     ) {
-        match self.metric {
-            Metric::Squared => {
-                dispatch!(level, simd => self.walk(simd, Metric::Squared, query, admit, nearest))
-            }
-            Metric::Absolute => {
-                dispatch!(level, simd => self.walk(simd, Metric::Absolute, query, admit, nearest))
-            }
-        }
+        dispatch!(level, simd => self.walk(simd, query, admit, nearest));
     }
 
     /// No row under the node precedes this hit.
     #[inline(always)]
-    fn bound(&self, metric: Metric, node: usize, query: &[f64]) -> Hit {
-        let sides = &self.boxes[node * self.width..][..self.width];
+    fn bound(&self, at: usize, query: &[f64]) -> Hit {
+        let sides = &self.nodes.boxes[at * self.width..][..self.width];
         let key = sides.iter().zip(query).fold(0.0, |sum, (&[min, max], &x)| {
             let inside = if x < min { min } else { x };
-            sum + metric.term(x - if inside > max { max } else { inside })
+            sum + self.metric.term(x - if inside > max { max } else { inside })
         });
-        Hit { key, row: self.nodes[node].lowest_row as usize }
+        Hit { key, row: self.nodes.list[at].lowest_row as usize }
     }
 
     #[inline(always)]
     fn walk<S: Simd>(
         &self,
         simd: S,
-        metric: Metric,
         query: &[f64],
         admit: &dyn Fn(usize) -> bool,
         nearest: &mut Nearest,
     ) {
-        // A child has at most 7/8 of its parent's leaves, rounded up, which bounds the depth.
-        let mut stack = [(0.0, 0_u32, 0_u32); 128];
+        // Far children, each with the distance to its side of the split.
+        let mut stack = [(0.0, 0); MAX_PIVOT_DEPTH + 32];
         let mut depth = 1;
-        'pending: while depth > 0 {
+        while depth > 0 {
             depth -= 1;
-            let (key, node, leaf) = stack[depth];
-            let (mut node, mut leaf) = (node as usize, leaf as usize);
-            if key >= nearest.worst().key
-                && !self.bound(metric, node, query).precedes(nearest.worst())
-            {
+            let (gap, mut at) = stack[depth];
+            if gap > nearest.worst().key || !self.bound(at, query).precedes(nearest.worst()) {
                 continue;
             }
-            while self.nodes[node].left_leaves > 0 {
-                let left_leaves = self.nodes[node].left_leaves as usize;
-                let (left, right) = (node + 1, node + 2 * left_leaves);
-                let left = (self.bound(metric, left, query), left, leaf);
-                let right = (self.bound(metric, right, query), right, leaf + left_leaves);
-                let (near, far) = std::hint::select_unpredictable(
-                    right.0.precedes(left.0),
-                    (right, left),
-                    (left, right),
-                );
-                if !near.0.precedes(nearest.worst()) {
-                    continue 'pending;
-                }
-                stack[depth] = (far.0.key, far.1 as u32, far.2 as u32);
-                depth += usize::from(far.0.precedes(nearest.worst()));
-                (_, node, leaf) = near;
+            let mut node = &self.nodes.list[at];
+            while node.right != 0 {
+                let (lead, right) =
+                    (query[node.axis as usize] - node.split, at + node.right as usize);
+                let near = std::hint::select_unpredictable(lead > 0.0, right, at + 1);
+                stack[depth] = (self.metric.term(lead), right + at + 1 - near);
+                depth += usize::from(stack[depth].0 <= nearest.worst().key);
+                at = near;
+                node = &self.nodes.list[at];
             }
+            self.scan_leaf(simd, node, query, admit, nearest);
+        }
+    }
 
-            let mut sums = [f64x8::splat(simd, 0.0); LEAF / 8];
-            let tile = &self.tiles[leaf * LEAF * self.width..][..LEAF * self.width];
-            for (coordinates, &x) in tile.chunks_exact(LEAF).zip(query) {
-                for (sum, lanes) in sums.iter_mut().zip(coordinates.chunks_exact(8)) {
-                    let difference = f64x8::from_slice(simd, lanes) - x;
-                    *sum += if metric == Metric::Squared {
-                        difference * difference
-                    } else {
-                        difference.abs()
-                    };
-                }
+    #[inline(always)]
+    fn scan_leaf<S: Simd>(
+        &self,
+        simd: S,
+        leaf: &Node,
+        query: &[f64],
+        admit: &dyn Fn(usize) -> bool,
+        nearest: &mut Nearest,
+    ) {
+        let (start, n_rows) = (leaf.start as usize, leaf.n_rows as usize);
+        let tile = &self.tiles[start * self.width..];
+        let (mut keys, mut close) = ([0.0; LEAF], 0);
+        for first in (0..n_rows).step_by(LANES) {
+            let mut sum = f64x8::splat(simd, 0.0);
+            for (axis, &x) in query.iter().enumerate() {
+                let difference =
+                    f64x8::from_slice(simd, &tile[axis * n_rows + first..][..LANES]) - x;
+                sum += if self.metric == Metric::Squared {
+                    difference * difference
+                } else {
+                    difference.abs()
+                };
             }
-            let mut keys = [0.0; LEAF];
-            let mut close = 0;
-            for (part, sum) in sums.into_iter().enumerate() {
-                sum.store_slice(&mut keys[8 * part..][..8]);
-                close |= sum.simd_le(nearest.worst().key.min(f64::MAX)).to_bitmask() << (8 * part);
-            }
-            while close != 0 {
-                let lane = close.trailing_zeros() as usize;
-                close &= close - 1;
-                let hit = Hit { key: keys[lane], row: self.rows[leaf * LEAF + lane] as usize };
-                if hit.precedes(nearest.worst()) && admit(hit.row) {
-                    nearest.insert(hit);
-                }
+            sum.store_slice(&mut keys[first..][..LANES]);
+            close |= sum.simd_le(nearest.worst().key).to_bitmask() << first;
+        }
+        close &= u64::MAX >> (LEAF - n_rows);
+        while close != 0 {
+            let lane = close.trailing_zeros() as usize;
+            close &= close - 1;
+            let hit = Hit { key: keys[lane], row: self.rows[start + lane] as usize };
+            if hit.precedes(nearest.worst()) && admit(hit.row) {
+                nearest.insert(hit);
             }
         }
     }
 }
 
-impl Subtree<'_> {
-    fn build(mut self) {
-        let (width, n_rows) = (self.width, self.rows.len());
+impl Nodes {
+    /// Appends the subtree of `rows`, reordering them and their `points`, which leaves transpose.
+    fn build(&mut self, points: &mut [f64], rows: &mut [u32], start: usize, depth: usize) {
+        let (n_rows, width, at) = (rows.len(), points.len() / rows.len(), self.list.len());
+        self.list.push(Node { start: start as u32, n_rows: n_rows as u32, ..Node::default() });
         if n_rows <= LEAF {
-            return self.finish_leaf();
+            self.list[at].lowest_row = rows.iter().copied().min().unwrap_or(0);
+            let mut copy = [0.0; LEAF * MAX_WIDTH];
+            copy[..points.len()].copy_from_slice(points);
+            for (axis, lanes) in points.chunks_exact_mut(n_rows).enumerate() {
+                let (mut min, mut max) = (f64::INFINITY, f64::NEG_INFINITY);
+                for (lane, point) in lanes.iter_mut().zip(copy.chunks_exact(width)) {
+                    *lane = point[axis];
+                    (min, max) = (
+                        if *lane < min { *lane } else { min },
+                        if *lane > max { *lane } else { max },
+                    );
+                }
+                self.boxes.push([min, max]);
+            }
+            return;
         }
-        let left_leaves = self.split();
-        let (own_node, nodes) = self.nodes.split_at_mut(1);
-        let (own_box, boxes) = self.boxes.split_at_mut(width);
-        let left_nodes = 2 * left_leaves - 1;
-        let (node_halves, box_halves) =
-            (nodes.split_at_mut(left_nodes), boxes.split_at_mut(left_nodes * width));
-        let points = self.points.split_at_mut(left_leaves * LEAF * width);
-        let rows = self.rows.split_at_mut(left_leaves * LEAF);
-        let left = Subtree {
-            width,
-            nodes: node_halves.0,
-            boxes: box_halves.0,
-            points: points.0,
-            rows: rows.0,
-        };
-        let right = Subtree {
-            width,
-            nodes: node_halves.1,
-            boxes: box_halves.1,
-            points: points.1,
-            rows: rows.1,
-        };
+
+        let (axis, pivot) = choose_split(points, rows, depth);
+        let n_left = partition(points, rows, axis, pivot);
+        let (points, rows) = (points.split_at_mut(n_left * width), rows.split_at_mut(n_left));
+        self.boxes.resize((at + 1) * width, [0.0; 2]);
+        let right;
         if n_rows >= PARALLEL_ROWS {
-            rayon::join(|| left.build(), || right.build());
+            let mut other = Self::default();
+            rayon::join(
+                || self.build(points.0, rows.0, start, depth + 1),
+                || other.build(points.1, rows.1, start + n_left, depth + 1),
+            );
+            right = self.list.len();
+            self.list.extend(other.list);
+            self.boxes.extend(other.boxes);
         } else {
-            left.build();
-            right.build();
+            self.build(points.0, rows.0, start, depth + 1);
+            right = self.list.len();
+            self.build(points.1, rows.1, start + n_left, depth + 1);
         }
-        let lowest_row = nodes[0].lowest_row.min(nodes[left_nodes].lowest_row);
-        own_node[0] = Node { left_leaves: left_leaves as u32, lowest_row };
-        for (own, (a, b)) in own_box.iter_mut().zip(boxes.iter().zip(&boxes[left_nodes * width..]))
-        {
-            *own = [a[0].min(b[0]), a[1].max(b[1])];
-        }
-    }
-
-    fn finish_leaf(self) {
-        let mut copy = [0.0; LEAF * MAX_WIDTH];
-        copy[..self.points.len()].copy_from_slice(self.points);
-        for (axis, (lanes, side)) in self.points.chunks_exact_mut(LEAF).zip(self.boxes).enumerate()
-        {
-            let (mut min, mut max) = (f64::INFINITY, f64::NEG_INFINITY);
-            lanes.fill(f64::INFINITY);
-            for (row, lane) in lanes[..self.rows.len()].iter_mut().enumerate() {
-                *lane = copy[row * self.width + axis];
-                min = if *lane < min { *lane } else { min };
-                max = if *lane > max { *lane } else { max };
-            }
-            *side = [min, max];
-        }
-        self.nodes[0].lowest_row = self.rows.iter().copied().min().unwrap_or(0);
-    }
-
-    /// Moves the rows that are low on a wide axis to the front, and says how many leaves they fill.
-    fn split(&mut self) -> usize {
-        let (n_rows, n_leaves) = (self.rows.len(), self.rows.len().div_ceil(LEAF));
-        let sample: [usize; SAMPLE] = std::array::from_fn(|i| (2 * i + 1) * n_rows / (2 * SAMPLE));
-        let spread = |axis: usize| {
-            let values = sample.map(|at| self.points[at * self.width + axis]);
-            values
-                .windows(2)
-                .map(|pair| (pair[1] - values[0]).abs() + (pair[1] - pair[0]).abs())
-                .sum::<f64>()
+        let lowest_row = self.list[at + 1].lowest_row.min(self.list[right].lowest_row);
+        self.list[at] = Node {
+            split: pivot.key,
+            axis: axis as u32,
+            right: (right - at) as u32,
+            lowest_row,
+            ..self.list[at]
         };
-        let spreads = (0..self.width).map(|axis| (spread(axis), axis));
-        let axis = spreads.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, axis)| axis);
-
-        // The first pivot picks the nearest leaf boundary; quickselect then moves the split onto it.
-        let (mut start, mut end) = (0, n_rows);
-        let mut at = self.partition(axis, start, end, SAMPLE / 2);
-        let least = (n_leaves / 8).max(1);
-        let left_leaves = ((at + LEAF / 2) / LEAF).clamp(least, n_leaves - least);
-        let boundary = left_leaves * LEAF;
-        while at != boundary && at + 1 != boundary {
-            (start, end) = if at < boundary { (at + 1, end) } else { (start, at) };
-            // The boxes keep the search exact wherever the split is, so a large node need not
-            // pay for moving a few rows to the right side.
-            if n_rows > 64 * LEAF && at.abs_diff(boundary) <= LEAF {
-                break;
-            }
-            at = self.partition(axis, start, end, (boundary - start) * SAMPLE / (end - start + 1));
-        }
-        left_leaves
-    }
-
-    /// Partitions `start..end` by (coordinate, row) around the sample's row of the given rank.
-    fn partition(&mut self, axis: usize, start: usize, end: usize, rank: usize) -> usize {
-        let key = |tree: &Self, at: usize| Hit {
-            key: tree.points[at * tree.width + axis],
-            row: tree.rows[at] as usize,
-        };
-        let sample: [usize; SAMPLE] =
-            std::array::from_fn(|i| start + (2 * i + 1) * (end - start) / (2 * SAMPLE));
-        let values = sample.map(|at| key(self, at).key);
-        let below = |value: f64| values.iter().filter(|&&other| other < value).count();
-        let chosen = (0..SAMPLE)
-            .min_by_key(|&i| (below(values[i]).abs_diff(rank), i.abs_diff(rank)))
-            .unwrap_or(0);
-        self.swap(start, sample[chosen]);
-        let pivot = key(self, start);
-
-        // Offsets of misplaced rows are gathered without branches, a block from each end at a time.
-        let (mut low, mut high) = (start + 1, end);
-        let (mut highs, mut lows) = ([0_u32; SWAP_BLOCK], [0_u32; SWAP_BLOCK]);
-        let n_low = (low..high).filter(|&at| key(self, at).precedes(pivot)).count();
-        let middle = low + n_low;
-        let (mut n_highs, mut n_lows) = (0, 0);
-        loop {
-            if n_highs == 0 {
-                let stop = middle.min(low + SWAP_BLOCK);
-                for at in low..stop {
-                    highs[n_highs] = at as u32;
-                    n_highs += usize::from(!key(self, at).precedes(pivot));
-                }
-                low = stop;
-            }
-            if n_lows == 0 {
-                let stop = middle.max(high.saturating_sub(SWAP_BLOCK));
-                for at in stop..high {
-                    lows[n_lows] = at as u32;
-                    n_lows += usize::from(key(self, at).precedes(pivot));
-                }
-                high = stop;
-            }
-            while n_highs > 0 && n_lows > 0 {
-                (n_highs, n_lows) = (n_highs - 1, n_lows - 1);
-                self.swap(highs[n_highs] as usize, lows[n_lows] as usize);
-            }
-            if low == middle && n_highs == 0 {
-                break;
-            }
-        }
-        self.swap(start, middle - 1);
-        middle - 1
-    }
-
-    #[inline(always)]
-    fn swap(&mut self, a: usize, b: usize) {
-        self.rows.swap(a, b);
-        for axis in 0..self.width {
-            self.points.swap(a * self.width + axis, b * self.width + axis);
+        for axis in 0..width {
+            let (a, b) = (self.boxes[(at + 1) * width + axis], self.boxes[right * width + axis]);
+            self.boxes[at * width + axis] = [a[0].min(b[0]), a[1].max(b[1])];
         }
     }
+}
+
+/// The axis on which a sample spreads most, and its median there by (coordinate, row).
+fn choose_split(points: &[f64], rows: &[u32], depth: usize) -> (usize, Hit) {
+    let width = points.len() / rows.len();
+    let sample: [usize; SAMPLE] = std::array::from_fn(|i| (2 * i + 1) * rows.len() / (2 * SAMPLE));
+    let spread = |axis: usize| {
+        let values = sample.map(|at| points[at * width + axis]);
+        let mean = values.iter().sum::<f64>() / SAMPLE as f64;
+        values.iter().map(|value| (value - mean).abs()).sum::<f64>()
+    };
+    let axis = (0..width)
+        .map(|axis| (spread(axis), axis))
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or(0, |widest| widest.1);
+    let key = |at: usize| Hit { key: points[at * width + axis], row: rows[at] as usize };
+    let median = |hits: &mut [Hit]| {
+        let order = |a: &Hit, b: &Hit| b.precedes(*a).cmp(&a.precedes(*b));
+        *hits.select_nth_unstable_by(hits.len() / 2, order).1
+    };
+    match depth < MAX_PIVOT_DEPTH {
+        true => (axis, median(&mut sample.map(key))),
+        false => (axis, median(&mut (0..rows.len()).map(key).collect::<Vec<_>>())),
+    }
+}
+
+/// Moves the rows that precede `pivot` to the front, and counts them.
+fn partition(points: &mut [f64], rows: &mut [u32], axis: usize, pivot: Hit) -> usize {
+    /// Swaps on every step, so that no branch depends on the data.
+    fn with_width<const WIDTH: usize>(
+        points: &mut [f64],
+        rows: &mut [u32],
+        axis: usize,
+        pivot: Hit,
+    ) -> usize {
+        let (points, mut n_left) = (&mut points.as_chunks_mut::<WIDTH>().0[..rows.len()], 0);
+        for at in 0..rows.len() {
+            let (point, row) = (points[at], rows[at]);
+            let goes_left = Hit { key: points[at][axis], row: row as usize }.precedes(pivot);
+            (points[at], rows[at]) = (points[n_left], rows[n_left]);
+            (points[n_left], rows[n_left]) = (point, row);
+            n_left += usize::from(goes_left);
+        }
+        n_left
+    }
+    macro_rules! for_widths {
+        ($($width:literal)*) => { [$(with_width::<$width>),*] };
+    }
+    let by_width: [_; MAX_WIDTH] = for_widths!(1 2 3 4 5 6 7 8 9 10 11 12);
+    by_width[points.len() / rows.len() - 1](points, rows, axis, pivot)
 }

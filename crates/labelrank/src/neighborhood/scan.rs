@@ -36,7 +36,7 @@ struct Grid {
 
 impl Grid {
     fn new(points: &Matrix) -> Self {
-        let stride = points.height().div_ceil((32_768 / points.width()).clamp(8, 256));
+        let stride = points.height().div_ceil((2_048 / points.width()).clamp(32, 256));
         let sample = || points.rows().step_by(stride);
         let median = |axis: usize| quantile(sample().map(|point| point[axis]).collect(), 0.5);
         let center: Vec<f64> = (0..points.width()).map(median).collect();
@@ -80,6 +80,8 @@ pub(super) struct Scan {
     grid: Grid,
     /// For each panel: its rows' starting scores, then their first words, their second words...
     panels: Vec<i32>,
+    /// Where the panels start: on a cache line, so that no load straddles two.
+    start: usize,
 }
 
 /// The encoded queries of a block.
@@ -97,16 +99,17 @@ impl Scan {
     pub fn new(points: Arc<Matrix>, metric: Metric) -> Self {
         let grid = Grid::new(&points);
         let panel_len = (1 + points.width().div_ceil(2)) * PANEL;
-        let mut panels = vec![0; points.height().div_ceil(PANEL) * panel_len];
+        let mut panels = vec![0; points.height().div_ceil(PANEL) * panel_len + 16];
+        let start = panels.as_ptr().align_offset(64).min(16);
         let sources = points.values().par_chunks(PANEL * points.width());
-        panels.par_chunks_mut(panel_len).zip(sources).for_each(|(panel, source)| {
+        panels[start..].par_chunks_exact_mut(panel_len).zip(sources).for_each(|(panel, source)| {
             for (lane, point) in source.chunks_exact(points.width()).enumerate() {
                 let squares =
                     grid.encode(point, |word, codes| panel[(1 + word) * PANEL + lane] = codes);
                 panel[lane] = if metric == Metric::Squared { -(squares / 2) } else { 0 };
             }
         });
-        Self { metric, points, grid, panels }
+        Self { metric, points, grid, panels, start }
     }
 
     /// Fills `nearest[q]` for each query q, from the rows that `admit(q, row)` allows.
@@ -156,7 +159,9 @@ impl Scan {
         let (width, lanes) = (self.points.width(), S::i32s::LEN);
         let n_words = width.div_ceil(2);
         let ones = S::i16s::splat(simd, 1);
-        for (panel_index, panel) in self.panels.chunks_exact((1 + n_words) * PANEL).enumerate() {
+        for (panel_index, panel) in
+            self.panels[self.start..].chunks_exact((1 + n_words) * PANEL).enumerate()
+        {
             let (starts, codes) = panel.split_at(PANEL);
             for (group, words) in space.words.chunks_exact(n_words).enumerate() {
                 let cutoffs = &mut space.cutoffs[group * GROUP..][..GROUP];

@@ -24,7 +24,10 @@ fn awkward_points(random: &mut Random, kinds: &[u8], n_rows: usize) -> Matrix {
         5 => random.random::<f64>().powi(-2),
         _ => random.random::<f64>() * 1e-170,
     };
-    Matrix::new(kinds.len(), kinds.iter().cycle().take(n_rows * kinds.len()).map(|&kind| cell(kind)).collect())
+    Matrix::new(
+        kinds.len(),
+        kinds.iter().cycle().take(n_rows * kinds.len()).map(|&kind| cell(kind)).collect(),
+    )
 }
 
 fn linear_scan(points: &Matrix, query: &[f64], distance: Distance) -> Vec<Hit> {
@@ -33,9 +36,11 @@ fn linear_scan(points: &Matrix, query: &[f64], distance: Distance) -> Vec<Hit> {
         push_direction(point, &mut direction);
         if distance == Distance::Cosine { direction } else { point.to_vec() }
     };
-    let (query, term) = (place(query), |x: f64| if distance == Distance::Manhattan { x.abs() } else { x * x });
+    let (query, term) =
+        (place(query), |x: f64| if distance == Distance::Manhattan { x.abs() } else { x * x });
     let key = |point| place(point).iter().zip(&query).fold(0.0, |sum, (a, b)| sum + term(a - b));
-    let mut hits: Vec<Hit> = points.rows().enumerate().map(|(row, point)| Hit { key: key(point), row }).collect();
+    let mut hits: Vec<Hit> =
+        points.rows().enumerate().map(|(row, point)| Hit { key: key(point), row }).collect();
     hits.sort_by(|a, b| a.key.total_cmp(&b.key));
     hits
 }
@@ -100,10 +105,17 @@ proptest! {
 
 #[test]
 fn cosine_distance_is_one_minus_the_cosine_and_one_for_a_zero_vector() {
-    let search = Search::new(Arc::new(Matrix::new(2, vec![3.0, 4.0, 0.0, 0.0, -5.0, 0.0])), Distance::Cosine);
+    let search = Search::new(
+        Arc::new(Matrix::new(2, vec![3.0, 4.0, 0.0, 0.0, -5.0, 0.0])),
+        Distance::Cosine,
+    );
     let mut space = SearchSpace::default();
     let hits = search.nearest(&[2.0, 0.0], 3, &|_, _| true, &mut space)[0].hits();
-    assert!(hits.iter().zip([0.4, 1.0, 2.0]).all(|(hit, expected)| (hit.distance(Distance::Cosine) - expected).abs() < 1e-12));
+    assert!(
+        hits.iter()
+            .zip([0.4, 1.0, 2.0])
+            .all(|(hit, expected)| (hit.distance(Distance::Cosine) - expected).abs() < 1e-12)
+    );
 }
 
 #[test]
@@ -111,5 +123,8 @@ fn distance_weights_fall_from_one_to_one_over_k() {
     let hits = [1.0, 2.0, 2.0, 3.0].map(|key| Hit { key, row: 0 });
     let mut neighbors = Vec::new();
     weigh(&hits, NeighborWeights::Distance, Distance::Manhattan, &mut neighbors);
-    assert_eq!(neighbors.iter().map(|neighbor| neighbor.weight).collect::<Vec<_>>(), [1.0, 0.625, 0.625, 0.25]);
+    assert_eq!(
+        neighbors.iter().map(|neighbor| neighbor.weight).collect::<Vec<_>>(),
+        [1.0, 0.625, 0.625, 0.25]
+    );
 }

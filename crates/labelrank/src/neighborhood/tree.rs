@@ -18,10 +18,21 @@ pub(super) struct Soil<'a> {
     pub coordinates: &'a Matrix,
     /// Already multiplied by the rows' weights.
     pub targets: &'a Matrix<f32>,
+    /// Whether the second half of each row of targets is the weight with which it observes the first.
+    pub has_counts: bool,
     pub weights: Option<&'a [f64]>,
     pub leaf_size: usize,
     /// Random splits to try at each node.
     pub candidates: usize,
+}
+
+/// Where a split is drawn. Neither way wins on all data, so a forest has trees of both.
+#[derive(Clone, Copy)]
+pub(super) enum Thresholds {
+    /// Between two random rows, so that outliers cannot drag it away from the data.
+    BetweenRows,
+    /// Between the least and the greatest value, which favors the gaps between clusters.
+    AcrossRange,
 }
 
 #[derive(Clone, Copy, BorshSerialize, BorshDeserialize)]
@@ -53,10 +64,11 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    pub fn grow(soil: &Soil, rows: Vec<u32>, random: Random) -> Self {
+    pub fn grow(soil: &Soil, rows: Vec<u32>, thresholds: Thresholds, random: Random) -> Self {
         let mut tree = Self { nodes: vec![Node::leaf(0, rows.len())], rows };
         let mut grower = Grower {
             soil,
+            thresholds,
             random,
             axes: (0..soil.coordinates.height()).collect(),
             total: vec![0.0; soil.targets.width()],
@@ -122,6 +134,7 @@ struct Split {
 
 struct Grower<'a> {
     soil: &'a Soil<'a>,
+    thresholds: Thresholds,
     random: Random,
     axes: Vec<usize>,
     /// Sums of the targets in the node, and on the smaller side of a split.
@@ -152,7 +165,9 @@ impl Grower<'_> {
             self.axes.swap(drawn, other as usize);
             let axis = self.axes[drawn];
             let values = soil.coordinates.row(axis);
-            let Some(threshold) = draw_threshold(values, rows, &mut self.random) else { continue };
+            let Some(threshold) = self.thresholds.draw(values, rows, &mut self.random) else {
+                continue;
+            };
 
             let trial = &mut self.trial[..n_rows];
             let mut n_left = 0;
@@ -163,14 +178,10 @@ impl Grower<'_> {
             }
             let side = if 2 * n_left <= n_rows { &trial[..n_left] } else { &trial[n_left..] };
             let weight = sum(simd, soil, side, &mut self.part);
-            let share = weight / total_weight;
-            let mut squares = f32x16::splat(simd, 0.0);
-            for (part, total) in self.part.chunks_exact(LANES).zip(self.total.chunks_exact(LANES)) {
-                let excess =
-                    f32x16::from_slice(simd, part) - f32x16::from_slice(simd, total) * share;
-                squares += excess * excess;
-            }
-            let gain = squares.reduce_sum() / (weight * (1.0 - share)).max(1e-6);
+            let gain = match soil.has_counts {
+                true => gain_by_counts(simd, &self.part, &self.total),
+                false => gain_by_weight(simd, &self.part, &self.total, weight, total_weight),
+            };
             if best.as_ref().is_none_or(|(most, _)| gain > *most) {
                 best = Some((gain, Split { axis, threshold, n_left }));
                 std::mem::swap(&mut self.trial, &mut self.best);
@@ -186,19 +197,61 @@ impl Grower<'_> {
     }
 }
 
-/// A uniform point between two random rows' values, which outliers cannot drag away from the data.
+impl Thresholds {
+    /// A uniform point that leaves rows on both sides; `None` if all values are equal.
+    #[inline(always)]
+    fn draw(self, values: &[f64], rows: &[u32], random: &mut Random) -> Option<f64> {
+        let value = |&row: &u32| values[row as usize];
+        let (low, high) = match self {
+            Self::AcrossRange => {
+                rows.iter().map(value).fold((f64::MAX, f64::MIN), |(low, high), x| {
+                    (if x < low { x } else { low }, if x > high { x } else { high })
+                })
+            }
+            Self::BetweenRows => {
+                let first = value(&rows[random.random_range(0..rows.len() as u32) as usize]);
+                let (before, after) =
+                    rows.split_at(random.random_range(0..rows.len() as u32) as usize);
+                let second = after.iter().chain(before).map(value).find(|&x| x != first)?;
+                (first.min(second), first.max(second))
+            }
+        };
+        let threshold = low + random.random::<f64>() * (high - low);
+        (low < high).then_some(if threshold < high { threshold } else { low })
+    }
+}
+
+/// The fall in the targets' sum of squares, from their sums on one side and on both.
 #[inline(always)]
-fn draw_threshold(values: &[f64], rows: &[u32], random: &mut Random) -> Option<f64> {
-    let first = values[rows[random.random_range(0..rows.len() as u32) as usize] as usize];
-    let (before, after) = rows.split_at(random.random_range(0..rows.len() as u32) as usize);
-    let second = after
-        .iter()
-        .chain(before)
-        .map(|&row| values[row as usize])
-        .find(|&value| value != first)?;
-    let (low, high) = (first.min(second), first.max(second));
-    let threshold = low + random.random::<f64>() * (high - low);
-    Some(if threshold < high { threshold } else { low })
+fn gain_by_weight<S: Simd>(
+    simd: S,
+    part: &[f32],
+    total: &[f32],
+    weight: f32,
+    total_weight: f32,
+) -> f32 {
+    let share = weight / total_weight;
+    let mut squares = f32x16::splat(simd, 0.0);
+    for (part, total) in part.chunks_exact(LANES).zip(total.chunks_exact(LANES)) {
+        let excess = f32x16::from_slice(simd, part) - f32x16::from_slice(simd, total) * share;
+        squares += excess * excess;
+    }
+    squares.reduce_sum() / (weight * (1.0 - share)).max(1e-6)
+}
+
+/// The same over only the rows that observe each target, shrunk by half a row where they are few.
+#[inline(always)]
+fn gain_by_counts<S: Simd>(simd: S, part: &[f32], total: &[f32]) -> f32 {
+    let half = part.len() / 2;
+    let mut gains = f32x16::splat(simd, 0.0);
+    for first in (0..half).step_by(LANES) {
+        let count = f32x16::from_slice(simd, &part[half + first..][..LANES]);
+        let share = count / (f32x16::from_slice(simd, &total[half + first..][..LANES]) + 1e-6);
+        let excess = f32x16::from_slice(simd, &part[first..][..LANES])
+            - f32x16::from_slice(simd, &total[first..][..LANES]) * share;
+        gains += excess * excess / (count - count * share + 0.5);
+    }
+    gains.reduce_sum()
 }
 
 /// Sums the rows' targets, and returns their weight.

@@ -105,6 +105,7 @@ impl Local {
     ) {
         let Space { evidence, search: search_space, leaves, neighbors, aggregation, .. } = space;
         let mut aggregate = |neighbors: &mut [Neighbor]| {
+            self.rows.prefetch(neighbors.iter().map(|neighbor| neighbor.row));
             Neighbor::apply_row_weights(neighbors, self.row_weights.as_deref());
             self.aggregation.run(&self.rows, neighbors, &self.shares, need, aggregation, evidence);
             emit(evidence);

@@ -169,7 +169,7 @@ impl Ranker {
             || Space::new(self.n_labels),
             |space, rows| {
                 runtime.check()?;
-                let mut items = Vec::new();
+                let mut items = Vec::with_capacity(rows.len());
                 self.run(&queries.select(rows), need, space, &mut |evidence| {
                     push(evidence, &mut items)
                 });

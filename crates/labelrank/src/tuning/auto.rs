@@ -32,13 +32,14 @@ pub(super) fn choose(
 
     let (n_rows, width, can_vote) =
         (training.n_rows(), training.width(), training.n_labels() <= MAX_VOTED_LABELS);
-    let mut forest = base(Method::Forest);
-    forest.trees /= if n_rows > LARGE_FOREST_ROWS { 2 } else { 1 };
+    let forest = base(Method::Forest)
+        .trees(options.trees.div_ceil(if n_rows > LARGE_FOREST_ROWS { 2 } else { 1 }));
+    let components = options.components.unwrap_or(searches::components(training));
     let vote =
         base(Method::Vote).neighbor_weights(NeighborWeights::Distance).distance(options.distance);
     let entrants: [(bool, Options, Search); 6] = [
         (true, base(Method::Constant), searches::constant),
-        (true, base(Method::Kernel).components(searches::components(training)), searches::kernel),
+        (true, base(Method::Kernel).components(components), searches::kernel),
         (true, base(Method::Linear), searches::utilities),
         (width <= MAX_ADDITIVE_WIDTH, base(Method::Additive), searches::utilities),
         (can_vote, forest, searches::forest),

@@ -5,6 +5,8 @@ use crate::folds;
 
 /// A member below this weight is not worth fitting, storing and running.
 const LEAST_WEIGHT: f64 = 0.03;
+/// Weights are drawn towards equality as if by this many rows, since few rows choose them noisily.
+const RIDGE_ROWS: f64 = 4.0;
 const SWEEPS: usize = 200;
 /// The features get no weight if their gain is below the first number of standard errors, and
 /// their full weight from the second.
@@ -18,8 +20,12 @@ pub(super) fn weights(trial: &Trial, candidates: &[Candidate]) -> Vec<f64> {
             .map(|((&a, &b), weight)| weight * f64::from(1.0 - a) * f64::from(1.0 - b))
             .sum::<f64>()
     };
-    let products: Vec<Vec<f64>> =
+    let mut products: Vec<Vec<f64>> =
         candidates.iter().map(|a| candidates.iter().map(|b| product(a, b)).collect()).collect();
+    let least = (0..products.len()).map(|at| products[at][at]).fold(f64::MAX, f64::min);
+    let n_tested: usize = trial.folds.iter().map(|fold| fold.test.len()).sum();
+    let ridge = RIDGE_ROWS * least / n_tested as f64;
+    products.iter_mut().enumerate().for_each(|(at, row)| row[at] += ridge);
     let mut weights = minimize_on_simplex(&products);
 
     let trust = ((gain_in_standard_errors(trial, candidates, &weights) - DOUBT.0)

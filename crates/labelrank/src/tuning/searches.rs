@@ -19,7 +19,7 @@ pub(super) type Search = fn(&Trial, &Options, &Runtime) -> Result<Candidate>;
 const LEAF_SIZES: [usize; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
 /// The trees of all folds together, and the fewest for one.
 const TRIAL_TREES: usize = 100;
-const MIN_TRIAL_TREES: usize = 40;
+const MIN_TRIAL_TREES: usize = 60;
 /// From strong to weak, so that each fit starts near its answer.
 const PENALTIES: [f64; 11] = [1e3, 200.0, 50.0, 15.0, 5.0, 1.5, 0.5, 0.1, 0.02, 0.004, 0.001];
 const GAMMAS: [f64; 3] = [0.3, 1.2, 4.0];

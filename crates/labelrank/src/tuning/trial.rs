@@ -8,13 +8,16 @@ use crate::training::Training;
 use crate::{Options, Result, folds};
 
 const FOLDS: usize = 5;
-/// Folds are tested until this many rows have been held out, so a large set needs only one.
-const HELD_OUT_ROWS: usize = 2_000;
+/// Folds are tested until this many rows and pairs have been held out: a large set needs only one.
+const HELD_OUT_ROWS: usize = 400;
+const HELD_OUT_PAIRS: usize = 12_000;
 /// A larger training set is sampled, down to fewer rows the more labels and features it has.
 const MAX_ROWS: usize = 30_000;
 const MIN_ROWS: usize = 1_500;
 const MAX_CELLS: usize = 1_500_000;
 const PAIRS_PER_ROW: usize = 64;
+/// A score this much worse than the best, as a share of it, may be noise and ends no search.
+const SLACK: f64 = 0.003;
 
 pub(super) struct Fold {
     pub train: Vec<usize>,
@@ -50,7 +53,8 @@ impl Trial {
         if n_rows < 2 {
             return None;
         }
-        let mut held_out = 0;
+        let pairs = PairList::new(&rows.observations, PAIRS_PER_ROW, seed);
+        let (mut held_rows, mut held_pairs) = (0, 0);
         let tests = folds::split(
             n_rows,
             rows.separable_groups(),
@@ -58,13 +62,14 @@ impl Trial {
             &mut stream(seed, Purpose::TuningFolds, 0),
         );
         let needed = tests.into_iter().take_while(|test| {
-            held_out += test.len();
-            held_out - test.len() < HELD_OUT_ROWS
+            let is_needed = held_rows < HELD_OUT_ROWS || held_pairs < HELD_OUT_PAIRS;
+            held_rows += test.len();
+            held_pairs += test.iter().map(|&row| pairs.of(row).len()).sum::<usize>();
+            is_needed
         });
         let folds: Vec<Fold> =
             needed.map(|test| Fold { train: folds::complement(n_rows, &test), test }).collect();
 
-        let pairs = PairList::new(&rows.observations, PAIRS_PER_ROW, seed);
         let tested = || folds.iter().flat_map(|fold| fold.test.iter().copied());
         let total: f64 = tested().map(|row| rows.weight(row)).sum();
         let spread = |row: usize| {
@@ -109,7 +114,7 @@ impl Trial {
     }
 }
 
-/// Tries `settings` in turn for as long as they improve the score.
+/// Tries `settings` in turn until one is clearly worse than the best.
 pub(super) fn descend<T>(
     settings: impl IntoIterator<Item = T>,
     mut try_one: impl FnMut(T) -> Result<Candidate>,
@@ -118,7 +123,8 @@ pub(super) fn descend<T>(
     for setting in settings {
         let candidate = try_one(setting)?;
         match &best {
-            Some(best) if candidate.brier_score >= best.brier_score => break,
+            Some(best) if candidate.brier_score > best.brier_score * (1.0 + SLACK) => break,
+            Some(best) if candidate.brier_score >= best.brier_score => {}
             _ => best = Some(candidate),
         }
     }

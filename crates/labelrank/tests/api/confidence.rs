@@ -5,13 +5,29 @@ use crate::synthetic::*;
 
 #[test]
 fn every_method_covers_new_rows_at_about_the_level() {
-    let plan = Evaluation::new(methods().map(|method| Options::new(method).trees(30).components(30).confidence(0.8)));
-    for result in plan.test(&noisy(1, 700, 5), &noisy(2, 1_500, 5), &Runtime::new()).unwrap().results {
+    let plan = Evaluation::new(
+        methods().map(|method| Options::new(method).trees(30).components(30).confidence(0.8)),
+    );
+    for result in
+        plan.test(&noisy(1, 700, 5), &noisy(2, 1_500, 5), &Runtime::new()).unwrap().results
+    {
         let mean = |name| result.metric(name).unwrap().mean;
-        assert!(mean("shortlist_coverage") > 0.75 && mean("interval_coverage") > 0.76, "{}", result.method);
+        assert!(
+            mean("shortlist_coverage") > 0.75 && mean("interval_coverage") > 0.76,
+            "{}",
+            result.method
+        );
         if !result.is_baseline {
-            assert!(mean("shortlist_coverage") < 0.86 && mean("interval_coverage") < 0.86, "{}", result.method);
-            assert!(mean("shortlist_size") < 2.0 && mean("interval_width") < 3.0, "{}", result.method);
+            assert!(
+                mean("shortlist_coverage") < 0.86 && mean("interval_coverage") < 0.86,
+                "{}",
+                result.method
+            );
+            assert!(
+                mean("shortlist_size") < 2.0 && mean("interval_width") < 3.0,
+                "{}",
+                result.method
+            );
         }
     }
 }
@@ -20,16 +36,20 @@ fn every_method_covers_new_rows_at_about_the_level() {
 fn a_shortlist_is_short_for_an_easy_query_and_long_for_a_hard_one() {
     let model = fit(&noisy(1, 500, 4), &Options::new(Method::Linear).confidence(0.9));
     let queries = Features::numeric(3, vec![0.0, -9.0, 0.0, 0.0, 0.0, 0.0]).unwrap();
-    let [easy, hard]: [Confidence; 2] = model.predict_confidence(&queries, &Runtime::new()).unwrap().try_into().unwrap();
+    let [easy, hard]: [Confidence; 2] =
+        model.predict_confidence(&queries, &Runtime::new()).unwrap().try_into().unwrap();
     assert_eq!(easy.shortlist, [2]);
-    assert!(hard.shortlist.len() >= 3 && hard.ranks.to_order().as_slice().starts_with(&hard.shortlist));
+    assert!(
+        hard.shortlist.len() >= 3 && hard.ranks.to_order().as_slice().starts_with(&hard.shortlist)
+    );
 }
 
 #[test]
 fn too_few_telling_rows_give_the_worst_case_and_a_warning() {
     let data = noisy(1, 60, 8);
     for (mode, calibrates_shortlists) in [(DropMode::Random, false), (DropMode::Top, true)] {
-        let partial = with_observations(&data, drop_labels(data.observations(), 0.7, mode, 0).unwrap());
+        let partial =
+            with_observations(&data, drop_labels(data.observations(), 0.7, mode, 0).unwrap());
         let model = fit(&partial, &Options::new(Method::Linear).confidence(0.9));
         assert!(model.calibration().unwrap().warning().unwrap().contains("needs 9"));
         let all = model.predict_confidence(data.features(), &Runtime::new()).unwrap();

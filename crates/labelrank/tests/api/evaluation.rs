@@ -6,7 +6,8 @@ use crate::synthetic::*;
 
 fn measure<const N: usize>(truth: &Dataset, predicted: &[u16], names: [&str; N]) -> [f64; N] {
     let rows = vec![Ranks::new(predicted.to_vec()).unwrap(); truth.n_rows()];
-    let card = score(truth, &Rankings::new(predicted.len(), rows).unwrap(), &[2], &Runtime::new()).unwrap();
+    let card = score(truth, &Rankings::new(predicted.len(), rows).unwrap(), &[2], &Runtime::new())
+        .unwrap();
     names.map(|name| (card.metric(name).unwrap().mean * 1e4).round() / 1e4)
 }
 
@@ -21,7 +22,14 @@ fn lwd(k: usize) -> Evaluation {
 #[test]
 fn the_slides_example_has_the_slides_measures() {
     let truth = from_ranks(1, vec![0.0], 4, &[2.0, 1.0, 3.0, 4.0]);
-    let names = ["kendall_distance", "kendall_tau", "footrule_distance", "footrule", "spearman_distance", "spearman_rho"];
+    let names = [
+        "kendall_distance",
+        "kendall_tau",
+        "footrule_distance",
+        "footrule",
+        "spearman_distance",
+        "spearman_rho",
+    ];
     assert_eq!(measure(&truth, &[4, 1, 3, 2], names), [3.0, 0.0, 4.0, 0.0, 8.0, 0.2]);
 }
 
@@ -29,7 +37,14 @@ fn the_slides_example_has_the_slides_measures() {
 fn measures_use_the_observed_labels_mid_ranks_and_rows_with_a_pair() {
     // The first row is b = c > d with a unobserved; the second states nothing.
     let truth = from_ranks(1, vec![0.0; 2], 4, &[0.0, 1.0, 1.0, 2.0, 1.0, 1.0, 1.0, 1.0]);
-    let names = ["kendall_tau", "footrule_distance", "spearman_rho", "hit_rate_at_1", "hit_rate_at_2", "reciprocal_rank"];
+    let names = [
+        "kendall_tau",
+        "footrule_distance",
+        "spearman_rho",
+        "hit_rate_at_1",
+        "hit_rate_at_2",
+        "reciprocal_rank",
+    ];
     assert_eq!(measure(&truth, &[1, 3, 4, 2], names), [-1.0, 4.0, -0.866, 0.0, 1.0, 0.5]);
     // Gains (0, 1, 1) against the ideal (1, 1, 0).
     assert_eq!(measure(&truth, &[1, 3, 4, 2], ["ndcg", "unobserved_pick_rate"]), [0.6934, 0.5]);
@@ -38,24 +53,41 @@ fn measures_use_the_observed_labels_mid_ranks_and_rows_with_a_pair() {
 fn scored(values: Vec<f64>, direction: Direction) -> Dataset<'static> {
     let features = Features::numeric(1, vec![0.0; values.len() / 3]).unwrap();
     let scores = Scores::new(3, values, direction).unwrap();
-    Dataset::new(labels(3), features, scores.to_observations(Unranked::Unknown)).unwrap().with_scores(scores).unwrap()
+    Dataset::new(labels(3), features, scores.to_observations(Unranked::Unknown))
+        .unwrap()
+        .with_scores(scores)
+        .unwrap()
 }
 
 #[test]
 fn score_measures_pool_tied_rows_and_skip_unobserved_labels() {
     let truth = scored(vec![f64::NAN, 9.0, 3.0, 5.0, 5.0, 5.0], Direction::LowerIsBetter);
-    assert_eq!(measure(&truth, &[1, 2, 3], ["mean_score_at_1", "regret_at_1", "regret_at_2", "oracle_score"]), [7.0, 3.0, 0.0, 4.0]);
+    assert_eq!(
+        measure(
+            &truth,
+            &[1, 2, 3],
+            ["mean_score_at_1", "regret_at_1", "regret_at_2", "oracle_score"]
+        ),
+        [7.0, 3.0, 0.0, 4.0]
+    );
 }
 
 #[test]
 fn methods_are_compared_with_the_better_baseline_for_each_measure() {
     // The first label usually wins by a little, and the second sometimes by a lot.
-    let data = scored([2.0, 1.0, 0.0, 2.0, 1.0, 0.0, 2.0, 50.0, 0.0].repeat(10), Direction::HigherIsBetter);
+    let data = scored(
+        [2.0, 1.0, 0.0, 2.0, 1.0, 0.0, 2.0, 50.0, 0.0].repeat(10),
+        Direction::HigherIsBetter,
+    );
     let report = run(lwd(20).folds(Folds::LeaveOneOut), &data);
-    let baseline = |name| report.results[0].metric(name).unwrap().difference.clone().unwrap().baseline;
+    let baseline =
+        |name| report.results[0].metric(name).unwrap().difference.clone().unwrap().baseline;
     assert_eq!([baseline("kendall_tau"), baseline("regret_at_1")], ["constant", "constant-score"]);
     assert_eq!(report.results[2].metric("gap_closed_at_1").unwrap().mean, 0.0);
-    assert!((report.results[0].metric("gap_closed_at_1").unwrap().mean - (1.0 - 48.0 / 2.0)).abs() < 1e-9);
+    assert!(
+        (report.results[0].metric("gap_closed_at_1").unwrap().mean - (1.0 - 48.0 / 2.0)).abs()
+            < 1e-9
+    );
     assert_eq!(report.results[0].verdict, Some(Verdict::Worse));
 }
 
@@ -70,20 +102,34 @@ fn the_conclusion_says_whether_the_features_help() {
 fn neither_a_test_row_nor_its_group_reaches_training() {
     let base = generate(2, 100, 4, |_, _, random| random.random());
     let twice: Vec<usize> = (0..200).map(|row| row % 100).collect();
-    let data = Dataset::new(labels(4), base.features().select(&twice), base.observations().select(&twice)).unwrap();
-    let tau = |data: &Dataset| run(lwd(1).folds(Folds::LeaveOneOut), data).results[0].metric("kendall_tau").unwrap().mean;
+    let data =
+        Dataset::new(labels(4), base.features().select(&twice), base.observations().select(&twice))
+            .unwrap();
+    let tau = |data: &Dataset| {
+        run(lwd(1).folds(Folds::LeaveOneOut), data).results[0].metric("kendall_tau").unwrap().mean
+    };
     assert_eq!(tau(&data), 1.0);
     let grouped = data.with_groups(twice.iter().map(|&row| row as u32).collect()).unwrap();
     assert!(tau(&grouped).abs() < 0.15);
     let straddling = lwd(1).folds(Folds::Given((0..200).map(|row| row / 100).collect()));
-    assert!(straddling.cross_validate(&grouped, &Runtime::new()).unwrap_err().to_string().starts_with("row 101: its group"));
+    assert!(
+        straddling
+            .cross_validate(&grouped, &Runtime::new())
+            .unwrap_err()
+            .to_string()
+            .starts_with("row 101: its group")
+    );
 }
 
 #[test]
 fn repeats_do_not_narrow_an_interval() {
     let data = noisy(3, 60, 4);
     let [once, often] = [1, 5].map(|repeats| {
-        run(lwd(5).folds(Folds::LeaveOneOut).repeats(repeats), &data).results[0].metric("kendall_tau").unwrap().interval.unwrap()
+        run(lwd(5).folds(Folds::LeaveOneOut).repeats(repeats), &data).results[0]
+            .metric("kendall_tau")
+            .unwrap()
+            .interval
+            .unwrap()
     });
     assert!((once[0] - often[0]).abs() < 1e-9 && (once[1] - often[1]).abs() < 1e-9);
 }
@@ -91,14 +137,20 @@ fn repeats_do_not_narrow_an_interval() {
 #[test]
 fn a_report_is_the_same_on_one_thread_and_two() {
     let (plan, data) = (lwd(5).drop([0.0, 0.5]).repeats(2).importance(true), noisy(4, 100, 4));
-    let [one, two] = [1, 2].map(|threads| serde_json::json!(plan.cross_validate(&data, &Runtime::new().threads(threads)).unwrap()));
+    let [one, two] = [1, 2].map(|threads| {
+        serde_json::json!(plan.cross_validate(&data, &Runtime::new().threads(threads)).unwrap())
+    });
     assert_eq!(one, two);
 }
 
 #[test]
 fn importance_is_near_zero_for_the_feature_that_plays_no_part() {
     let importance = run(lwd(10).importance(true), &noisy(5, 400, 4)).results.remove(0).importance;
-    assert!(importance[1].mean > 0.15 && importance[2].column == "x2" && importance[2].mean.abs() < 0.04);
+    assert!(
+        importance[1].mean > 0.15
+            && importance[2].column == "x2"
+            && importance[2].mean.abs() < 0.04
+    );
 }
 
 #[test]
@@ -110,8 +162,13 @@ fn deletion_renumbers_what_is_left_and_top_keeps_true_positions() {
         for (before, after) in data.observations().rows().zip(left.rows()) {
             let listed: Vec<usize> = (0..6).filter(|&label| after.lists(label)).collect();
             for &label in &listed {
-                let rank = 1 + listed.iter().filter(|&&other| before.beats(other, label)).count() as u16;
-                let expected = if mode == DropMode::Top { before.interval(label) } else { rank..=rank + 6 - listed.len() as u16 };
+                let rank =
+                    1 + listed.iter().filter(|&&other| before.beats(other, label)).count() as u16;
+                let expected = if mode == DropMode::Top {
+                    before.interval(label)
+                } else {
+                    rank..=rank + 6 - listed.len() as u16
+                };
                 assert_eq!(after.interval(label), expected);
             }
             n_listed += listed.len();

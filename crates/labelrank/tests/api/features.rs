@@ -4,12 +4,19 @@ use crate::synthetic::*;
 
 fn table(levels: &[&str], rows: &[[f64; 2]]) -> Features<'static> {
     let levels = levels.iter().map(|&level| level.to_owned()).collect();
-    Features::new(vec![Column::new("age", ColumnKind::Number), Column::category("job", levels)], rows.len(), rows.concat()).unwrap()
+    Features::new(
+        vec![Column::new("age", ColumnKind::Number), Column::category("job", levels)],
+        rows.len(),
+        rows.concat(),
+    )
+    .unwrap()
 }
 
 fn model(scale: Scale) -> Model {
     let features = table(&["cook", "nurse", "unused"], &[[20.0, 0.0], [40.0, 1.0]]);
-    let observations = Observations::from_ranks(2, &[1.0, 2.0, 2.0, 1.0], Unranked::Unknown, &Runtime::new()).unwrap();
+    let observations =
+        Observations::from_ranks(2, &[1.0, 2.0, 2.0, 1.0], Unranked::Unknown, &Runtime::new())
+            .unwrap();
     let options = Options::new(Method::Lwd).neighbors(2).scale(scale).distance(Distance::Manhattan);
     fit(&Dataset::new(labels(2), features, observations).unwrap(), &options)
 }
@@ -17,7 +24,11 @@ fn model(scale: Scale) -> Model {
 /// The query's distance from each of the two training rows.
 fn distances(scale: Scale, query: &Features) -> [f64; 2] {
     let neighbors = model(scale).explain(query, 0).unwrap().members.remove(0).neighbors;
-    [1, 2].map(|row| (neighbors.iter().find(|neighbor| neighbor.row == row).unwrap().distance.unwrap() * 1e6).round() / 1e6)
+    [1, 2].map(|row| {
+        (neighbors.iter().find(|neighbor| neighbor.row == row).unwrap().distance.unwrap() * 1e6)
+            .round()
+            / 1e6
+    })
 }
 
 #[test]
@@ -38,9 +49,18 @@ fn levels_match_by_name_and_an_unseen_or_missing_one_favors_no_row() {
 
 #[test]
 fn columns_match_by_name_and_a_missing_one_is_named() {
-    let columns = vec![Column::category("job", vec!["cook".into()]), Column::new("extra", ColumnKind::Number), Column::new("age", ColumnKind::Number)];
-    assert_eq!(distances(Scale::None, &Features::new(columns, 1, vec![0.0, 7.0, 50.0]).unwrap()), [30.0, 12.0]);
-    let error = model(Scale::None).predict(&Features::numeric(2, vec![1.0, 2.0]).unwrap(), &Runtime::new()).unwrap_err();
+    let columns = vec![
+        Column::category("job", vec!["cook".into()]),
+        Column::new("extra", ColumnKind::Number),
+        Column::new("age", ColumnKind::Number),
+    ];
+    assert_eq!(
+        distances(Scale::None, &Features::new(columns, 1, vec![0.0, 7.0, 50.0]).unwrap()),
+        [30.0, 12.0]
+    );
+    let error = model(Scale::None)
+        .predict(&Features::numeric(2, vec![1.0, 2.0]).unwrap(), &Runtime::new())
+        .unwrap_err();
     assert_eq!(error.to_string(), "the model needs the feature \"age\", which is missing");
 }
 

@@ -12,9 +12,11 @@ fn tau_of(options: &Options, train: &Dataset, test: &Dataset) -> f64 {
 
 #[test]
 fn every_method_learns_from_complete_gapped_and_top_k_rankings() {
-    let (train, test) = (noisy(1, 300, 5), generate(2, 200, 5, |label, point, _| linear(label, point)));
+    let (train, test) =
+        (noisy(1, 300, 5), generate(2, 200, 5, |label, point, _| linear(label, point)));
     for (share, mode) in [(0.0, DropMode::Random), (0.4, DropMode::Random), (0.5, DropMode::Top)] {
-        let train = with_observations(&train, drop_labels(train.observations(), share, mode, 0).unwrap());
+        let train =
+            with_observations(&train, drop_labels(train.observations(), share, mode, 0).unwrap());
         for method in methods().filter(|&method| method != Method::Constant) {
             let tau = tau_of(&Options::new(method).trees(40).components(40), &train, &test);
             assert!(tau > 0.68, "{method} scores {tau} with {share} dropped by {mode}");
@@ -28,12 +30,17 @@ fn every_method_learns_from_loose_pairs_and_ties() {
     let mut loose = Observations::new(4).unwrap();
     for (index, row) in data.observations().rows().enumerate() {
         let [a, b, c, d] = [[0, 1, 2, 3], [0, 2, 1, 3], [0, 3, 1, 2]][index % 3];
-        let state = |a, b| if row.beats(a, b) { Relation::Beats(a, b) } else { Relation::Beats(b, a) };
+        let state =
+            |a, b| if row.beats(a, b) { Relation::Beats(a, b) } else { Relation::Beats(b, a) };
         let second = if index % 10 == 0 { Relation::Ties(c, d) } else { state(c, d) };
         loose.push_relations(&[state(a, b), second], Unranked::Unknown).unwrap();
     }
     for method in methods().filter(|&method| method != Method::Constant) {
-        let tau = tau_of(&Options::new(method).trees(40).components(40), &with_observations(&data, loose.clone()), &data);
+        let tau = tau_of(
+            &Options::new(method).trees(40).components(40),
+            &with_observations(&data, loose.clone()),
+            &data,
+        );
         assert!(tau > 0.65, "{method} scores {tau}");
     }
 }
@@ -43,20 +50,31 @@ fn each_model_recovers_data_made_by_its_own_assumptions() {
     type Utility = fn(usize, &[f64], &mut Random) -> f64;
     let flat: Utility = |label, point, _| linear(label, point);
     let curves: Utility = |label, point, _| (2.0 * point[label % 3] + label as f64).sin();
-    let bumps: Utility = |label, point, _| -(point[0] * point[1] - 0.5 * label as f64 + 0.7).powi(2);
-    let boxes: Utility = |label, point, _| ((label + usize::from(point[0] > 0.0) + 2 * usize::from(point[1] > 0.5)) % 4) as f64;
-    let shifted: Utility = |label, point, _| if label == 0 { 2.0 * point[0] } else { label as f64 - 2.0 };
+    let bumps: Utility =
+        |label, point, _| -(point[0] * point[1] - 0.5 * label as f64 + 0.7).powi(2);
+    let boxes: Utility = |label, point, _| {
+        ((label + usize::from(point[0] > 0.0) + 2 * usize::from(point[1] > 0.5)) % 4) as f64
+    };
+    let shifted: Utility =
+        |label, point, _| if label == 0 { 2.0 * point[0] } else { label as f64 - 2.0 };
     let cases = [
         (Method::Linear, flat),
         (Method::Pairwise, flat),
         (Method::Additive, curves),
         (Method::Kernel, bumps),
         (Method::Forest, boxes),
-        (Method::Ordinal, |label, point, _| if label == 0 { point[0] } else { -9.0 * (label - 1) as f64 }),
+        (
+            Method::Ordinal,
+            |label, point, _| if label == 0 { point[0] } else { -9.0 * (label - 1) as f64 },
+        ),
         (Method::Auto, shifted),
     ];
     for (method, utility) in cases {
-        let tau = tau_of(&Options::new(method), &generate(1, 700, 4, utility), &generate(2, 300, 4, utility));
+        let tau = tau_of(
+            &Options::new(method),
+            &generate(1, 700, 4, utility),
+            &generate(2, 300, 4, utility),
+        );
         assert!(tau > 0.93, "{method} scores {tau}");
     }
 }
@@ -64,14 +82,19 @@ fn each_model_recovers_data_made_by_its_own_assumptions() {
 /// The probability that a model fitted on all rows as neighbors gives to label 0 above label 2.
 fn first_beats_third(method: Method, data: &Dataset) -> f64 {
     let model = fit(data, &Options::new(method).neighbors(data.n_rows()));
-    model.predict_details(&data.features().select(&[0]), &Runtime::new()).unwrap()[0].pairwise.probability(0, 2)
+    model.predict_details(&data.features().select(&[0]), &Runtime::new()).unwrap()[0]
+        .pairwise
+        .probability(0, 2)
 }
 
 #[test]
 fn plackett_luce_recovers_its_strengths_from_gaps_and_from_top_k_lists() {
-    let data = generate(4, 6_000, 4, |label, _, random| [8_f64, 4.0, 2.0, 1.0][label].ln() + gumbel(random));
+    let data = generate(4, 6_000, 4, |label, _, random| {
+        [8_f64, 4.0, 2.0, 1.0][label].ln() + gumbel(random)
+    });
     for mode in [DropMode::Random, DropMode::Top] {
-        let partial = with_observations(&data, drop_labels(data.observations(), 0.5, mode, 0).unwrap());
+        let partial =
+            with_observations(&data, drop_labels(data.observations(), 0.5, mode, 0).unwrap());
         assert!((first_beats_third(Method::Pl, &partial) - 0.8).abs() < 0.02);
     }
 }
@@ -79,8 +102,18 @@ fn plackett_luce_recovers_its_strengths_from_gaps_and_from_top_k_lists() {
 #[test]
 fn mallows_recovers_its_spread() {
     // All six rankings, each as often as a spread of one half around (1, 2, 3) makes it.
-    let rankings = [([1, 2, 3], 8), ([2, 1, 3], 4), ([1, 3, 2], 4), ([2, 3, 1], 2), ([3, 1, 2], 2), ([3, 2, 1], 1)];
-    let ranks: Vec<f64> = rankings.iter().flat_map(|(ranks, times)| ranks.map(f64::from).repeat(50 * times)).collect();
+    let rankings = [
+        ([1, 2, 3], 8),
+        ([2, 1, 3], 4),
+        ([1, 3, 2], 4),
+        ([2, 3, 1], 2),
+        ([3, 1, 2], 2),
+        ([3, 2, 1], 1),
+    ];
+    let ranks: Vec<f64> = rankings
+        .iter()
+        .flat_map(|(ranks, times)| ranks.map(f64::from).repeat(50 * times))
+        .collect();
     let data = from_ranks(1, vec![0.0; ranks.len() / 3], 3, &ranks);
     assert!((first_beats_third(Method::Mallows, &data) - 16.0 / 21.0).abs() < 0.005);
 }
@@ -98,7 +131,8 @@ fn shuffled_targets_score_about_zero_and_auto_falls_back_to_the_constant() {
 #[test]
 fn predictions_do_not_depend_on_threads_or_batch_size() {
     let (train, test) = (noisy(7, 1_300, 4), noisy(8, 150, 4));
-    let train = train.with_weights((0..1_300).map(|row| f64::from(1 + row % 7) / 10.0).collect()).unwrap();
+    let train =
+        train.with_weights((0..1_300).map(|row| f64::from(1 + row % 7) / 10.0).collect()).unwrap();
     for method in methods() {
         let options = Options::new(method).trees(20).components(30);
         let [one, two] = [1, 2].map(|threads| {
@@ -109,7 +143,10 @@ fn predictions_do_not_depend_on_threads_or_batch_size() {
         assert_eq!(one.0, two.0, "{method}");
         let ranks = predict(&one.1, &test);
         for row in [0, 77, 149] {
-            assert_eq!(one.1.predict_details(&test.features().select(&[row]), &Runtime::new()).unwrap()[0], two.0[row]);
+            assert_eq!(
+                one.1.predict_details(&test.features().select(&[row]), &Runtime::new()).unwrap()[0],
+                two.0[row]
+            );
             assert_eq!(ranks.ranks(row), two.0[row].ranks, "{method}");
         }
     }
@@ -121,11 +158,16 @@ fn every_method_works_on_the_smallest_and_most_extreme_data() {
         for size in [0.0, 1e-300, 1.0, 1e150] {
             let features = (0..2 * n_rows).map(|cell| size * [1.0, -1.0, 0.5][cell % 3]).collect();
             let data = from_ranks(2, features, 2, &[1.0, 2.0, 2.0, 1.0].repeat(5)[..2 * n_rows]);
-            for (method, scale) in methods().flat_map(|method| [(method, Scale::Standard), (method, Scale::None)]) {
+            for (method, scale) in
+                methods().flat_map(|method| [(method, Scale::Standard), (method, Scale::None)])
+            {
                 let model = fit(&data, &Options::new(method).scale(scale).trees(3).confidence(0.5));
                 let queries = Features::numeric(2, vec![1e150, -1e150, f64::NAN, 0.0]).unwrap();
                 for prediction in model.predict_details(&queries, &Runtime::new()).unwrap() {
-                    assert!(prediction.pairwise.as_slice().iter().all(|p| (0.0..=1.0).contains(p)), "{method}");
+                    assert!(
+                        prediction.pairwise.as_slice().iter().all(|p| (0.0..=1.0).contains(p)),
+                        "{method}"
+                    );
                 }
             }
         }
@@ -134,18 +176,31 @@ fn every_method_works_on_the_smallest_and_most_extreme_data() {
 
 #[test]
 fn every_method_learns_many_labels() {
-    let [train, test] = [1, 2].map(|seed| generate(seed, 120, 40, |label, point, _| linear(label, point)));
+    let [train, test] =
+        [1, 2].map(|seed| generate(seed, 120, 40, |label, point, _| linear(label, point)));
     for method in methods().filter(|&method| method != Method::Constant) {
-        let tau = tau_of(&Options::new(method).trees(20).components(30).neighbors(5).penalty(1.0), &train, &test);
+        let tau = tau_of(
+            &Options::new(method).trees(20).components(30).neighbors(5).penalty(1.0),
+            &train,
+            &test,
+        );
         assert!(tau > 0.7, "{method} scores {tau}");
     }
 }
 
 #[test]
 fn a_row_that_states_no_preference_or_has_no_weight_takes_no_neighbors_place() {
-    let data = from_ranks(1, vec![0.0, 0.1, 0.2, 5.0, 9.0], 2, &[1.0, 0.0, 1.0, 1.0, 1.0, 2.0, 2.0, 1.0, 1.0, 2.0]);
+    let data = from_ranks(
+        1,
+        vec![0.0, 0.1, 0.2, 5.0, 9.0],
+        2,
+        &[1.0, 0.0, 1.0, 1.0, 1.0, 2.0, 2.0, 1.0, 1.0, 2.0],
+    );
     let data = data.with_weights(vec![1.0, 1.0, 0.0, 1.0, 1.0]).unwrap();
-    assert_eq!(predict(&fit(&data, &Options::new(Method::Lwd).neighbors(1)), &data).ranks(0).as_slice(), [2, 1]);
+    assert_eq!(
+        predict(&fit(&data, &Options::new(Method::Lwd).neighbors(1)), &data).ranks(0).as_slice(),
+        [2, 1]
+    );
 }
 
 #[test]
@@ -153,14 +208,21 @@ fn every_method_follows_the_heavier_rows() {
     let data = from_ranks(1, vec![0.0; 30], 2, &[1.0, 2.0, 1.0, 2.0, 2.0, 1.0].repeat(10));
     let data = data.with_weights([1.0, 1.0, 5.0].repeat(10)).unwrap();
     for method in methods() {
-        assert_eq!(predict(&fit(&data, &Options::new(method).neighbors(30)), &data).ranks(0).as_slice(), [2, 1], "{method}");
+        assert_eq!(
+            predict(&fit(&data, &Options::new(method).neighbors(30)), &data).ranks(0).as_slice(),
+            [2, 1],
+            "{method}"
+        );
     }
 }
 
 #[test]
 fn the_tie_rules_place_an_unobserved_label_by_evidence_or_by_label_order() {
     let data = from_ranks(1, vec![0.0, 9.0], 3, &[0.0, 1.0, 2.0, 3.0, 1.0, 2.0]);
-    let first = |rule| predict(&fit(&data, &Options::new(Method::Lwd).neighbors(1).tie_break(rule)), &data).ranks(0);
+    let first = |rule| {
+        predict(&fit(&data, &Options::new(Method::Lwd).neighbors(1).tie_break(rule)), &data)
+            .ranks(0)
+    };
     assert_eq!(first(TieBreak::Evidence).as_slice(), [3, 1, 2]);
     assert_eq!(first(TieBreak::LabelOrder).as_slice(), [1, 2, 3]);
 }
@@ -169,7 +231,12 @@ fn the_tie_rules_place_an_unobserved_label_by_evidence_or_by_label_order() {
 fn tuning_does_not_mistake_a_groups_copies_for_signal() {
     let base = generate(9, 80, 4, |_, _, random| random.random());
     let copies: Vec<usize> = (0..320).map(|row| row / 4).collect();
-    let data = Dataset::new(labels(4), base.features().select(&copies), base.observations().select(&copies)).unwrap();
+    let data = Dataset::new(
+        labels(4),
+        base.features().select(&copies),
+        base.observations().select(&copies),
+    )
+    .unwrap();
     let grouped = data.clone().with_groups(copies.iter().map(|&row| row as u32).collect()).unwrap();
     let chosen = |data, method| fit(data, &Options::new(method)).members()[0].options.clone();
     assert_eq!(chosen(&data, Method::Lwd).neighbors, Some(1));
@@ -184,14 +251,20 @@ fn a_consensus_follows_the_majority_where_mean_rank_does_not() {
     let data = from_ranks(1, vec![0.0; 5], 3, &ranks);
     let found = consensus(&data, &Runtime::new()).unwrap();
     assert_eq!((found.order.as_slice(), found.agreement), ([0, 1, 2].as_slice(), 11.0 / 15.0));
-    assert_eq!(predict(&fit(&data, &Options::new(Method::Constant)), &data).order(0).as_slice(), [1, 0, 2]);
+    assert_eq!(
+        predict(&fit(&data, &Options::new(Method::Constant)), &data).order(0).as_slice(),
+        [1, 0, 2]
+    );
 }
 
 #[test]
 fn an_interrupted_fit_stops_with_an_error() {
     let runtime = Runtime::new().interrupt(Arc::new(true.into()));
     for method in methods() {
-        assert!(matches!(Model::fit(&noisy(1, 50, 3), &Options::new(method), &runtime), Err(Error::Interrupted)));
+        assert!(matches!(
+            Model::fit(&noisy(1, 50, 3), &Options::new(method), &runtime),
+            Err(Error::Interrupted)
+        ));
     }
 }
 
@@ -202,13 +275,20 @@ impl BaseLearner for Memory {
     type Classifier = Self;
 
     fn fit(&self, task: BinaryTask) -> Result<Self> {
-        Ok(Self(task.features.chunks(task.n_features).map(<[f64]>::to_vec).zip(task.answers.iter().copied()).collect()))
+        Ok(Self(
+            task.features
+                .chunks(task.n_features)
+                .map(<[f64]>::to_vec)
+                .zip(task.answers.iter().copied())
+                .collect(),
+        ))
     }
 }
 
 impl Classifier for Memory {
     fn probability(&self, features: &[f64]) -> f64 {
-        let distance = |row: &[f64]| row.iter().zip(features).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
+        let distance =
+            |row: &[f64]| row.iter().zip(features).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
         self.0.iter().min_by(|a, b| distance(&a.0).total_cmp(&distance(&b.0))).unwrap().1.into()
     }
 }
@@ -216,8 +296,14 @@ impl Classifier for Memory {
 #[test]
 fn labelwise_decomposition_over_a_nearest_neighbor_learner_is_lwd() {
     let (train, test, runtime) = (noisy(1, 60, 5), noisy(2, 40, 5), Runtime::new());
-    let train = with_observations(&train, drop_labels(train.observations(), 0.3, DropMode::Random, 0).unwrap());
+    let train = with_observations(
+        &train,
+        drop_labels(train.observations(), 0.3, DropMode::Random, 0).unwrap(),
+    );
     let options = Options::new(Method::Lwd).neighbors(1).tie_break(TieBreak::LabelOrder);
     let ranker = LabelwiseRanker::fit(&train, &Memory(Vec::new()), &options, &runtime).unwrap();
-    assert_eq!(ranker.predict(test.features(), &runtime).unwrap(), predict(&fit(&train, &options), &test));
+    assert_eq!(
+        ranker.predict(test.features(), &runtime).unwrap(),
+        predict(&fit(&train, &options), &test)
+    );
 }

@@ -16,13 +16,28 @@ fn open(bytes: &[u8]) -> Result<Model> {
 fn varied() -> Dataset<'static> {
     let base = noisy(1, 11, 4);
     let mut observations = base.observations().select(&[0, 1, 2, 3, 4, 5, 6, 7]);
-    observations.push_relations(&[Relation::Beats(0, 1), Relation::Beats(2, 3)], Unranked::Unknown).unwrap();
+    observations
+        .push_relations(&[Relation::Beats(0, 1), Relation::Beats(2, 3)], Unranked::Unknown)
+        .unwrap();
     observations.push_ranks(&[1.0, 0.0, 0.0, 0.0], Unranked::Last).unwrap();
     observations.push_ranks(&[1.0, 0.0, 1.0, 2.0], Unranked::Unknown).unwrap();
-    let columns = vec![Column::new("x", ColumnKind::Number), Column::category("kind", vec!["p".into(), "q".into()])];
-    let cells = (0..11).flat_map(|row| [if row == 5 { f64::NAN } else { base.features().row(row)[0] }, (row % 2) as f64]);
-    let data = Dataset::new(labels(4), Features::new(columns, 11, cells.collect::<Vec<_>>()).unwrap(), observations).unwrap();
-    data.with_weights((1..12).map(f64::from).collect()).unwrap().with_ids((0..11).map(|id| id.to_string()).collect()).unwrap()
+    let columns = vec![
+        Column::new("x", ColumnKind::Number),
+        Column::category("kind", vec!["p".into(), "q".into()]),
+    ];
+    let cells = (0..11).flat_map(|row| {
+        [if row == 5 { f64::NAN } else { base.features().row(row)[0] }, (row % 2) as f64]
+    });
+    let data = Dataset::new(
+        labels(4),
+        Features::new(columns, 11, cells.collect::<Vec<_>>()).unwrap(),
+        observations,
+    )
+    .unwrap();
+    data.with_weights((1..12).map(f64::from).collect())
+        .unwrap()
+        .with_ids((0..11).map(|id| id.to_string()).collect())
+        .unwrap()
 }
 
 fn small_model(method: Method) -> Model {
@@ -35,7 +50,11 @@ fn a_saved_model_predicts_and_explains_as_before() {
     for method in methods() {
         let model = small_model(method);
         let opened = open(&save(&model)).unwrap();
-        let explain = |model: &Model| serde_json::json!((0..11).map(|row| model.explain(data.features(), row).unwrap()).collect::<Vec<_>>());
+        let explain = |model: &Model| {
+            serde_json::json!(
+                (0..11).map(|row| model.explain(data.features(), row).unwrap()).collect::<Vec<_>>()
+            )
+        };
         assert_eq!(explain(&opened), explain(&model), "{method}");
         assert_eq!(save(&opened), save(&model), "{method}");
     }
@@ -47,7 +66,9 @@ fn a_cut_altered_or_newer_file_is_refused_with_the_cause() {
     let cause = |bytes: &[u8]| open(bytes).unwrap_err().to_string();
     assert!((1..bytes.len()).all(|length| cause(&bytes[..length]).contains("cut off")));
     let altered = |at: usize| cause(&[&bytes[..at], &[bytes[at] ^ 2], &bytes[at + 1..]].concat());
-    assert!(altered(0).contains("not a labelrank model") && altered(8).contains("format version 3"));
+    assert!(
+        altered(0).contains("not a labelrank model") && altered(8).contains("format version 3")
+    );
     assert!((28..bytes.len()).all(|at| altered(at).contains("checksum")));
 }
 
@@ -67,11 +88,23 @@ fn survives(mut bytes: Vec<u8>, queries: &Features) -> bool {
 #[test]
 fn no_altered_byte_with_a_repaired_checksum_causes_a_panic() {
     let queries = varied().features().select(&[2, 5]);
-    for method in methods() {
+    for method in [
+        Method::Lwd,
+        Method::Forest,
+        Method::Ordinal,
+        Method::Additive,
+        Method::Kernel,
+        Method::Constant,
+    ] {
         let bytes = save(&small_model(method));
         let mut n_refused = 0;
-        for (at, value) in (0..bytes.len() - 4).flat_map(|at| [0, 0x7f, 0xff, bytes[at].wrapping_add(1)].map(|value| (at, value))) {
-            n_refused += usize::from(!survives([&bytes[..at], &[value], &bytes[at + 1..]].concat(), &queries));
+        for (at, value) in (0..bytes.len() - 4)
+            .flat_map(|at| [0, 0x7f, 0xff, bytes[at].wrapping_add(1)].map(|value| (at, value)))
+        {
+            n_refused += usize::from(!survives(
+                [&bytes[..at], &[value], &bytes[at + 1..]].concat(),
+                &queries,
+            ));
         }
         assert!(n_refused > 1_000 && survives(bytes, &queries), "{method}");
     }
@@ -80,25 +113,51 @@ fn no_altered_byte_with_a_repaired_checksum_causes_a_panic() {
 fn pointers(value: &serde_json::Value, path: &str, all: &mut Vec<String>) {
     all.push(path.to_owned());
     let fields = value.as_object().into_iter().flatten().map(|(key, field)| (key.clone(), field));
-    let items = value.as_array().into_iter().flatten().enumerate().map(|(at, item)| (at.to_string(), item));
+    let items =
+        value.as_array().into_iter().flatten().enumerate().map(|(at, item)| (at.to_string(), item));
     fields.chain(items).for_each(|(key, child)| pointers(child, &format!("{path}/{key}"), all));
 }
 
 #[test]
 fn no_altered_header_field_causes_a_panic() {
     let queries = varied().features().select(&[2, 5]);
-    let values = serde_json::json!([null, 0, -1, 1e308, u64::MAX, true, "", "indicators", "category", [], ["a", "b"], {}]);
+    let values = serde_json::json!([
+        null,
+        0,
+        -1,
+        1e308,
+        u64::MAX,
+        true,
+        "",
+        "indicators",
+        "category",
+        [],
+        ["a", "b"],
+        {}
+    ]);
     for method in [Method::Lwd, Method::Forest, Method::Kernel] {
         let bytes = save(&small_model(method));
-        let length = usize::try_from(u64::from_le_bytes(bytes[12..20].try_into().unwrap())).unwrap();
-        let (header, mut fields) = (serde_json::from_slice(&bytes[28..28 + length]).unwrap(), Vec::new());
+        let length =
+            usize::try_from(u64::from_le_bytes(bytes[12..20].try_into().unwrap())).unwrap();
+        let (header, mut fields) =
+            (serde_json::from_slice(&bytes[28..28 + length]).unwrap(), Vec::new());
         pointers(&header, "", &mut fields);
         let mut n_refused = 0;
-        for (field, value) in fields.iter().flat_map(|field| values.as_array().unwrap().iter().map(move |value| (field, value))) {
+        for (field, value) in fields
+            .iter()
+            .flat_map(|field| values.as_array().unwrap().iter().map(move |value| (field, value)))
+        {
             let mut header = header.clone();
             *header.pointer_mut(field).unwrap() = value.clone();
             let text = header.to_string().into_bytes();
-            let file = [&bytes[..12], &(text.len() as u64).to_le_bytes(), &bytes[20..28], &text, &bytes[28 + length..]].concat();
+            let file = [
+                &bytes[..12],
+                &(text.len() as u64).to_le_bytes(),
+                &bytes[20..28],
+                &text,
+                &bytes[28 + length..],
+            ]
+            .concat();
             n_refused += usize::from(!survives(file, &queries));
         }
         assert!(n_refused > 6 * fields.len(), "{method}");

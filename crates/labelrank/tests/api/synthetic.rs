@@ -1,7 +1,9 @@
 //! Seeded synthetic data.
 
 use labelrank::evaluation::score;
-use labelrank::{Dataset, Features, Labels, Method, Model, Observations, Options, Rankings, Runtime, Unranked};
+use labelrank::{
+    Dataset, Features, Labels, Method, Model, Observations, Options, Rankings, Runtime, Unranked,
+};
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -17,17 +19,30 @@ pub fn labels(count: usize) -> Labels {
     Labels::new((0..count).map(|label| format!("L{label}"))).unwrap()
 }
 
-pub fn from_ranks(n_features: usize, features: Vec<f64>, n_labels: usize, ranks: &[f64]) -> Dataset<'static> {
-    let observations = Observations::from_ranks(n_labels, ranks, Unranked::Unknown, &Runtime::new()).unwrap();
-    Dataset::new(labels(n_labels), Features::numeric(n_features, features).unwrap(), observations).unwrap()
+pub fn from_ranks(
+    n_features: usize,
+    features: Vec<f64>,
+    n_labels: usize,
+    ranks: &[f64],
+) -> Dataset<'static> {
+    let observations =
+        Observations::from_ranks(n_labels, ranks, Unranked::Unknown, &Runtime::new()).unwrap();
+    Dataset::new(labels(n_labels), Features::numeric(n_features, features).unwrap(), observations)
+        .unwrap()
 }
 
 /// Three Gaussian features; labels are ranked by `utility(label, features, random)`.
-pub fn generate(seed: u64, n_rows: usize, n_labels: usize, utility: impl Fn(usize, &[f64], &mut Random) -> f64) -> Dataset<'static> {
+pub fn generate(
+    seed: u64,
+    n_rows: usize,
+    n_labels: usize,
+    utility: impl Fn(usize, &[f64], &mut Random) -> f64,
+) -> Dataset<'static> {
     let mut random = Random::seed_from_u64(seed);
     let features: Vec<f64> = (0..3 * n_rows).map(|_| random.sample(StandardNormal)).collect();
     let cells = features.chunks(3).flat_map(|point| (0..n_labels).map(move |label| (label, point)));
-    let ranks: Vec<f64> = cells.map(|(label, point)| 1e3 - utility(label, point, &mut random)).collect();
+    let ranks: Vec<f64> =
+        cells.map(|(label, point)| 1e3 - utility(label, point, &mut random)).collect();
     from_ranks(3, features, n_labels, &ranks)
 }
 
