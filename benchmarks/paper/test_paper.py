@@ -1,5 +1,7 @@
 """Tests of the scripts here, on synthetic data. They run `labelrank` from PATH."""
 
+# mypy: allow-untyped-defs
+
 import random
 import subprocess
 import sys
