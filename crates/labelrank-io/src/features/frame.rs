@@ -62,6 +62,7 @@ impl Frame {
             };
             if slot.is_nan() {
                 *slot = value;
+                reader.n_filled += usize::from(!value.is_nan());
             } else if !value.is_nan() && value != *slot {
                 match repeats {
                     Repeats::Average if reader.kind == Some(ColumnKind::Number) => {

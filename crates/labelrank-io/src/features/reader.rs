@@ -25,6 +25,8 @@ pub struct ColumnReader {
     /// The line and text of a category's first cell that is neither a number nor a date.
     pub(super) first_word: Option<(u64, String)>,
     unseen: Tally,
+    /// How many cases have a value.
+    pub(super) n_filled: usize,
     /// Whether two rows of one id differ here.
     pub(super) varies: bool,
     /// An error that counts only if the column is kept.
@@ -43,6 +45,7 @@ impl ColumnReader {
             levels: Levels::default(),
             first_word: None,
             unseen: Tally::default(),
+            n_filled: 0,
             varies: false,
             fault: None,
         }

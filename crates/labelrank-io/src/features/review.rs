@@ -24,7 +24,7 @@ pub enum Verdict {
 }
 
 pub fn review(frame: &mut Frame, index: usize) -> Result<Verdict> {
-    let n_missing = frame.column(index).filter(|value| value.is_nan()).count();
+    let n_missing = frame.n_rows() - frame.readers[index].n_filled;
     let reader = &mut frame.readers[index];
     if reader.varies {
         return Ok(Verdict::LeaveOut("varies within an id"));

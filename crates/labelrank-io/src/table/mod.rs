@@ -200,6 +200,9 @@ impl Table {
         let cause =
             format!("the row has {}, but the header has {expected}", counted(found, "cell"));
         Err(match self.header.names().get(found) {
+            Some(_) if found == 1 => {
+                Error::new(format!("{cause}; if {} is a note, remove it", quoted(row.cell(0))))
+            }
             Some(absent) => Error::new(cause).in_column(absent),
             None => Error::new(cause + "; put a cell that holds the delimiter in double quotes")
                 .in_column(&self.header.names()[expected - 1]),

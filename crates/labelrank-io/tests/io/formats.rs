@@ -77,6 +77,7 @@ fn lines_are_counted_with_any_line_end_and_inside_quotes() {
 #[test]
 fn broken_tables_name_the_cause() {
     refused("x,y,ranking\n1,2,a>b\n1,a>b\n", json!({}), &["line 3", "2 cells", "header has 3"]);
+    refused("x,ranking\n1,a>b\nSource: us\n", json!({}), &["line 3", "\"Source: us\" is a note"]);
     refused("x,ranking\n1,a>b, c>d\n", json!({}), &["line 2", "3 cells", "double quotes"]);
     refused("ranking,x\na>b,1\na>b,2\na>b,1,\n", json!({}), &["line 4", "3 cells"]);
     refused("t,ranking\nu,a>b\n\"open,a>b\nv,b>a\n", json!({}), &["line 3", "never closes"]);
