@@ -36,6 +36,7 @@ fn a_file_that_is_no_whole_model_is_refused() {
     desk.fails("predict cut.lrk listeners.csv", 1, &["cut.lrk", "cut off"]);
     desk.fails("inspect cut.lrk", 1, &["cut.lrk", "cut off"]);
     desk.fails("predict listeners.csv m.lrk", 1, &["listeners.csv", "not a labelrank model"]);
+    desk.fails("evaluate m.lrk", 1, &["m.lrk", "where a table was expected"]);
     desk.fails("predict none.lrk listeners.csv", 1, &["none.lrk"]);
 }
 

@@ -61,6 +61,9 @@ impl Source {
         {
             refuse!("the file is {kind}");
         }
+        if labelrank::Model::is_model_file(&start) {
+            refuse!("the file is a labelrank model, where a table was expected");
+        }
         let whole = io::Cursor::new(start.clone()).chain(input);
         let mut lines = Lines::new(whole, &start, options.encoding.as_deref())?;
         let notice =
