@@ -44,7 +44,7 @@ def to_dataset(
 
 def to_weights(sample_weight: ColumnLike) -> Floats:
     _, weights = convert(_to_vector("sample_weight", sample_weight), "sample_weight", "number")
-    return np.require(weights, requirements=["C", "A"])
+    return weights
 
 
 def to_codes(what: str, cells: ColumnLike) -> Array:

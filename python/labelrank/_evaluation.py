@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from copy import deepcopy
 from os import PathLike
 from typing import Any, Literal
 
@@ -16,19 +17,17 @@ from ._ranker import Ranker
 from ._targets import to_targets
 from ._typing import ColumnLike, TableLike, TargetsLike
 
-_TITLE = "Label ranking"
-
 
 class Report:
     """The outcome of `evaluate`."""
 
-    def __init__(self, report: _native.Report) -> None:
-        self._report = report
+    def __init__(self, content: dict[str, Any], page: str) -> None:
+        self._content, self._page = content, page
 
     @property
     def conclusion(self) -> str:
         """One sentence on whether the best method beats the baseline."""
-        return str(self.to_dict()["conclusion"])
+        return str(self._content["conclusion"])
 
     @property
     def means(self) -> pd.DataFrame:
@@ -36,7 +35,7 @@ class Report:
         rows = [
             {"method": result["method"], "drop": result["drop"]}
             | {name: metric["mean"] for name, metric in result["metrics"].items()}
-            for result in self.to_dict()["results"]
+            for result in self._content["results"]
         ]
         return pd.DataFrame(rows).set_index(["method", "drop"])
 
@@ -45,22 +44,22 @@ class Report:
         """The Kendall tau lost when each feature is permuted; empty unless it was asked for."""
         rows = [
             {"method": result["method"], "drop": result["drop"], **feature}
-            for result in self.to_dict()["results"]
+            for result in self._content["results"]
             for feature in result.get("importance", ())
         ]
         return pd.DataFrame(rows, columns=["method", "drop", "column", "mean", "std"])
 
     def to_dict(self) -> dict[str, Any]:
         """Everything, with intervals and differences, as ``labelrank evaluate --json`` gives it."""
-        return self._report.to_dict()
+        return deepcopy(self._content)
 
-    def to_html(self, title: str = _TITLE) -> str:
+    def to_html(self) -> str:
         """One self-contained page, as ``labelrank evaluate --report`` writes it."""
-        return self._report.to_html(title)
+        return self._page
 
-    def save(self, path: str | PathLike[str], title: str = _TITLE) -> None:
+    def save(self, path: str | PathLike[str]) -> None:
         """Write the page of `to_html`."""
-        self._report.save(path, title)
+        _native.write_file(path, self._page)
 
     def __repr__(self) -> str:
         return f"{self.means.T.round(3)}\n\n{self.conclusion}"
@@ -80,6 +79,7 @@ def evaluate(
     drop_mode: DropMode = "random",
     top: int | Sequence[int] = 1,
     importance: bool = False,
+    title: str = "Label ranking",
     random_state: RandomState = 0,
     n_jobs: int | None = None,
 ) -> Report:
@@ -103,6 +103,8 @@ def evaluate(
         The numbers of picks for hit rate and regret.
     importance : bool, default=False
         Whether to measure each feature's permutation importance.
+    title : str
+        The heading of the page.
     random_state, n_jobs
         The source of folds, deletions and permutations, and the number of threads.
 
@@ -129,15 +131,16 @@ def evaluate(
         "drop_mode": drop_mode,
         "top": np.atleast_1d(top).tolist(),
         "importance": importance,
+        "title": title,
         "random_state": random_state,
     }
     data, splits = to_dataset(features, targets, sample_weight, groups), _splits(folds)
     threads = to_threads(n_jobs)
-    report = _native.evaluate(methods, data, held_out, splits, to_options(protocol), threads)
-    results = report.to_dict()["results"]
+    content, page = _native.evaluate(methods, data, held_out, splits, to_options(protocol), threads)
+    results = content["results"]
     for warning in sorted({result["warning"] for result in results if "warning" in result}):
         warnings.warn(warning, stacklevel=2)
-    return Report(report)
+    return Report(content, page)
 
 
 def _as_list(estimators: Any) -> list[Any]:

@@ -16,10 +16,12 @@ class Features(NamedTuple):
 
 
 def training_features(X: TableLike) -> Features:
-    """Read a frame's columns by their types, and an array's as numbers."""
+    """Read a frame's columns by their types. An array has no categories."""
     if not is_frame(X):
         array = to_matrix("X", X)
-        return _from_array(array, _numbers(_positional_names(array.shape[1])))
+        kind = "date" if array.dtype.kind == "M" else "number"
+        columns = [Column(name, kind, []) for name in _positional_names(array.shape[1])]
+        return _from_array(array, columns)
     names = _names(X) or _positional_names(X.shape[1])
     if has_only_numbers(X):
         return _from_array(to_array("X", X), _numbers(names))
@@ -97,8 +99,7 @@ def _check_width(found: int, expected: int, owner: str) -> None:
 
 def _from_array(array: Array, columns: list[Column]) -> Features:
     if array.dtype.kind in "fiub" and all(column.kind != "category" for column in columns):
-        values = np.ascontiguousarray(array, dtype=np.float64)
-        return Features(columns, values if values.flags.aligned else values.copy())
+        return Features(columns, np.ascontiguousarray(array, dtype=np.float64))
     read = (convert(array[:, at], name, kind) for at, (name, kind, _) in enumerate(columns))
     return _assemble(read, array.shape)
 

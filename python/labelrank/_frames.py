@@ -1,5 +1,6 @@
 """What the package needs of pandas and Polars frames, and of arrays, without importing Polars."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -11,7 +12,7 @@ from ._typing import Array, ColumnLike, TableLike
 
 
 def is_frame(table: TableLike) -> bool:
-    return hasattr(table, "columns") and hasattr(table, "to_numpy")
+    return hasattr(table, "to_numpy") and hasattr(table, "columns")
 
 
 def column_names(frame: TableLike) -> list[Any]:
@@ -35,9 +36,7 @@ def is_categorical(dtype: object) -> bool:
 
 
 def has_only_numbers(frame: TableLike) -> bool:
-    return all(
-        str(dtype).lower().startswith(("float", "int", "uint")) for dtype in set(frame.dtypes)
-    )
+    return all(re.match(r"(float|u?int)\d", str(dtype).lower()) for dtype in set(frame.dtypes))
 
 
 def take_rows(table: TableLike, rows: Array | slice) -> TableLike:
@@ -59,6 +58,8 @@ def to_array(what: str, table: TableLike) -> Array:
     except ValueError as error:
         _check_lengths(what, table)
         raise ValueError(f"{what} is not a table: {error}") from error
+    if array.ndim == 0:
+        raise TypeError(f"{what} must be an array, a list or a frame, not {type(table).__name__}")
     # NumPy would turn the numbers and NaN of a list into text if one cell is text.
     return np.asarray(table, dtype=object) if array.dtype.kind == "U" else array
 

@@ -94,6 +94,8 @@ class Ranker(BaseRanker):
         options, threads = self._options(), to_threads(self.n_jobs)
         features, targets = training_features(X), to_targets(y, threads=threads)
         data = to_dataset(features, targets, sample_weight, groups, ids)
+        if data.weights is not None and not data.weights.any():
+            raise ValueError("no usable row: every sample_weight is zero")
         model = _native.Model.fit(data, options, threads)
         if model.warning:
             warnings.warn(model.warning, stacklevel=2)

@@ -92,6 +92,8 @@ def read_table(path: str | os.PathLike[str], **options: Unpack[_ReadOptions]) ->
 
 
 def _plain(name: str, value: Any) -> Any:
+    if name in ("labels", "order") and isinstance(value, str):
+        raise TypeError(f"{name} must be a list, not the string {value!r}")
     if name in _LISTS:
         return [str(item) for item in ([value] if np.ndim(value) == 0 else value)]
     return str(value) if name in _TEXTS else value

@@ -75,6 +75,7 @@ class Targets:
         Targets(['b=c>a'], labels=['a', 'b', 'c'])
         """
         values, known = _read_wide("scores", scores, labels)
+        lower_is_better = bool(lower_is_better)
         rows = _native.Observations.from_scores(names_of(known), values, lower_is_better, unranked)
         return cls(known, rows, values.copy(), lower_is_better)
 
@@ -185,7 +186,10 @@ class Targets:
         return len(self._rows)
 
     def __getitem__(self, key: Any) -> "Targets":
-        rows = np.arange(len(self), dtype=np.uintp)[key].flatten()
+        if isinstance(key, int | slice):
+            rows = np.array(range(len(self))[key], dtype=np.uintp, ndmin=1)
+        else:
+            rows = np.arange(len(self), dtype=np.uintp)[key].ravel()
         scores = None if self.scores is None else self.scores[rows]
         return Targets(self.labels, self._rows.select(rows), scores, self.lower_is_better)
 
@@ -207,8 +211,9 @@ def drop_labels(
     ``"random"`` deletes each label independently, and ``"top"`` keeps a binomial number of leading
     labels as a top-k list. What remains is renumbered, so no true position leaks.
 
-    >>> drop_labels(["a>b>c>d"] * 3, 0.5, drop_mode="top").to_strings()
-    ['a>b', 'a>b', 'a>b']
+    >>> incomplete = drop_labels([[1, 2, 3, 4]] * 1000, 0.3)
+    >>> print(np.isnan(incomplete.to_ranks()).mean().round(1))
+    0.3
     """
     targets = to_targets(y)
     rows = targets._rows.drop_labels(drop, drop_mode, to_seed(random_state))

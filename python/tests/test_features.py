@@ -92,6 +92,11 @@ def test_queries_are_matched_by_the_names_of_columns_and_levels(frame):
         ranker.predict(frame({"size": [1], "area": [10]}))
 
 
+def test_intervals_are_categories_and_an_array_may_hold_dates():
+    assert training_features(pd.DataFrame({"i": pd.interval_range(0, 2)})).columns[0].levels
+    assert training_features(np.array([["1970-01-03"]], dtype="M8[D]")).values.item() == 2
+
+
 def test_numbers_stored_as_text_get_a_warning():
     X = pd.DataFrame({"dose": [*map(str, range(19)), "n/a"]})
     with pytest.warns(UserWarning, match='"dose" holds numbers as text'):
@@ -109,7 +114,7 @@ def test_numbers_stored_as_text_get_a_warning():
         (pd.DataFrame([[1, 2]] * 2, columns=["h", "h"]), ValueError, "2 columns are named 'h'"),
         ([[0, 1], [0]], ValueError, r"row 2 \(index 1\): X has 1 values here, but 2"),
         ([0, 1], ValueError, "Reshape your data"),
-        (None, ValueError, "must have two dimensions"),
+        (pl.LazyFrame({"h": [1, 2]}), TypeError, "not LazyFrame"),
         ([[1j], [0]], ValueError, "Complex data"),
         (csr_array([[0], [1]]), TypeError, "sparse"),
         ([[0], [1], [2]], ValueError, "3 rows of features but 2 of rankings"),

@@ -1,19 +1,46 @@
 //! NumPy arrays in and out.
 
 use labelrank::Prediction;
-use numpy::ndarray::Dimension;
-use numpy::{Element, PyArray1, PyArrayMethods, PyReadonlyArray, PyUntypedArrayMethods};
+use numpy::ndarray::{Dimension, Ix1, Ix2};
+use numpy::{Element, PyArray, PyArray1, PyArrayMethods, PyReadonlyArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
-use crate::error::{Exception, Result};
+use crate::error::Result;
 
 pub type Array<'py> = Bound<'py, PyAny>;
+pub type Vector<'py, T> = Input<'py, T, Ix1>;
+pub type Matrix<'py> = Input<'py, f64, Ix2>;
 
-/// The cells of an array, row after row, without a copy.
-pub fn cells<'a, T: Element, D: Dimension>(array: &'a PyReadonlyArray<T, D>) -> Result<&'a [T]> {
-    // `as_slice` alone would accept Fortran order too.
-    let cells = array.as_slice().ok().filter(|_| array.is_c_contiguous());
-    cells.ok_or_else(|| Exception::value("the array must be aligned and in C order"))
+/// An array from Python, which is copied only if it is not aligned and in C order.
+///
+/// The package cannot see to that itself: Dask hands over arrays that are unaligned.
+pub struct Input<'py, T: Element, D: Dimension>(PyReadonlyArray<'py, T, D>);
+
+impl<'a, 'py, T: Element, D: Dimension> FromPyObject<'a, 'py> for Input<'py, T, D> {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'a, 'py, PyAny>) -> PyResult<Self> {
+        let mut array = object.to_owned().cast_into::<PyArray<T, D>>()?;
+        if !(array.is_c_contiguous() && array.is_aligned()) {
+            array = array.call_method1("copy", ("C",))?.cast_into()?;
+        }
+        Ok(Self(array.try_readonly()?))
+    }
+}
+
+impl<'py, T: Element, D: Dimension> Input<'py, T, D> {
+    pub fn py(&self) -> Python<'py> {
+        self.0.py()
+    }
+
+    pub fn shape(&self) -> &[usize] {
+        self.0.shape()
+    }
+
+    /// The cells, row after row.
+    pub fn cells(&self) -> Result<&[T]> {
+        Ok(self.0.as_slice().map_err(PyErr::from)?)
+    }
 }
 
 /// Hands `cells` over to NumPy as rows of the given shape.

@@ -1,16 +1,13 @@
 //! Measures, cross-validation and consensus.
 
-use std::path::PathBuf;
-
 use labelrank::evaluation::{self, DropMode, Evaluation, Folds};
 use labelrank::{Rankings, Ranks};
-use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pythonize::pythonize;
 use serde::Deserialize;
 
-use crate::arrays::{Array, cells, rows_of};
+use crate::arrays::{Array, Matrix, rows_of};
 use crate::call;
 use crate::error::{Exception, Result};
 use crate::inputs::Data;
@@ -21,11 +18,11 @@ use crate::options::keywords;
 pub fn score(
     py: Python,
     truth: Data,
-    predicted: PyReadonlyArray2<f64>,
+    predicted: Matrix,
     top: Vec<usize>,
     threads: usize,
 ) -> Result<Vec<(String, f64)>> {
-    let (truth, n_labels, predicted) = (truth.borrow()?, predicted.shape()[1], cells(&predicted)?);
+    let (truth, n_labels, predicted) = (truth.borrow()?, predicted.shape()[1], predicted.cells()?);
     call::long(py, threads, |runtime| {
         let rows = predicted.chunks_exact(n_labels.max(1)).enumerate().map(complete_ranks);
         let rankings = Rankings::new(n_labels, rows.collect::<Result<Vec<_>>>()?)?;
@@ -69,20 +66,20 @@ struct Protocol {
     top: Vec<usize>,
     importance: bool,
     seed: u64,
+    title: String,
 }
 
-/// Without `folds`, it leaves one row or group out at a time.
+/// The report as a dictionary and as a page. Without `folds`, it leaves one out at a time.
 #[pyfunction]
-pub fn evaluate(
-    py: Python,
+pub fn evaluate<'py>(
     methods: Vec<Bound<PyDict>>,
     data: Data,
     test: Option<Data>,
     folds: Option<Splits>,
-    protocol: &Bound<PyDict>,
+    protocol: &Bound<'py, PyDict>,
     threads: usize,
-) -> Result<Report> {
-    let Protocol { repeats, drop, drop_mode, top, importance, seed } = keywords(protocol)?;
+) -> Result<(Bound<'py, PyAny>, String)> {
+    let Protocol { repeats, drop, drop_mode, top, importance, seed, title } = keywords(protocol)?;
     let plan = Evaluation::new(methods.iter().map(keywords).collect::<Result<Vec<_>>>()?)
         .folds(match folds {
             None => Folds::LeaveOneOut,
@@ -96,29 +93,12 @@ pub fn evaluate(
         .importance(importance)
         .seed(seed);
     let (data, test) = (data.borrow()?, test.as_ref().map(Data::borrow).transpose()?);
-    call::long(py, threads, |runtime| {
-        Ok(Report(match test {
+    let (page, report) = call::long(protocol.py(), threads, |runtime| {
+        let report = match test {
             Some(test) => plan.test(&data()?, &test()?, runtime)?,
             None => plan.cross_validate(&data()?, runtime)?,
-        }))
-    })
-}
-
-#[pyclass(frozen, module = "labelrank._native")]
-pub struct Report(evaluation::Report);
-
-#[pymethods]
-impl Report {
-    fn to_dict<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
-        Ok(pythonize(py, &self.0)?)
-    }
-
-    fn to_html(&self, py: Python, title: &str) -> Result<String> {
-        call::brief(py, || Ok(labelrank_report::html(&self.0, title, None)))
-    }
-
-    fn save(&self, py: Python, path: PathBuf, title: &str) -> Result<()> {
-        let page = self.to_html(py, title)?;
-        call::brief(py, || Ok(labelrank_io::write_file(path, page.as_bytes())?))
-    }
+        };
+        Ok((labelrank_report::html(&report, &title, None), report))
+    })?;
+    Ok((pythonize(protocol.py(), &report)?, page))
 }

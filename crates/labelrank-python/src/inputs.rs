@@ -4,10 +4,9 @@
 //! a method that borrows, and gives a closure that does the rest.
 
 use labelrank::{Column, ColumnKind, Dataset, Direction, Scores};
-use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
-use crate::arrays::cells;
+use crate::arrays::{Input, Matrix, Vector};
 use crate::error::Result;
 use crate::observations::Observations;
 
@@ -32,7 +31,7 @@ fn column((name, kind, levels): &ColumnTuple) -> Column {
 
 /// `labelrank._features.Features`.
 #[derive(FromPyObject)]
-pub struct Features<'py>(Vec<ColumnTuple>, PyReadonlyArray2<'py, f64>);
+pub struct Features<'py>(Vec<ColumnTuple>, Matrix<'py>);
 
 impl Features<'_> {
     pub fn n_rows(&self) -> usize {
@@ -42,7 +41,7 @@ impl Features<'_> {
     pub fn borrow<'a>(
         &'a self,
     ) -> Result<impl FnOnce() -> Result<labelrank::Features<'a>> + Send + use<'a>> {
-        let (columns, n_rows, values) = (&self.0, self.n_rows(), cells(&self.1)?);
+        let (columns, n_rows, values) = (&self.0, self.n_rows(), self.1.cells()?);
         Ok(move || {
             Ok(labelrank::Features::new(columns.iter().map(column).collect(), n_rows, values)?)
         })
@@ -54,10 +53,10 @@ impl Features<'_> {
 pub struct Data<'py> {
     features: Features<'py>,
     observations: Bound<'py, Observations>,
-    scores: Option<PyReadonlyArray2<'py, f64>>,
+    scores: Option<Matrix<'py>>,
     lower_is_better: bool,
-    weights: Option<PyReadonlyArray1<'py, f64>>,
-    groups: Option<PyReadonlyArray1<'py, u32>>,
+    weights: Option<Vector<'py, f64>>,
+    groups: Option<Vector<'py, u32>>,
     ids: Option<Vec<String>>,
 }
 
@@ -69,10 +68,10 @@ impl Data<'_> {
     pub fn borrow<'a>(&'a self) -> Result<impl FnOnce() -> Result<Dataset<'a>> + Send + use<'a>> {
         let (features, ids) = (self.features.borrow()?, &self.ids);
         let Observations { labels, rows } = self.observations.get();
-        let scores = self.scores.as_ref().map(cells).transpose()?;
+        let scores = self.scores.as_ref().map(Input::cells).transpose()?;
         let direction = direction(self.lower_is_better);
-        let weights = self.weights.as_ref().map(cells).transpose()?;
-        let groups = self.groups.as_ref().map(cells).transpose()?;
+        let weights = self.weights.as_ref().map(Input::cells).transpose()?;
+        let groups = self.groups.as_ref().map(Input::cells).transpose()?;
         Ok(move || {
             let mut data = Dataset::new(labels.clone(), features()?, rows.clone())?;
             if let Some(scores) = scores {

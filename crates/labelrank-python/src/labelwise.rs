@@ -2,11 +2,10 @@
 
 use labelrank::internal::tails;
 use labelrank::{Options, Prediction};
-use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::arrays::{Array, cells, pairwise, rows_of, widen};
+use crate::arrays::{Array, Matrix, pairwise, rows_of, widen};
 use crate::call;
 use crate::error::Result;
 use crate::observations::Observations;
@@ -45,32 +44,17 @@ impl Decomposition {
         rows_of(py, call::brief(py, || Ok(self.questions.answers(question, &rows.rows)?))?, &[])
     }
 
-    fn fit_slope(
-        &self,
-        py: Python,
-        rows: &Observations,
-        yes: PyReadonlyArray2<f64>,
-    ) -> Result<f64> {
-        let yes = cells(&yes)?;
+    fn fit_slope(&self, py: Python, rows: &Observations, yes: Matrix) -> Result<f64> {
+        let yes = yes.cells()?;
         call::long(py, 1, |runtime| Ok(self.questions.fit_slope(&rows.rows, yes, runtime)?))
     }
 
-    fn ranks<'py>(
-        &self,
-        yes: PyReadonlyArray2<'py, f64>,
-        slope: f64,
-        threads: usize,
-    ) -> Result<Array<'py>> {
+    fn ranks<'py>(&self, yes: Matrix<'py>, slope: f64, threads: usize) -> Result<Array<'py>> {
         let ranks = self.decode(&yes, slope, threads, |row| widen(row.ranks.as_slice()))?;
         rows_of(yes.py(), ranks, &[self.n_labels])
     }
 
-    fn pairwise<'py>(
-        &self,
-        yes: PyReadonlyArray2<'py, f64>,
-        slope: f64,
-        threads: usize,
-    ) -> Result<Array<'py>> {
+    fn pairwise<'py>(&self, yes: Matrix<'py>, slope: f64, threads: usize) -> Result<Array<'py>> {
         rows_of(yes.py(), self.decode(&yes, slope, threads, pairwise)?, &[self.n_labels; 2])
     }
 }
@@ -78,12 +62,12 @@ impl Decomposition {
 impl Decomposition {
     fn decode<T: Clone + Send>(
         &self,
-        yes: &PyReadonlyArray2<f64>,
+        yes: &Matrix,
         slope: f64,
         threads: usize,
         read: fn(Prediction) -> Vec<T>,
     ) -> Result<Vec<T>> {
-        let (py, yes) = (yes.py(), cells(yes)?);
+        let (py, yes) = (yes.py(), yes.cells()?);
         call::long(py, threads, |runtime| {
             Ok(self.questions.decode(yes, slope, runtime, read)?.concat())
         })

@@ -21,12 +21,12 @@ mod _native {
     #[pymodule_export]
     use crate::{
         command::run_command,
-        evaluation::{Report, consensus, evaluate, score},
+        evaluation::{consensus, evaluate, score},
         labelwise::Decomposition,
         model::Model,
         observations::Observations,
         partitioned::{Plan, Shard, extent, merge_candidates, merge_extents, merge_totals, totals},
-        table::read_table,
+        table::{read_table, write_file},
     };
 
     #[pymodule_export]

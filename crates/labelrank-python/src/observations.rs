@@ -3,10 +3,9 @@
 use labelrank::evaluation::drop_labels;
 use labelrank::internal::transport::Packed;
 use labelrank::{Error, Labels, Relation, Scores, Shape, Unranked};
-use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
-use crate::arrays::{Array, cells, rows_of};
+use crate::arrays::{Array, Matrix, Vector, rows_of};
 use crate::call;
 use crate::error::{Exception, Result};
 use crate::inputs::direction;
@@ -34,11 +33,11 @@ impl Observations {
     fn from_ranks(
         py: Python,
         labels: Vec<String>,
-        ranks: PyReadonlyArray2<f64>,
+        ranks: Matrix,
         unranked: &Bound<PyAny>,
         threads: usize,
     ) -> Result<Self> {
-        let (labels, ranks) = (Labels::new(labels)?, cells(&ranks)?);
+        let (labels, ranks) = (Labels::new(labels)?, ranks.cells()?);
         let unranked = argument("unranked", unranked)?;
         call::long(py, threads, |runtime| {
             refuse_ranks_from_zero(ranks, labels.count())?;
@@ -53,11 +52,11 @@ impl Observations {
     fn from_scores(
         py: Python,
         labels: Vec<String>,
-        scores: PyReadonlyArray2<f64>,
+        scores: Matrix,
         lower_is_better: bool,
         unranked: &Bound<PyAny>,
     ) -> Result<Self> {
-        let (labels, scores) = (Labels::new(labels)?, cells(&scores)?);
+        let (labels, scores) = (Labels::new(labels)?, scores.cells()?);
         let unranked = argument("unranked", unranked)?;
         call::brief(py, || {
             let scores = Scores::new(labels.count(), scores.to_vec(), direction(lower_is_better))?;
@@ -114,8 +113,8 @@ impl Observations {
         rows_of(py, self.rows.rows().map(|row| row.shape() != Shape::Unusable).collect(), &[])
     }
 
-    fn select(&self, py: Python, rows: PyReadonlyArray1<usize>) -> Result<Self> {
-        let rows = cells(&rows)?;
+    fn select(&self, py: Python, rows: Vector<usize>) -> Result<Self> {
+        let rows = rows.cells()?;
         call::brief(py, || Ok(self.with_rows(self.rows.select(rows))))
     }
 

@@ -1,4 +1,4 @@
-//! Reading a file with the command's readers.
+//! Reading and writing files as the command does.
 
 use std::path::PathBuf;
 
@@ -56,4 +56,10 @@ pub fn read_table<'py>(path: PathBuf, options: &Bound<'py, PyDict>) -> Result<Ta
         summaries: pythonize(py, &loaded.columns)?,
         notices: loaded.notices,
     })
+}
+
+/// Writes a file whole or not at all.
+#[pyfunction]
+pub fn write_file(py: Python, path: PathBuf, text: &str) -> Result<()> {
+    call::brief(py, || Ok(labelrank_io::write_file(path, text.as_bytes())?))
 }

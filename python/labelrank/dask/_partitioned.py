@@ -1,0 +1,191 @@
+"""LWD on training rows that stay on the workers.
+
+Fitting is one graph. Small summaries of the partitions are merged into a plan, which fixes the
+scaling and the overall win shares; each partition then becomes an indexed shard. To predict, every
+shard gives its k best rows by (distance, row), and the k best of those decide. Plan and shards are
+persisted with the tasks that made them, so the cluster makes them again if a worker is lost.
+"""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Self
+
+import dask
+import numpy as np
+from dask.base import is_dask_collection
+from dask.delayed import Delayed, delayed
+from dask.sizeof import sizeof
+
+from .. import _native
+from .._base import BaseRanker
+from .._cells import Column
+from .._dataset import Dataset, to_dataset
+from .._features import Features, feature_names, query_features, training_features
+from .._labels import found_labels, to_labels
+from .._params import (
+    Distance,
+    Loss,
+    NeighborWeights,
+    Scale,
+    TieBreak,
+    Unranked,
+    check_count,
+    to_options,
+    to_threads,
+)
+from .._targets import Targets, is_text, to_texts
+from .._typing import Array, ColumnLike, TableLike, TargetsLike
+from ._graph import assemble, in_partition, merged, partitions, partitions_beside, shared
+
+_QUERIES_PER_TASK = 20_000
+
+
+@dataclass(eq=False, repr=False)
+class PartitionedLWDRanker(BaseRanker):
+    """`labelrank.LWDRanker` for a training set that no one machine holds.
+
+    It gives the same ranks, but needs ``n_neighbors`` and numeric features. The fitted model lives
+    on the cluster for as long as this object does, and cannot be saved.
+
+    Parameters
+    ----------
+    n_neighbors, neighbor_weights, distance, loss, tie_break, scale
+        As in `labelrank.LWDRanker`.
+    n_jobs : int or None, default=1
+        The threads of each task. Dask already runs a task on each of its threads.
+
+    Examples
+    --------
+    >>> import dask.array as da
+    >>> X = da.from_array([[0.0], [0.1], [0.9], [1.0]], chunks=2)
+    >>> Y = da.from_array([[1, 2], [1, 2], [2, 1], [2, 1]], chunks=2)
+    >>> PartitionedLWDRanker(n_neighbors=3).fit(X, Y).predict([[0.8]])
+    array([[2, 1]])
+    """
+
+    n_neighbors: int
+    _: KW_ONLY
+    neighbor_weights: NeighborWeights = "uniform"
+    distance: Distance = "euclidean"
+    loss: Loss = "l1"
+    tie_break: TieBreak = "evidence"
+    scale: Scale = "standard"
+    n_jobs: int | None = 1
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        labels: list[Any] | None = None,
+        unranked: Unranked = "unknown",
+    ) -> Self:
+        """Index each partition where it is.
+
+        Parameters
+        ----------
+        X : Dask array or frame of numbers
+        y : Dask array or frame of ranks, or Dask series of ranking strings
+        sample_weight : Dask array or series, optional
+            All three must be partitioned alike, as columns of one frame are.
+        labels, unranked
+            As in `labelrank.Targets`.
+        """
+        check_count("n_neighbors", self.n_neighbors)
+        options, threads = {"method": "lwd", **to_options(self.get_params())}, self._threads
+        features, targets = partitions("X", X), partitions_beside(X, "y", y)
+        weights: list[Any] = [None] * len(features)
+        if sample_weight is not None:
+            weights = partitions_beside(X, "sample_weight", sample_weight)
+        known = delayed(to_labels)(labels) if labels is not None else _labels(targets)
+        parts = [
+            delayed(_read)(index, *part, known, unranked)
+            for index, part in enumerate(zip(features, targets, weights, strict=True))
+        ]
+
+        extents = [delayed(_extent)(part, index, threads) for index, part in enumerate(parts)]
+        extent = merged(_native.merge_extents, extents)
+        sums = [delayed(_native.totals)(part, extent, threads) for part in parts]
+        plan = delayed(_native.Plan)(extent, merged(_native.merge_totals, sums), options)
+        shards = [plan.index(part, index, threads) for index, part in enumerate(parts)]
+        plan, known, columns, *shards = dask.persist(
+            plan, known, parts[0].features.columns, *shards
+        )
+        # Asking for the sizes waits for the shards, and raises any error here.
+        found, columns, _ = dask.compute(known, columns, [delayed(sizeof)(s) for s in shards])
+        self._plan, self._shards, self._columns = plan, shards, columns
+        self._set_fitted(found, len(columns), feature_names(columns))
+        return self
+
+    def predict(self, X: TableLike) -> Any:
+        """The ranks for queries in memory. For a Dask collection, they are a lazy one too."""
+        self._check_fitted()
+        if is_dask_collection(X):
+            parts = partitions("X", X)
+            return assemble(X, parts, self._rank_partitions(parts), self.labels_, ())
+        columns, values = query_features(X, self._columns, type(self).__name__)
+        starts = range(0, len(values) or 1, _QUERIES_PER_TASK)
+        batches = (Features(columns, values[at : at + _QUERIES_PER_TASK]) for at in starts)
+        return np.concatenate(dask.compute(*(self._rank(shared(batch)) for batch in batches)))
+
+    def _rank_partitions(self, parts: list[Delayed]) -> list[Delayed]:
+        columns = shared(self._columns)
+        return [self._rank(delayed(_queries)(part, at, columns)) for at, part in enumerate(parts)]
+
+    def _rank(self, queries: Delayed) -> Delayed:
+        found = [self._plan.search(shard, queries, self._threads) for shard in self._shards]
+        return self._plan.predict(merged(_native.merge_candidates, found), self._threads)
+
+    @property
+    def _threads(self) -> int:
+        return to_threads(self.n_jobs)
+
+
+def _labels(targets: list[Delayed]) -> Delayed:
+    return merged(_join_labels, [delayed(_find_labels)(*part) for part in enumerate(targets)])
+
+
+def _find_labels(index: int, y: TargetsLike) -> Array:
+    if not is_text(y):
+        return to_labels(getattr(y, "columns", range(y.shape[-1])))
+    with in_partition(index):
+        texts = to_texts(y)
+        try:
+            return to_labels(_native.Observations.from_strings(None, texts, "last")[0].labels)
+        except ValueError:
+            # A partition may state no preference. Any other fault is met again in `_read`.
+            if any(">" in text for text in texts):
+                raise
+            return to_labels([])
+
+
+def _join_labels(parts: list[Array]) -> Array:
+    """Columns of ranks are the same everywhere, but a partition's strings may lack a label."""
+    if all(np.array_equal(part, parts[0]) for part in parts):
+        return parts[0]
+    return found_labels(np.concatenate(parts).tolist())
+
+
+def _read(
+    index: int,
+    X: TableLike,
+    y: TargetsLike,
+    sample_weight: ColumnLike | None,
+    labels: Array,
+    unranked: Unranked,
+) -> Dataset:
+    read = Targets.from_strings if is_text(y) else Targets.from_ranks
+    with in_partition(index):
+        targets = read(y, labels=labels, unranked=unranked)
+        return to_dataset(training_features(X), targets, sample_weight)
+
+
+def _extent(part: Dataset, index: int, threads: int) -> bytes:
+    """The first step to see each row, and so the one that finds faults."""
+    with in_partition(index):
+        return _native.extent(part, threads)
+
+
+def _queries(part: TableLike, index: int, columns: list[Column]) -> Features:
+    with in_partition(index):
+        return query_features(part, columns, PartitionedLWDRanker.__name__)
