@@ -56,7 +56,7 @@ def load(
     name: str, *, folder: str | os.PathLike[str] | None = None, mirror: str | None = None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A data set's features and ranks, as ``X, Y``. The arguments are those of `fetch`."""
-    table = pd.read_csv(fetch(name, folder=folder, mirror=mirror), float_precision="round_trip")
+    table = pd.read_csv(fetch(name, folder=folder, mirror=mirror))
     is_rank = table.columns.str.startswith("L")
     return table.loc[:, ~is_rank], table.loc[:, is_rank]
 
