@@ -81,26 +81,29 @@ impl Output {
     /// Ends the output. A file takes its place only now.
     pub fn commit(self) -> Result<()> {
         match self {
-            Self::Stdout(mut stdout) => stdout.flush()?,
+            Self::Stdout(mut stdout) => stdout.flush().map_err(in_stdout)?,
             Self::File(file) => file.commit()?,
         }
         Ok(())
-    }
-
-    fn inner(&mut self) -> &mut dyn Write {
-        match self {
-            Self::Stdout(stdout) => stdout,
-            Self::File(file) => file,
-        }
     }
 }
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.inner().write(bytes)
+        match self {
+            Self::Stdout(stdout) => stdout.write(bytes).map_err(in_stdout),
+            Self::File(file) => file.write(bytes),
+        }
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.inner().flush()
+        match self {
+            Self::Stdout(stdout) => stdout.flush().map_err(in_stdout),
+            Self::File(file) => file.flush(),
+        }
     }
+}
+
+fn in_stdout(error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("standard output: {error}"))
 }

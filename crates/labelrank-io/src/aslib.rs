@@ -25,7 +25,8 @@ const PENALTY_FACTOR: f64 = 10.0;
 /// A scenario's tables, the reader of its runs, and the options that it implies.
 pub fn open(folder: &Path, options: &ReadOptions) -> Result<(Input, Box<dyn Target>, ReadOptions)> {
     require(folder, RUNS)?;
-    let has_layout = options.ranking.is_some() || options.label_column.is_some();
+    let has_other_id = options.id.as_ref().is_some_and(|id| id != ID);
+    let has_layout = has_other_id || options.ranking.is_some() || options.label_column.is_some();
     if has_layout
         || options.scores.len() > 1
         || !(options.ranks.is_empty() && options.order.is_empty())

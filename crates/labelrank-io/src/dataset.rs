@@ -4,13 +4,12 @@ use std::path::Path;
 
 use labelrank::{Dataset, Shape};
 
-use crate::cases::{Cases, Input, Plan, Schema};
+use crate::cases::{Cases, Input, Plan, Roles, Schema, keep_features};
 use crate::error::refuse;
-use crate::features::{Verdict, review};
 use crate::table::{Hints, Table};
 use crate::target::{self, Outcome, Target};
-use crate::wording::{Tally, listed, quoted};
-use crate::{ColumnSummary, Conventions, Error, ReadOptions, Result, Role, aslib};
+use crate::wording::Tally;
+use crate::{ColumnSummary, Conventions, Error, ReadOptions, Result, aslib};
 
 /// A data set, and all that was learned in reading it.
 #[derive(Debug)]
@@ -127,10 +126,7 @@ impl Source {
             notices.extend(partial_notice(&outcome, &cases.lines));
         }
 
-        let weights =
-            role_column(&cases, Role::Weight)?.map(|index| cases.frame.column(index).collect());
-        let groups = role_column(&cases, Role::Group)?.map(|index| numbered_by_name(&cases, index));
-        let folds = role_column(&cases, Role::Fold)?.map(|index| numbered_by_name(&cases, index));
+        let Roles { weights, groups, folds } = Roles::of(&cases)?;
         let mut dataset =
             Dataset::new(outcome.labels, cases.frame.take(&kept)?, outcome.observations)?;
         if let Some(weights) = weights {
@@ -146,59 +142,11 @@ impl Source {
             dataset = dataset.with_ids(ids)?;
         }
         let ReadOptions { id, label_column, na, .. } = options;
-        let conventions = Conventions { id, label_column, na };
+        let decimal = cases.input.parts.iter().rev().find_map(|part| part.table.decimal());
+        let conventions = Conventions { id, label_column, na, decimal };
         let columns = plan.columns.into_iter().flatten().collect();
         Ok((Loaded { dataset, folds, columns, conventions, notices }, outcome.has_odd_ranks))
     }
-}
-
-/// Reviews the features, records the verdicts in `plan`, and returns those to keep.
-fn keep_features(
-    cases: &mut Cases,
-    plan: &mut Plan,
-    schema: Schema,
-    notices: &mut Vec<String>,
-) -> Result<Vec<usize>> {
-    const MAX_WARNINGS: usize = 10;
-    let readers = cases.frame.readers.iter().enumerate();
-    let features: Vec<usize> =
-        readers.filter(|(_, reader)| reader.role == Role::Feature).map(|(at, _)| at).collect();
-    if let Schema::Given(_) = schema {
-        return Ok(features);
-    }
-    let (mut kept, mut warnings) = (Vec::new(), Vec::new());
-    for index in features {
-        let reader = &cases.frame.readers[index];
-        let (part, column) = (reader.part, reader.field.index);
-        let summary = &mut plan.columns[part][column];
-        match review(&mut cases.frame, index).map_err(|error| error.in_file(&summary.file))? {
-            Verdict::Keep { kind, n_missing, n_levels, warning } => {
-                (summary.kind, summary.missing, summary.levels) =
-                    (Some(kind), Some(n_missing), n_levels);
-                warnings
-                    .extend(warning.map(|text| format!("column {} {text}", quoted(&summary.name))));
-                kept.push(index);
-            }
-            Verdict::LeaveOut(reason) => {
-                summary.leave_out(reason);
-                plan.surprises.push((part, column));
-            }
-        }
-    }
-    let mut left_out = indexmap::IndexMap::<_, Vec<&str>>::new();
-    for &(part, column) in &plan.surprises {
-        let summary = &plan.columns[part][column];
-        left_out
-            .entry(summary.reason.as_deref().unwrap_or_default())
-            .or_default()
-            .push(&summary.name);
-    }
-    notices.extend(left_out.into_iter().map(|(reason, names)| match names[..] {
-        [name] => format!("left out column {}, since it {reason}", quoted(name)),
-        _ => format!("left out columns {}, since each {reason}", listed(names)),
-    }));
-    notices.extend(warnings.into_iter().take(MAX_WARNINGS));
-    Ok(kept)
 }
 
 fn partial_notice(outcome: &Outcome, lines: &[u64]) -> Option<String> {
@@ -215,35 +163,4 @@ fn partial_notice(outcome: &Outcome, lines: &[u64]) -> Option<String> {
          last if the rows are top-k lists",
         partial.describe("row")?
     ))
-}
-
-/// The frame's column with this role, if any, which must have a value for every case.
-fn role_column(cases: &Cases, role: Role) -> Result<Option<usize>> {
-    let readers = &cases.frame.readers;
-    let Some(index) = readers.iter().position(|reader| reader.role == role) else {
-        return Ok(None);
-    };
-    let Some(case) = cases.frame.column(index).position(f64::is_nan) else {
-        return Ok(Some(index));
-    };
-    let reader = &readers[index];
-    let place = match reader.part {
-        0 => String::new(),
-        part => format!(" in {}", cases.input.parts[part].table.name()),
-    };
-    let error = Error::new(format!("this case has no {role}{place}, but every case needs one"));
-    Err(cases.at_case(case, error.in_column(&reader.name)))
-}
-
-/// A category's cells, with levels numbered in the order of their names, numbers by value.
-fn numbered_by_name(cases: &Cases, index: usize) -> Vec<u32> {
-    let names = cases.frame.readers[index].level_names();
-    let mut sorted: Vec<(f64, &str, usize)> = names
-        .enumerate()
-        .map(|(level, name)| (name.parse().unwrap_or(f64::MAX), name, level))
-        .collect();
-    sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(b.1)));
-    let mut numbers = vec![0; sorted.len()];
-    sorted.iter().zip(0..).for_each(|(&(.., level), number)| numbers[level] = number);
-    cases.frame.column(index).map(|level| numbers[level as usize]).collect()
 }

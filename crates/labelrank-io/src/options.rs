@@ -70,8 +70,19 @@ impl ReadOptions {
 pub(crate) const RANKING: &str = "ranking";
 
 /// The mark between a number's whole part and its fraction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::EnumString,
+    strum::VariantNames,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Decimal {
     /// As in `1,234.5`.
     Point,
@@ -86,6 +97,8 @@ pub struct Conventions {
     pub(crate) id: Option<String>,
     pub(crate) label_column: Option<String>,
     pub(crate) na: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) decimal: Option<Decimal>,
 }
 
 impl Conventions {

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use foldhash::HashMap;
 use labelrank::{Dataset, Observation, Order, Rankings, Shape, Unranked};
-use serde::{Deserialize, Serialize};
 
 use crate::cases::{Schema, join_key};
 use crate::dataset::Source;
@@ -15,8 +14,8 @@ use crate::wording::{counted, quoted};
 use crate::{Loaded, ReadOptions, Result, Role};
 
 /// What the numbers in a table of predictions are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Predicted {
     /// 1 is best.
@@ -37,9 +36,9 @@ pub struct Predictions {
 
 /// Reads predictions for `truth`, which was read with `options`.
 ///
-/// They are Unicode text or a workbook, and may be a ranking column, choice columns, a column for each label or a long table. Rows
-/// are joined by id if both tables have ids, and else by position. Labels that a row leaves out
-/// go last, and label order settles what is then still tied.
+/// They are Unicode text or a workbook, and may be a ranking column, choice columns, a column for
+/// each label or a long table. Rows are joined by id if both tables have ids, and else by
+/// position. Labels that a row leaves out go last, and label order settles what is then still tied.
 pub fn read_predictions(
     path: impl AsRef<Path>,
     options: &ReadOptions,
@@ -56,7 +55,6 @@ pub fn read_predictions(
         unranked: Some(Unranked::Last),
         na: options.na.clone(),
         decimal: options.decimal,
-
         ..ReadOptions::default()
     };
     let table = Table::open(path.as_ref(), &shared, &hints)?;
@@ -161,7 +159,10 @@ fn rows_by_id(
     let mut row_of = HashMap::default();
     for (row, id) in found.iter().enumerate() {
         if row_of.insert(join_key(id), row).is_some() {
-            refuse!("the id {} has more than one prediction", quoted(id));
+            refuse!(
+                "the id {} has more than one prediction; keep the rows of one method and run",
+                quoted(id)
+            );
         }
     }
     let row = |id: &String| match row_of.get(join_key(id)) {

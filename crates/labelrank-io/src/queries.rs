@@ -107,7 +107,8 @@ fn open_table(
     mut options: ReadOptions,
 ) -> Result<Input> {
     let id = options.id.clone().or_else(|| conventions.id.clone());
-    let hints = schema.hints(&ReadOptions { id: id.clone(), ..options.clone() });
+    let mut hints = schema.hints(&ReadOptions { id: id.clone(), ..options.clone() });
+    hints.decimal = conventions.decimal;
     let table = Table::open(path, &options, &hints)?;
     let present =
         |name: &Option<String>| name.clone().filter(|name| matches!(table.find(name), Ok(Some(_))));

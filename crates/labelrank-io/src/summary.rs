@@ -40,9 +40,9 @@ pub struct ColumnSummary {
     /// A feature's kind.
     pub kind: Option<ColumnKind>,
     /// How many cases lack a feature's value.
-    pub missing: Option<usize>,
+    pub n_missing: Option<usize>,
     /// How many levels a category has.
-    pub levels: Option<usize>,
+    pub n_levels: Option<usize>,
     /// Why it is left out, as the rest of a sentence that starts with "it".
     pub reason: Option<String>,
 }
@@ -54,8 +54,8 @@ impl ColumnSummary {
             file: file.to_owned(),
             role: Role::LeftOut,
             kind: None,
-            missing: None,
-            levels: None,
+            n_missing: None,
+            n_levels: None,
             reason: Some("is not needed".to_owned()),
         }
     }

@@ -3,12 +3,25 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
+use clap::Args;
 use labelrank::{Model, Unranked};
 use labelrank_io::{Decimal, Queries, ReadOptions};
 
 use super::{Names, choice};
 use crate::{files, terminal};
+
+/// Not `--labels`, which a user may well mean as `--only`.
+const TRAINING_FLAGS: [&str; 9] = [
+    "ranks",
+    "scores",
+    "order",
+    "unranked",
+    "group",
+    "fold-column",
+    "weight-column",
+    "ignore",
+    "categorical",
+];
 
 /// For a table with a target.
 #[derive(Args)]
@@ -30,9 +43,11 @@ pub struct QueryArgs {
     cases: CaseArgs,
     #[command(flatten)]
     file: FileArgs,
-    /// The flags that named the training target, which people tend to repeat.
-    #[arg(long, hide = true, aliases = ["ranks", "scores", "order"])]
-    ranking: Vec<String>,
+    // People tend to repeat the flags that described the training table.
+    #[arg(long = "ranking", hide = true, aliases = TRAINING_FLAGS)]
+    for_training: Vec<String>,
+    #[arg(long, hide = true)]
+    lower_is_better: bool,
 }
 
 #[derive(Args)]
@@ -103,8 +118,8 @@ struct FileArgs {
     #[arg(long, value_name = "TEXTS", allow_hyphen_values = true)]
     na: Vec<Names>,
     /// The decimal mark, for numbers such as 1,234 that could be read both ways
-    #[arg(long, value_name = "MARK")]
-    decimal: Option<DecimalMark>,
+    #[arg(long, value_name = "MARK", value_parser = choice::<Decimal>())]
+    decimal: Option<Decimal>,
     /// The encoding of text that is not Unicode, such as windows-1252
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
@@ -116,22 +131,13 @@ struct FileArgs {
     features_sheet: Option<String>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum DecimalMark {
-    Point,
-    Comma,
-}
-
 fn common_options(cases: &CaseArgs, file: &FileArgs) -> ReadOptions {
     let mut options = ReadOptions::default();
     options.id.clone_from(&cases.id);
     options.label_column.clone_from(&cases.label_column);
     options.features.clone_from(&cases.features);
     options.na = Names::flatten(&file.na);
-    options.decimal = file.decimal.map(|mark| match mark {
-        DecimalMark::Point => Decimal::Point,
-        DecimalMark::Comma => Decimal::Comma,
-    });
+    options.decimal = file.decimal;
     options.encoding.clone_from(&file.encoding);
     options.sheet.clone_from(&file.sheet);
     options.features_sheet.clone_from(&file.features_sheet);
@@ -171,9 +177,10 @@ impl TableArgs {
 
 impl QueryArgs {
     pub fn open(&self, path: &Path, model: &Model) -> Result<Queries> {
-        if !self.ranking.is_empty() {
+        if self.lower_is_better || !self.for_training.is_empty() {
             terminal::notices([
-                "a prediction needs no target, so the flag that names one is not used",
+                "a prediction needs no target, and the model has its features, so the flags that \
+                 describe training data are not used",
             ]);
         }
         let options = common_options(&self.cases, &self.file);

@@ -77,7 +77,7 @@ fn table_page(loaded: &Loaded) -> Page {
     for columns in loaded.columns.chunk_by(|a, b| a.file == b.file) {
         let mut table = Table::new(["column", "read as", "missing"]).numbers([2]);
         for column in columns {
-            let missing = column.missing.map(|count| count.to_string()).unwrap_or_default();
+            let missing = column.n_missing.map(|count| count.to_string()).unwrap_or_default();
             table.row([&column.name, &reading(column), &missing]);
         }
         page.titled(&format!("Columns of {}", columns[0].file), table);
@@ -86,7 +86,7 @@ fn table_page(loaded: &Loaded) -> Page {
 }
 
 fn reading(column: &ColumnSummary) -> String {
-    match (column.kind, column.levels, &column.reason) {
+    match (column.kind, column.n_levels, &column.reason) {
         (.., Some(reason)) if column.role == Role::LeftOut => format!("left out: it {reason}"),
         (Some(kind), Some(levels), _) => format!("{kind}, {}", counted(levels, "level")),
         (Some(kind), None, _) => kind.to_string(),

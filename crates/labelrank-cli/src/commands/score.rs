@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
+use clap::Args;
 use labelrank::Runtime;
 use labelrank_io::{Predicted, read_predictions, read_targets};
 
-use crate::args::TableArgs;
+use crate::args::{TableArgs, choice};
 use crate::terminal::{self, Page, Table, measures};
 
 const DETAILS: &str = "\
@@ -27,8 +27,8 @@ pub struct Score {
     /// A table with a prediction for each case of the truth
     predictions: PathBuf,
     /// What the predictions' numbers are; scores run in the truth's direction [default: ranks]
-    #[arg(long, value_name = "KIND")]
-    predicted: Option<Numbers>,
+    #[arg(long, value_name = "KIND", value_parser = choice::<Predicted>())]
+    predicted: Option<Predicted>,
     /// The numbers of picks for hit rate and regret
     #[arg(long, value_name = "K,...", value_delimiter = ',', default_value = "1")]
     top: Vec<usize>,
@@ -39,21 +39,11 @@ pub struct Score {
     table: TableArgs,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Numbers {
-    Ranks,
-    Scores,
-}
-
 impl Score {
     pub fn run(self, runtime: &Runtime) -> Result<()> {
         let options = self.table.options();
         let truth = read_targets(&self.truth, &options)?;
-        let predicted = self.predicted.map(|numbers| match numbers {
-            Numbers::Ranks => Predicted::Ranks,
-            Numbers::Scores => Predicted::Scores,
-        });
-        let predictions = read_predictions(&self.predictions, &options, &truth, predicted)?;
+        let predictions = read_predictions(&self.predictions, &options, &truth, self.predicted)?;
         terminal::notices(truth.notices.iter().chain(&predictions.notices));
         let card = labelrank::evaluation::score(
             &truth.dataset,

@@ -47,6 +47,8 @@ fn wrong_flags_are_named() {
     desk.fails("fit music.csv -o m.lrk --leaf-size 0", 1, &["--leaf-size must be"]);
     desk.fails("evaluate music.csv --folds 1", 1, &["--folds must be"]);
     desk.fails("evaluate music.csv --drop 30", 1, &["--drop"]);
+    desk.fails("evaluate music.csv --drop -0.1", 1, &["--drop must be"]);
+    desk.fails("evaluate music.csv --predictions out --report ./out", 1, &["the same file"]);
     desk.fails("evaluate music.csv --folds 5 --test music.csv", 2, &["--test"]);
 }
 
@@ -82,4 +84,25 @@ fn devices_are_written_in_place() {
             .starts_with("person,ranking\n")
     );
     desk.fails("predict m.lrk listeners.csv -o /dev/full", 1, &["/dev/full", "No space left"]);
+
+    let full = std::fs::File::create("/dev/full").unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_labelrank"));
+    let output = command.arg("inspect").arg(desk.path("m.lrk")).stdout(full).output().unwrap();
+    says(&String::from_utf8_lossy(&output.stderr), &["standard output: No space left"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_table_larger_than_memory_is_refused() {
+    let desk = Desk::new();
+    let labels: String = (0..2_000).map(|label| format!("0,l{label},{label}\n")).collect();
+    let cases: String = (1..100_000).map(|id| format!("{id},l1,1\n")).collect();
+    desk.write("long.csv", format!("id,label,y\n{labels}{cases}"));
+    let script =
+        "ulimit -v 300000; exec \"$0\" inspect long.csv --id id --label-column label --scores y";
+    let mut command = Command::new("sh");
+    command.current_dir(desk.path("")).args(["-c", script, env!("CARGO_BIN_EXE_labelrank")]);
+    let output = command.output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    says(&String::from_utf8_lossy(&output.stderr), &["long.csv", "out of memory"]);
 }

@@ -87,3 +87,12 @@ fn a_setting_that_the_method_lacks_gets_a_notice() {
     let fitted = Desk::new().ok("fit music.csv --id person -o m.lrk --method lwd --trees 5");
     assert_eq!(fitted.stderr, "note: --trees has no effect on this lwd model\n");
 }
+
+#[test]
+fn repeating_the_training_flags_changes_no_prediction() {
+    let desk = Desk::with_model("");
+    let flags = "--scores y --lower-is-better --unranked last --group g --ignore age";
+    let repeated = desk.ok(&format!("predict m.lrk listeners.csv {flags}"));
+    assert_eq!(repeated.stdout, desk.ok("predict m.lrk listeners.csv").stdout);
+    says(&repeated.stderr, &["not used"]);
+}

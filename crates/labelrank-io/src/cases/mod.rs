@@ -3,7 +3,11 @@
 mod input;
 mod plan;
 mod reader;
+mod roles;
+mod selection;
 
 pub use input::{Input, Part};
 pub use plan::{Plan, Schema};
 pub use reader::{Cases, join_key};
+pub use roles::Roles;
+pub use selection::keep_features;

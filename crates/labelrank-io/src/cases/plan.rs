@@ -9,7 +9,7 @@ use crate::cell::text;
 use crate::features::ColumnReader;
 use crate::options::RANKING;
 use crate::table::{Declared, Hints};
-use crate::{ColumnSummary, ReadOptions, Result, Role, limits};
+use crate::{ColumnSummary, Error, ReadOptions, Result, Role, limits};
 
 /// Which features to read.
 #[derive(Clone, Copy)]
@@ -55,6 +55,13 @@ impl Plan {
             Self { readers: Vec::new(), columns: columns.collect(), surprises: Vec::new() };
         for &(index, role) in targets {
             plan.columns[0][index].assign(role);
+        }
+        let main = &input.parts[0];
+        if let Some(id) =
+            main.id.as_ref().filter(|id| targets.iter().any(|&(at, _)| at == id.index))
+        {
+            let error = Error::new("the column is part of the target, so it cannot be --id too");
+            return Err(error.in_column(&id.name).in_file(main.table.name()));
         }
         for (at, part) in input.parts.iter().enumerate() {
             part.id.iter().for_each(|id| plan.columns[at][id.index].assign(Role::Id));
@@ -180,7 +187,7 @@ fn match_everywhere(input: &Input, patterns: &[String], purpose: &str) -> Result
 }
 
 /// Blames the table of features, since that is where the column would most likely be.
-fn lacks(input: &Input, name: &str, purpose: &str) -> crate::Error {
+fn lacks(input: &Input, name: &str, purpose: &str) -> Error {
     let part = input.parts.iter().rfind(|part| part.has_features);
     part.map_or(input.main(), |part| &part.table).lacks(name, purpose)
 }

@@ -87,8 +87,12 @@ impl Cases {
             return Ok(());
         };
         let (mut n_seen, mut row) = (vec![0u32; ids.len()], Row::default());
+        let mut unused = None;
         while table.read(&mut row)? {
             let name = text::name(id.cell(&row));
+            if unused.is_none() && !cases_of.contains_key(join_key(&name)) {
+                unused = Some(quoted(&name));
+            }
             for &case in cases_of.get(join_key(&name)).into_iter().flatten() {
                 n_seen[case] = n_seen[case].saturating_add(1);
                 (self.frame.fill(case, part, &row, *repeats, n_seen[case]))
@@ -100,6 +104,9 @@ impl Cases {
         let mut cause = format!("{} has no row for the id {}", table.name(), quoted(&ids[case]));
         if let others @ 1.. = absent.count() {
             cause += &format!(", nor for {}", counted(others, "other"));
+        }
+        if let Some(unused) = unused {
+            cause += &format!("; ids must match as text, and it has others, such as {unused}");
         }
         let column = id.name.clone();
         Err(self.at_case(case, Error::new(cause).in_column(&column)))

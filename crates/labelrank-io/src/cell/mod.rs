@@ -5,4 +5,4 @@ mod notation;
 mod number;
 pub mod text;
 
-pub use notation::{Missing, Notation, boolean};
+pub use notation::{Missing, Notation, boolean, is_date, is_number};

@@ -54,12 +54,12 @@ impl<T: Copy + PartialEq> Evidence<T> {
 pub struct Notation {
     missing: Arc<Missing>,
     decimal: Evidence<Decimal>,
-    /// Failing evidence in the column: whether `1.234` is near 1, and whether `1,234` is.
+    /// Failing evidence in the column: whether `1.234` is near 1, and the mark to read `1,234` by.
     point_is_decimal: bool,
-    comma_is_decimal: bool,
+    mark_beside_comma: Option<Decimal>,
     day_first: Evidence<bool>,
-    /// The percent or currency sign that every number carries.
-    symbol: Option<char>,
+    /// The numbers' percent or currency sign, or that they have none.
+    symbol: Evidence<Option<char>>,
 }
 
 impl Notation {
@@ -70,6 +70,8 @@ impl Notation {
         for cell in cells.filter(|cell| !missing.contains(cell)) {
             let (bare, sign) = number::split_symbol(cell);
             match number::read(&bare) {
+                // Zero is the same in every unit, so people leave its sign off.
+                Reading::Plain(0.0) if sign.is_none() => continue,
                 Reading::NotANumber => {
                     let date::Reading { day_first: day, month_first: month } = date::read(cell);
                     if day.is_some() != month.is_some() {
@@ -86,15 +88,25 @@ impl Notation {
             missing: Arc::clone(missing),
             decimal,
             point_is_decimal: true,
-            comma_is_decimal: false,
+            mark_beside_comma: None,
             day_first,
-            symbol: if let Evidence::Only(sign) = symbol { sign } else { None },
+            symbol,
         }
     }
 
-    /// Lets the user's option, and else the rest of the table, speak for columns without evidence.
-    pub fn settle(columns: &mut [Self], declared: Option<Decimal>, delimiter: Option<u8>) {
-        let table = columns.iter().fold(Evidence::None, |all, column| all.and(column.decimal));
+    /// Lets the `declared` mark, else the rest of the table, and else the `expected` mark speak
+    /// for columns without evidence. Returns the table's mark, if it has just one.
+    pub fn settle(
+        columns: &mut [Self],
+        declared: Option<Decimal>,
+        expected: Option<Decimal>,
+        delimiter: Option<u8>,
+    ) -> Option<Decimal> {
+        let shown = columns.iter().fold(Evidence::None, |all, column| all.and(column.decimal));
+        let table = match (shown, expected) {
+            (Evidence::None, Some(mark)) => Evidence::Only(mark),
+            _ => shown,
+        };
         let commas_are_free = delimiter.is_some_and(|delimiter| delimiter != b',');
         for column in columns {
             if let Some(mark) = declared {
@@ -102,26 +114,30 @@ impl Notation {
             }
             column.point_is_decimal = !commas_are_free
                 || matches!(table, Evidence::None | Evidence::Only(Decimal::Point));
-            column.comma_is_decimal = match table {
-                Evidence::None => delimiter == Some(b';'),
-                _ => matches!(table, Evidence::Only(Decimal::Comma)),
+            column.mark_beside_comma = match (table, delimiter) {
+                (Evidence::None, Some(b';')) | (Evidence::Only(Decimal::Comma), _) => {
+                    Some(Decimal::Comma)
+                }
+                (Evidence::Only(Decimal::Point), Some(b',')) => Some(Decimal::Point),
+                _ => None,
             };
         }
+        declared.or(if let Evidence::Only(mark) = shown { Some(mark) } else { None })
+    }
+
+    /// Whether the numbers of both columns show their signs, and one has a sign that the other lacks.
+    pub fn differs_in_symbol(&self, other: &Self) -> bool {
+        matches!((self.symbol, other.symbol), (Evidence::Only(a), Evidence::Only(b)) if a != b)
+    }
+
+    /// The percent or currency sign that every number carries.
+    pub fn symbol(&self) -> Option<char> {
+        if let Evidence::Only(sign) = self.symbol { sign } else { None }
     }
 
     #[inline]
     pub fn is_missing(&self, cell: &str) -> bool {
         self.missing.contains(cell)
-    }
-
-    /// Whether the cell has the form of a number, if perhaps an ambiguous one.
-    pub fn is_number(&self, cell: &str) -> bool {
-        self.read_number(cell) != Reading::NotANumber
-    }
-
-    pub fn is_date(&self, cell: &str) -> bool {
-        let reading = date::read(cell);
-        reading.day_first.or(reading.month_first).is_some()
     }
 
     /// The cell's number, NaN if it is missing, or `None` if it holds something else.
@@ -156,8 +172,13 @@ impl Notation {
     }
 
     fn unusual_number(&self, cell: &str) -> Result<Option<f64>> {
-        Ok(match self.read_number(cell) {
+        let (bare, sign) = number::split_symbol(cell);
+        Ok(match number::read(&bare) {
             Reading::NotANumber => None,
+            _ if sign.is_some() && sign != self.symbol() => refuse!(
+                "{} has a sign that other numbers of the column lack; write them all in one way",
+                quoted(cell)
+            ),
             Reading::Plain(value) | Reading::Marked(value, _) => Some(value),
             Reading::Ambiguous { point, comma } => {
                 match self.mark_of(if cell.contains(',') { ',' } else { '.' }) {
@@ -173,20 +194,13 @@ impl Notation {
         })
     }
 
-    fn read_number(&self, cell: &str) -> Reading {
-        match self.symbol.map(|_| number::split_symbol(cell)) {
-            Some((bare, sign)) if sign == self.symbol => number::read(&bare),
-            _ => number::read(cell),
-        }
-    }
-
     /// The decimal mark to assume for an ambiguous number that holds `written`.
     #[inline]
     fn mark_of(&self, written: char) -> Option<Decimal> {
         match (self.decimal, written) {
             (Evidence::Only(mark), _) => Some(mark),
             (Evidence::None, '.') => self.point_is_decimal.then_some(Decimal::Point),
-            (Evidence::None, _) => self.comma_is_decimal.then_some(Decimal::Comma),
+            (Evidence::None, _) => self.mark_beside_comma,
             (Evidence::Both, _) => None,
         }
     }
@@ -208,6 +222,17 @@ impl Notation {
             _ => day_first.or(month_first),
         })
     }
+}
+
+/// Whether the cell has the form of a number, if perhaps an ambiguous one.
+pub fn is_number(cell: &str) -> bool {
+    number::read(&number::split_symbol(cell).0) != Reading::NotANumber
+}
+
+/// Whether the cell has the form of a date, if perhaps an ambiguous one.
+pub fn is_date(cell: &str) -> bool {
+    let reading = date::read(cell);
+    reading.day_first.or(reading.month_first).is_some()
 }
 
 /// The truth value that a cell spells.

@@ -4,7 +4,7 @@ use labelrank::{Column, ColumnKind};
 
 use super::levels::Levels;
 use super::typing;
-use crate::cell::boolean;
+use crate::cell::{boolean, is_date, is_number};
 use crate::error::refuse;
 use crate::table::{Field, Row};
 use crate::wording::{Tally, quoted};
@@ -53,7 +53,7 @@ impl ColumnReader {
 
     /// A feature whose kind follows from its first cells.
     pub fn guessed<'a>(field: Field, part: usize, sample: impl Iterator<Item = &'a str>) -> Self {
-        let kind = typing::guess(sample, &field.notation);
+        let kind = typing::guess(sample);
         Self {
             kind,
             is_guessed: true,
@@ -100,16 +100,15 @@ impl ColumnReader {
             })),
             Some(_) => Ok(self.level(cell, line) as f64),
             None => {
-                self.kind = typing::guess([cell].into_iter(), notation);
+                self.kind = typing::guess([cell].into_iter());
                 self.value(cell, line)
             }
         }
     }
 
     fn level(&mut self, cell: &str, line: u64) -> usize {
-        let notation = &self.field.notation;
         if self.is_guessed && self.first_word.is_none() {
-            let is_word = !notation.is_number(cell) && !notation.is_date(cell);
+            let is_word = !is_number(cell) && !is_date(cell);
             self.first_word = is_word.then(|| (line, cell.to_owned()));
         }
         let level = self.levels.intern(cell);

@@ -67,7 +67,7 @@ fn review_text(frame: &mut Frame, index: usize, n_missing: usize) -> Result<Verd
         .for_each(|level| counts[level as usize] += 1);
     let names = reader.levels.names().iter().map(String::as_str);
     let checked = names.zip(counts.iter().copied()).step_by(n_levels.div_ceil(MAX_CHECKED));
-    let kind = typing::of_counts(checked, &reader.field.notation);
+    let kind = typing::of_counts(checked);
     if let Some((line, word)) = reader.first_word.as_ref().filter(|_| kind != ColumnKind::Category)
     {
         return Err(reader.stray(word, kind).at_line(*line).in_column(&reader.field.name));

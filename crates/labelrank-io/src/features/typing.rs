@@ -3,26 +3,23 @@
 use foldhash::HashMap;
 use labelrank::ColumnKind;
 
-use crate::cell::Notation;
+use crate::cell::{is_date, is_number};
 
 /// The kind of a column with these cells, none of them missing; `None` if there are none.
 ///
 /// A column that is mostly numbers or dates gets that kind, so that its other cells are reported
 /// as strays. Booleans count as categories until all cells have been seen.
-pub fn guess<'a>(cells: impl Iterator<Item = &'a str>, notation: &Notation) -> Option<ColumnKind> {
+pub fn guess<'a>(cells: impl Iterator<Item = &'a str>) -> Option<ColumnKind> {
     let mut counts = HashMap::<&str, usize>::default();
     cells.for_each(|cell| *counts.entry(cell).or_default() += 1);
-    (!counts.is_empty()).then(|| of_counts(counts.iter().map(|(&cell, &n)| (cell, n)), notation))
+    (!counts.is_empty()).then(|| of_counts(counts.iter().map(|(&cell, &n)| (cell, n))))
 }
 
 /// The same from each distinct cell and how often it occurs.
-pub fn of_counts<'a>(
-    counts: impl Iterator<Item = (&'a str, usize)> + Clone,
-    notation: &Notation,
-) -> ColumnKind {
-    if prevails(counts.clone(), |cell| notation.is_number(cell)) {
+pub fn of_counts<'a>(counts: impl Iterator<Item = (&'a str, usize)> + Clone) -> ColumnKind {
+    if prevails(counts.clone(), is_number) {
         ColumnKind::Number
-    } else if prevails(counts, |cell| notation.is_date(cell)) {
+    } else if prevails(counts, is_date) {
         ColumnKind::Date
     } else {
         ColumnKind::Category

@@ -1,5 +1,6 @@
 //! Rankings as text: `Pop>Rock=Jazz`, or several chains such as `A>B, C>D`.
 
+mod doubts;
 mod format;
 mod grammar;
 mod letters;

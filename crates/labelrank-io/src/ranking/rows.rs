@@ -60,13 +60,17 @@ impl RankingRows {
         self.end_row(line)
     }
 
-    /// Adds the next choice to the current row.
-    pub fn push_choice(&mut self, cell: &str, is_missing: bool) -> Result<()> {
+    /// Adds the next choice to the current row, and tells whether the cell holds one.
+    pub fn push_choice(&mut self, cell: &str, is_missing: bool) -> Result<bool> {
         if self.skips(cell, is_missing) {
-            return Ok(());
+            return Ok(false);
         }
         let link = if self.current().is_empty() { Link::Start } else { Link::Below };
-        self.push(link, text::unescape_formula(cell))
+        let name = text::unescape_formula(cell);
+        // One column may have `3` where another, with a missing cell, has `3.0`.
+        let whole = text::whole_number(name).filter(|_| self.vocabulary.exactly(name).is_none());
+        self.push(link, whole.unwrap_or(name))?;
+        Ok(true)
     }
 
     pub fn end_row(&mut self, line: u64) -> Result<()> {
@@ -214,7 +218,8 @@ fn check_is_ordered<'a>(
     }
     if n_names >= MANY_NAMES && 100 * n_ordered < n_filled {
         refuse!(
-            "this looks like free text: {n_names} labels, and an order such as a>b in only {n_ordered} of {n_filled} rows; {remedy}"
+            "this looks like free text: {n_names} labels, and an order such as a>b in only \
+             {n_ordered} of {n_filled} rows; {remedy}"
         );
     }
     Ok(())

@@ -6,15 +6,18 @@ use indexmap::IndexSet;
 use labelrank::Labels;
 use labelrank::limits::MAX_LABELS;
 
+use super::doubts;
 use crate::Result;
 use crate::cell::text;
 use crate::error::refuse;
 use crate::limits::MAX_LABEL_BYTES;
-use crate::wording::{counted, listed, quoted};
+use crate::wording::{listed, quoted};
+
+pub type Names = IndexSet<String, RandomState>;
 
 /// Names by number. Until [`finish`](Self::finish), undeclared labels count as they came.
 pub struct Vocabulary {
-    names: IndexSet<String, RandomState>,
+    names: Names,
     counts: Vec<usize>,
     /// For declared labels: each one by its folded name, unless another shares that.
     declared: Option<HashMap<String, Option<usize>>>,
@@ -33,6 +36,7 @@ impl Vocabulary {
     pub fn new(declared: &[String]) -> Result<Self> {
         let mut folded = HashMap::default();
         for (label, name) in declared.iter().enumerate() {
+            check_length(name)?;
             folded.entry(text::fold(name)).and_modify(|slot| *slot = None).or_insert(Some(label));
         }
         if !declared.is_empty() {
@@ -49,7 +53,7 @@ impl Vocabulary {
         self.declared.is_some()
     }
 
-    pub fn names(&self) -> &IndexSet<String, RandomState> {
+    pub fn names(&self) -> &Names {
         &self.names
     }
 
@@ -81,16 +85,10 @@ impl Vocabulary {
             };
             return Ok(label);
         }
-        if name.len() > MAX_LABEL_BYTES {
-            let name = quoted(name);
-            refuse!(
-                "the label {name} is past the limit of {MAX_LABEL_BYTES} bytes; is this free text?"
-            );
-        }
+        check_length(name)?;
         if self.names.len() == MAX_LABELS {
             refuse!(
-                "too many labels: {} is past the limit of {MAX_LABELS}; is this free text? If \
-                 not, declare the labels with --labels",
+                "too many labels: {} is past the limit of {MAX_LABELS}; is this free text?",
                 quoted(name)
             );
         }
@@ -103,50 +101,19 @@ impl Vocabulary {
         let mut notices = Vec::new();
         if !self.is_declared() {
             names.sort_unstable();
-            notices = self.likely_slips();
+            notices = doubts::notices(&self.names, &self.counts);
         }
         let renumbered = self.names.iter().filter_map(|name| names.get_index_of(name)).collect();
         Ok(Finished { labels: Labels::new(names)?, renumbered, notices })
     }
-
-    fn likely_slips(&self) -> Vec<String> {
-        const MAX_NOTICES: usize = 10;
-        const MAX_SUSPECTS: usize = 100;
-        let mut by_count: Vec<(usize, &String)> =
-            self.counts.iter().copied().zip(&self.names).collect();
-        by_count.sort_unstable();
-        let folded: Vec<String> = by_count.iter().map(|(_, name)| text::fold(name)).collect();
-        let slip = |rare: usize| {
-            let (count, name) = by_count[rare];
-            let common = (rare + 1..by_count.len()).rfind(|&other| {
-                let is_inside =
-                    count <= 2 && folded[other].len() >= 3 && folded[rare].contains(&folded[other]);
-                folded[rare] == folded[other]
-                    || (by_count[other].0 >= 3 * count
-                        && (is_inside || resembles(&folded[rare], &folded[other])))
-            })?;
-            Some(format!(
-                "the label {} ({}) resembles {} ({}); if it is a slip, correct it, and if not, \
-                 declare the labels with --labels",
-                quoted(name),
-                counted(count, "time"),
-                quoted(by_count[common].1),
-                counted(by_count[common].0, "time"),
-            ))
-        };
-        (0..by_count.len().min(MAX_SUSPECTS)).filter_map(slip).take(MAX_NOTICES).collect()
-    }
 }
 
-/// Whether a slip of the hand could turn one into the other. `L1` and `L2` differ on purpose.
-fn resembles(a: &str, b: &str) -> bool {
-    const MAX_BYTES: usize = 80;
-    let length = a.chars().count().max(b.chars().count());
-    let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
-    let allowed = if length >= 8 { 2 } else { 1 };
-    length >= 3
-        && a.len().max(b.len()) <= MAX_BYTES
-        && a.chars().count().abs_diff(b.chars().count()) <= allowed
-        && strsim::osa_distance(a, b) <= allowed
-        && letters(a) != letters(b)
+fn check_length(name: &str) -> Result<()> {
+    if name.len() > MAX_LABEL_BYTES {
+        let name = quoted(name);
+        refuse!(
+            "the label {name} is past the limit of {MAX_LABEL_BYTES} bytes; is this free text?"
+        );
+    }
+    Ok(())
 }

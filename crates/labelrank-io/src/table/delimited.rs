@@ -9,6 +9,8 @@ use super::header::{self, Hints};
 use super::lines::{Lines, check_length};
 use super::row::{Row, RowSource};
 use crate::cell::text;
+use crate::error::refuse;
+use crate::limits::MAX_COLUMNS;
 use crate::{Error, Result};
 
 /// A later one wins when two fit equally well, since it is less likely to occur by chance.
@@ -86,16 +88,20 @@ impl Delimited {
                 self.unpad_quotes(is_continued);
             }
             self.line.push('\n');
-            // With this much room, the parser always takes the whole line.
+            // With this much room, the parser takes the whole line or stops at too many cells.
             let n_delimiters = memchr::memchr_iter(self.delimiter, self.line.as_bytes()).count();
             self.bytes.resize(self.bytes.len().max(n_bytes + self.line.len() + 1), 0);
-            self.ends.resize(self.ends.len().max(n_ends + n_delimiters + 2), 0);
+            let room = (n_ends + n_delimiters + 2).min(MAX_COLUMNS + 1);
+            self.ends.resize(self.ends.len().max(room), 0);
             let (outcome, _, bytes, ends) = self.parser.read_record(
                 self.line.as_bytes(),
                 &mut self.bytes[n_bytes..],
                 &mut self.ends[n_ends..],
             );
             (n_bytes, n_ends) = (n_bytes + bytes, n_ends + ends);
+            if n_ends > MAX_COLUMNS {
+                refuse!("too many columns: the row is past the limit of {MAX_COLUMNS}");
+            }
             if outcome == ReadRecordResult::Record {
                 // Only ASCII was removed from valid text, so this cannot fail.
                 let text = std::str::from_utf8(&self.bytes[..n_bytes]);

@@ -6,22 +6,27 @@ use wildmatch::WildMatch;
 use super::row::Row;
 use crate::cell::text;
 use crate::wording::{listed, quoted};
-use crate::{Error, Result};
+use crate::{Decimal, Error, Result};
 
 /// The most rows that may stand above the header.
 const MAX_TITLE_ROWS: usize = 50;
 
-/// Names that the header is expected to hold.
-pub struct Hints(HashSet<String>);
+/// What a table is expected to be like.
+pub struct Hints {
+    /// Names in the header.
+    names: HashSet<String>,
+    /// The training table's decimal mark, for a table too short to show its own.
+    pub decimal: Option<Decimal>,
+}
 
 impl Hints {
     pub fn new<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
-        Self(names.into_iter().map(text::fold).collect())
+        Self { names: names.into_iter().map(text::fold).collect(), decimal: None }
     }
 
     pub(super) fn count_in(&self, row: &Row) -> usize {
         let names = row.cells().map(|cell| text::fold(text::unescape_formula(cell)));
-        names.filter(|name| self.0.contains(name)).collect::<HashSet<_>>().len()
+        names.filter(|name| self.names.contains(name)).collect::<HashSet<_>>().len()
     }
 }
 
@@ -82,6 +87,18 @@ impl Header {
 
     pub fn is_named(&self, index: usize) -> bool {
         self.is_named[index]
+    }
+
+    /// Whether the row is the header again, as where files were joined end to end.
+    pub(super) fn is_repeated_by(&self, row: &Row) -> bool {
+        let is_same = |(index, name): (usize, &String)| match self.is_named[index] {
+            true => row.cell(index) == name,
+            false => row.cell(index).is_empty(),
+        };
+        // Ranks under the names 1, 2 and 3 are data, and so is a lone cell.
+        self.names.len() > 1
+            && self.names.iter().enumerate().all(is_same)
+            && row.cells().any(|cell| !cell.is_empty() && cell.parse::<f64>().is_err())
     }
 
     /// The column with this name, or else the only one that differs just in case or spacing.

@@ -23,11 +23,13 @@ use source::Source;
 use crate::cell::{Missing, Notation};
 use crate::error::refuse;
 use crate::wording::{Tally, counted, quoted};
-use crate::{Error, ReadOptions, Result};
+use crate::{Decimal, Error, ReadOptions, Result, limits};
 
 /// How many rows are read ahead to learn how the columns are written.
 const SAMPLE_ROWS: usize = 1_000;
 const TOTALS: [&str; 4] = ["total", "total:", "totals", "grand total"];
+/// These head summaries too, but may as well be categories, so their rows are kept.
+const STATISTICS: [&str; 4] = ["average", "mean", "median", "sum"];
 
 /// What a file's format says of a column.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,7 +51,11 @@ pub struct Table {
     n_named: usize,
     /// The width of most rows, which differs from the header's if only one ends in a delimiter.
     usual_width: usize,
+    decimal: Option<Decimal>,
     has_total_inside: bool,
+    /// The rows headed by one of [`STATISTICS`], and whether the latest row is one.
+    statistics: (Tally, bool),
+    repeated_headers: Tally,
     /// Blank rows since the last row of data, and those known to lie between two.
     blanks: (Tally, Tally),
     notices: Vec<String>,
@@ -77,21 +83,26 @@ impl Table {
                     notices
                         .push(format!("took line {line} as the header and skipped {titles} above"));
                 }
+                // Qualtrics puts the questions and then their import ids below the names.
+                if rows.get(1).is_some_and(|row| row.cell(0).starts_with("{\"ImportId\":")) {
+                    rows.drain(..2);
+                    notices.push("skipped the 2 rows of questions and import ids".to_owned());
+                }
                 (names, Vec::new())
             }
         };
-        // Twice the limit leaves room for labels and ignored columns; features are counted later.
-        crate::limits::check("columns", names.width(), 2 * labelrank::limits::MAX_FEATURES)
+        limits::check("columns", names.width(), limits::MAX_COLUMNS)
             .map_err(|error| error.at_line(names.line))?;
 
+        let header = Header::new(&names);
         let missing = Arc::new(Missing::new(&options.na));
         let survey = |index| Notation::survey(rows.iter().map(|row| row.cell(index)), &missing);
         let mut notations: Vec<Notation> = (0..names.width()).map(survey).collect();
-        Notation::settle(&mut notations, options.decimal, source.delimiter);
+        let decimal =
+            Notation::settle(&mut notations, options.decimal, hints.decimal, source.delimiter);
         let mut widths: Vec<usize> =
             rows.iter().filter(|row| !row.is_blank()).map(Row::width).collect();
         widths.sort_unstable();
-        let header = Header::new(&names);
         Ok(Self {
             name: source.name,
             n_named: (0..names.width()).rfind(|&at| header.is_named(at)).map_or(0, |at| at + 1),
@@ -101,7 +112,10 @@ impl Table {
             notations,
             ahead: rows.into(),
             rest: source.rows,
+            decimal,
             has_total_inside: false,
+            statistics: Default::default(),
+            repeated_headers: Tally::default(),
             blanks: Default::default(),
             notices,
         })
@@ -110,6 +124,11 @@ impl Table {
     /// The file's name in messages.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The decimal mark that the options or the first rows show.
+    pub fn decimal(&self) -> Option<Decimal> {
+        self.decimal
     }
 
     pub fn declared(&self, index: usize) -> &Declared {
@@ -156,9 +175,14 @@ impl Table {
             return Ok(false);
         }
         self.blanks.1 = self.blanks.0;
-        if !self.has_total_inside
-            && TOTALS.iter().any(|word| row.cell(0).eq_ignore_ascii_case(word))
-        {
+        let first = row.cell(0);
+        let is_headed =
+            |words: [&str; 4]| words.iter().any(|word| first.eq_ignore_ascii_case(word));
+        self.statistics.1 = is_headed(STATISTICS);
+        if self.statistics.1 {
+            self.statistics.0.add(row.line);
+        }
+        if !self.has_total_inside && is_headed(TOTALS) {
             let mut next = Row::default();
             if !self.read_filled(&mut next)? {
                 let (line, word) = (row.line, quoted(row.cell(0)));
@@ -178,6 +202,10 @@ impl Table {
                 Some(next) => *row = next,
                 None if self.rest.read(row)? => {}
                 None => return Ok(false),
+            }
+            if self.header.is_repeated_by(row) {
+                self.repeated_headers.add(row.line);
+                continue;
             }
             // In a table of one column, `""` is how tools write a missing cell.
             if !row.is_blank() || self.header.names().len() == 1 {
@@ -204,6 +232,11 @@ impl Table {
                 Error::new(format!("{cause}; if {} is a note, remove it", quoted(row.cell(0))))
             }
             Some(absent) => Error::new(cause).in_column(absent),
+            None if found == expected + 1 && found == self.usual_width => Error::new(
+                cause + "; if rows start with their names, as R writes them, name that column in \
+                         the header too, and else put cells that hold the delimiter in double quotes",
+            )
+            .in_column(&self.header.names()[expected - 1]),
             None => Error::new(cause + "; put a cell that holds the delimiter in double quotes")
                 .in_column(&self.header.names()[expected - 1]),
         })
@@ -213,6 +246,15 @@ impl Table {
     pub fn notices(&self) -> impl Iterator<Item = String> {
         let blanks =
             self.blanks.1.describe("row").map(|rows| format!("skipped {rows} of empty cells"));
-        self.notices.iter().cloned().chain(blanks).map(|notice| format!("{}: {notice}", self.name))
+        let headers = self
+            .repeated_headers
+            .describe("row")
+            .map(|rows| format!("skipped the header again in {rows}"));
+        let (statistics, is_last) = self.statistics;
+        let summary = (is_last && statistics.count == 1).then(|| {
+            "the last row is read as a case; remove it if it sums up the others".to_owned()
+        });
+        let found = [blanks, headers, summary].into_iter().flatten();
+        self.notices.iter().cloned().chain(found).map(|notice| format!("{}: {notice}", self.name))
     }
 }

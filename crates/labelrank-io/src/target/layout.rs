@@ -10,7 +10,7 @@ use crate::error::refuse;
 use crate::options::RANKING;
 use crate::ranking::Vocabulary;
 use crate::table::{Declared, Field, Table};
-use crate::wording::listed;
+use crate::wording::{listed, quoted};
 use crate::{ReadOptions, Result};
 
 pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
@@ -93,9 +93,18 @@ fn fields(
     }
     let mut fields = Vec::new();
     for pattern in patterns {
-        let matches = table.matching(pattern)?;
+        let mut matches = table.matching(pattern)?;
         if matches.is_empty() {
             return Err(table.lacks(pattern, &format!("for {flag}")));
+        }
+        if table.find(pattern)?.is_some_and(|at| taken.contains(&at)) {
+            refuse!(
+                "{flag} names the column {}, which is ignored, has another role or is named twice",
+                quoted(pattern)
+            );
+        }
+        if !options.order.is_empty() {
+            sort_by_number(&mut matches, table.header.names());
         }
         fields.extend(matches.into_iter().filter(|&at| taken.insert(at)).map(|at| table.field(at)));
     }
@@ -103,6 +112,17 @@ fn fields(
         refuse!("the columns of {flag} are ignored or have another role");
     }
     Ok(fields)
+}
+
+/// Puts `choice2` before `choice10`, if the names differ only in their numbers.
+fn sort_by_number(columns: &mut [usize], names: &[String]) {
+    let stem = |at: usize| names[at].replace(|c: char| c.is_ascii_digit(), "");
+    if columns.windows(2).all(|pair| stem(pair[0]) == stem(pair[1])) {
+        columns.sort_by_cached_key(|&at| {
+            let runs = names[at].split(|c: char| !c.is_ascii_digit());
+            runs.filter_map(|run| run.parse().ok()).collect::<Vec<u64>>()
+        });
+    }
 }
 
 fn ranking_column(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {

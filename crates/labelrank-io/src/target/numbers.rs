@@ -20,8 +20,9 @@ impl Measure {
     pub(super) fn read(self, field: &Field, row: &Row) -> Result<f64> {
         let value = field.number(row)?;
         if self == Self::Ranks && value < 0.0 {
-            let cause =
-                format!("the rank {value} is negative; 1 is best, and scores go in --scores");
+            let cause = format!(
+                "the rank {value} is negative; 1 is best, scores go in --scores, and codes for no answer in --na"
+            );
             return Err(field.place(row, Error::new(cause)));
         }
         Ok(value)
@@ -56,6 +57,7 @@ impl NumberRows {
 
     pub fn push(&mut self, values: &[f64], line: u64) -> Result<()> {
         if self.measure != Measure::Ranks {
+            limits::reserve(&mut self.scores, values.len())?;
             self.scores.extend_from_slice(values);
             return limits::check_table(self.scores.len() / values.len(), values.len());
         }

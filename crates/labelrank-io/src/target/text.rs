@@ -5,6 +5,7 @@ use labelrank::Unranked;
 use super::{Outcome, Target};
 use crate::ranking::{Parsed, RankingRows, Vocabulary};
 use crate::table::{Field, Row};
+use crate::wording::Tally;
 use crate::{Result, Role};
 
 /// One column with cells such as `a>b=c`.
@@ -42,11 +43,13 @@ pub struct Choices {
     fields: Vec<Field>,
     rows: RankingRows,
     unranked: Unranked,
+    /// Rows in which a choice follows an empty one.
+    skipping: Tally,
 }
 
 impl Choices {
     pub fn new(fields: Vec<Field>, vocabulary: Vocabulary, unranked: Unranked) -> Self {
-        Self { fields, rows: RankingRows::new(vocabulary), unranked }
+        Self { fields, rows: RankingRows::new(vocabulary), unranked, skipping: Tally::default() }
     }
 }
 
@@ -56,16 +59,26 @@ impl Target for Choices {
     }
 
     fn read(&mut self, _: usize, row: &Row) -> Result<()> {
+        let (mut has_gap, mut skips) = (false, false);
         for field in &self.fields {
             let cell = field.cell(row);
-            (self.rows.push_choice(cell, field.notation.is_missing(cell)))
+            let is_choice = (self.rows.push_choice(cell, field.notation.is_missing(cell)))
                 .map_err(|error| field.place(row, error))?;
+            skips |= has_gap && is_choice;
+            has_gap |= !is_choice;
+        }
+        if skips {
+            self.skipping.add(row.line);
         }
         self.rows.end_row(row.line)
     }
 
     fn finish(self: Box<Self>, _: &[u64]) -> Result<Outcome> {
-        self.rows.finish(self.unranked).map(Outcome::from)
+        let mut outcome = Outcome::from(self.rows.finish(self.unranked)?);
+        outcome.notices.extend(self.skipping.describe("row").map(|rows| {
+            format!("a choice follows an empty one in {rows}; it moves up to fill the place")
+        }));
+        Ok(outcome)
     }
 }
 

@@ -6,6 +6,7 @@ use super::numbers::NumberRows;
 use super::{Measure, Outcome, Target};
 use crate::ranking::Vocabulary;
 use crate::table::{Field, Row};
+use crate::wording::quoted;
 use crate::{Error, Result, Role};
 
 pub struct Wide {
@@ -24,6 +25,7 @@ impl Wide {
         measure: Measure,
         unranked: Unranked,
     ) -> Result<Self> {
+        check_one_unit(&fields)?;
         let names: Vec<String> = fields.iter().map(|field| field.name.clone()).collect();
         let labels = Labels::new(if declared.is_empty() { &names } else { declared })?;
         let mut vocabulary = Vocabulary::new(labels.names())?;
@@ -45,6 +47,19 @@ impl Wide {
             rows: NumberRows::new(labels, measure, unranked)?,
         })
     }
+}
+
+/// Cells of one row are compared, and `20%` may or may not be more than `0.5`.
+fn check_one_unit(fields: &[Field]) -> Result<()> {
+    let signed = fields.iter().find_map(|field| Some((field, field.notation.symbol()?)));
+    let Some((signed, sign)) = signed else { return Ok(()) };
+    let other = fields.iter().find(|field| field.notation.differs_in_symbol(&signed.notation));
+    let Some(other) = other else { return Ok(()) };
+    let cause = format!(
+        "the numbers lack the sign {sign}, which those in column {} have; write them all in one way",
+        quoted(&signed.name)
+    );
+    Err(Error::new(cause).in_column(&other.name))
 }
 
 impl Target for Wide {

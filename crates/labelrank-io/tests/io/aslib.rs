@@ -57,3 +57,10 @@ fn a_folder_that_is_no_scenario_is_refused() {
     let error = read(Folder::new().0.path(), &options(json!({}))).unwrap_err();
     says(&error.to_string(), &["ASlib", "algorithm_runs.arff"]);
 }
+
+#[test]
+fn a_scenario_takes_no_other_id() {
+    let folder = scenario(false, "runtime");
+    let error = read(folder.0.path(), &options(json!({"id": "size"}))).unwrap_err();
+    says(&error.to_string(), &["its own layout"]);
+}

@@ -62,7 +62,7 @@ fn numbers_are_read_as_people_write_them() {
     reads(';', &["1.234", "2"], &[1.234, 2.0]);
     reads(',', &["45%", "7.5 %"], &[45.0, 7.5]);
     reads(',', &["$1,200.50", "-$3"], &[1200.5, -3.0]);
-    refused(table(',', &["0.45", "0.2", "45%"]), json!({}), &["\"45%\" is not a number"]);
+    refused(table(',', &["0.45", "0.2", "45%"]), json!({}), &["\"45%\" has a sign"]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod aslib;
 mod features;
 mod formats;
+mod misreads;
 mod output;
 mod predictions;
 mod properties;

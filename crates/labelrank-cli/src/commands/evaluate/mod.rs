@@ -46,6 +46,7 @@ pub struct Evaluate {
     test: Option<PathBuf>,
     /// Shares of training labels to delete, to imitate incomplete data
     #[arg(long, value_name = "SHARE,...", value_delimiter = ',', default_value = "0")]
+    #[arg(allow_negative_numbers = true)]
     drop: Vec<f64>,
     /// Delete labels at random, or keep only the leading ones
     #[arg(long, value_name = "MODE", value_parser = choice::<DropMode>(), default_value_t)]
@@ -93,6 +94,12 @@ impl Evaluate {
                 "standard output is taken by the results; name a file"
             );
             files::check_destination(path, inputs.into_iter().flatten())?;
+        }
+        if let (Some(predictions), Some(report)) = (&self.predictions, &self.report) {
+            ensure!(
+                std::path::absolute(predictions)? != std::path::absolute(report)?,
+                "--predictions and --report name the same file"
+            );
         }
 
         let loaded = self.table.read(&self.data)?;

@@ -20,7 +20,7 @@ const BATCH_CELLS: usize = 1 << 21;
 
 const EXAMPLES: &str = "\
 Columns are matched by name, and extra ones are ignored. The model remembers the --id,
---label-column and --na that it was fitted with.
+--label-column, --na and decimal mark that it was fitted with.
 
 Examples:
   labelrank predict model.lrk new.csv --top 3

@@ -1,0 +1,78 @@
+//! The cases' weights, groups and folds.
+
+use foldhash::HashMap;
+
+use super::Cases;
+use crate::wording::quoted;
+use crate::{Error, Result, Role};
+
+/// A value for each case, from each of these columns that the input has.
+pub struct Roles {
+    pub weights: Option<Vec<f64>>,
+    pub groups: Option<Vec<u32>>,
+    pub folds: Option<Vec<u32>>,
+}
+
+impl Roles {
+    pub fn of(cases: &Cases) -> Result<Self> {
+        let weight = role_column(cases, Role::Weight)?;
+        let (group, fold) = (role_column(cases, Role::Group)?, role_column(cases, Role::Fold)?);
+        if let (Some(group), Some(fold)) = (group, fold) {
+            check_groups_lie_in_folds(cases, group, fold)?;
+        }
+        Ok(Self {
+            weights: weight.map(|index| cases.frame.column(index).collect()),
+            groups: group.map(|index| numbered_by_name(cases, index)),
+            folds: fold.map(|index| numbered_by_name(cases, index)),
+        })
+    }
+}
+
+fn check_groups_lie_in_folds(cases: &Cases, group: usize, fold: usize) -> Result<()> {
+    let mut first_of = HashMap::default();
+    let levels = cases.frame.column(group).zip(cases.frame.column(fold));
+    for (case, (level, here)) in levels.enumerate() {
+        let (first, there) = *first_of.entry(level as usize).or_insert((case, here));
+        if there != here {
+            let name = cases.frame.readers[group].level_names().nth(level as usize);
+            let error = Error::new(format!(
+                "the group {} is in another fold on line {}, but a group must lie in one fold",
+                quoted(name.unwrap_or_default()),
+                cases.lines[first]
+            ));
+            return Err(cases.at_case(case, error.in_column(&cases.frame.readers[fold].name)));
+        }
+    }
+    Ok(())
+}
+
+/// The frame's column with this role, if any, which must have a value for every case.
+fn role_column(cases: &Cases, role: Role) -> Result<Option<usize>> {
+    let readers = &cases.frame.readers;
+    let Some(index) = readers.iter().position(|reader| reader.role == role) else {
+        return Ok(None);
+    };
+    let Some(case) = cases.frame.column(index).position(f64::is_nan) else {
+        return Ok(Some(index));
+    };
+    let reader = &readers[index];
+    let place = match reader.part {
+        0 => String::new(),
+        part => format!(" in {}", cases.input.parts[part].table.name()),
+    };
+    let error = Error::new(format!("this case has no {role}{place}, but every case needs one"));
+    Err(cases.at_case(case, error.in_column(&reader.name)))
+}
+
+/// A category's cells, with levels numbered in the order of their names, numbers by value.
+fn numbered_by_name(cases: &Cases, index: usize) -> Vec<u32> {
+    let names = cases.frame.readers[index].level_names();
+    let mut sorted: Vec<(f64, &str, usize)> = names
+        .enumerate()
+        .map(|(level, name)| (name.parse().unwrap_or(f64::MAX), name, level))
+        .collect();
+    sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(b.1)));
+    let mut numbers = vec![0; sorted.len()];
+    sorted.iter().zip(0..).for_each(|(&(.., level), number)| numbers[level] = number);
+    cases.frame.column(index).map(|level| numbers[level as usize]).collect()
+}
