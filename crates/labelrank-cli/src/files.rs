@@ -47,8 +47,12 @@ pub fn check_destination<'a>(
         return Ok(());
     }
     if let Ok(real) = path.canonicalize() {
-        let is_input =
-            inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == real));
+        // An input that is a folder is an ASlib scenario.
+        let is_scenario_file =
+            real.ends_with("description.txt") || real.extension().is_some_and(|end| end == "arff");
+        let mut inputs = inputs.into_iter().filter_map(|input| input.canonicalize().ok());
+        let is_input = inputs
+            .any(|input| input == real || (is_scenario_file && real.parent() == Some(&input)));
         ensure!(
             !is_input,
             "{}: the output would replace an input; give another name",

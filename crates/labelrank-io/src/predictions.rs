@@ -6,12 +6,16 @@ use foldhash::HashMap;
 use labelrank::{Dataset, Observation, Order, Rankings, Shape, Unranked};
 
 use crate::cases::{Schema, join_key};
+use crate::cell::text;
 use crate::dataset::Source;
 use crate::error::refuse;
 use crate::options::RANKING;
 use crate::table::{Hints, Table};
 use crate::wording::{counted, quoted};
 use crate::{Loaded, ReadOptions, Result, Role};
+
+/// The column in which `evaluate` numbers cases that have no ids.
+const ROW: &str = "row";
 
 /// What the numbers in a table of predictions are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
@@ -86,6 +90,9 @@ fn layout(
     let has = |name: &String| !matches!(table.matching(name).as_deref(), Ok([]));
     let has_label = |name: &String| !matches!(table.find(name), Ok(None));
     layout.id = truth_options.id.clone().filter(has);
+    if truth.ids().is_none() && !layout.labels.iter().any(|name| text::fold(name) == ROW) {
+        layout.id = Some(ROW.to_owned()).filter(has);
+    }
     let ranking = [truth_options.ranking.clone(), Some(RANKING.to_owned())];
     let value_names = ["rank".to_owned(), "score".to_owned()];
     let mut values = truth_options.ranks.iter().chain(&truth_options.scores).chain(&value_names);
@@ -129,8 +136,12 @@ fn line_up(
             counted(found.n_rows(), "prediction"),
             counted(truth.n_rows(), "row")
         ),
+        (Some(numbers), None) if counts_rows(numbers) => {
+            let wanted: Vec<String> = (1..=truth.n_rows()).map(|row| row.to_string()).collect();
+            rows_by_id(numbers, &wanted, notices)?
+        }
         (found, wanted) => {
-            if found.is_none() && (wanted.is_some() || has_spare_column) {
+            if found.is_some() != wanted.is_some() || (found.is_none() && has_spare_column) {
                 let notice = "rows are matched by position; to join them, give both tables a \
                               column of ids and name it in --id";
                 notices.push(notice.to_owned());
@@ -149,6 +160,14 @@ fn line_up(
     }
     let ranks = rows.map(|row| Ok(completed(row)?.to_ranks())).collect::<Result<Vec<_>>>()?;
     Ok(Rankings::new(truth.labels().count(), ranks)?)
+}
+
+/// Whether the cells are the numbers from 1, in any order.
+fn counts_rows(cells: &[String]) -> bool {
+    let mut numbers: Vec<_> =
+        cells.iter().map(|cell| join_key(cell).parse::<usize>().ok()).collect();
+    numbers.sort_unstable();
+    numbers.into_iter().eq((1..=cells.len()).map(Some))
 }
 
 fn rows_by_id(

@@ -20,7 +20,9 @@ fn bad_input_leaves_an_existing_output_untouched() {
 #[test]
 fn an_input_is_never_overwritten() {
     let desk = Desk::with_model("");
+    desk.write("cv.arff", "");
     for line in [
+        "fit . -o cv.arff",
         "fit music.csv -o ./music.csv",
         "predict m.lrk listeners.csv -o m.lrk",
         "evaluate music.csv --predictions music.csv",

@@ -56,6 +56,8 @@ pub struct Table {
     /// The rows headed by one of [`STATISTICS`], and whether the latest row is one.
     statistics: (Tally, bool),
     repeated_headers: Tally,
+    /// In a table of one column, the line after the latest row.
+    next_line: u64,
     /// Blank rows since the last row of data, and those known to lie between two.
     blanks: (Tally, Tally),
     notices: Vec<String>,
@@ -116,6 +118,7 @@ impl Table {
             has_total_inside: false,
             statistics: Default::default(),
             repeated_headers: Tally::default(),
+            next_line: names.line + 1,
             blanks: Default::default(),
             notices,
         })
@@ -207,8 +210,16 @@ impl Table {
                 self.repeated_headers.add(row.line);
                 continue;
             }
-            // In a table of one column, `""` is how tools write a missing cell.
-            if !row.is_blank() || self.header.names().len() == 1 {
+            // In a table of one column, `""` is how tools write a missing cell. An empty line
+            // may be one too, so that skipping it moves the later cases up.
+            if self.header.names().len() == 1 {
+                if self.declared.is_empty() {
+                    (self.next_line..row.line).for_each(|line| self.blanks.0.add(line));
+                    self.next_line = row.line + 1 + row.cell(0).matches('\n').count() as u64;
+                }
+                return Ok(true);
+            }
+            if !row.is_blank() {
                 return Ok(true);
             }
             self.blanks.0.add(row.line);

@@ -14,9 +14,13 @@ use crate::wording::quoted;
 use crate::{ReadOptions, Result};
 
 const WORKBOOK_SIGNATURES: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
-const OTHER_SIGNATURES: [(&[u8], &str); 3] = [
+const JSON: &str = "JSON; save the table as CSV";
+const OTHER_SIGNATURES: [(&[u8], &str); 6] = [
     (b"\x1f\x8b", "compressed with gzip; unpack it, or pipe it in and give - as the file"),
     (b"PAR1\x15", "Parquet; save it as CSV, or use the Python package"),
+    (b"{\"", JSON),
+    (b"[{\"", JSON),
+    (b"[\n{\"", JSON),
     (b"%PDF-", "a PDF; save the table as CSV"),
 ];
 

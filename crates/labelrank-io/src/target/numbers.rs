@@ -78,7 +78,7 @@ impl NumberRows {
         let mut notices = Vec::from_iter(self.skipping.describe("row").map(|rows| {
             format!(
                 "the ranks skip numbers in {rows}; only their order counts, so a skipped place is \
-                 not kept for an unranked label"
+                 not kept for an unranked label (scores go in --scores)"
             )
         }));
         if self.from_zero > 0 && self.from_zero == observations.n_rows() {

@@ -1,12 +1,13 @@
 //! A column of ranks or scores for each label.
 
+use foldhash::HashSet;
 use labelrank::{Labels, Unranked};
 
 use super::numbers::NumberRows;
 use super::{Measure, Outcome, Target};
 use crate::ranking::Vocabulary;
 use crate::table::{Field, Row};
-use crate::wording::quoted;
+use crate::wording::{listed, quoted};
 use crate::{Error, Result, Role};
 
 pub struct Wide {
@@ -75,6 +76,14 @@ impl Target for Wide {
     }
 
     fn finish(self: Box<Self>, _: &[u64]) -> Result<Outcome> {
-        self.rows.finish()
+        let mut outcome = self.rows.finish()?;
+        let with_column: HashSet<usize> = self.fields.iter().map(|&(_, label)| label).collect();
+        let names = outcome.labels.names().iter().enumerate();
+        let absent =
+            listed(names.filter(|(at, _)| !with_column.contains(at)).map(|(_, name)| name));
+        if !absent.is_empty() {
+            outcome.notices.push(format!("there is no column for {absent}, so no row ranks that"));
+        }
+        Ok(outcome)
     }
 }

@@ -117,3 +117,19 @@ fn limits_hold_for_rows_of_data_and_for_labels_in_the_header() {
     refused(format!("x,ranking\n1,a>b\n{commas}\n"), json!({}), &["line 3", "too many columns"]);
     refused(format!("a,{}\n1,2\n", "b".repeat(1_001)), json!({"ranks": ["*"]}), &["1000 bytes"]);
 }
+
+#[test]
+fn an_empty_line_in_a_table_of_one_column_gets_a_notice() {
+    notes(&load("ranking\na>b\n\nb>a\n\n", json!({})), &["skipped 1 row (line 3)"]);
+}
+
+#[test]
+fn a_declared_label_without_a_column_gets_a_notice() {
+    let loaded = load("y1,y2\n1,2\n", json!({"scores": ["y*"], "labels": ["y1", "y2", "y3"]}));
+    notes(&loaded, &["no column for \"y3\""]);
+}
+
+#[test]
+fn json_is_named_as_such() {
+    refused("[\n{\"order\":[\"a\",\"b\"]}\n]\n", json!({}), &["the file is JSON"]);
+}

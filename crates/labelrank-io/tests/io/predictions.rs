@@ -42,3 +42,18 @@ fn rows_that_do_not_line_up_are_refused() {
     says(&lined_up("id,ranking\np,a>b\np,b>a\n", None).unwrap_err(), &["more than one"]);
     says(&lined_up("ranking\na>b\n", None).unwrap_err(), &["1 prediction but 2 rows"]);
 }
+
+#[test]
+fn row_numbers_join_predictions_to_a_truth_without_ids() {
+    let truth = load("ranking\na>b\nb>a\n", json!({}));
+    let first = |content: &str| {
+        let folder = Folder::new();
+        let path = folder.file("out.csv", content);
+        let found = read_predictions(path, &options(json!({})), &truth, None).unwrap();
+        (format_order(truth.dataset.labels(), found.rankings.order(0).as_slice()), found.notices)
+    };
+    assert_eq!(first("row,ranking\n2,b>a\n1,a>b\n"), ("a>b".to_owned(), Vec::new()));
+    let (order, notices) = first("row,ranking\n7,b>a\n0,a>b\n");
+    assert_eq!(order, "b>a");
+    says(&notices.join("\n"), &["matched by position"]);
+}
