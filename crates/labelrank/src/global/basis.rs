@@ -174,8 +174,12 @@ fn ramps(points: &Matrix) -> Functions {
     for axis in 0..points.width() {
         let mut values: Vec<f64> = points.rows().step_by(stride).map(|point| point[axis]).collect();
         values.sort_unstable_by(f64::total_cmp);
-        let mut knots: Vec<f64> =
-            (0..=per_axis).map(|knot| values[knot * (values.len() - 1) / per_axis]).collect();
+        // Evenly spaced quantiles would leave one long piece for each tail.
+        let share = |knot: usize| {
+            (std::f64::consts::FRAC_PI_2 * knot as f64 / per_axis as f64).sin().powi(2)
+        };
+        let at = |knot: usize| (share(knot) * (values.len() - 1) as f64).round() as usize;
+        let mut knots: Vec<f64> = (0..=per_axis).map(|knot| values[at(knot)]).collect();
         knots.dedup();
         ramps.extend(knots.windows(2).map(|ends| Ramp {
             axis: axis as u32,

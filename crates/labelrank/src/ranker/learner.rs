@@ -15,7 +15,6 @@ const DEFAULT_GAMMA: f64 = 0.4;
 
 /// The order of the variants is part of the model file: add new ones at the end.
 #[derive(BorshSerialize, BorshDeserialize)]
-#[expect(clippy::large_enum_variant, reason = "a model has only a few")]
 pub(crate) enum Learner {
     Constant(Constant),
     Local(Local),

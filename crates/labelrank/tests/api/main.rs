@@ -6,4 +6,5 @@ mod explanation;
 mod features;
 mod learning;
 mod model_file;
+mod released;
 mod synthetic;

@@ -12,10 +12,10 @@ fn open(bytes: &[u8]) -> Result<Model> {
     Model::from_bytes(bytes, &Runtime::new().threads(1))
 }
 
-/// A few rows of every shape, with a category, a missing cell, weights and ids.
-fn varied() -> Dataset<'static> {
-    let base = noisy(1, 11, 4);
-    let mut observations = base.observations().select(&[0, 1, 2, 3, 4, 5, 6, 7]);
+/// Rows of every shape, with a category, a missing cell, weights and ids.
+pub fn varied(n_rows: usize) -> Dataset<'static> {
+    let base = noisy(1, n_rows, 4);
+    let mut observations = base.observations().select(&(0..n_rows - 3).collect::<Vec<_>>());
     observations
         .push_relations(&[Relation::Beats(0, 1), Relation::Beats(2, 3)], Unranked::Unknown)
         .unwrap();
@@ -25,28 +25,23 @@ fn varied() -> Dataset<'static> {
         Column::new("x", ColumnKind::Number),
         Column::category("kind", vec!["p".into(), "q".into()]),
     ];
-    let cells = (0..11).flat_map(|row| {
-        [if row == 5 { f64::NAN } else { base.features().row(row)[0] }, (row % 2) as f64]
+    let cells = (0..n_rows).flat_map(|row| {
+        let point = base.features().row(row);
+        [if row == 5 { f64::NAN } else { point[0] }, f64::from(point[1] > 0.0)]
     });
-    let data = Dataset::new(
-        labels(4),
-        Features::new(columns, 11, cells.collect::<Vec<_>>()).unwrap(),
-        observations,
-    )
-    .unwrap();
-    data.with_weights((1..12).map(f64::from).collect())
-        .unwrap()
-        .with_ids((0..11).map(|id| id.to_string()).collect())
-        .unwrap()
+    let features = Features::new(columns, n_rows, cells.collect::<Vec<_>>()).unwrap();
+    let data = Dataset::new(labels(4), features, observations).unwrap();
+    let data = data.with_weights((0..n_rows).map(|row| (1 + row % 3) as f64).collect()).unwrap();
+    data.with_ids((0..n_rows).map(|id| id.to_string()).collect()).unwrap()
 }
 
 fn small_model(method: Method) -> Model {
-    fit(&varied(), &Options::new(method).trees(2).components(3).confidence(0.5))
+    fit(&varied(11), &Options::new(method).trees(2).components(3).confidence(0.5))
 }
 
 #[test]
 fn a_saved_model_predicts_and_explains_as_before() {
-    let data = varied();
+    let data = varied(11);
     for method in methods() {
         let model = small_model(method);
         let opened = open(&save(&model)).unwrap();
@@ -87,7 +82,7 @@ fn survives(mut bytes: Vec<u8>, queries: &Features) -> bool {
 
 #[test]
 fn no_altered_byte_with_a_repaired_checksum_causes_a_panic() {
-    let queries = varied().features().select(&[2, 5]);
+    let queries = varied(11).features().select(&[2, 5]);
     for method in [
         Method::Lwd,
         Method::Forest,
@@ -120,7 +115,7 @@ fn pointers(value: &serde_json::Value, path: &str, all: &mut Vec<String>) {
 
 #[test]
 fn no_altered_header_field_causes_a_panic() {
-    let queries = varied().features().select(&[2, 5]);
+    let queries = varied(11).features().select(&[2, 5]);
     let values = serde_json::json!([
         null,
         0,
