@@ -117,15 +117,13 @@ pub(super) fn evaluate(
         };
         let mut accounts: Vec<Account> = contestants.iter().map(open).collect();
         for repeat in 0..plan.repeats {
-            let observations = &deletion::delete(
-                data.observations(),
-                drop,
-                plan.drop_mode,
-                stream(plan.seed, Purpose::Deletion, repeat),
-            )?;
             let tests: Vec<(usize, Vec<usize>)> = split(repeat)?.into_iter().enumerate().collect();
             for tests in tests.chunks(at_once) {
                 let outcomes = tests.par_iter().map(|(index, rows)| {
+                    let step = repeat * n_folds + index;
+                    let deletions = stream(plan.seed, Purpose::Deletion, step);
+                    let observations =
+                        &deletion::delete(data.observations(), drop, plan.drop_mode, deletions)?;
                     let train =
                         folds::complement(data.n_rows(), if test.is_some() { &[] } else { rows });
                     if !train.iter().any(|&row| {
@@ -137,8 +135,7 @@ pub(super) fn evaluate(
                             index + 1
                         )));
                     }
-                    let importance =
-                        plan.importance.then_some((plan.seed, repeat * n_folds + index));
+                    let importance = plan.importance.then_some((plan.seed, step));
                     let fold = Fold {
                         train_data: data,
                         observations,

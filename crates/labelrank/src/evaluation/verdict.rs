@@ -92,7 +92,7 @@ pub(super) fn conclusion(results: &[MethodResult]) -> String {
             format!("The features help: {method} beats the baseline, and {figures}.")
         }
         (_, Some(order)) => format!(
-            "The features help {method} with the whole order, but not measurably with the first pick: {figures}, while {}.",
+            "The features help with the whole order, but not measurably with the first pick: for {method}, {figures}, while {}.",
             order.describe()
         ),
         (Verdict::Unclear, _) => format!(

@@ -56,7 +56,8 @@ enum Functions {
 
 #[derive(Clone, BorshSerialize, BorshDeserialize)]
 pub(super) struct Basis {
-    /// Points are centered and given a mean variance of 1, which frees the settings from units.
+    /// Points are centered and the coordinates that vary get a mean variance of 1,
+    /// which frees the settings from units.
     center: Vec<f64>,
     factor: f64,
     functions: Functions,
@@ -72,8 +73,9 @@ impl Basis {
         let squares = |point: &[f64]| {
             point.iter().zip(&center).map(|(x, mean)| (x - mean).powi(2)).sum::<f64>()
         };
-        let variance =
-            points.rows().map(|point| squares(point) / count).sum::<f64>() / width as f64;
+        let varies = |&axis: &usize| points.rows().any(|point| point[axis] != points.row(0)[axis]);
+        let n_varying = (0..width).filter(varies).count().max(1) as f64;
+        let variance = points.rows().map(|point| squares(point) / count).sum::<f64>() / n_varying;
         let factor = if variance > 1e-300 { variance.sqrt().recip() } else { 0.0 };
         let mut basis = Self { center, factor, functions: Functions::Coordinates };
         basis.functions = match family {
@@ -86,7 +88,7 @@ impl Basis {
                 let axis_values =
                     |axis| rows.iter().map(move |&row| basis.coordinate(points.row(row), axis));
                 let landmarks = Matrix::new(rows.len(), (0..width).flat_map(axis_values).collect());
-                Functions::Bumps { landmarks, gamma: (gamma / width as f64) as f32 }
+                Functions::Bumps { landmarks, gamma: (gamma / n_varying) as f32 }
             }
         };
         basis

@@ -65,6 +65,23 @@ fn columns_match_by_name_and_a_missing_one_is_named() {
 }
 
 #[test]
+fn a_constant_column_does_not_change_a_global_model() {
+    let data = noisy(1, 60, 3);
+    let padded = data.features().values().chunks(3).flat_map(|row| [row, &[5.0]].concat());
+    let features = Features::numeric(4, padded.collect::<Vec<_>>()).unwrap();
+    let padded = Dataset::new(labels(3), features, data.observations().clone()).unwrap();
+    for method in [Method::Linear, Method::Kernel] {
+        let [plain, padded] = [&data, &padded].map(|data| {
+            let model = fit(data, &Options::new(method).penalty(20.0).gamma(1.0));
+            model.predict_details(data.features(), &Runtime::new()).unwrap()[0]
+                .pairwise
+                .probability(0, 1)
+        });
+        assert!((plain - padded).abs() < 1e-3, "{method}");
+    }
+}
+
+#[test]
 fn an_infinite_feature_is_refused_with_its_row_and_column() {
     let error = Features::numeric(2, vec![0.0, 0.0, 0.0, f64::INFINITY]).unwrap_err();
     assert_eq!(error.to_string(), "row 2, column \"x1\": the number is infinite");
