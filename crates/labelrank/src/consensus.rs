@@ -3,9 +3,9 @@
 use crate::aggregation::Tally;
 use crate::data::{Dataset, Order};
 use crate::evidence::{Evidence, Pairwise, optimal_order};
-use crate::global::mean_standings;
-use crate::training::prepare;
-use crate::{Result, Runtime, Scale};
+use crate::global::standings;
+use crate::training::Usable;
+use crate::{Result, Runtime};
 
 /// The order that agrees with the most observed pairs (Kemeny's rule).
 #[derive(Clone, Debug)]
@@ -18,18 +18,18 @@ pub struct Consensus {
     /// Whether the order is proven best, as it is with up to 18 labels. If not, no move of a
     /// single label improves it.
     pub is_exact: bool,
-    /// How often each label beat each other; 0.5 where no row compares them.
+    /// How often each label beat each other; estimated through others where no row compares them.
     pub pairwise: Pairwise,
 }
 
 /// Sums up the observations, with their weights. Features are ignored.
 pub fn consensus(data: &Dataset, runtime: &Runtime) -> Result<Consensus> {
     runtime.install(|| {
-        let training =
-            prepare(data, data.observations(), (0..data.n_rows()).collect(), Scale::None)?.training;
-        let (rows, weights) = (&training.observations, training.weights.as_deref());
-        let (tally, standings) =
-            (Tally::of(rows, weights, runtime)?, mean_standings(rows, weights));
+        let usable = Usable::new(data, data.observations(), (0..data.n_rows()).collect())?;
+        let (rows, weights) =
+            (&data.observations().select(&usable.rows), usable.weights.as_deref());
+        let tally = Tally::of(rows, weights, runtime)?;
+        let standings = standings(rows, weights, &tally);
         let mut by_mean_rank = Evidence::new(rows.n_labels());
         by_mean_rank.rank_by(|label| standings[label]);
         let mut order = Order::from_ranks(&by_mean_rank.ranks).0;

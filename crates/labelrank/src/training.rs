@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::data::{Dataset, Matrix, Observations, Shape};
+use crate::data::{Dataset, Matrix, Observations};
 use crate::encoding::Encoding;
 use crate::{Error, Result, Scale};
 
@@ -24,17 +24,35 @@ pub(crate) struct Prepared {
     pub rows: Vec<usize>,
 }
 
+/// The rows that can be learned from, and their weights relative to the mean.
+pub(crate) struct Usable {
+    pub rows: Vec<usize>,
+    pub weights: Option<Vec<f64>>,
+}
+
+impl Usable {
+    /// Filters `rows`, taking what they say from `observations`. Fails if none is left.
+    pub fn new(data: &Dataset, observations: &Observations, mut rows: Vec<usize>) -> Result<Self> {
+        rows.retain(|&row| data.is_usable_with(observations, row));
+        if rows.is_empty() {
+            return Err(no_usable_row());
+        }
+        let weights = data.weights().map(|all| {
+            let mean = rows.iter().map(|&row| all[row]).sum::<f64>() / rows.len() as f64;
+            rows.iter().map(|&row| relative_weight(all[row], mean)).collect()
+        });
+        Ok(Self { rows, weights })
+    }
+}
+
 /// Learns the encoding from the usable ones of `rows`, taking what they say from `observations`.
 pub(crate) fn prepare(
     data: &Dataset,
     observations: &Observations,
-    mut rows: Vec<usize>,
+    rows: Vec<usize>,
     scale: Scale,
 ) -> Result<Prepared> {
-    rows.retain(|&row| observations.row(row).shape() != Shape::Unusable && data.weight(row) > 0.0);
-    if rows.is_empty() {
-        return Err(no_usable_row());
-    }
+    let Usable { rows, weights } = Usable::new(data, observations, rows)?;
     let encode = || {
         let encoding = Encoding::learn(data.features(), &rows, scale);
         let points = encoding.bind(data.features()).and_then(|encoder| encoder.par_encode(&rows));
@@ -44,13 +62,11 @@ pub(crate) fn prepare(
         if rows.len() == data.n_rows() { observations.clone() } else { observations.select(&rows) }
     };
     let ((encoding, points), observations) = rayon::join(encode, select);
-    let mean_weight = rows.iter().map(|&row| data.weight(row)).sum::<f64>() / rows.len() as f64;
+
     let training = Training {
         points: Arc::new(points?),
         observations,
-        weights: data
-            .weights()
-            .map(|all| rows.iter().map(|&row| relative_weight(all[row], mean_weight)).collect()),
+        weights,
         groups: data.groups().map(|all| pick(all, &rows)),
     };
     Ok(Prepared { encoding, training, rows })

@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch, i16x16, prelude::*};
 use rayon::prelude::*;
 
 use crate::data::{Observations, Shape};
-use crate::evidence::Pairwise;
+use crate::evidence::{Pairwise, sigmoid};
 use crate::neighborhood::Neighbor;
 use crate::{Result, Runtime};
 
@@ -16,6 +16,7 @@ const BATCH: usize = 32;
 const PRIOR_VOTES: f64 = 0.5;
 /// A fixed number of partial sums makes the total the same on any number of threads.
 const PARTS: usize = 16;
+const RATING_SWEEPS: usize = 100;
 
 #[derive(Clone, Default, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Tally {
@@ -138,13 +139,44 @@ impl Tally {
         self.wins(a, b) + self.wins(b, a)
     }
 
-    /// Each pair's win share; 0.5 where no row orders it.
+    /// Each pair's win share. A pair that no row orders follows the labels' [ratings](Self::ratings).
     pub fn shares(&self) -> Pairwise {
-        let mut shares = Pairwise::even(self.n_labels);
-        shares.fill(
-            |a, b| if self.votes(a, b) > 0.0 { self.wins(a, b) / self.votes(a, b) } else { 0.5 },
-        );
+        let (mut shares, mut ratings) = (Pairwise::even(self.n_labels), None);
+        shares.fill(|a, b| {
+            if self.votes(a, b) > 0.0 {
+                return self.wins(a, b) / self.votes(a, b);
+            }
+            let ratings = ratings.get_or_insert_with(|| self.ratings());
+            sigmoid(2.0 * (ratings[a] - ratings[b]))
+        });
         shares
+    }
+
+    /// Numbers whose differences best fit the pairs' mean outcomes, +1 or -1, by least squares.
+    ///
+    /// For complete rankings they order the labels by mean rank. Unlike mean rank, they allow for
+    /// a label having met only strong rivals, or only weak ones. One idle vote draws each to 0.
+    pub fn ratings(&self) -> Vec<f64> {
+        let labels = 0..self.n_labels;
+        let rivals = |a: usize| {
+            labels.clone().map(move |b| (b, self.votes(a, b))).filter(|rival| rival.1 > 0.0)
+        };
+        let rivals: Vec<Vec<(usize, f64)>> = labels.clone().map(|a| rivals(a).collect()).collect();
+        let margin = |a: usize| labels.clone().map(|b| self.wins(a, b) - self.wins(b, a)).sum();
+        let margins: Vec<f64> = labels.clone().map(margin).collect();
+        let mut ratings = vec![0.0; self.n_labels];
+        for a in (0..RATING_SWEEPS).flat_map(|_| labels.clone()) {
+            let add = |(sum, total): (f64, f64), &(b, votes): &(usize, f64)| {
+                (sum + votes * ratings[b], total + votes)
+            };
+            let (sum, total) = rivals[a].iter().fold((margins[a], 1.0), add);
+            ratings[a] = sum / total;
+        }
+        // Sweeps are slow to settle the ratings' common level, which says where an unseen label goes.
+        let seen: Vec<usize> = labels.filter(|&a| !rivals[a].is_empty()).collect();
+        let level = seen.iter().map(|&a| ratings[a]).sum::<f64>() / seen.len() as f64;
+        seen.iter().for_each(|&a| ratings[a] -= level);
+        ratings
     }
 
     /// Each pair's win share, with half a vote for the share in `prior`.

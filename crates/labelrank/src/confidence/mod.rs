@@ -109,11 +109,11 @@ impl Calibration {
                 runtime,
                 &outlook,
             )?) {
-                let truth = training.observations.row(row);
-                shortlist_scores.push(outlook.shortlist_score(truth));
+                let (truth, weight) = (training.observations.row(row), training.weight(row));
+                shortlist_scores.push((outlook.shortlist_score(truth), weight));
                 if determines_ranks(truth.shape()) {
                     for (label, scores) in interval_scores.iter_mut().enumerate() {
-                        scores.push(outlook.interval_score(label, truth));
+                        scores.push((outlook.interval_score(label, truth), weight));
                     }
                 }
             }
@@ -176,11 +176,16 @@ fn rows_apart_from(training: &Training, test: &[usize]) -> Vec<usize> {
     rows
 }
 
-/// The `ceil((n + 1) level)`-th smallest score, if there are that many.
-fn conformal_quantile(mut scores: Vec<f64>, level: f64) -> Option<f64> {
-    scores.sort_unstable_by(f64::total_cmp);
-    let rank = ((scores.len() + 1) as f64 * level - 1e-9).ceil() as usize;
-    scores.get(rank.max(1) - 1).copied()
+/// The least of the (score, weight) pairs that has the level's share of the weight at or below it,
+/// counting one more row above them all. With equal weights, that is the `ceil((n + 1) level)`-th.
+fn conformal_quantile(mut scores: Vec<(f64, f64)>, level: f64) -> Option<f64> {
+    scores.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let total: f64 = scores.iter().map(|score| score.1).sum();
+    let mut missing = level * (total + total / scores.len() as f64) * (1.0 - 1e-12);
+    scores.into_iter().find_map(|(score, weight)| {
+        missing -= weight;
+        (missing <= 0.0).then_some(score)
+    })
 }
 
 #[cfg(test)]
@@ -189,9 +194,16 @@ mod tests {
 
     #[test]
     fn the_level_nine_tenths_needs_nine_scores() {
-        let scores = |count: u32| (1..=count).rev().map(f64::from).collect::<Vec<_>>();
+        let scores =
+            |count: u32| (1..=count).rev().map(|score| (f64::from(score), 1.0)).collect::<Vec<_>>();
         assert_eq!(conformal_quantile(scores(8), 0.9), None);
         assert_eq!(conformal_quantile(scores(9), 0.9), Some(9.0));
         assert_eq!(conformal_quantile(scores(100), 0.9), Some(91.0));
+    }
+
+    #[test]
+    fn heavy_rows_count_for_more() {
+        let scores = (1..=100).map(|score| (f64::from(score), if score > 90 { 9.0 } else { 1.0 }));
+        assert_eq!(conformal_quantile(scores.collect(), 0.9), Some(99.0));
     }
 }

@@ -126,7 +126,13 @@ impl<'a> Dataset<'a> {
 
     /// Whether models learn from the row: it states a preference and has a positive weight.
     pub fn is_usable(&self, row: usize) -> bool {
-        self.observations.row(row).shape() != Shape::Unusable && self.weight(row) > 0.0
+        self.is_usable_with(&self.observations, row)
+    }
+
+    /// The same, if the rows said this instead, as they do after labels were deleted.
+    #[inline]
+    pub(crate) fn is_usable_with(&self, observations: &Observations, row: usize) -> bool {
+        observations.row(row).shape() != Shape::Unusable && self.weight(row) > 0.0
     }
 
     pub(crate) fn weight(&self, row: usize) -> f64 {

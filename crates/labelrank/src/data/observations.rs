@@ -227,9 +227,13 @@ impl Observations {
         shapes.push(fill_spans(key, unranked, &mut spans[start..]));
     }
 
-    fn check_room(&self) -> std::result::Result<(), ObservationError> {
+    fn check_room(&mut self) -> std::result::Result<(), ObservationError> {
         limits::check_table(self.n_rows() + 1, self.n_labels())
-            .map_err(|error| ObservationError::Size(error.to_string()))
+            .map_err(|error| ObservationError::Size(error.to_string()))?;
+        let Table { n_labels, spans, .. } = Arc::make_mut(&mut self.0);
+        let full =
+            |_| ObservationError::Size("there is not enough memory for more rankings".into());
+        spans.try_reserve(*n_labels).map_err(full)
     }
 
     /// The number of rows.
@@ -275,6 +279,11 @@ impl Observations {
                 .collect(),
         }
         .share()
+    }
+
+    /// Whether some row leaves a label unobserved, or two labels neither ordered nor tied.
+    pub(crate) fn has_gaps(&self) -> bool {
+        self.0.shapes.iter().any(|shape| matches!(shape, Shape::Gaps | Shape::Loose))
     }
 
     /// Reads a little of each row in one tight loop, so that their cache misses overlap.

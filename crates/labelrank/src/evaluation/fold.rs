@@ -94,16 +94,16 @@ impl Fold<'_> {
         })
     }
 
-    /// Deleted labels take their scores with them. A label with no score goes last.
+    /// Deleting labels hides no score, so that the gap to close stays the same. A label with no
+    /// score goes last.
     fn mean_score_order(&self) -> Order {
         let mut gains = vec![Ratio::default(); self.observations.n_labels()];
         for (&row, scores) in
             self.train.iter().filter_map(|row| Some((row, self.train_data.scores()?)))
         {
-            let (left, weight) = (self.observations.row(row), self.train_data.weight(row));
-            let is_whole = left.spans == self.train_data.observations().row(row).spans;
-            for (label, (gain, score)) in gains.iter_mut().zip(scores.row(row)).enumerate() {
-                if !score.is_nan() && (left.lists(label) || (is_whole && left.observes(label))) {
+            let weight = self.train_data.weight(row);
+            for (gain, score) in gains.iter_mut().zip(scores.row(row)) {
+                if !score.is_nan() {
                     gain.add(Ratio { sum: weight * scores.direction().sign() * score, weight });
                 }
             }

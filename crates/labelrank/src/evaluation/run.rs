@@ -9,7 +9,7 @@ use super::fold::{Contestant, Fold, Outcome};
 use super::ledger::{Exam, Ledger};
 use super::report::{DataSummary, Importance, MethodResult, Report, Scorecard};
 use super::{Evaluation, Folds, deletion, measures, verdict};
-use crate::data::{Dataset, Rankings, Shape};
+use crate::data::{Dataset, Rankings};
 use crate::random::{Purpose, stream};
 use crate::{Error, Method, Options, Result, Runtime, folds};
 
@@ -126,9 +126,7 @@ pub(super) fn evaluate(
                         &deletion::delete(data.observations(), drop, plan.drop_mode, deletions)?;
                     let train =
                         folds::complement(data.n_rows(), if test.is_some() { &[] } else { rows });
-                    if !train.iter().any(|&row| {
-                        observations.row(row).shape() != Shape::Unusable && data.weight(row) > 0.0
-                    }) {
+                    if !train.iter().any(|&row| data.is_usable_with(observations, row)) {
                         let advice = "use more rows, more folds or a smaller share to drop";
                         return Err(Error::Data(format!(
                             "fold {} leaves no usable row to train on; {advice}",

@@ -13,9 +13,9 @@ use super::report::MethodResult;
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Verdict {
-    /// The whole 95% interval of the difference is in its favor.
+    /// The whole 95% interval of the difference is in its favor, and a tau is clearly above 0.
     Better,
-    /// The interval includes zero.
+    /// Neither is clear.
     Unclear,
     /// The whole interval is against it.
     Worse,
@@ -43,8 +43,11 @@ impl<'a> Contest<'a> {
     }
 
     fn verdict(&self) -> Verdict {
+        // Leaving a row out tips a balanced baseline against it, to a tau that guessing would beat.
+        let beats_guessing =
+            self.sign < 0.0 || self.metric.interval.is_some_and(|[low, _]| low > 0.0);
         match self.difference.interval.map(|ends| ends.map(|end| self.sign * end)) {
-            Some([a, b]) if a.min(b) > 0.0 => Verdict::Better,
+            Some([a, b]) if a.min(b) > 0.0 && beats_guessing => Verdict::Better,
             Some([a, b]) if a.max(b) < 0.0 => Verdict::Worse,
             _ => Verdict::Unclear,
         }
@@ -96,7 +99,7 @@ pub(super) fn conclusion(results: &[MethodResult]) -> String {
             order.describe()
         ),
         (Verdict::Unclear, _) => format!(
-            "The features do not help measurably: {method} is not clearly better than the baseline, as {figures}."
+            "The features do not help measurably: {method} is not clearly better than the baseline or a guess, as {figures}."
         ),
         (Verdict::Worse, _) => {
             format!("The features do not help: {method} is worse than the baseline, as {figures}.")

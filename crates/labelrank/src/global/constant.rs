@@ -14,31 +14,27 @@ pub(crate) struct Constant {
     pub pairwise: Pairwise,
 }
 
-/// Each label's mean mid-rank over the rows that observe it, from 1 for first to -1 for last.
-/// A label that no row observes is in the middle.
-pub(crate) fn mean_standings(rows: &Observations, weights: Option<&[f64]>) -> Vec<f64> {
-    let mut sums = vec![(0.0, 0.0); rows.n_labels()];
-    for (index, row) in rows.rows().enumerate() {
-        let (weight, others) =
-            (weights.map_or(1.0, |weights| weights[index]), (row.n_observed() - 1) as f64);
-        for (label, (sum, total)) in
-            sums.iter_mut().enumerate().filter(|&(label, _)| row.observes(label))
-        {
-            *sum += weight * row.net_wins(label) / others;
-            *total += weight;
-        }
+/// How high each label tends to stand: by mean mid-rank, or by rating if some rows have gaps.
+pub(crate) fn standings(rows: &Observations, weights: Option<&[f64]>, tally: &Tally) -> Vec<f64> {
+    if rows.has_gaps() {
+        return tally.ratings();
     }
-    sums.into_iter().map(|(sum, total)| if total > 0.0 { sum / total } else { 0.0 }).collect()
+    let mut sums = vec![0.0; rows.n_labels()];
+    for (index, row) in rows.rows().enumerate() {
+        let weight = weights.map_or(1.0, |weights| weights[index]);
+        sums.iter_mut().enumerate().for_each(|(label, sum)| *sum += weight * row.net_wins(label));
+    }
+    sums.into_iter().map(|sum| sum / rows.n_rows() as f64).collect()
 }
 
 impl Constant {
     /// Runs in the caller's thread pool.
     pub fn fit(rows: &Observations, weights: Option<&[f64]>, runtime: &Runtime) -> Result<Self> {
         let mut evidence = Evidence::new(rows.n_labels());
-        let standings = mean_standings(rows, weights);
+        let tally = Tally::of(rows, weights, runtime)?;
+        let standings = standings(rows, weights, &tally);
         evidence.rank_by(|label| standings[label]);
-        Tally::of(rows, weights, runtime)?
-            .smoothed_shares(&Pairwise::even(rows.n_labels()), &mut evidence.pairwise);
+        tally.smoothed_shares(&Pairwise::even(rows.n_labels()), &mut evidence.pairwise);
         Ok(Self { ranks: evidence.ranks, pairwise: evidence.pairwise })
     }
 

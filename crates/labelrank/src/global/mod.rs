@@ -15,7 +15,7 @@ mod utility;
 mod tests;
 
 pub(crate) use basis::Family;
-pub(crate) use constant::{Constant, mean_standings};
+pub(crate) use constant::{Constant, standings};
 pub(crate) use design::{Design, Scorer, ScorerSpace};
 pub(crate) use logistic::fit_pair_classifiers;
 pub(crate) use ordinal::{Ordinal, Questions, fit_slope};

@@ -23,9 +23,9 @@ pub(super) struct Group {
 }
 
 /// How many pairs each row contributes to its group: all of up to 17 labels; with more labels,
-/// enough for the group to involve each label about 16 times.
-pub(super) fn pairs_per_row(n_labels: usize) -> usize {
-    if n_labels <= 17 { n_labels * (n_labels - 1) / 2 } else { n_labels / 2 }
+/// enough for the group to involve each label about 16 times, and more if rows are few.
+pub(super) fn pairs_per_row(n_labels: usize, n_rows: usize) -> usize {
+    if n_labels <= 17 { usize::MAX } else { (n_labels / 2).max(100_000 / n_rows) }
 }
 
 impl Group {

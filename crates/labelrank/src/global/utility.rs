@@ -57,7 +57,11 @@ pub(crate) struct UtilityFit<'a> {
 impl<'a> UtilityFit<'a> {
     /// `rows` must ascend.
     pub fn new(design: &'a Design, training: &Training, rows: &[usize], seed: u64) -> Self {
-        let pairs = PairList::new(&training.observations, pairs_per_row(training.n_labels()), seed);
+        let pairs = PairList::new(
+            &training.observations,
+            pairs_per_row(training.n_labels(), training.n_rows()),
+            seed,
+        );
         let group =
             |rows| Group::new(rows, &training.observations, &pairs, |row| training.weight(row));
         Self {

@@ -311,7 +311,7 @@ impl Candidates {
                 more.into_iter()
                     .map(|candidate| Candidate { stored: candidate.stored + offset, ..candidate }),
             );
-            own.sort_by(|a, b| a.hit.key.total_cmp(&b.hit.key).then(a.hit.row.cmp(&b.hit.row)));
+            own.sort_by(|a, b| a.hit.compare(&b.hit));
             own.truncate(self.k);
         }
         self.rows.append(&other.rows);

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Neighbor;
 use super::tree::{LANES, Soil, Thresholds, Tree};
-use crate::data::{Matrix, Shape};
+use crate::data::Matrix;
 use crate::random::{Purpose, sample, stream};
 use crate::training::Training;
 use crate::{Result, Runtime};
@@ -16,6 +16,8 @@ use crate::{Result, Runtime};
 /// Up to this many labels, trees split on every pair; beyond it, on a sketch of the ranks.
 const MAX_PAIR_LABELS: usize = 16;
 const SKETCH_WIDTH: usize = 128;
+/// The fewest rows that stand for a huge leaf.
+const LEAF_SAMPLE: usize = 32;
 /// Each tree of a larger training set grows on its own sample of this many rows.
 const MAX_TREE_ROWS: usize = 100_000;
 
@@ -40,11 +42,8 @@ impl Forest {
         let (n_rows, width) = (training.n_rows(), training.width());
         let columns =
             (0..width).flat_map(|axis| training.points.rows().map(move |point| point[axis]));
-        let has_gaps = training
-            .observations
-            .rows()
-            .any(|row| matches!(row.shape(), Shape::Gaps | Shape::Loose));
-        let has_counts = has_gaps && training.n_labels() <= MAX_PAIR_LABELS;
+
+        let has_counts = training.observations.has_gaps() && training.n_labels() <= MAX_PAIR_LABELS;
         let soil = Soil {
             coordinates: &Matrix::new(n_rows, columns.collect()),
             targets: &targets(training, has_counts, seed),
@@ -81,8 +80,11 @@ impl Forest {
             space.0.resize(n_rows, 0.0);
         }
         neighbors.clear();
-        for tree in &self.trees {
+        for (index, tree) in self.trees.iter().enumerate() {
+            // Identical points make huge leaves. Each tree then samples other rows of its leaf.
             let leaf = tree.leaf(query, leaf_size);
+            let step = (leaf.len() / leaf_size.saturating_mul(4).max(LEAF_SAMPLE)).max(1);
+            let leaf = leaf[index % step..].iter().step_by(step);
             let share = 1.0 / leaf.len() as f64;
             for &row in leaf {
                 let weight = &mut space.0[row as usize];

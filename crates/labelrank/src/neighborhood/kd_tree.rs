@@ -238,10 +238,7 @@ fn choose_split(points: &[f64], rows: &[u32], depth: usize) -> (usize, Hit) {
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map_or(0, |widest| widest.1);
     let key = |at: usize| Hit { key: points[at * width + axis], row: rows[at] as usize };
-    let median = |hits: &mut [Hit]| {
-        let order = |a: &Hit, b: &Hit| b.precedes(*a).cmp(&a.precedes(*b));
-        *hits.select_nth_unstable_by(hits.len() / 2, order).1
-    };
+    let median = |hits: &mut [Hit]| *hits.select_nth_unstable_by(hits.len() / 2, Hit::compare).1;
     match depth < MAX_PIVOT_DEPTH {
         true => (axis, median(&mut sample.map(key))),
         false => (axis, median(&mut (0..rows.len()).map(key).collect::<Vec<_>>())),

@@ -23,10 +23,17 @@ pub(crate) struct Neighbor {
 }
 
 impl Neighbor {
+    /// Shares the neighborhood's votes out by row weight. Their total stays the same, so that
+    /// priors cannot outvote a neighborhood of light rows.
     #[inline]
     pub fn apply_row_weights(neighbors: &mut [Self], row_weights: Option<&[f64]>) {
         if let Some(weights) = row_weights {
-            neighbors.iter_mut().for_each(|neighbor| neighbor.weight *= weights[neighbor.row]);
+            let votes: f64 = neighbors.iter().map(|neighbor| neighbor.weight).sum();
+            let weighted: f64 =
+                neighbors.iter().map(|neighbor| neighbor.weight * weights[neighbor.row]).sum();
+            neighbors
+                .iter_mut()
+                .for_each(|neighbor| neighbor.weight *= weights[neighbor.row] * votes / weighted);
         }
     }
 }

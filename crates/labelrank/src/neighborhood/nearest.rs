@@ -6,7 +6,7 @@ use super::Neighbor;
 use crate::{Distance, NeighborWeights};
 
 /// Hits are ordered by (key, row), so that the nearest rows are unique.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Hit {
     /// Grows with the distance; see [`Hit::distance`].
     pub key: f64,
@@ -24,32 +24,46 @@ impl Hit {
         }
     }
 
+    pub fn compare(&self, other: &Self) -> std::cmp::Ordering {
+        other.precedes(*self).cmp(&self.precedes(*other))
+    }
+
     #[inline(always)]
     pub(super) fn precedes(self, other: Self) -> bool {
         (self.key < other.key) | ((self.key == other.key) & (self.row < other.row))
     }
 }
 
-/// Always k slots, nearest first; those not yet filled are infinitely far.
+/// Up to this k, hits are kept in order; above it, they are gathered and then selected.
+const MAX_SORTED: usize = 128;
+
+/// Starts as k slots that are infinitely far.
 #[derive(Clone, Default)]
-pub(crate) struct Nearest(Vec<Hit>);
+pub(crate) struct Nearest {
+    k: usize,
+    hits: Vec<Hit>,
+}
 
 impl Nearest {
     pub(super) fn reset(&mut self, k: usize) {
-        self.0.clear();
-        self.0.resize(k, Hit::NONE);
+        self.k = k;
+        self.hits.clear();
+        self.hits.resize(k, Hit::NONE);
     }
 
-    /// The hit that a row must precede to be kept.
+    /// A hit that no row of the k nearest comes after.
     #[inline(always)]
     pub(super) fn worst(&self) -> Hit {
-        self.0[self.0.len() - 1]
+        self.hits[self.k - 1]
     }
 
-    /// Replaces the worst hit, which `hit` must precede.
+    /// Adds a hit that precedes the worst.
     #[inline(always)]
     pub(super) fn insert(&mut self, hit: Hit) {
-        let hits = self.0.as_mut_slice();
+        if self.k > MAX_SORTED {
+            return self.gather(hit);
+        }
+        let hits = self.hits.as_mut_slice();
         let mut at = hits.len() - 1;
         while at > 0 && hit.precedes(hits[at - 1]) {
             hits[at] = hits[at - 1];
@@ -58,8 +72,24 @@ impl Nearest {
         hits[at] = hit;
     }
 
+    fn gather(&mut self, hit: Hit) {
+        self.hits.push(hit);
+        if self.hits.len() == 2 * self.k {
+            self.hits.select_nth_unstable_by(self.k - 1, Hit::compare);
+            self.hits.truncate(self.k);
+        }
+    }
+
+    /// Ends the search, leaving the hits nearest first.
+    pub(super) fn finish(&mut self) {
+        if self.k > MAX_SORTED {
+            self.hits.sort_unstable_by(Hit::compare);
+            self.hits.truncate(self.k);
+        }
+    }
+
     pub fn hits(&self) -> &[Hit] {
-        &self.0[..self.0.partition_point(|hit| hit.row != usize::MAX)]
+        &self.hits[..self.hits.partition_point(|hit| hit.row != usize::MAX)]
     }
 }
 

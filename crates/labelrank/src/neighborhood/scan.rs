@@ -228,7 +228,7 @@ impl Scan {
         while passed != 0 {
             let row = first_row + passed.trailing_zeros() as usize;
             passed &= passed - 1;
-            if row < self.points.height() {
+            if row * query.len() < self.points.values().len() {
                 let hit = Hit { key: self.metric.between(query, self.points.row(row)), row };
                 if hit.precedes(nearest.worst()) && admit(row) {
                     nearest.insert(hit);

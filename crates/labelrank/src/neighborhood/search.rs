@@ -151,6 +151,7 @@ impl Search {
                 }
             }
         }
+        nearest.iter_mut().for_each(Nearest::finish);
         nearest
     }
 }

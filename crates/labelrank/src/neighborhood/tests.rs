@@ -62,7 +62,7 @@ proptest! {
         mut random in randoms(),
         kinds in prop_oneof![prop::collection::vec(0..7_u8, 1..8), prop::collection::vec(0..3_u8, 1..70)],
         n_rows in prop_oneof![1..100_usize, 100..6_000_usize],
-        k in 1..40_usize,
+        k in prop_oneof![4 => 1..40_usize, 1 => 120..700_usize],
         distance in prop::sample::select(vec![Distance::Euclidean, Distance::Manhattan, Distance::Cosine]),
     ) {
         let points = Arc::new(awkward_points(&mut random, &kinds, n_rows));

@@ -24,7 +24,7 @@ pub(super) fn choose(
     options: &Options,
     runtime: &Runtime,
 ) -> Result<Vec<Member>> {
-    let base = |method| Options::new(method).scale(options.scale).seed(options.seed);
+    let base = |method| Options { method, ..options.clone() };
     let has_signal = training.points.rows().any(|point| point != training.points.row(0));
     let Some(trial) = has_signal.then(|| Trial::new(training, options.seed)).flatten() else {
         return Ok(vec![Member { weight: 1.0, options: base(Method::Constant) }]);
@@ -35,8 +35,7 @@ pub(super) fn choose(
     let forest = base(Method::Forest)
         .trees(options.trees.div_ceil(if n_rows > LARGE_FOREST_ROWS { 2 } else { 1 }));
     let components = options.components.unwrap_or(searches::components(training));
-    let vote =
-        base(Method::Vote).neighbor_weights(NeighborWeights::Distance).distance(options.distance);
+    let vote = base(Method::Vote).neighbor_weights(NeighborWeights::Distance);
     let entrants: [(bool, Options, Search); 6] = [
         (true, base(Method::Constant), searches::constant),
         (true, base(Method::Kernel).components(components), searches::kernel),

@@ -73,7 +73,7 @@ fn gain_in_standard_errors(trial: &Trial, candidates: &[Candidate], weights: &[f
     }
     let gain: f64 = units.iter().map(|unit| unit.0).sum();
     let variance: f64 = units.iter().map(|(sum, weight)| (sum - gain * weight).powi(2)).sum();
-    gain / variance.sqrt().max(1e-12)
+    gain / (variance * n_units as f64 / (n_units - 1) as f64).sqrt().max(1e-12)
 }
 
 #[cfg(test)]

@@ -9,8 +9,8 @@ use crate::evidence::{Evidence, Need};
 use crate::neighborhood::{Neighbor, Search, SearchSpace, weigh};
 use crate::random::{Purpose, sample, stream};
 use crate::ranker::aggregation;
-use crate::training::Training;
-use crate::{Options, Result, Runtime};
+use crate::training::{Training, pick};
+use crate::{Options, Result, Runtime, folds};
 
 pub(super) const K_GRID: [usize; 12] = [1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 75, 100];
 /// The rows that are left out in turn: fewer where many labels make each one costly and telling.
@@ -25,8 +25,16 @@ pub(super) fn choose_k(training: &Training, options: &Options, runtime: &Runtime
     let queries =
         sample(&mut stream(options.seed, Purpose::TuningRows, 0), training.n_rows(), most);
     let search = Search::new(Arc::clone(&training.points), options.distance);
-    let shares = Tally::of(rows, training.weights.as_deref(), runtime)?.shares();
     let groups = training.separable_groups();
+    // A query's own pairs must not reach it through the overall shares: it gets the other half's.
+    let (unit_of, _) = folds::units(training.n_rows(), groups);
+    let shares_apart_from = |half: usize| {
+        let others: Vec<usize> =
+            (0..training.n_rows()).filter(|&row| unit_of[row] % 2 != half).collect();
+        let weights = training.weights.as_deref().map(|weights| pick(weights, &others));
+        Tally::of(&rows.select(&others), weights.as_deref(), runtime).map(|tally| tally.shares())
+    };
+    let shares = [shares_apart_from(0)?, shares_apart_from(1)?];
 
     let blocks = queries.par_chunks(16).map_init(
         || {
@@ -59,7 +67,7 @@ pub(super) fn choose_k(training: &Training, options: &Options, runtime: &Runtime
                     aggregation(options).run(
                         rows,
                         neighbors,
-                        &shares,
+                        &shares[unit_of[query] % 2],
                         Need::Ranks,
                         space,
                         evidence,

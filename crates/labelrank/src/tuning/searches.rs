@@ -49,6 +49,11 @@ impl Voters {
     }
 }
 
+/// The values to try for a setting.
+fn given_or<'a, T>(given: &'a Option<T>, grid: &'a [T]) -> &'a [T] {
+    given.as_ref().map_or(grid, std::slice::from_ref)
+}
+
 fn read_pairs(pairwise: &Pairwise, pairs: &[[u16; 2]]) -> Vec<f32> {
     pairs
         .iter()
@@ -70,7 +75,7 @@ pub(super) fn forest(trial: &Trial, options: &Options, runtime: &Runtime) -> Res
     let fits = trial.per_fold(|rows| {
         Ok((Forest::grow(&rows, n_trees, 1, options.seed, runtime)?, Voters::new(rows, runtime)?))
     })?;
-    descend(LEAF_SIZES, |leaf_size| {
+    descend(given_or(&options.leaf_size, &LEAF_SIZES), |&leaf_size| {
         runtime.check()?;
         let predict =
             |(weights, neighbors): &mut (LeafWeights, Vec<Neighbor>), fold: usize, row: usize| {
@@ -90,6 +95,7 @@ pub(super) fn forest(trial: &Trial, options: &Options, runtime: &Runtime) -> Res
 
 /// One search at the largest k serves every k.
 pub(super) fn vote(trial: &Trial, options: &Options, runtime: &Runtime) -> Result<Candidate> {
+    let ks = given_or(&options.neighbors, &K_GRID[2..]);
     let voters = trial.per_fold(|rows| Voters::new(rows, runtime))?;
     let mut hits = vec![Vec::new(); trial.rows.n_rows()];
     for (fold, voters) in trial.folds.iter().zip(&voters) {
@@ -98,7 +104,7 @@ pub(super) fn vote(trial: &Trial, options: &Options, runtime: &Runtime) -> Resul
             runtime.check()?;
             let nearest = search.nearest(
                 trial.rows.points.select(rows).values(),
-                K_GRID[K_GRID.len() - 1],
+                ks[ks.len() - 1],
                 &|_, _| true,
                 space,
             );
@@ -110,7 +116,7 @@ pub(super) fn vote(trial: &Trial, options: &Options, runtime: &Runtime) -> Resul
             hits[row] = found;
         }
     }
-    descend(K_GRID.into_iter().skip(2), |k| {
+    descend(ks, |&k| {
         Ok(trial.candidate(
             options.clone().neighbors(k),
             |neighbors: &mut Vec<Neighbor>, fold, row| {
@@ -133,8 +139,7 @@ pub(super) fn utilities(trial: &Trial, options: &Options, runtime: &Runtime) -> 
         .iter()
         .map(|fold| UtilityFit::new(&design, &trial.rows, &fold.train, options.seed))
         .collect();
-    let penalties = options.penalty.as_ref().map_or(&PENALTIES[..], std::slice::from_ref);
-    descend(penalties, |&penalty| {
+    descend(given_or(&options.penalty, &PENALTIES), |&penalty| {
         fits.par_iter_mut().try_for_each(|fit| fit.improve(penalty, runtime))?;
         Ok(trial.candidate(options.clone().penalty(penalty), |(), fold, row| {
             fits[fold].predict(row, trial.pairs.of(row))
@@ -143,8 +148,9 @@ pub(super) fn utilities(trial: &Trial, options: &Options, runtime: &Runtime) -> 
 }
 
 pub(super) fn kernel(trial: &Trial, options: &Options, runtime: &Runtime) -> Result<Candidate> {
-    let gammas = options.gamma.as_ref().map_or(&GAMMAS[..], std::slice::from_ref);
-    descend(gammas, |&gamma| utilities(trial, &options.clone().gamma(gamma), runtime))
+    descend(given_or(&options.gamma, &GAMMAS), |&gamma| {
+        utilities(trial, &options.clone().gamma(gamma), runtime)
+    })
 }
 
 /// The penalty of `ordinal` or `pairwise`, whose many classifiers allow only a coarse search.

@@ -11,6 +11,8 @@ const FOLDS: usize = 5;
 /// Folds are tested until this many rows and pairs have been held out: a large set needs only one.
 const HELD_OUT_ROWS: usize = 400;
 const HELD_OUT_PAIRS: usize = 12_000;
+/// With fewer groups than this, one fold says too little and all are tested.
+const FEW_GROUPS: usize = 100;
 /// A larger training set is sampled, down to fewer rows the more labels and features it has.
 const MAX_ROWS: usize = 30_000;
 const MIN_ROWS: usize = 1_500;
@@ -55,6 +57,7 @@ impl Trial {
         }
         let pairs = PairList::new(&rows.observations, PAIRS_PER_ROW, seed);
         let (mut held_rows, mut held_pairs) = (0, 0);
+        let has_few_units = folds::units(n_rows, rows.separable_groups()).1 < FEW_GROUPS;
         let tests = folds::split(
             n_rows,
             rows.separable_groups(),
@@ -62,7 +65,8 @@ impl Trial {
             &mut stream(seed, Purpose::TuningFolds, 0),
         );
         let needed = tests.into_iter().take_while(|test| {
-            let is_needed = held_rows < HELD_OUT_ROWS || held_pairs < HELD_OUT_PAIRS;
+            let is_needed =
+                held_rows < HELD_OUT_ROWS || held_pairs < HELD_OUT_PAIRS || has_few_units;
             held_rows += test.len();
             held_pairs += test.iter().map(|&row| pairs.of(row).len()).sum::<usize>();
             is_needed

@@ -99,6 +99,15 @@ fn the_conclusion_says_whether_the_features_help() {
 }
 
 #[test]
+fn beating_a_baseline_that_leave_one_out_turned_against_each_row_is_not_help() {
+    let ranks = [1.0, 2.0, 1.0, 2.0, 2.0, 1.0, 2.0, 1.0].repeat(10);
+    let data = from_ranks(1, (0..40).map(f64::from).collect(), 2, &ranks);
+    let report = run(lwd(1).folds(Folds::LeaveOneOut), &data);
+    assert_eq!(report.results[1].metric("kendall_tau").unwrap().mean, -1.0);
+    assert_eq!(report.results[0].verdict, Some(Verdict::Unclear));
+}
+
+#[test]
 fn neither_a_test_row_nor_its_group_reaches_training() {
     let base = generate(2, 100, 4, |_, _, random| random.random());
     let twice: Vec<usize> = (0..200).map(|row| row % 100).collect();

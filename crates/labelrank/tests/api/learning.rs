@@ -258,6 +258,46 @@ fn a_consensus_follows_the_majority_where_mean_rank_does_not() {
 }
 
 #[test]
+fn a_light_region_keeps_its_own_ranking() {
+    let ranks = [[1.0, 2.0].repeat(20), [2.0, 1.0].repeat(20)].concat();
+    let data =
+        from_ranks(1, (0..40).map(|row| f64::from(row + row / 20 * 500)).collect(), 2, &ranks);
+    let data = data.with_weights([[1.0; 20], [1e4; 20]].concat()).unwrap();
+    for method in [Method::Vote, Method::Pl, Method::Mallows, Method::Forest] {
+        let model = fit(&data, &Options::new(method).neighbors(5).leaf_size(2));
+        assert_eq!(predict(&model, &data).ranks(3).as_slice(), [1, 2], "{method}");
+    }
+}
+
+#[test]
+fn labels_that_met_only_their_equals_are_ordered_through_them() {
+    // Each row compares two adjacent labels, so all the inner ones win half their games.
+    let mut ranks = vec![0.0; 50 * 6];
+    for (index, row) in ranks.chunks_mut(6).enumerate() {
+        (row[5 - index % 5], row[4 - index % 5]) = (1.0, 2.0);
+    }
+    let data = from_ranks(1, vec![0.0; 50], 6, &ranks);
+    for method in [Method::Constant, Method::Auto, Method::Vote] {
+        let model = fit(&data, &Options::new(method).neighbors(5));
+        assert_eq!(predict(&model, &data).order(0).as_slice(), [5, 4, 3, 2, 1, 0], "{method}");
+    }
+}
+
+#[test]
+fn a_few_identical_rankings_of_many_labels_are_learned_exactly() {
+    let data = generate(1, 10, 50, |label, _, _| (label * 7 % 50) as f64);
+    assert_eq!(tau_of(&Options::new(Method::Linear), &data, &data), 1.0);
+}
+
+#[test]
+fn a_forest_samples_the_huge_leaves_of_identical_points() {
+    let data = from_ranks(1, vec![0.0; 5_000], 2, &[1.0, 2.0].repeat(5_000));
+    let model = fit(&data, &Options::new(Method::Forest).trees(4).leaf_size(1));
+    let n_used = model.explain(data.features(), 0).unwrap().members[0].neighbors.len();
+    assert!((128..140).contains(&n_used));
+}
+
+#[test]
 fn an_interrupted_fit_stops_with_an_error() {
     let runtime = Runtime::new().interrupt(Arc::new(true.into()));
     for method in methods() {
