@@ -42,7 +42,7 @@ def pairwise(classifier: Any, split: Split) -> Array:
     """Train a classifier for each pair on the rows that observe both, then vote softly."""
     scaler = StandardScaler().fit(split.x_train)
     x_train, x_test = scaler.transform(split.x_train), scaler.transform(split.x_test)
-    votes = np.zeros(split.y_test.shape)
+    votes: Array = np.zeros(split.y_test.shape)
     for i, j in combinations(range(votes.shape[1]), 2):
         gap = split.y_train[:, j] - split.y_train[:, i]
         known = np.isfinite(gap)

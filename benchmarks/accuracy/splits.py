@@ -6,6 +6,7 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +31,7 @@ class Split:
         arrays = (self.x_train, self.y_train, self.x_test, self.y_test)
         return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()[:16]
 
-    def tau(self, predicted: Array) -> float:
+    def tau(self, predicted: NDArray[Any]) -> float:
         """Mean Kendall tau of predicted ranks against the complete test rankings."""
         i, j = np.triu_indices(self.y_test.shape[1], 1)
         truth = np.sign(self.y_test[:, i] - self.y_test[:, j])
@@ -39,7 +40,7 @@ class Split:
 
 def to_ranks(keys: Array) -> Array:
     """Rank each row's keys, lowest first and NaN last."""
-    return np.argsort(np.argsort(keys, axis=1, kind="stable"), axis=1) + 1.0
+    return np.argsort(np.argsort(keys, axis=1, kind="stable"), axis=1).astype(np.float64) + 1
 
 
 def read_set(path: Path) -> tuple[Array, Array]:

@@ -229,20 +229,31 @@ fn the_tie_rules_place_an_unobserved_label_by_evidence_or_by_label_order() {
 
 #[test]
 fn tuning_does_not_mistake_a_groups_copies_for_signal() {
-    let base = generate(9, 80, 4, |_, _, random| random.random());
     let copies: Vec<usize> = (0..320).map(|row| row / 4).collect();
-    let data = Dataset::new(
-        labels(4),
-        base.features().select(&copies),
-        base.observations().select(&copies),
-    )
-    .unwrap();
-    let grouped = data.clone().with_groups(copies.iter().map(|&row| row as u32).collect()).unwrap();
-    let chosen = |data, method| fit(data, &Options::new(method)).members()[0].options.clone();
-    assert_eq!(chosen(&data, Method::Lwd).neighbors, Some(1));
-    assert!(chosen(&grouped, Method::Lwd).neighbors > Some(1));
-    assert_ne!(chosen(&data, Method::Auto).method, Method::Constant);
-    assert_eq!(chosen(&grouped, Method::Auto).method, Method::Constant);
+    // Without groups, then with them. Noise sometimes looks like signal, so take several samples.
+    let (mut constant_weights, mut single_neighbors) = ([0.0; 2], [0; 2]);
+    for seed in 0..8 {
+        let base = generate(seed, 80, 4, |_, _, random| random.random());
+        let data = Dataset::new(
+            labels(4),
+            base.features().select(&copies),
+            base.observations().select(&copies),
+        )
+        .unwrap();
+        let grouped =
+            data.clone().with_groups(copies.iter().map(|&row| row as u32).collect()).unwrap();
+        for (at, data) in [data, grouped].iter().enumerate() {
+            let auto = fit(data, &Options::default().trees(20).components(20));
+            let constants =
+                auto.members().iter().filter(|member| member.options.method == Method::Constant);
+            constant_weights[at] += constants.map(|member| member.weight / 8.0).sum::<f64>();
+            single_neighbors[at] += usize::from(
+                fit(data, &Options::new(Method::Lwd)).members()[0].options.neighbors == Some(1),
+            );
+        }
+    }
+    assert!(constant_weights[0] < 0.05 && constant_weights[1] > 0.75, "{constant_weights:?}");
+    assert!(single_neighbors[0] == 8 && single_neighbors[1] <= 3, "{single_neighbors:?}");
 }
 
 #[test]
