@@ -25,17 +25,21 @@ class BaseRanker(BaseEstimator, ABC):
     def predict_top(self, X: TableLike, k: int = 1) -> Array:
         """For each row, its ``k`` leading labels, best first."""
         k = check_count("k", k)
-        orders = np.argsort(self.predict(X), axis=1)
+        orders = np.argsort(self._ranks(X), axis=1)
         return self.labels_[orders[:, :k]]
 
     def predict_frame(self, X: TableLike) -> pd.DataFrame:
         """The ranks as a pandas frame, with a column for each label and the index of ``X``."""
         index = X.index if isinstance(X, pd.DataFrame) else None
-        return pd.DataFrame(self.predict(X), index=index, columns=self.labels_.tolist())
+        return pd.DataFrame(self._ranks(X), index=index, columns=self.labels_.tolist())
 
     def score(self, X: TableLike, y: TargetsLike, sample_weight: ColumnLike | None = None) -> float:
         """The mean Kendall tau over the pairs that each row of ``y`` observes."""
-        return kendall_tau(y, self.predict(X), labels=self.labels_, sample_weight=sample_weight)
+        return kendall_tau(y, self._ranks(X), labels=self.labels_, sample_weight=sample_weight)
+
+    def _ranks(self, X: TableLike) -> Integers:
+        """The ranks in memory, even where `predict` is lazy."""
+        return np.asarray(self.predict(X))
 
     def _set_fitted(self, labels: Array, n_features: int, feature_names: Array | None) -> None:
         self.labels_, self.n_features_in_ = labels, n_features

@@ -1,7 +1,8 @@
 """Comparing methods with a baseline, as ``labelrank evaluate`` does."""
 
 import warnings
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from os import PathLike
 from typing import Any, Literal
@@ -12,7 +13,7 @@ import pandas as pd
 from . import _native
 from ._dataset import to_codes, to_dataset
 from ._features import query_features, training_features
-from ._params import DropMode, RandomState, check_count, to_options, to_threads
+from ._params import DropMode, RandomState, check_count, to_options, to_picks, to_threads
 from ._ranker import Ranker
 from ._targets import to_targets
 from ._typing import ColumnLike, TableLike, TargetsLike
@@ -31,11 +32,13 @@ class Report:
 
     @property
     def means(self) -> pd.DataFrame:
-        """Each measure's mean, with a row for each method and share of deleted labels."""
+        """Each measure's mean, with a row for each method and share of deleted labels.
+
+        Estimators of the same method are numbered as on the page: ``lwd #1``, ``lwd #2``.
+        """
         rows = [
-            {"method": result["method"], "drop": result["drop"]}
-            | {name: metric["mean"] for name, metric in result["metrics"].items()}
-            for result in self._content["results"]
+            key | {name: metric["mean"] for name, metric in result["metrics"].items()}
+            for key, result in self._results()
         ]
         return pd.DataFrame(rows).set_index(["method", "drop"])
 
@@ -43,8 +46,8 @@ class Report:
     def importance(self) -> pd.DataFrame:
         """The Kendall tau lost when each feature is permuted; empty unless it was asked for."""
         rows = [
-            {"method": result["method"], "drop": result["drop"], **feature}
-            for result in self._content["results"]
+            key | feature
+            for key, result in self._results()
             for feature in result.get("importance", ())
         ]
         return pd.DataFrame(rows, columns=["method", "drop", "column", "mean", "std"])
@@ -60,6 +63,16 @@ class Report:
     def save(self, path: str | PathLike[str]) -> None:
         """Write the page of `to_html`."""
         _native.write_file(path, self._page)
+
+    def _results(self) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+        """Each result, after the method and share that tell it from the others."""
+        results = self._content["results"]
+        keys = [(result["method"], result["drop"]) for result in results]
+        totals, seen = Counter(keys), Counter[tuple[str, float]]()
+        for (method, drop), result in zip(keys, results, strict=True):
+            seen[method, drop] += 1
+            number = f" #{seen[method, drop]}" if totals[method, drop] > 1 else ""
+            yield {"method": method + number, "drop": drop}, result
 
     def __repr__(self) -> str:
         return f"{self.means.T.round(3)}\n\n{self.conclusion}"
@@ -129,7 +142,7 @@ def evaluate(
         "repeats": repeats,
         "drop": np.atleast_1d(drop).tolist(),
         "drop_mode": drop_mode,
-        "top": np.atleast_1d(top).tolist(),
+        "top": to_picks(top),
         "importance": importance,
         "title": title,
         "random_state": random_state,

@@ -1,5 +1,6 @@
 """``X`` as the library takes it. An array of float64 in C order is passed on untouched."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from ._cells import Column, convert
 from ._frames import column_at, column_names, has_only_numbers, is_categorical, is_frame, to_array
+from ._labels import listed
 from ._typing import Array, Floats, TableLike
 
 
@@ -31,6 +33,15 @@ def training_features(X: TableLike) -> Features:
 
 def query_features(X: TableLike, columns: list[Column], owner: str) -> Features:
     """Read the columns of a fitted model: by name where both have names, else by position."""
+    features = _read_queries(X, columns, owner)
+    for given, known in zip(features.columns, columns, strict=True):
+        if given.levels and (unseen := set(given.levels).difference(known.levels)):
+            cause = f"has categories that {owner} does not know: {listed(sorted(unseen))}"
+            warnings.warn(f'column "{known.name}" {cause}', stacklevel=4)
+    return features
+
+
+def _read_queries(X: TableLike, columns: list[Column], owner: str) -> Features:
     if not is_frame(X):
         array = to_matrix("X", X)
         _check_width(array.shape[1], len(columns), owner)

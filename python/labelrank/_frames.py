@@ -53,6 +53,12 @@ def to_array(what: str, table: TableLike) -> Array:
         return np.where(np.ma.getmaskarray(table), np.nan, table.data)
     if hasattr(table, "to_numpy"):
         return np.asarray(table.to_numpy())
+    if hasattr(kind := type(table), "columns") and getattr(table, "ndim", 2) == 2:
+        # NumPy would take the cells of a Dask or Arrow table, and silently lose the names.
+        raise TypeError(
+            f"{what} must be a pandas or Polars frame in memory, not {kind.__name__} from "
+            f"{kind.__module__.partition('.')[0]}; for a Dask frame, see labelrank.dask"
+        )
     try:
         array = np.asarray(table)
     except ValueError as error:

@@ -35,6 +35,20 @@ def is_positional(names: list[str]) -> bool:
     return names == list(map(str, range(len(names))))
 
 
+def match_labels(given: Array, wanted: Array) -> list[int] | slice:
+    """Where each wanted label is among those given: by name, or by position if either has none."""
+    given_names, wanted_names = names_of(given), names_of(wanted)
+    if given_names != wanted_names and set(given_names) == set(wanted_names):
+        return [given_names.index(name) for name in wanted_names]
+    is_same = given_names == wanted_names or any(map(is_positional, (given_names, wanted_names)))
+    if not is_same or len(given) != len(wanted):
+        raise ValueError(
+            f"expected the {len(wanted)} labels {listed(wanted)}, "
+            f"but found the {len(given)} labels {listed(given)}"
+        )
+    return slice(None)
+
+
 def finder(labels: Array) -> Callable[[Hashable, int], int]:
     """A function from a label, met in some row, to its index."""
     indices = {label: index for index, label in enumerate(labels.tolist())}

@@ -1,6 +1,6 @@
 """Parameters as scikit-learn spells them, turned into the library's."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any, Literal, TypeAlias
 
@@ -62,6 +62,11 @@ def to_threads(n_jobs: int | None) -> int:
     if not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise ValueError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}")
     return int(n_jobs if n_jobs > 0 else max(1, cpu_count() + 1 + n_jobs))
+
+
+def to_picks(top: int | Sequence[int]) -> list[int]:
+    """The numbers of picks for hit rate and regret."""
+    return [check_count("top", count) for count in np.atleast_1d(top).tolist()]
 
 
 def check_count(name: str, value: int) -> int:

@@ -1,7 +1,6 @@
 """Reading a file as the command does."""
 
 import os
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict, Unpack
@@ -14,6 +13,7 @@ from ._labels import to_labels
 from ._params import Unranked
 from ._targets import Targets
 from ._typing import Array, Floats
+from ._wording import errors_with_keywords, warn_of
 
 _MICROSECONDS_A_DAY = 86_400e6
 _LISTS = ("ranks", "scores", "order", "labels", "ignore", "categorical", "na")
@@ -72,9 +72,9 @@ def read_table(path: str | os.PathLike[str], **options: Unpack[_ReadOptions]) ->
     if unknown := options.keys() - _ReadOptions.__annotations__.keys():
         raise TypeError(f"read_table() got an unexpected keyword argument {min(unknown)!r}")
     given = {name: _plain(name, value) for name, value in options.items() if value is not None}
-    read = _native.read_table(path, given)
-    for notice in read["notices"]:
-        warnings.warn(notice, stacklevel=2)
+    with errors_with_keywords():
+        read = _native.read_table(path, given)
+    warn_of(read["notices"])
 
     rows, columns = read["observations"], read["columns"]
     values = read["values"].reshape(len(rows), len(columns))

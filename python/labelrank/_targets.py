@@ -1,20 +1,20 @@
 """``Y`` in every form that the package takes."""
 
-import warnings
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from . import _native
 from ._features import to_matrix, to_numbers
 from ._frames import column_names, is_frame, place, to_array
-from ._labels import finder, found_labels, is_positional, listed, names_of, to_labels
+from ._labels import finder, found_labels, listed, match_labels, names_of, to_labels
 from ._layouts import ranks_of_orders, widen
 from ._params import DropMode, RandomState, Unranked, to_seed
+from ._strings import ORDERS_HINT, is_text, to_texts
 from ._typing import Array, ColumnLike, Floats, TableLike, TargetsLike
+from ._wording import errors_with_keywords, warn_of
 
 _SHOWN_ROWS = 5
 
@@ -71,6 +71,7 @@ class Targets:
     ) -> Self:
         """One column for each label, such as yields or run times. NaN is unranked; 0 is a score.
 
+        >>> import pandas as pd
         >>> Targets.from_scores(pd.DataFrame({"a": [0.0], "b": [7.5], "c": [7.5]}))
         Targets(['b=c>a'], labels=['a', 'b', 'c'])
         """
@@ -90,9 +91,10 @@ class Targets:
         """Texts such as ``a>b=c`` or ``a>b, c>d``. An empty or missing one observes nothing."""
         known = None if labels is None else to_labels(labels)
         names = None if known is None else names_of(known)
-        rows, notices = _native.Observations.from_strings(names, to_texts(rankings), unranked)
-        for notice in notices:
-            warnings.warn(notice, stacklevel=2)
+        texts = to_texts(rankings)
+        with errors_with_keywords():
+            rows, notices = _native.Observations.from_strings(names, texts, unranked)
+        warn_of(notices)
         return cls(to_labels(rows.labels) if known is None else known, rows)
 
     @classmethod
@@ -150,6 +152,7 @@ class Targets:
         There is a row for each of ``ids``, so pass the ids of ``X`` to match its rows. By default,
         cases are in the order in which they first appear. Repeated measurements are averaged.
 
+        >>> import pandas as pd
         >>> runs = pd.DataFrame({"task": [7, 7, 9], "solver": list("aba"), "time": [3, 2, 1]})
         >>> Targets.from_long(
         ...     runs, id="task", label_column="solver", scores="time", lower_is_better=True
@@ -237,26 +240,17 @@ def to_targets(y: TargetsLike, labels: Array | None = None, threads: int = 0) ->
     return _from_ranks(table, labels, "unknown", threads)
 
 
-def is_text(y: TableLike) -> bool:
-    """Whether an array or frame is a single column of ranking strings."""
-    return y.shape[1:] in ((), (1,)) and to_array("y", y).dtype.kind in "OUT"
-
-
-def to_texts(rankings: ColumnLike) -> list[str]:
-    cells = to_array("rankings", rankings)
-    if cells.ndim == 0 or cells.size != len(cells):
-        raise ValueError(f"expected one string for each row, but the shape is {cells.shape}")
-    texts = np.where(pd.isna(cells.ravel()), "", cells.ravel().astype(object)).tolist()
-    for row, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise TypeError(f"{place(row)}: expected a ranking such as 'a>b>c', not {text!r}")
-    return list(texts)
-
-
 def _from_ranks(
     ranks: TableLike, labels: Iterable[Hashable] | None, unranked: Unranked, threads: int
 ) -> Targets:
     values, known = _read_wide("ranks", ranks, labels)
+    # The library reads 0 as unobserved. Beside NaN, it more likely comes from counting from 0.
+    if not values.all() and np.isnan(values).any():
+        row = int(np.argmin(values.all(axis=1)))
+        raise ValueError(
+            f"{place(row)}: a rank is 0 and others are NaN, but 1 is best: add 1, "
+            "or write NaN for every unobserved label"
+        )
     rows = _native.Observations.from_ranks(names_of(known), values, unranked, threads)
     return Targets(known, rows)
 
@@ -271,21 +265,10 @@ def _read_wide(
     own = to_labels(column_names(table)) if is_frame(table) else np.arange(array.shape[1])
     known = own if labels is None else to_labels(labels)
     order = slice(None) if labels is None else match_labels(own, known)
-    return to_numbers(array[:, order], names_of(known)), known
-
-
-def match_labels(given: Array, wanted: Array) -> list[int] | slice:
-    """Where each wanted label is among those given: by name, or by position if either has none."""
-    given_names, wanted_names = names_of(given), names_of(wanted)
-    if given_names != wanted_names and set(given_names) == set(wanted_names):
-        return [given_names.index(name) for name in wanted_names]
-    is_same = given_names == wanted_names or any(map(is_positional, (given_names, wanted_names)))
-    if not is_same or len(given) != len(wanted):
-        raise ValueError(
-            f"expected the {len(wanted)} labels {listed(wanted)}, "
-            f"but found the {len(given)} labels {listed(given)}"
-        )
-    return slice(None)
+    try:
+        return to_numbers(array[:, order], names_of(known)), known
+    except ValueError as error:
+        raise ValueError(f"{error}; {ORDERS_HINT}") from None
 
 
 def _check_pair(pair: Any, row: int) -> tuple[Hashable, Hashable]:

@@ -1,9 +1,10 @@
 """Measures of predicted rankings, and scorers for scikit-learn.
 
 ``y_true`` is in any form that ``fit`` takes, and may have gaps and ties. ``y_pred`` has a complete
-row of ranks for each row of it. A prediction is first restricted to the labels that its row
-observes, and rows that state no preference are left out. ``labels`` names the columns of
-``y_pred``; it is needed only if they are not the labels of ``y_true``, in the same order.
+ranking for each row of it, as ranks or as a string. A prediction is first restricted to the labels
+that its row observes, and rows that state no preference are left out. ``labels`` names the columns
+of ``y_pred``; it is needed only if they are not the labels of ``y_true``, in the same order. A
+label that only the strings of ``y_true`` mention counts as predicted last, with a warning.
 
 >>> truth, predicted = [[4, 1, 3, 2]], [[2, 1, 3, 4]]
 >>> kendall_tau(truth, predicted), kendall_distance(truth, predicted)
@@ -15,15 +16,16 @@ observes, and rows that state no preference are left out. ``labels`` names the c
 import re
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypedDict, Unpack
+from typing import Any, Self, TypedDict, Unpack
+
+import numpy as np
+from sklearn.utils.metadata_routing import MetadataRequest
 
 from . import _native
+from ._alignment import align
 from ._dataset import to_dataset
-from ._features import to_matrix, to_numbers
-from ._frames import column_names, is_frame
-from ._labels import fitted_labels, names_of, to_labels
-from ._params import check_count
-from ._targets import match_labels, to_targets
+from ._labels import fitted_labels
+from ._params import check_count, to_picks
 from ._typing import ColumnLike, TableLike, TargetsLike
 
 __all__ = [
@@ -65,7 +67,7 @@ def score(
     y_true: TargetsLike,
     y_pred: TableLike,
     *,
-    top: Sequence[int] = (1,),
+    top: int | Sequence[int] = 1,
     labels: Iterable[Hashable] | None = None,
     sample_weight: ColumnLike | None = None,
 ) -> dict[str, float]:
@@ -74,20 +76,8 @@ def score(
     >>> score(["a>b>c"], [[2, 1, 3]], top=[2])["hit_rate_at_2"]
     1.0
     """
-    predicted = to_matrix("y_pred", y_pred)
-    if labels is None and is_frame(y_pred):
-        labels = column_names(y_pred)
-    named = None if labels is None else to_labels(labels)
-    truth = to_targets(y_true, named)
-    if predicted.shape != truth.shape:
-        raise ValueError(
-            f"y_true has {len(truth)} rows of {len(truth.labels)} labels, but y_pred has the shape "
-            f"{predicted.shape}; if y_true does not name every label, pass labels"
-        )
-    order = slice(None) if named is None else match_labels(named, truth.labels)
-    ranks = to_numbers(predicted[:, order], names_of(truth.labels))
-    picks = [check_count("the number of picks", count) for count in top]
-    return dict(_native.score(to_dataset(None, truth, sample_weight), ranks, picks, 1))
+    truth, ranks = align(y_true, y_pred, labels)
+    return dict(_native.score(to_dataset(None, truth, sample_weight), ranks, to_picks(top), 1))
 
 
 def kendall_tau(y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]) -> float:
@@ -140,7 +130,7 @@ def hit_rate(
     y_true: TargetsLike, y_pred: TableLike, *, k: int = 1, **keywords: Unpack[_Keywords]
 ) -> float:
     """How often a truly best label is among the first ``k`` picks."""
-    return score(y_true, y_pred, top=[k], **keywords)[f"hit_rate_at_{k}"]
+    return score(y_true, y_pred, top=check_count("k", k), **keywords)[f"hit_rate_at_{k}"]
 
 
 def regret(
@@ -152,7 +142,7 @@ def regret(
     >>> regret(Targets.from_scores([[90, 75, 20]]), [[2, 1, 3]])
     15.0
     """
-    return _pick(score(y_true, y_pred, top=[k], **keywords), f"regret_at_{k}")
+    return _pick(score(y_true, y_pred, top=check_count("k", k), **keywords), f"regret_at_{k}")
 
 
 def _pick(measures: dict[str, float], name: str) -> float:
@@ -161,20 +151,35 @@ def _pick(measures: dict[str, float], name: str) -> float:
     return measures[name]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class _Scorer:
     """Unlike one from ``make_scorer``, it knows the estimator's labels, which a fold may lack."""
 
     name: str
     k: int
+    weight_request: bool | str | None = None
 
     def __call__(
         self, estimator: Any, X: TableLike, y: TargetsLike, sample_weight: ColumnLike | None = None
     ) -> float:
-        ranks, labels = estimator.predict(X), fitted_labels(estimator)
-        measures = score(y, ranks, top=[self.k], labels=labels, sample_weight=sample_weight)
+        ranks, labels = np.asarray(estimator.predict(X)), fitted_labels(estimator)
+        measures = score(y, ranks, top=self.k, labels=labels, sample_weight=sample_weight)
         value = _pick(measures, self.name.removeprefix("neg_"))
         return -value if self.name.startswith("neg_") else value
+
+    def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
+        """Say whether metadata routing is to pass ``sample_weight``, as for any scorer."""
+        self.weight_request = sample_weight
+        return self
+
+    def get_metadata_routing(self) -> MetadataRequest:
+        request = MetadataRequest(owner=self.name)
+        request.score.add_request(param="sample_weight", alias=self.weight_request)
+        return request
+
+    def _accept_sample_weight(self) -> bool:
+        # Without routing, a weighted search over several measures fails on a scorer that lacks it.
+        return True
 
 
 def get_scorer(name: str) -> _Scorer:

@@ -96,3 +96,10 @@ def test_the_command_reports_failure_and_does_not_wait_for_numpy(tmp_path):
     assert done.returncode == 1
     assert "error: " in done.stderr
     assert "numpy" not in done.stderr
+
+
+def test_messages_name_keywords_and_leave_quoted_text_alone(music):
+    with pytest.raises(ValueError, match='no column "a --id" for `weight_column`'):
+        read_table(music, weight_column="a --id")
+    with pytest.warns(UserWarning, match="`categorical` keeps it"):
+        read_table(music)

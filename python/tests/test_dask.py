@@ -164,3 +164,13 @@ def test_a_worker_killed_in_mid_job_loses_nothing(client, tied_data, is_partitio
     queries = da.from_array(X, (150, 3)).map_blocks(die_once, meta=X[:0])
     assert_array_equal(predict(ranker, queries).compute(), single.predict(X))
     assert killed.exists()
+
+
+def test_a_dask_frame_is_never_read_without_its_names():
+    table = pd.DataFrame({"p": [0.0, 1.0], "q": [1.0, 0.0], "y": ["a>b", "b>a"]})
+    lazy = dd.from_pandas(table, npartitions=1)
+    with pytest.raises(TypeError, match=r"not DataFrame from dask.* labelrank\.dask"):
+        LWDRanker(1).fit(table[["p", "q"]], table["y"]).predict(lazy[["q", "p"]])
+    ranker = PartitionedLWDRanker(1).fit(lazy[["p", "q"]], lazy["y"])
+    assert ranker.predict_top(lazy[["q", "p"]]).tolist() == [["a"], ["b"]]
+    assert ranker.score(lazy, lazy["y"]) == 1

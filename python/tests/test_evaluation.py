@@ -54,9 +54,18 @@ def test_the_page_has_the_conclusion_and_keeps_names_as_text(make_data, tmp_path
         ({"folds": "all"}, "folds must be a whole number"),
         ({"drop": 30}, "drop must be a share"),
         ({"drop_mode": "tail"}, "drop_mode cannot be 'tail'"),
-        ({"top": [-1]}, r"top cannot be \[-1\]"),
+        ({"top": [-1]}, r"top must be a whole number"),
     ],
 )
 def test_a_bad_setting_is_named(keywords, message, make_data):
     with pytest.raises(ValueError, match=message):
         evaluate(LWDRanker(3), *make_data(20), **keywords)
+
+
+def test_estimators_of_one_method_are_told_apart(make_data):
+    rankers = [LWDRanker(3), LWDRanker(90)]
+    report = evaluate(rankers, *make_data(), folds=2, drop=[0, 0.3], importance=True)
+    taus = report.means["kendall_tau"]
+    assert taus["lwd #1", 0] > taus["lwd #2", 0] > taus["constant", 0]
+    assert taus.index.is_unique
+    assert {"lwd #1", "lwd #2"} <= set(report.importance["method"])

@@ -87,7 +87,8 @@ def test_queries_are_matched_by_the_names_of_columns_and_levels(frame):
     queries = frame({"note": ["p", "q", "r"], "zone": [20.0, 10.0, None], "size": [1, 1, 1]})
     assert ranker.predict_top(queries)[:2].tolist() == [["b"], ["a"]]
     assert ranker.predict_top([[1, 20], [1, 10]]).tolist() == [["b"], ["a"]]
-    assert ranker.predict(frame({"zone": ["unseen"], "size": [None]})).shape == (1, 2)
+    with pytest.warns(UserWarning, match='"zone" has categories .* not know: unseen'):
+        assert ranker.predict(frame({"zone": ["unseen"], "size": [None]})).shape == (1, 2)
     with pytest.raises(ValueError, match='needs the feature "zone"'):
         ranker.predict(frame({"size": [1], "area": [10]}))
 

@@ -41,6 +41,20 @@ def test_labels_are_matched_by_name():
         metrics.kendall_tau(predicted.rename(columns={"x": "w"}), predicted)
 
 
+def test_predictions_as_strings_or_targets_keep_their_labels():
+    truth = pd.DataFrame({"z": [1], "x": [2], "y": [3]})
+    for predicted in (["z>x>y"], Targets.from_strings(["z>x>y"])):
+        assert metrics.kendall_tau(truth, predicted) == 1
+
+
+def test_labels_that_were_never_predicted_count_as_last():
+    truth = ["q>b>a", "a>p>q", "b>p"]
+    with pytest.warns(UserWarning, match="ranked last: p, q"):
+        found = metrics.score(truth, [[2, 1]] * 3, labels=["a", "b"], top=2)
+    assert found == metrics.score(truth, ["b>a>p>q"] * 3, top=[2])
+    assert found["kendall_tau"] == pytest.approx((-1 / 3 + 1 + 1) / 3)
+
+
 @pytest.mark.parametrize("name", [*metrics.get_scorer_names(), "neg_regret_at_2"])
 def test_every_scorer_prefers_the_better_model(name, make_data):
     X, Y = make_data()
@@ -54,6 +68,10 @@ def test_every_scorer_prefers_the_better_model(name, make_data):
         (lambda: metrics.kendall_tau([[1, 2]] * 2, [[1, 2], [1, 1]]), r"index 1\): .* no tie"),
         (lambda: metrics.kendall_tau([[1, 2]], [[1, np.nan]]), "no NaN"),
         (lambda: metrics.kendall_tau(["a>b"], [[1, 2, 3]]), "pass labels"),
+        (lambda: metrics.kendall_tau(["a>b"], [[1, 2, 3]], labels=["a", "b"]), "are 2 labels"),
+        (lambda: metrics.kendall_tau(["x>y"], ["a>b"]), 'unknown label "x"'),
+        (lambda: metrics.kendall_tau(["a>b>a"], ["a>b"]), "twice"),
+        (lambda: metrics.kendall_tau(Targets.from_strings(["a>b"]), ["a>b>c"]), "labels a, b, c"),
         (lambda: metrics.regret([[1, 2]], [[1, 2]]), "needs scores"),
         (lambda: metrics.hit_rate([[1, 2]], [[1, 2]], k=0), "at least 1"),
         (lambda: metrics.get_scorer("accuracy"), "known: .*kendall_tau"),

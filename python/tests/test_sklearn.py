@@ -2,6 +2,8 @@ from functools import wraps
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pytest
 from labelrank import LabelwiseRanker, LinearRanker, LWDRanker, Targets, drop_labels
 from labelrank.metrics import get_scorer, kendall_tau
 from numpy.testing import assert_array_equal
@@ -85,6 +87,31 @@ def test_a_label_that_only_one_fold_sees_keeps_its_column():
     ranks = cross_val_predict(LWDRanker(1), X, y, cv=3)
     assert ranks.shape == (6, 3)
     assert kendall_tau(y[:5], ranks[:5]) == 1
+
+
+@pytest.mark.parametrize("column", [list, pd.Series, pl.Series])
+@pytest.mark.parametrize("scoring", [None, get_scorer("kendall_tau")])
+def test_strings_are_scored_when_a_training_fold_lacks_a_label(column, scoring):
+    X, y = np.arange(6.0)[:, None], column(["b>c"] * 5 + ["a>b"])
+    with pytest.warns(UserWarning, match="ranked last: a"):
+        scores = cross_val_score(LWDRanker(1), X, y, cv=3, scoring=scoring, error_score="raise")
+    assert scores.tolist() == [1, 1, 0]
+
+
+@pytest.mark.parametrize("is_routed", [False, True])
+def test_a_search_weighs_each_of_several_measures(is_routed):
+    X, y, weights = np.zeros((8, 1)), ["a>b", "b>a"] * 4, np.array([3.0, 1.0] * 4)
+    ranker = LWDRanker()
+    scoring = {name: get_scorer(name) for name in ("kendall_tau", "hit_rate_at_1")}
+    with config_context(enable_metadata_routing=is_routed):
+        if is_routed:
+            ranker.set_fit_request(sample_weight=True)
+            for scorer in scoring.values():
+                scorer.set_score_request(sample_weight=True)
+        search = GridSearchCV(ranker, {"n_neighbors": [4]}, scoring=scoring, refit=False, cv=2)
+        results = search.fit(X, y, sample_weight=weights).cv_results_
+    assert results["mean_test_kendall_tau"] == pytest.approx([0.5])
+    assert results["mean_test_hit_rate_at_1"] == pytest.approx([0.75])
 
 
 def test_weights_and_groups_are_routed(make_data):

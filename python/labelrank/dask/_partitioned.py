@@ -32,7 +32,8 @@ from .._params import (
     to_options,
     to_threads,
 )
-from .._targets import Targets, is_text, to_texts
+from .._strings import is_text, names_in, to_texts
+from .._targets import Targets
 from .._typing import Array, ColumnLike, TableLike, TargetsLike
 from ._graph import assemble, in_partition, merged, partitions, partitions_beside, shared
 
@@ -151,7 +152,7 @@ def _find_labels(index: int, y: TargetsLike) -> Array:
     with in_partition(index):
         texts = to_texts(y)
         try:
-            return to_labels(_native.Observations.from_strings(None, texts, "last")[0].labels)
+            return to_labels(names_in(texts))
         except ValueError:
             # A partition may state no preference. Any other fault is met again in `_read`.
             if any(">" in text for text in texts):
