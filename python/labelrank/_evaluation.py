@@ -1,7 +1,6 @@
 """Comparing methods with a baseline, as ``labelrank evaluate`` does."""
 
 import warnings
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from os import PathLike
@@ -66,13 +65,8 @@ class Report:
 
     def _results(self) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
         """Each result, after the method and share that tell it from the others."""
-        results = self._content["results"]
-        keys = [(result["method"], result["drop"]) for result in results]
-        totals, seen = Counter(keys), Counter[tuple[str, float]]()
-        for (method, drop), result in zip(keys, results, strict=True):
-            seen[method, drop] += 1
-            number = f" #{seen[method, drop]}" if totals[method, drop] > 1 else ""
-            yield {"method": method + number, "drop": drop}, result
+        for result in self._content["results"]:
+            yield {"method": result["method"], "drop": result["drop"]}, result
 
     def __repr__(self) -> str:
         return f"{self.means.T.round(3)}\n\n{self.conclusion}"

@@ -46,19 +46,11 @@ impl<'a> Lineup<'a> {
         let first = rounds.first().map_or(&[][..], |round| &round[..count]);
 
         let entry = |(place, result): (usize, &'a MethodResult)| {
-            let namesakes = |among: &[MethodResult]| {
-                among.iter().filter(|other| other.method == result.method).count()
-            };
-            let earlier = namesakes(&first[..place]);
-            let methods = report.evaluation.methods.iter().filter(|_| !result.is_baseline);
             let peers = first[..place].iter().filter(|peer| peer.is_baseline == result.is_baseline);
             Entry {
-                name: match namesakes(first) {
-                    1 => result.method.clone(),
-                    _ => format!("{} #{}", result.method, earlier + 1),
-                },
+                name: result.method.clone(),
                 style: Style::new(peers.count(), result.is_baseline),
-                options: methods.filter(|one| one.method.to_string() == result.method).nth(earlier),
+                options: result.options.as_ref(),
                 results: rounds.iter().map(|round| &round[place]).collect(),
             }
         };

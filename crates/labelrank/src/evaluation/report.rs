@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 
 use super::{Evaluation, Metric, Verdict};
 use crate::data::{Dataset, Direction, Rankings, Shape};
-use crate::folds;
+use crate::{Options, folds};
 
 /// The outcome of an [`Evaluation`].
 #[derive(Clone, Debug, Serialize)]
@@ -28,8 +28,12 @@ pub struct Report {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct MethodResult {
-    /// The method's name, or `constant-score` for the labels in order of mean score.
+    /// The method's name, or `constant-score` for the labels in order of mean score. A method
+    /// that is evaluated more than once is numbered: `lwd #1`, `lwd #2`.
     pub method: String,
+    /// The options that it was given; `None` for a baseline.
+    #[serde(skip)]
+    pub options: Option<Options>,
     /// The share of training labels that was deleted.
     pub drop: f64,
     /// Whether it is `constant` or `constant-score`.

@@ -220,13 +220,27 @@ fn test_folds(plan: &Evaluation, data: &Dataset, repeat: usize) -> Result<Vec<Ve
     Ok(tests)
 }
 
+fn distinct_names(contestants: &[Contestant]) -> Vec<String> {
+    let name = |(at, contestant): (usize, &Contestant)| {
+        let name = contestant.name();
+        let count =
+            |among: &[Contestant]| among.iter().filter(|other| other.name() == name).count();
+        if count(contestants) > 1 {
+            format!("{name} #{}", count(&contestants[..=at]))
+        } else {
+            name
+        }
+    };
+    contestants.iter().enumerate().map(name).collect()
+}
+
 fn close(
     contestants: &[Contestant],
     accounts: Vec<Account>,
     drop: f64,
     data: &Dataset,
 ) -> Vec<MethodResult> {
-    let names: Vec<String> = contestants.iter().map(Contestant::name).collect();
+    let names = distinct_names(contestants);
     let all = || {
         contestants
             .iter()
@@ -246,8 +260,8 @@ fn close(
         })
         .collect();
 
-    let results =
-        contestants.iter().zip(accounts).zip(metrics).map(|((contestant, account), metrics)| {
+    let results = contestants.iter().zip(&names).zip(accounts).zip(metrics).map(
+        |(((contestant, name), account), metrics)| {
             let losses = data.features().columns().iter().zip(&account.importance);
             let importance = losses.filter_map(|(column, series)| {
                 Some(Importance {
@@ -259,7 +273,13 @@ fn close(
             let mut importance: Vec<Importance> = importance.collect();
             importance.sort_by(|a, b| b.mean.total_cmp(&a.mean));
             MethodResult {
-                method: contestant.name(),
+                method: name.clone(),
+                options: match contestant {
+                    Contestant::Method(options) if !contestant.is_baseline() => {
+                        Some(options.clone())
+                    }
+                    _ => None,
+                },
                 drop,
                 is_baseline: contestant.is_baseline(),
                 verdict: verdict::of(&metrics),
@@ -270,6 +290,7 @@ fn close(
                 warning: account.warning,
                 predictions: account.predictions,
             }
-        });
+        },
+    );
     results.collect()
 }

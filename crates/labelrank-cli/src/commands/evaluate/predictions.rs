@@ -21,7 +21,11 @@ pub fn write(path: &Path, report: &Report, tested: &Loaded) -> Result<()> {
         writer.end_row()
     };
     write_row([tested.conventions.id().unwrap_or("row"), "method", "drop", "repeat", "ranking"])?;
-    for result in report.results.iter().filter(|result| was_asked_for(&result.method)) {
+    for result in report
+        .results
+        .iter()
+        .filter(|result| result.options.is_some() || was_asked_for(&result.method))
+    {
         for (rankings, repeat) in result.predictions.iter().zip(1usize..) {
             let (drop, repeat) = (result.drop.to_string(), repeat.to_string());
             for row in 0..rankings.n_rows() {
