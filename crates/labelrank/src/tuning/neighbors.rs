@@ -15,7 +15,7 @@ use crate::{Options, Result, Runtime, folds};
 pub(super) const K_GRID: [usize; 12] = [1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 75, 100];
 /// The rows that are left out in turn: fewer where many labels make each one costly and telling.
 const MAX_QUERIES: usize = 2_000;
-const MIN_QUERIES: usize = 32;
+const MIN_QUERIES: usize = 8;
 
 /// Each sampled row is predicted from all rows outside its group, in one search at the largest k.
 pub(super) fn choose_k(training: &Training, options: &Options, runtime: &Runtime) -> Result<usize> {
