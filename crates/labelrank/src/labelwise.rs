@@ -112,11 +112,7 @@ impl<C: Classifier> LabelwiseRanker<C> {
         features: &Features,
         runtime: &Runtime,
     ) -> Result<Vec<Prediction>> {
-        self.map(features, runtime, |evidence| Prediction {
-            ranks: Ranks(evidence.ranks.clone()),
-            pairwise: evidence.pairwise.clone(),
-            confidence: None,
-        })
+        self.map(features, runtime, Prediction::uncalibrated)
     }
 
     fn map<T: Send>(

@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use crate::data::{Matrix, Observations, Ranks};
+use crate::data::{Matrix, Observations};
 use crate::evidence::{Evidence, Need};
 use crate::global::{Questions, fit_slope};
 use crate::labelwise::check_probability;
@@ -70,11 +70,7 @@ impl Decomposition {
                 |(evidence, positions), row| {
                     runtime.check()?;
                     self.questions.decode(row, slope, Need::Both, positions, evidence);
-                    Ok(read(Prediction {
-                        ranks: Ranks(evidence.ranks.clone()),
-                        pairwise: evidence.pairwise.clone(),
-                        confidence: None,
-                    }))
+                    Ok(read(Prediction::uncalibrated(evidence)))
                 },
             );
             rows.collect()

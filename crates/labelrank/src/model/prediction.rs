@@ -25,6 +25,16 @@ pub struct Prediction {
     pub confidence: Option<Confidence>,
 }
 
+impl Prediction {
+    pub(crate) fn uncalibrated(evidence: &Evidence) -> Self {
+        Self {
+            ranks: Ranks(evidence.ranks.clone()),
+            pairwise: evidence.pairwise.clone(),
+            confidence: None,
+        }
+    }
+}
+
 type Push<'a, T> = &'a (dyn Fn(&Evidence, &mut Vec<T>) + Sync);
 
 impl Model {
@@ -67,11 +77,7 @@ impl Model {
 
     pub(super) fn details(&self, evidence: &Evidence) -> Prediction {
         let confidence = self.calibration().map(|calibration| calibration.apply(evidence));
-        Prediction {
-            ranks: Ranks(evidence.ranks.clone()),
-            pairwise: evidence.pairwise.clone(),
-            confidence,
-        }
+        Prediction { confidence, ..Prediction::uncalibrated(evidence) }
     }
 
     pub(super) fn encoder<'a>(&'a self, features: &'a Features) -> Result<Encoder<'a>> {

@@ -25,9 +25,9 @@ pub(super) fn choose_k(training: &Training, options: &Options, runtime: &Runtime
     let queries =
         sample(&mut stream(options.seed, Purpose::TuningRows, 0), training.n_rows(), most);
     let search = Search::new(Arc::clone(&training.points), options.distance);
-    let groups = training.separable_groups();
+
     // A query's own pairs must not reach it through the overall shares: it gets the other half's.
-    let (unit_of, _) = folds::units(training.n_rows(), groups);
+    let (unit_of, _) = folds::units(training.n_rows(), training.separable_groups());
     let shares_apart_from = |half: usize| {
         let others: Vec<usize> =
             (0..training.n_rows()).filter(|&row| unit_of[row] % 2 != half).collect();
@@ -46,9 +46,7 @@ pub(super) fn choose_k(training: &Training, options: &Options, runtime: &Runtime
             )
         },
         |(search_space, space, evidence, neighbors), queries| {
-            let is_apart = |query: usize, row: usize| {
-                groups.map_or(queries[query] != row, |of| of[queries[query]] != of[row])
-            };
+            let is_apart = |query: usize, row: usize| unit_of[queries[query]] != unit_of[row];
             let points = training.points.select(queries);
             let found =
                 search.nearest(points.values(), K_GRID[K_GRID.len() - 1], &is_apart, search_space);
