@@ -99,8 +99,8 @@ class ForestRanker(Ranker, method="forest"):
 
     Parameters
     ----------
-    trees : int, default=200
-        The number of trees.
+    trees : int or "auto", default="auto"
+        The number of trees; "auto" is 200.
     leaf_size : int or "auto", default="auto"
         The fewest rows that a tree gives a query.
     aggregate : {"vote", "interval", "pl", "mallows"}, default="vote"
@@ -111,7 +111,7 @@ class ForestRanker(Ranker, method="forest"):
         See `Ranker`.
     """
 
-    trees: int = 200
+    trees: int | Auto = "auto"
     leaf_size: int | Auto = "auto"
     aggregate: Aggregate = "vote"
     loss: Loss = "l1"

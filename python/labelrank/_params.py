@@ -19,7 +19,7 @@ Scale: TypeAlias = Literal["standard", "minmax", "none"] | None
 TieBreak: TypeAlias = Literal["evidence", "label-order"]
 Unranked: TypeAlias = Literal["unknown", "last"]
 
-_TUNABLE = ("n_neighbors", "leaf_size", "penalty", "gamma", "components")
+_TUNABLE = ("n_neighbors", "trees", "leaf_size", "penalty", "gamma", "components")
 
 
 def to_options(params: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use labelrank::Unranked;
+use labelrank::internal::choice;
 use serde::{Deserialize, Serialize};
 
 /// How to read a table. Each field is the command's flag of the same name.
@@ -69,25 +70,14 @@ impl ReadOptions {
 /// The default name of a column of rankings.
 pub(crate) const RANKING: &str = "ranking";
 
-/// The mark between a number's whole part and its fraction.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Decimal {
-    /// As in `1,234.5`.
-    Point,
-    /// As in `1.234,5`.
-    Comma,
+choice! {
+    /// The mark between a number's whole part and its fraction.
+    pub enum Decimal for "decimal" {
+        /// As in `1,234.5`.
+        Point,
+        /// As in `1.234,5`.
+        Comma,
+    }
 }
 
 /// What a model remembers of its training file, so that new files are read in the same way.

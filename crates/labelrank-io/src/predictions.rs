@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use foldhash::HashMap;
+use labelrank::internal::choice;
 use labelrank::{Dataset, Observation, Order, Rankings, Shape, Unranked};
 
 use crate::cases::{Schema, join_key};
@@ -17,15 +18,14 @@ use crate::{Loaded, ReadOptions, Result, Role};
 /// The column in which `evaluate` numbers cases that have no ids.
 const ROW: &str = "row";
 
-/// What the numbers in a table of predictions are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
-#[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Predicted {
-    /// 1 is best.
-    Ranks,
-    /// In the direction of the truth's scores; higher is better if it has none.
-    Scores,
+choice! {
+    /// What the numbers in a table of predictions are.
+    pub enum Predicted for "predicted" {
+        /// 1 is best.
+        Ranks,
+        /// In the direction of the truth's scores; higher is better if it has none.
+        Scores,
+    }
 }
 
 /// What [`read_predictions`] gives.

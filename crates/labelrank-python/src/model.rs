@@ -104,10 +104,10 @@ impl Model {
         threads: usize,
     ) -> Result<(Array<'py>, Vec<Vec<usize>>, Array<'py>)> {
         let (ranks, ends, shortlists) = query(py, &x, threads, |x, runtime| {
-            let rows = self.0.predict_confidence(x, runtime)?;
+            let (rankings, rows) = self.0.predict_confidence(x, runtime)?;
             let intervals = rows.iter().flat_map(|row| &row.intervals);
             Ok((
-                widen(rows.iter().flat_map(|row| row.ranks.as_slice())),
+                widen(rankings.as_slice()),
                 widen(intervals.flat_map(|ranks| [ranks.start(), ranks.end()])),
                 rows.into_iter().map(|row| row.shortlist).collect(),
             ))

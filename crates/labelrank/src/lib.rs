@@ -53,6 +53,7 @@ pub mod limits;
 mod options;
 mod random;
 mod runtime;
+mod stored;
 #[cfg(test)]
 mod testing;
 

@@ -1,30 +1,17 @@
 //! The choice of method and its settings.
 
-use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 
+use crate::internal::choice;
 use crate::{Error, Result, limits};
 
 const MAX_TREES: usize = 10_000;
 const MAX_COMPONENTS: usize = 4_096;
 
-/// Declares an enum that has the same kebab-case spelling in text and in JSON.
-macro_rules! choice {
-    ($(#[$meta:meta])* pub enum $name:ident $variants:tt) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-        #[derive(strum::Display, strum::EnumString, strum::VariantNames)]
-        #[serde(rename_all = "kebab-case")]
-        #[strum(serialize_all = "kebab-case")]
-        #[non_exhaustive]
-        pub enum $name $variants
-    };
-}
-pub(crate) use choice;
-
 choice! {
     /// A way to learn rankings.
-    pub enum Method {
+    #[derive(Default)]
+    pub enum Method for "method" {
         /// Tunes several methods and blends them.
         #[default]
         Auto,
@@ -55,7 +42,8 @@ choice! {
 
 choice! {
     /// How numeric features are put on a common scale.
-    pub enum Scale {
+    #[derive(Default)]
+    pub enum Scale for "scale" {
         /// Mean 0 and standard deviation 1 on the training rows.
         #[default]
         Standard,
@@ -68,8 +56,8 @@ choice! {
 
 choice! {
     /// What makes a training row near.
-    #[derive(BorshSerialize, BorshDeserialize)]
-    pub enum Distance {
+    #[derive(Default)]
+    pub enum Distance for "distance" {
         /// The root of the summed squared differences.
         #[default]
         Euclidean,
@@ -82,8 +70,8 @@ choice! {
 
 choice! {
     /// How much each of the nearest neighbors counts.
-    #[derive(BorshSerialize, BorshDeserialize)]
-    pub enum NeighborWeights {
+    #[derive(Default)]
+    pub enum NeighborWeights for "neighbor_weights" {
         /// All the same.
         #[default]
         Uniform,
@@ -94,8 +82,8 @@ choice! {
 
 choice! {
     /// The cost of putting a label outside its interval of possible ranks.
-    #[derive(BorshSerialize, BorshDeserialize)]
-    pub enum Loss {
+    #[derive(Default)]
+    pub enum Loss for "loss" {
         /// The distance to the interval.
         #[default]
         L1,
@@ -106,8 +94,8 @@ choice! {
 
 choice! {
     /// The choice among assignments of equal, least loss.
-    #[derive(BorshSerialize, BorshDeserialize)]
-    pub enum TieBreak {
+    #[derive(Default)]
+    pub enum TieBreak for "tie_break" {
         /// The one closest to the positions that the pairwise probabilities suggest.
         #[default]
         Evidence,
@@ -118,8 +106,8 @@ choice! {
 
 choice! {
     /// How weighted training rows become one ranking.
-    #[derive(BorshSerialize, BorshDeserialize)]
-    pub enum Aggregate {
+    #[derive(Default)]
+    pub enum Aggregate for "aggregate" {
         /// A pairwise vote.
         #[default]
         Vote,
@@ -183,8 +171,8 @@ options! {
     tie_break: TieBreak = TieBreak::Evidence, from TieBreak;
     /// How a forest's rows become a ranking.
     aggregate: Aggregate = Aggregate::Vote, from Aggregate;
-    /// The number of trees in a forest.
-    trees: usize = 200, from usize;
+    /// The number of trees in a forest. If not set, 200, or 100 under `auto` above 50,000 rows.
+    trees: Option<usize> = None, from usize;
     /// The fewest rows that a tree gives a query. Tuned if not set.
     leaf_size: Option<usize> = None, from usize;
     /// The L2 penalty of `linear`, `additive`, `kernel`, `ordinal` and `pairwise`. Tuned if not set.
@@ -210,7 +198,7 @@ impl Options {
     pub fn check(&self) -> Result<()> {
         let counts = [
             ("neighbors", self.neighbors, limits::MAX_ROWS),
-            ("trees", Some(self.trees), MAX_TREES),
+            ("trees", self.trees, MAX_TREES),
             ("leaf_size", self.leaf_size, limits::MAX_ROWS),
             ("components", self.components, MAX_COMPONENTS),
         ];

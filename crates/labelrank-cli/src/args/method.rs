@@ -17,29 +17,29 @@ pub struct MethodArgs {
     #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
     seed: u64,
     /// How numeric features are put on a common scale
-    #[arg(long, value_parser = choice::<Scale>(), default_value_t)]
+    #[arg(long, value_parser = choice(Scale::ALL), default_value_t)]
     scale: Scale,
     /// Nearest neighbors, for lwd, pl, mallows and vote
     #[arg(long, value_name = "K", default_value = "auto")]
     neighbors: Tunable<usize>,
     /// How much each neighbor counts
-    #[arg(long, value_name = "WEIGHTS", value_parser = choice::<NeighborWeights>(), default_value_t)]
+    #[arg(long, value_name = "WEIGHTS", value_parser = choice(NeighborWeights::ALL), default_value_t)]
     neighbor_weights: NeighborWeights,
     /// What makes a training row near
-    #[arg(long, value_parser = choice::<Distance>(), default_value_t)]
+    #[arg(long, value_parser = choice(Distance::ALL), default_value_t)]
     distance: Distance,
     /// The cost of a rank outside a label's interval, for lwd and ordinal
-    #[arg(long, value_parser = choice::<Loss>(), default_value_t)]
+    #[arg(long, value_parser = choice(Loss::ALL), default_value_t)]
     loss: Loss,
     /// The choice among assignments of equal loss
-    #[arg(long, value_name = "RULE", value_parser = choice::<TieBreak>(), default_value_t)]
+    #[arg(long, value_name = "RULE", value_parser = choice(TieBreak::ALL), default_value_t)]
     tie_break: TieBreak,
     /// How a forest's rows become a ranking
-    #[arg(long, value_parser = choice::<Aggregate>(), default_value_t)]
+    #[arg(long, value_parser = choice(Aggregate::ALL), default_value_t)]
     aggregate: Aggregate,
-    /// Trees in a forest
-    #[arg(long, value_name = "N", default_value_t = Options::default().trees)]
-    trees: usize,
+    /// Trees in a forest; auto is 200, or 100 in a blend above 50,000 rows
+    #[arg(long, value_name = "N", default_value = "auto")]
+    trees: Tunable<usize>,
     /// The fewest rows that a tree gives a query
     #[arg(long, value_name = "N", default_value = "auto")]
     leaf_size: Tunable<usize>,
@@ -64,10 +64,10 @@ impl MethodArgs {
             .distance(self.distance)
             .loss(self.loss)
             .tie_break(self.tie_break)
-            .aggregate(self.aggregate)
-            .trees(self.trees);
+            .aggregate(self.aggregate);
         options.confidence = self.confidence;
         options.neighbors = self.neighbors.0;
+        options.trees = self.trees.0;
         options.leaf_size = self.leaf_size.0;
         options.penalty = self.penalty.0;
         options.gamma = self.gamma.0;

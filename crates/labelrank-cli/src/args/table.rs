@@ -73,7 +73,7 @@ struct TargetArgs {
     labels: Vec<Names>,
     /// Whether labels absent from a row are unobserved, or last as in a top-k list
     /// [default: unknown]
-    #[arg(long, value_name = "MEANING", value_parser = choice::<Unranked>())]
+    #[arg(long, value_name = "MEANING", value_parser = choice(Unranked::ALL))]
     unranked: Option<Unranked>,
 }
 
@@ -118,7 +118,7 @@ struct FileArgs {
     #[arg(long, value_name = "TEXTS", allow_hyphen_values = true)]
     na: Vec<Names>,
     /// The decimal mark, for numbers such as 1,234 that could be read both ways
-    #[arg(long, value_name = "MARK", value_parser = choice::<Decimal>())]
+    #[arg(long, value_name = "MARK", value_parser = choice(Decimal::ALL))]
     decimal: Option<Decimal>,
     /// The encoding of text that is not Unicode, such as windows-1252
     #[arg(long, value_name = "NAME")]

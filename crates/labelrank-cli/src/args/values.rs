@@ -4,14 +4,14 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use strum::VariantNames;
 
 /// A parser for one of the library's enums, whose variants help and completions then list.
-pub fn choice<T>() -> impl TypedValueParser<Value = T>
+pub fn choice<T>(values: &[T]) -> impl TypedValueParser<Value = T> + use<T>
 where
-    T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+    T: Into<&'static str> + FromStr<Err = labelrank::Error> + Copy + Send + Sync + 'static,
 {
-    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse())
+    let names = values.iter().map(|&value| -> &str { value.into() });
+    PossibleValuesParser::new(names).try_map(|name| name.parse())
 }
 
 /// Names separated by commas; one that holds a comma is in double quotes.

@@ -27,7 +27,7 @@ pub struct Score {
     /// A table with a prediction for each case of the truth
     predictions: PathBuf,
     /// What the predictions' numbers are; scores run in the truth's direction [default: ranks]
-    #[arg(long, value_name = "KIND", value_parser = choice::<Predicted>())]
+    #[arg(long, value_name = "KIND", value_parser = choice(Predicted::ALL))]
     predicted: Option<Predicted>,
     /// The numbers of picks for hit rate and regret
     #[arg(long, value_name = "K,...", value_delimiter = ',', default_value = "1")]

@@ -15,13 +15,16 @@ pub(crate) use self::tally::Tally;
 use crate::data::Observations;
 use crate::evidence::{Evidence, Need, Pairwise};
 use crate::neighborhood::Neighbor;
-use crate::{Aggregate, Loss, Options, TieBreak};
+use crate::{Aggregate, Loss, Options, TieBreak, stored};
 
 /// An aggregation and its settings.
 #[derive(Clone, Copy, Debug, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Aggregation {
+    #[borsh(serialize_with = "stored::write", deserialize_with = "stored::read")]
     pub kind: Aggregate,
+    #[borsh(serialize_with = "stored::write", deserialize_with = "stored::read")]
     pub loss: Loss,
+    #[borsh(serialize_with = "stored::write", deserialize_with = "stored::read")]
     pub tie_break: TieBreak,
 }
 

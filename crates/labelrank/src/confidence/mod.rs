@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use self::outlook::Outlook;
-use crate::data::{Order, Ranks, Shape};
+use crate::data::{Order, Shape};
 use crate::evidence::{Evidence, Need};
 use crate::random::{Purpose, sample, stream};
 use crate::ranker::{Member, Ranker};
@@ -23,8 +23,6 @@ const MAX_ROWS: usize = 2_000;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Confidence {
-    /// The predicted ranks.
-    pub ranks: Ranks,
     /// The leading labels, best first, that hold a truly best one with the calibrated probability.
     pub shortlist: Vec<usize>,
     /// For each label, the ranks that hold its true one with the calibrated probability.
@@ -141,7 +139,7 @@ impl Calibration {
         let intervals = (0..outlook.ranks.len())
             .map(|label| outlook.interval(label, threshold(label)))
             .collect();
-        Confidence { ranks: Ranks(outlook.ranks), shortlist, intervals }
+        Confidence { shortlist, intervals }
     }
 
     pub(crate) fn is_intact(&self, n_labels: usize) -> bool {

@@ -29,7 +29,7 @@ impl Span {
 }
 
 /// How much of a ranking a row gives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Shape {
     /// No label beats another: nothing was observed, or only a single label or a single tie.

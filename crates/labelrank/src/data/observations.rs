@@ -4,42 +4,31 @@ use std::sync::Arc;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::matrix::gather;
 use super::partial_order::PartialOrder;
 use super::spans::fill_spans;
 use super::{Labels, Observation, Shape, Span};
-use crate::{Error, Result, Runtime, limits};
+use crate::internal::choice;
+use crate::{Error, Result, Runtime, limits, stored};
 
 const CELLS_PER_TASK: usize = 1 << 14;
 
-/// What a row's silence about a label means.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Unranked {
-    /// The label was not observed and may have any rank.
-    #[default]
-    Unknown,
-    /// The row is a top-k list, and the label is below all that it names.
-    Last,
+choice! {
+    /// What a row's silence about a label means.
+    #[derive(Default)]
+    pub enum Unranked for "unranked" {
+        /// The label was not observed and may have any rank.
+        #[default]
+        Unknown,
+        /// The row is a top-k list, and the label is below all that it names.
+        Last,
+    }
 }
 
 /// A statement about two labels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Relation {
     /// The first label is strictly preferred.
     Beats(usize, usize),
@@ -112,6 +101,7 @@ pub struct Observations(Arc<Table>);
 struct Table {
     n_labels: usize,
     spans: Vec<Span>,
+    #[borsh(serialize_with = "stored::write_all", deserialize_with = "stored::read_all")]
     shapes: Vec<Shape>,
     /// The rows that spans cannot describe, in ascending order.
     loose: Vec<(usize, PartialOrder)>,

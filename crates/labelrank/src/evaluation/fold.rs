@@ -7,7 +7,7 @@ use super::ledger::Exam;
 use super::measures::{Comparison, Measure};
 use crate::confidence::Confidence;
 use crate::data::{Dataset, Features, Observations, Order, Rankings};
-use crate::evidence::Need;
+use crate::model::Pool;
 use crate::random::{Purpose, sample, stream};
 use crate::training::{pick, prepare};
 use crate::{Method, Model, Options, Result, Runtime};
@@ -71,16 +71,8 @@ impl Fold<'_> {
         let model = Model::train(self.train_data, prepared, options, runtime)?;
         let queries = self.exam.data.features().select(self.test);
         let (rankings, confidence) = match model.calibration() {
-            None => (predict(&model, &queries, runtime)?, Vec::new()),
-            Some(calibration) => {
-                let all = model.map_in_pool(&queries, Need::Both, runtime, &|evidence, all| {
-                    all.push(calibration.apply(evidence))
-                })?;
-                (
-                    Rankings::new(model.labels().count(), all.iter().map(|one| one.ranks.clone()))?,
-                    all,
-                )
-            }
+            None => (model.predict_in(Pool::Callers, &queries, runtime)?, Vec::new()),
+            Some(_) => model.predict_confidence_in(Pool::Callers, &queries, runtime)?,
         };
         let importance = match self.importance.filter(|_| !contestant.is_baseline()) {
             Some((seed, index)) => self.importance(&model, seed, index, runtime)?,
@@ -126,7 +118,8 @@ impl Fold<'_> {
         let (data, mut random) = (self.exam.data, stream(seed, Purpose::Importance, index));
         let rows = pick(self.test, &sample(&mut random, self.test.len(), IMPORTANCE_ROWS));
         let tau = |queries: &Features| -> Result<Ratio> {
-            let (rankings, mut total) = (predict(model, queries, runtime)?, Ratio::default());
+            let (rankings, mut total) =
+                (model.predict_in(Pool::Callers, queries, runtime)?, Ratio::default());
             for (at, &row) in rows.iter().enumerate() {
                 if let Some(tau) =
                     Comparison::new(data.observations().row(row), None, rankings.row(at), None)
@@ -150,10 +143,4 @@ impl Fold<'_> {
         };
         (0..queries.columns().len()).map(loss).collect()
     }
-}
-
-fn predict(model: &Model, queries: &Features, runtime: &Runtime) -> Result<Rankings> {
-    let ranks = model
-        .map_in_pool(queries, Need::Ranks, runtime, &|evidence, all| all.extend(&evidence.ranks))?;
-    Ok(Rankings { n_labels: model.labels().count(), ranks })
 }

@@ -17,14 +17,15 @@ pub use self::report::{Curves, DataSummary, Importance, MethodResult, Report, Sc
 pub use self::run::score;
 pub use self::verdict::Verdict;
 use crate::data::Dataset;
-use crate::options::choice;
+use crate::internal::choice;
 use crate::{Error, Options, Result, Runtime};
 
 const MAX_REPEATS: usize = 1_000;
 
 choice! {
     /// How training labels are deleted, to imitate incomplete data.
-    pub enum DropMode {
+    #[derive(Default)]
+    pub enum DropMode for "drop_mode" {
         /// Each label is deleted independently, and the rest are renumbered.
         #[default]
         Random,

@@ -12,7 +12,7 @@ use super::{PairList, Scorer, ScorerSpace};
 use crate::data::{Matrix, Observations};
 use crate::evidence::{Evidence, Need, Pairwise, sigmoid};
 use crate::training::Training;
-use crate::{Loss, Options, Result, Runtime, TieBreak};
+use crate::{Loss, Options, Result, Runtime, TieBreak, stored};
 
 /// With more ranks, the tails between evenly spread thresholds are interpolated.
 const MAX_THRESHOLDS: usize = 24;
@@ -26,7 +26,9 @@ const SLOPE_ROWS: usize = 2_000;
 pub(crate) struct Questions {
     n_labels: usize,
     n_thresholds: usize,
+    #[borsh(serialize_with = "stored::write", deserialize_with = "stored::read")]
     loss: Loss,
+    #[borsh(serialize_with = "stored::write", deserialize_with = "stored::read")]
     tie_break: TieBreak,
 }
 

@@ -20,7 +20,7 @@ use crate::evidence::{Evidence, Need, Pairwise};
 use crate::neighborhood::{Hit, Neighbor, Search, SearchSpace, weigh};
 use crate::ranker::aggregation;
 use crate::training::{no_usable_row, pick, relative_weight};
-use crate::{Distance, Error, Method, Options, Result, Runtime};
+use crate::{Distance, Error, Method, Options, Result, Runtime, stored};
 
 fn usable_rows(data: &Dataset) -> Vec<usize> {
     (0..data.n_rows()).filter(|&row| data.is_usable(row)).collect()
@@ -186,6 +186,7 @@ impl Plan {
 #[derive(BorshSerialize, BorshDeserialize)]
 struct Part {
     points: Arc<Matrix>,
+    #[borsh(serialize_with = "stored::write", deserialize_with = "stored::read")]
     distance: Distance,
     rows: Packed,
     weights: Vec<f64>,

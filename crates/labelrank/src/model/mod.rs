@@ -10,6 +10,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 
 pub use self::explanation::{Call, Explanation, MemberExplanation, TrainingRow};
+pub(crate) use self::prediction::Pool;
 pub use self::prediction::Prediction;
 use crate::confidence::Calibration;
 use crate::data::{Column, Dataset, Labels};

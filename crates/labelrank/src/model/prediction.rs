@@ -37,21 +37,49 @@ impl Prediction {
 
 type Push<'a, T> = &'a (dyn Fn(&Evidence, &mut Vec<T>) + Sync);
 
+/// Whose threads do the work.
+#[derive(Clone, Copy)]
+pub(crate) enum Pool {
+    /// The call starts its own, if the rows are worth it.
+    Own,
+    /// The call is already inside [`Runtime::install`].
+    Callers,
+}
+
 impl Model {
     /// Ranks the labels for each row. Columns are matched by name, and extra ones are ignored.
     pub fn predict(&self, features: &Features, runtime: &Runtime) -> Result<Rankings> {
+        self.predict_in(Pool::Own, features, runtime)
+    }
+
+    pub(crate) fn predict_in(
+        &self,
+        pool: Pool,
+        features: &Features,
+        runtime: &Runtime,
+    ) -> Result<Rankings> {
         limits::check_table(features.n_rows(), self.labels().count())?;
-        let ranks =
-            self.map(features, Need::Ranks, runtime, &|evidence, all| all.extend(&evidence.ranks))?;
+        let ranks = self.map(pool, features, Need::Ranks, runtime, &|evidence, all| {
+            all.extend(&evidence.ranks)
+        })?;
         Ok(Rankings { n_labels: self.labels().count(), ranks })
     }
 
-    /// Gives each row's ranks, shortlist and rank intervals. The model must be calibrated.
+    /// Gives each row's shortlist and rank intervals too. The model must be calibrated.
     pub fn predict_confidence(
         &self,
         features: &Features,
         runtime: &Runtime,
-    ) -> Result<Vec<Confidence>> {
+    ) -> Result<(Rankings, Vec<Confidence>)> {
+        self.predict_confidence_in(Pool::Own, features, runtime)
+    }
+
+    pub(crate) fn predict_confidence_in(
+        &self,
+        pool: Pool,
+        features: &Features,
+        runtime: &Runtime,
+    ) -> Result<(Rankings, Vec<Confidence>)> {
         let uncalibrated = || {
             Error::option(
                 "confidence",
@@ -60,9 +88,11 @@ impl Model {
         };
         let calibration = self.calibration().ok_or_else(uncalibrated)?;
         limits::check_table(features.n_rows(), self.labels().count())?;
-        self.map(features, Need::Both, runtime, &|evidence, all| {
-            all.push(calibration.apply(evidence))
-        })
+        let rows = self.map(pool, features, Need::Both, runtime, &|evidence, all| {
+            all.push((evidence.ranks.clone(), calibration.apply(evidence)))
+        })?;
+        let (ranks, confidence): (Vec<_>, _) = rows.into_iter().unzip();
+        Ok((Rankings { n_labels: self.labels().count(), ranks: ranks.concat() }, confidence))
     }
 
     /// Gives each row's pairwise probabilities too, which take the square of the labels in memory.
@@ -72,7 +102,9 @@ impl Model {
         runtime: &Runtime,
     ) -> Result<Vec<Prediction>> {
         limits::check_table(features.n_rows(), self.labels().count().pow(2))?;
-        self.map(features, Need::Both, runtime, &|evidence, all| all.push(self.details(evidence)))
+        self.map(Pool::Own, features, Need::Both, runtime, &|evidence, all| {
+            all.push(self.details(evidence))
+        })
     }
 
     pub(super) fn details(&self, evidence: &Evidence) -> Prediction {
@@ -86,11 +118,15 @@ impl Model {
 
     fn map<T: Clone + Send>(
         &self,
+        pool: Pool,
         features: &Features,
         need: Need,
         runtime: &Runtime,
         push: Push<T>,
     ) -> Result<Vec<T>> {
+        if let Pool::Callers = pool {
+            return self.map_in_pool(features, need, runtime, push);
+        }
         if features.n_rows() > INLINE_ROWS {
             return runtime.install(|| self.map_in_pool(features, need, runtime, push));
         }
@@ -106,7 +142,7 @@ impl Model {
     }
 
     /// Runs in the caller's thread pool.
-    pub(crate) fn map_in_pool<T: Clone + Send>(
+    fn map_in_pool<T: Clone + Send>(
         &self,
         features: &Features,
         need: Need,

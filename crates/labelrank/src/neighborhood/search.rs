@@ -10,8 +10,8 @@ use super::kd_tree::{self, KdTree};
 use super::metric::{Metric, push_direction};
 use super::nearest::Nearest;
 use super::scan::{Scan, ScanSpace};
-use crate::Distance;
 use crate::data::Matrix;
+use crate::{Distance, stored};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum IndexKind {
@@ -27,6 +27,7 @@ enum Index {
 /// Only the points are stored; [`Search::restore`] builds the index again.
 #[derive(BorshSerialize, BorshDeserialize)]
 pub(crate) struct Search {
+    #[borsh(serialize_with = "stored::write", deserialize_with = "stored::read")]
     distance: Distance,
     points: Arc<Matrix>,
     #[borsh(skip)]

@@ -10,12 +10,20 @@ use crate::data::{Matrix, Observations};
 use crate::evidence::{Evidence, Need, Pairwise};
 use crate::neighborhood::{Forest, Neighbor, Search, weigh};
 use crate::training::Training;
-use crate::{Aggregate, Method, NeighborWeights, Options, Result, Runtime};
+use crate::{Aggregate, Method, NeighborWeights, Options, Result, Runtime, stored};
 
 #[derive(BorshSerialize, BorshDeserialize)]
 enum Neighborhood {
-    Nearest { search: Search, k: usize, weights: NeighborWeights },
-    Leaves { forest: Forest, leaf_size: usize },
+    Nearest {
+        search: Search,
+        k: usize,
+        #[borsh(serialize_with = "stored::write", deserialize_with = "stored::read")]
+        weights: NeighborWeights,
+    },
+    Leaves {
+        forest: Forest,
+        leaf_size: usize,
+    },
 }
 
 #[derive(BorshSerialize, BorshDeserialize)]
@@ -47,9 +55,9 @@ impl Local {
     pub fn fit(training: &Training, options: &Options, runtime: &Runtime) -> Result<Self> {
         let build = || -> Result<Neighborhood> {
             Ok(if options.method == Method::Forest {
-                let leaf_size = options.leaf_size.unwrap_or(1);
-                let forest =
-                    Forest::grow(training, options.trees, leaf_size, options.seed, runtime)?;
+                let (n_trees, leaf_size) =
+                    (options.trees.unwrap_or(1), options.leaf_size.unwrap_or(1));
+                let forest = Forest::grow(training, n_trees, leaf_size, options.seed, runtime)?;
                 Neighborhood::Leaves { forest, leaf_size }
             } else {
                 let search = Search::new(Arc::clone(&training.points), options.distance);

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::searches::{self, Search};
-use super::{Trial, blend};
+use super::{TREES, Trial, blend};
 use crate::ranker::Member;
 use crate::training::Training;
 use crate::{Method, NeighborWeights, Options, Result, Runtime};
@@ -15,7 +15,7 @@ const MAX_VOTED_LABELS: usize = 200;
 /// Nearest neighbors store, and may scan, every cell of the training set.
 const MAX_SEARCHED_CELLS: usize = 4_000_000;
 const MAX_ADDITIVE_WIDTH: usize = 300;
-/// Above this many rows, the forest has half the trees, to save memory.
+/// Above this many rows, the forest has half the usual trees, to save memory.
 const LARGE_FOREST_ROWS: usize = 50_000;
 
 /// Runs in the caller's thread pool.
@@ -32,8 +32,8 @@ pub(super) fn choose(
 
     let (n_rows, width, can_vote) =
         (training.n_rows(), training.width(), training.n_labels() <= MAX_VOTED_LABELS);
-    let forest = base(Method::Forest)
-        .trees(options.trees.div_ceil(if n_rows > LARGE_FOREST_ROWS { 2 } else { 1 }));
+    let n_trees = if n_rows > LARGE_FOREST_ROWS { TREES / 2 } else { TREES };
+    let forest = base(Method::Forest).trees(options.trees.unwrap_or(n_trees));
     let components = options.components.unwrap_or(searches::components(training));
     let vote = base(Method::Vote).neighbor_weights(NeighborWeights::Distance);
     let entrants: [(bool, Options, Search); 6] = [

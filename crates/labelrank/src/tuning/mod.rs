@@ -11,6 +11,9 @@ use crate::ranker::Member;
 use crate::training::Training;
 use crate::{Method, Options, Result, Runtime};
 
+/// The size of a forest, unless the user sets it.
+const TREES: usize = 200;
+
 /// The members to fit, with all their settings. Runs in the caller's thread pool.
 pub(crate) fn tune(
     training: &Training,
@@ -28,6 +31,7 @@ pub(crate) fn tune(
             None
         }
         Method::Forest => {
+            options.trees.get_or_insert(TREES);
             options.leaf_size.is_none().then_some(searches::forest as searches::Search)
         }
         Method::Linear | Method::Additive => {

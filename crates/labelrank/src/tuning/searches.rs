@@ -71,7 +71,9 @@ pub(super) fn constant(trial: &Trial, options: &Options, runtime: &Runtime) -> R
 
 /// One deep forest for each fold serves every leaf size.
 pub(super) fn forest(trial: &Trial, options: &Options, runtime: &Runtime) -> Result<Candidate> {
-    let n_trees = (TRIAL_TREES / trial.folds.len()).max(MIN_TRIAL_TREES).min(options.trees);
+    let n_trees = (TRIAL_TREES / trial.folds.len())
+        .max(MIN_TRIAL_TREES)
+        .min(options.trees.unwrap_or(super::TREES));
     let fits = trial.per_fold(|rows| {
         Ok((Forest::grow(&rows, n_trees, 1, options.seed, runtime)?, Voters::new(rows, runtime)?))
     })?;

@@ -36,12 +36,10 @@ fn every_method_covers_new_rows_at_about_the_level() {
 fn a_shortlist_is_short_for_an_easy_query_and_long_for_a_hard_one() {
     let model = fit(&noisy(1, 500, 4), &Options::new(Method::Linear).confidence(0.9));
     let queries = Features::numeric(3, vec![0.0, -9.0, 0.0, 0.0, 0.0, 0.0]).unwrap();
-    let [easy, hard]: [Confidence; 2] =
-        model.predict_confidence(&queries, &Runtime::new()).unwrap().try_into().unwrap();
+    let (rankings, confidence) = model.predict_confidence(&queries, &Runtime::new()).unwrap();
+    let [easy, hard]: [Confidence; 2] = confidence.try_into().unwrap();
     assert_eq!(easy.shortlist, [2]);
-    assert!(
-        hard.shortlist.len() >= 3 && hard.ranks.to_order().as_slice().starts_with(&hard.shortlist)
-    );
+    assert!(hard.shortlist.len() >= 3 && rankings.order(1).as_slice().starts_with(&hard.shortlist));
 }
 
 #[test]
@@ -52,7 +50,7 @@ fn too_few_telling_rows_give_the_worst_case_and_a_warning() {
             with_observations(&data, drop_labels(data.observations(), 0.7, mode, 0).unwrap());
         let model = fit(&partial, &Options::new(Method::Linear).confidence(0.9));
         assert!(model.calibration().unwrap().warning().unwrap().contains("needs 9"));
-        let all = model.predict_confidence(data.features(), &Runtime::new()).unwrap();
+        let (_, all) = model.predict_confidence(data.features(), &Runtime::new()).unwrap();
         assert!(all.iter().all(|one| one.intervals.iter().all(|ranks| *ranks == (1..=8))));
         assert_eq!(all.iter().any(|one| one.shortlist.len() < 8), calibrates_shortlists);
     }

@@ -7,12 +7,11 @@ use labelrank::{
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
-use strum::VariantNames;
 
 pub type Random = Xoshiro256PlusPlus;
 
 pub fn methods() -> impl Iterator<Item = Method> {
-    Method::VARIANTS.iter().map(|name| name.parse().unwrap())
+    Method::ALL.iter().copied()
 }
 
 pub fn labels(count: usize) -> Labels {

@@ -32,7 +32,7 @@ pub struct Evaluate {
     #[arg(help = super::DATA)]
     data: PathBuf,
     /// The methods to compare, separated by commas
-    #[arg(long, value_delimiter = ',', value_parser = choice::<Method>(), default_value = "auto")]
+    #[arg(long, value_delimiter = ',', value_parser = choice(Method::ALL), default_value = "auto")]
     method: Vec<Method>,
     /// The number of folds, or loo to leave out one row or group at a time
     /// [default: the data's own folds, or 10]
@@ -49,7 +49,7 @@ pub struct Evaluate {
     #[arg(allow_negative_numbers = true)]
     drop: Vec<f64>,
     /// Delete labels at random, or keep only the leading ones
-    #[arg(long, value_name = "MODE", value_parser = choice::<DropMode>(), default_value_t)]
+    #[arg(long, value_name = "MODE", value_parser = choice(DropMode::ALL), default_value_t)]
     drop_mode: DropMode,
     /// The numbers of picks for hit rate and regret
     #[arg(long, value_name = "K,...", value_delimiter = ',', default_value = "1")]

@@ -44,10 +44,9 @@ pub fn write(
             writer.end_row()
         };
         if job.has_confidence {
-            let all = job.model.predict_confidence(&batch.features, job.runtime)?;
-            all.iter()
-                .enumerate()
-                .try_for_each(|(row, one)| write_row(row, &one.ranks, Some(one)))?;
+            let (all, confidence) = job.model.predict_confidence(&batch.features, job.runtime)?;
+            (0..all.n_rows())
+                .try_for_each(|row| write_row(row, &all.ranks(row), Some(&confidence[row])))?;
         } else {
             let all = job.model.predict(&batch.features, job.runtime)?;
             (0..all.n_rows()).try_for_each(|row| write_row(row, &all.ranks(row), None))?;
