@@ -4,7 +4,7 @@
 >>> ages = [[18], [22], [61], [67]]
 >>> tastes = ["Pop>Rock>Jazz", "Pop>Jazz", "Jazz>Rock=Pop", "Jazz>Rock>Pop"]
 >>> ranker = LWDRanker(n_neighbors=2).fit(ages, tastes)
->>> ranker.predict_top([[64]], k=3).tolist()
+>>> ranker.predict_top([[64]], top=3).tolist()
 [['Jazz', 'Rock', 'Pop']]
 """
 

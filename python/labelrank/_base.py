@@ -10,6 +10,7 @@ from sklearn.utils import Tags
 
 from ._params import check_count
 from ._typing import Array, ColumnLike, Integers, TableLike, TargetsLike
+from ._wording import warn_of
 from .metrics import kendall_tau
 
 
@@ -22,11 +23,13 @@ class BaseRanker(BaseEstimator, ABC):
     def predict(self, X: TableLike) -> Integers:
         """For each row, the rank of each label, in the order of ``labels_``; 1 is best."""
 
-    def predict_top(self, X: TableLike, k: int = 1) -> Array:
-        """For each row, its ``k`` leading labels, best first."""
-        k = check_count("k", k)
+    def predict_top(self, X: TableLike, top: int = 1) -> Array:
+        """For each row, its ``top`` leading labels, best first."""
+        top = check_count("top", top)
         orders = np.argsort(self._ranks(X), axis=1)
-        return self.labels_[orders[:, :k]]
+        if top > (count := len(self.labels_)):
+            warn_of([f"top {top} is more than the {count} labels, so it picks them all"])
+        return self.labels_[orders[:, :top]]
 
     def predict_frame(self, X: TableLike) -> pd.DataFrame:
         """The ranks as a pandas frame, with a column for each label and the index of ``X``."""

@@ -4,10 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
-
 from . import _native
-from ._labels import is_positional, to_labels
 from ._params import Aggregate, Auto, Distance, Loss, NeighborWeights, TieBreak
 from ._ranker import Ranker, from_model
 
@@ -25,6 +22,7 @@ class AutoRanker(Ranker, method="auto"):
 
     Examples
     --------
+    >>> import numpy as np
     >>> ages = np.arange(20, 80).reshape(-1, 1)
     >>> tastes = ["Pop>Rock>Jazz"] * 30 + ["Jazz>Rock>Pop"] * 30
     >>> AutoRanker().fit(ages, tastes).predict_top([[25], [75]]).tolist()
@@ -63,6 +61,7 @@ class LWDRanker(_NeighborsRanker, method="lwd"):
 
     Examples
     --------
+    >>> import numpy as np
     >>> X, Y = [[0.0], [0.1], [1.0]], [[1, 2, 3], [1, np.nan, 2], [3, 2, 1]]
     >>> LWDRanker(n_neighbors=2, scale=None).fit(X, Y).predict([[0.2]])
     array([[1, 2, 3]])
@@ -189,8 +188,6 @@ def load(path: str | PathLike[str]) -> Ranker:
     """Open a model file, from `Ranker.save` or from the command, as the estimator of its method."""
     content = Path(path).read_bytes()
     try:
-        model = _native.Model(content)
+        return from_model(_native.Model(content))
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
-    names = model.labels
-    return from_model(model, np.arange(len(names)) if is_positional(names) else to_labels(names))

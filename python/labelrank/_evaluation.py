@@ -1,6 +1,5 @@
 """Comparing methods with a baseline, as ``labelrank evaluate`` does."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from os import PathLike
@@ -16,6 +15,7 @@ from ._params import DropMode, RandomState, check_count, to_options, to_picks, t
 from ._ranker import Ranker
 from ._targets import to_targets
 from ._typing import ColumnLike, TableLike, TargetsLike
+from ._wording import warn_of
 
 
 class Report:
@@ -144,9 +144,7 @@ def evaluate(
     data, splits = to_dataset(features, targets, sample_weight, groups), _splits(folds)
     threads = to_threads(n_jobs)
     content, page = _native.evaluate(methods, data, held_out, splits, to_options(protocol), threads)
-    results = content["results"]
-    for warning in sorted({result["warning"] for result in results if "warning" in result}):
-        warnings.warn(warning, stacklevel=2)
+    warn_of(content["notices"])
     return Report(content, page)
 
 

@@ -5,8 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from . import _native
 from ._frames import check_distinct, place
 from ._typing import Array
+
+_TYPE_KEY = "label_type"
 
 
 def to_labels(values: Iterable[Hashable]) -> Array:
@@ -20,10 +23,21 @@ def to_labels(values: Iterable[Hashable]) -> Array:
 
 
 def found_labels(values: Iterable[Any]) -> Array:
-    """The distinct values in order: numbers by value, and anything else by name."""
-    distinct = set(values)
-    is_numeric = all(isinstance(value, int | float | np.number) for value in distinct)
-    return to_labels(sorted(distinct) if is_numeric else sorted(distinct, key=str))
+    """The distinct values in the command's order: by value if all are numbers, else by name."""
+    distinct = to_labels(set(values))
+    return distinct[_native.label_order(names_of(distinct))]
+
+
+def label_metadata(labels: Array) -> dict[str, str]:
+    """What a model, which has only the labels' text, keeps for `stored_labels`."""
+    return {_TYPE_KEY: "integer" if labels.dtype.kind == "i" else "text"}
+
+
+def stored_labels(model: _native.Model) -> Array:
+    """A model from the command has no type for its labels; 0, 1, ... are then integers."""
+    names = model.labels
+    kind = model.metadata.get(_TYPE_KEY, "integer" if is_positional(names) else "text")
+    return to_labels(map(int, names) if kind == "integer" else names)
 
 
 def names_of(labels: Array) -> list[str]:

@@ -64,7 +64,7 @@ class LabelwiseRanker(BaseRanker):
     --------
     >>> from sklearn.linear_model import LogisticRegression
     >>> X, y = [[-2], [-1], [1], [2]], ["a>b>c", "a>c", "c>a", "c>b>a"]
-    >>> LabelwiseRanker(LogisticRegression()).fit(X, y).predict_top([[3]], k=3).tolist()
+    >>> LabelwiseRanker(LogisticRegression()).fit(X, y).predict_top([[3]], top=3).tolist()
     [['c', 'b', 'a']]
     """
 
@@ -93,7 +93,8 @@ class LabelwiseRanker(BaseRanker):
         self._questions, self._sources = questions, sources
         sample = np.arange(0, len(rows), -(-len(rows) // _SLOPE_ROWS))
         yes = self._probabilities(take_rows(X, sample))
-        self._slope = questions.fit_slope(targets[sample]._rows, yes)
+        sample_weights = None if weights is None else weights[sample].tolist()
+        self._slope = questions.fit_slope(targets[sample]._rows, sample_weights, yes)
         validate_data(self, X, skip_check_array=True)
         self.labels_ = targets.labels
         return self

@@ -48,6 +48,9 @@ def from_options(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def to_seed(random_state: RandomState) -> int:
+    if not (_is_whole(random_state) or isinstance(random_state, np.random.RandomState | None)):
+        expected = "a whole number, a RandomState or None"
+        raise ValueError(f"random_state must be {expected}, not {random_state!r}")
     if isinstance(random_state, int | np.integer):
         if not 0 <= random_state < 2**64:
             raise ValueError(f"random_state must be from 0 to 2**64 - 1, not {random_state}")
@@ -59,7 +62,7 @@ def to_threads(n_jobs: int | None) -> int:
     """The number of threads, where 0 stands for all cores."""
     if n_jobs is None or n_jobs == -1:
         return 0
-    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+    if not _is_whole(n_jobs) or n_jobs == 0:
         raise ValueError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}")
     return int(n_jobs if n_jobs > 0 else max(1, cpu_count() + 1 + n_jobs))
 
@@ -70,6 +73,10 @@ def to_picks(top: int | Sequence[int]) -> list[int]:
 
 
 def check_count(name: str, value: int) -> int:
-    if not isinstance(value, int | np.integer) or value < 1:
+    if not _is_whole(value) or value < 1:
         raise ValueError(f"{name} must be a whole number, at least 1, not {value!r}")
     return int(value)
+
+
+def _is_whole(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)

@@ -1,6 +1,5 @@
 """The estimator over the library's model, which every method shares."""
 
-import warnings
 from dataclasses import dataclass, fields
 from os import PathLike
 from typing import Any, ClassVar, Self
@@ -10,9 +9,11 @@ from ._base import BaseRanker
 from ._cells import Column
 from ._dataset import to_dataset
 from ._features import Features, feature_names, query_features, training_features
+from ._labels import label_metadata, stored_labels
 from ._params import RandomState, Scale, from_options, to_options, to_threads
 from ._targets import to_targets
 from ._typing import Array, ColumnLike, Floats, Integers, TableLike, TargetsLike
+from ._wording import warn_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,9 +97,8 @@ class Ranker(BaseRanker):
         data = to_dataset(features, targets, sample_weight, groups, ids)
         if data.weights is not None and not data.weights.any():
             raise ValueError("no usable row: every sample_weight is zero")
-        model = _native.Model.fit(data, options, threads)
-        if model.warning:
-            warnings.warn(model.warning, stacklevel=2)
+        model = _native.Model.fit(data, options, label_metadata(targets.labels), threads)
+        warn_of(model.notices)
         return self._adopt(model, targets.labels, X)
 
     def predict(self, X: TableLike) -> Integers:
@@ -129,11 +129,7 @@ class Ranker(BaseRanker):
         columns, values = self._queries(X)
         if not -len(values) <= row < len(values):
             raise ValueError(f"there is no row {row}: X has {len(values)}")
-        explanation = self._model.explain(Features(columns, values), row % len(values))
-        for member in explanation["members"]:
-            for neighbor in member["neighbors"]:
-                neighbor["row"] -= 1
-        return explanation
+        return self._model.explain(Features(columns, values), row % len(values))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model file, which `labelrank.load` and the command open."""
@@ -170,6 +166,6 @@ def _own_params(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in from_options(options).items() if name in own}
 
 
-def from_model(model: _native.Model, labels: Array) -> Ranker:
-    options = model.options
+def from_model(model: _native.Model) -> Ranker:
+    options, labels = model.options, stored_labels(model)
     return Ranker._by_method[options["method"]](**_own_params(options))._adopt(model, labels)

@@ -27,6 +27,7 @@ from ._dataset import to_dataset
 from ._labels import fitted_labels
 from ._params import check_count, to_picks
 from ._typing import ColumnLike, TableLike, TargetsLike
+from ._wording import warn_of
 
 __all__ = [
     "footrule",
@@ -77,7 +78,9 @@ def score(
     1.0
     """
     truth, ranks = align(y_true, y_pred, labels)
-    return dict(_native.score(to_dataset(None, truth, sample_weight), ranks, to_picks(top), 1))
+    means, notices = _native.score(to_dataset(None, truth, sample_weight), ranks, to_picks(top), 1)
+    warn_of(notices)
+    return dict(means)
 
 
 def kendall_tau(y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]) -> float:
@@ -127,22 +130,22 @@ def ndcg(y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]) 
 
 
 def hit_rate(
-    y_true: TargetsLike, y_pred: TableLike, *, k: int = 1, **keywords: Unpack[_Keywords]
+    y_true: TargetsLike, y_pred: TableLike, *, top: int = 1, **keywords: Unpack[_Keywords]
 ) -> float:
-    """How often a truly best label is among the first ``k`` picks."""
-    return score(y_true, y_pred, top=check_count("k", k), **keywords)[f"hit_rate_at_{k}"]
+    """How often a truly best label is among the first ``top`` picks."""
+    return score(y_true, y_pred, top=check_count("top", top), **keywords)[f"hit_rate_at_{top}"]
 
 
 def regret(
-    y_true: TargetsLike, y_pred: TableLike, *, k: int = 1, **keywords: Unpack[_Keywords]
+    y_true: TargetsLike, y_pred: TableLike, *, top: int = 1, **keywords: Unpack[_Keywords]
 ) -> float:
-    """How far the best of the first ``k`` picks is from the best score. The truth needs scores.
+    """How far the best of the first ``top`` picks is from the best score. The truth needs scores.
 
     >>> from labelrank import Targets
     >>> regret(Targets.from_scores([[90, 75, 20]]), [[2, 1, 3]])
     15.0
     """
-    return _pick(score(y_true, y_pred, top=check_count("k", k), **keywords), f"regret_at_{k}")
+    return _pick(score(y_true, y_pred, top=check_count("top", top), **keywords), f"regret_at_{top}")
 
 
 def _pick(measures: dict[str, float], name: str) -> float:
@@ -156,14 +159,14 @@ class _Scorer:
     """Unlike one from ``make_scorer``, it knows the estimator's labels, which a fold may lack."""
 
     name: str
-    k: int
+    top: int
     weight_request: bool | str | None = None
 
     def __call__(
         self, estimator: Any, X: TableLike, y: TargetsLike, sample_weight: ColumnLike | None = None
     ) -> float:
         ranks, labels = np.asarray(estimator.predict(X)), fitted_labels(estimator)
-        measures = score(y, ranks, top=self.k, labels=labels, sample_weight=sample_weight)
+        measures = score(y, ranks, top=self.top, labels=labels, sample_weight=sample_weight)
         value = _pick(measures, self.name.removeprefix("neg_"))
         return -value if self.name.startswith("neg_") else value
 

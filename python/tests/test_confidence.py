@@ -32,7 +32,7 @@ def test_every_method_explains_its_own_prediction(method, make_data):
     X, Y = make_data(60)
     ranker = method().fit(X, Y)
     explanation = ranker.explain(X, row=7)
-    assert explanation["order"] == list(map(str, ranker.predict_top(X, k=4)[7]))
+    assert explanation["order"] == list(map(str, ranker.predict_top(X, top=4)[7]))
     assert_array_equal(explanation["pairwise"], ranker.predict_pairwise(X)[7])
 
 

@@ -174,3 +174,9 @@ def test_a_dask_frame_is_never_read_without_its_names():
     ranker = PartitionedLWDRanker(1).fit(lazy[["p", "q"]], lazy["y"])
     assert ranker.predict_top(lazy[["q", "p"]]).tolist() == [["a"], ["b"]]
     assert ranker.score(lazy, lazy["y"]) == 1
+
+
+def test_more_neighbors_than_rows_give_a_warning():
+    X, Y = da.from_array(np.eye(2), chunks=(1, 2)), np.array([[1, 2], [2, 1]])
+    with pytest.warns(UserWarning, match=r"3 neighbors are more than the usable rows \(2\)"):
+        PartitionedLWDRanker(3).fit(X, da.from_array(Y, chunks=(1, 2)))

@@ -45,7 +45,7 @@ def test_label_and_feature_names_carry_through():
     ranker = LWDRanker(1).fit(X, pd.DataFrame({"Rock": [2, 3], "Pop": [1, 2], "Jazz": [3, 1]}))
     assert ranker.labels_.tolist() == ["Rock", "Pop", "Jazz"]
     assert (ranker.feature_names_in_.tolist(), ranker.n_features_in_) == (["age"], 1)
-    assert ranker.predict_top(X, k=2).tolist() == [["Pop", "Rock"], ["Jazz", "Pop"]]
+    assert ranker.predict_top(X, top=2).tolist() == [["Pop", "Rock"], ["Jazz", "Pop"]]
     assert ranker.predict_frame(X).loc["bo"].to_dict() == {"Rock": 3, "Pop": 2, "Jazz": 1}
     assert not hasattr(ranker.fit([[0], [1]], [[1, 2], [2, 1]]), "feature_names_in_")
 
@@ -100,9 +100,13 @@ def test_no_queries_give_empty_results(make_data):
     ("ranker", "message"),
     [
         (LWDRanker(0), "n_neighbors must be from 1"),
-        (LWDRanker(-1), "n_neighbors cannot be -1"),
-        (LWDRanker(2.5), "n_neighbors cannot be 2.5"),
-        (LWDRanker(distance="taxi"), "distance cannot be 'taxi'.*manhattan"),
+        (LWDRanker(-1), "n_neighbors must be a whole number, at least 1, or 'auto', not -1$"),
+        (LWDRanker(2.5), "n_neighbors must be a whole number.*not 2.5$"),
+        (LWDRanker(True), "n_neighbors must be a whole number.*not True$"),
+        (LWDRanker(n_jobs=True), "n_jobs must be"),
+        (LWDRanker(random_state=True), "random_state must be"),
+        (KernelRanker(penalty="high"), "penalty must be a number or 'auto', not 'high'$"),
+        (LWDRanker(distance="taxi"), "distance must be one of 'euclidean', .*, not 'taxi'$"),
         (LWDRanker(confidence=90), "confidence must be between 0 and 1"),
         (LWDRanker(n_jobs=0), "n_jobs must be"),
         (LWDRanker(n_jobs=10**6), "n_jobs must be at most"),
@@ -130,3 +134,18 @@ def test_a_bad_parameter_is_named_at_fit(ranker, message, make_data):
 def test_bad_companions_of_the_rows_are_refused(keywords, message):
     with pytest.raises(ValueError, match=message):
         LWDRanker(1).fit([[0], [1]], ["a>b", "b>a"], **keywords)
+
+
+@pytest.mark.parametrize("labels", [[30, 4, -1], ["0", "1", "2"], [0, 1, 2], ["a", "b", "c"]])
+def test_labels_come_back_from_a_file_as_they_went_in(labels, tmp_path):
+    ConstantRanker().fit([[0]], pd.DataFrame([[1, 2, 3]], columns=labels)).save(tmp_path / "m.lrk")
+    assert labelrank.load(tmp_path / "m.lrk").labels_.tolist() == labels
+
+
+def test_counts_that_are_capped_give_a_warning():
+    with pytest.warns(UserWarning, match=r"3 neighbors are more than the usable rows \(2\)"):
+        ranker = LWDRanker(3).fit([[0], [1]], ["a>b", "a>b"])
+    with pytest.warns(UserWarning, match="top 3 is more than the 2 labels"):
+        assert ranker.predict_top([[0]], top=3).tolist() == [["a", "b"]]
+    with pytest.warns(UserWarning, match="top 3 is more than the 2 labels"):
+        assert labelrank.metrics.hit_rate(["a>b"], [[2, 1]], top=3) == 1

@@ -53,7 +53,7 @@ def test_the_page_has_the_conclusion_and_keeps_names_as_text(make_data, tmp_path
         ({"folds": 1}, "folds must be at least 2"),
         ({"folds": "all"}, "folds must be a whole number"),
         ({"drop": 30}, "drop must be a share"),
-        ({"drop_mode": "tail"}, "drop_mode cannot be 'tail'"),
+        ({"drop_mode": "tail"}, "drop_mode must be one of 'random', 'top', not 'tail'"),
         ({"top": [-1]}, r"top must be a whole number"),
     ],
 )

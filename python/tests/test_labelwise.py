@@ -58,3 +58,9 @@ def test_bad_input_is_refused():
         LabelwiseRanker(LinearSVC()).fit(X, y)
     with pytest.raises(ValueError, match=r"row 2 \(index 1\): the weight is nan"):
         LabelwiseRanker(LogisticRegression()).fit(X, y, [1, np.nan])
+
+
+def test_pairwise_probabilities_follow_the_weights():
+    ranker = LabelwiseRanker(LogisticRegression())
+    ranker.fit([[0]] * 200, ["a>b", "b>a"] * 100, [9, 1] * 100)
+    assert ranker.predict_pairwise([[0]])[0, 0, 1] == pytest.approx(0.9, abs=0.01)

@@ -29,7 +29,7 @@ def test_each_function_gives_its_own_measure():
     assert metrics.spearman_rho(truth, ranks) == pytest.approx(spearmanr(*truth, *ranks).statistic)
     truth, ranks = [[1, 2, 3]], [[2, 1, 3]]
     assert metrics.reciprocal_rank(truth, ranks) == 0.5
-    assert [metrics.hit_rate(truth, ranks, k=k) for k in (1, 2)] == [0, 1]
+    assert [metrics.hit_rate(truth, ranks, top=k) for k in (1, 2)] == [0, 1]
     assert metrics.ndcg(truth, ranks) == pytest.approx((1 + 2 / np.log2(3)) / (2 + 1 / np.log2(3)))
 
 
@@ -73,7 +73,7 @@ def test_every_scorer_prefers_the_better_model(name, make_data):
         (lambda: metrics.kendall_tau(["a>b>a"], ["a>b"]), "twice"),
         (lambda: metrics.kendall_tau(Targets.from_strings(["a>b"]), ["a>b>c"]), "labels a, b, c"),
         (lambda: metrics.regret([[1, 2]], [[1, 2]]), "needs scores"),
-        (lambda: metrics.hit_rate([[1, 2]], [[1, 2]], k=0), "at least 1"),
+        (lambda: metrics.hit_rate([[1, 2]], [[1, 2]], top=0), "at least 1"),
         (lambda: metrics.get_scorer("accuracy"), "known: .*kendall_tau"),
     ],
 )

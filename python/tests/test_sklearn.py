@@ -51,6 +51,7 @@ def run_checks(ranker, monkeypatch):
     return {row["check_name"]: row["exception"] for row in results if row["status"] == "failed"}
 
 
+@pytest.mark.filterwarnings("ignore:there are no features")
 def test_every_method_passes_the_estimator_checks(method, monkeypatch):
     failures = run_checks(method(), monkeypatch)
     assert {name: failures[name] for name in failures.keys() - CANNOT_APPLY} == {}
@@ -65,7 +66,7 @@ def test_grid_search_tunes_a_pipeline_on_incomplete_truth(make_data):
     X, Y = make_data(missing=0.3)
     X = pd.DataFrame(X, columns=list("pqr")).assign(note="unused")
     columns = make_column_transformer((StandardScaler(), list("pqr")))
-    grid = {"lwdranker__n_neighbors": np.array([5, 150])}
+    grid = {"lwdranker__n_neighbors": np.array([5, 140])}
     pipeline = make_pipeline(columns, LWDRanker(scale=None))
     search = GridSearchCV(pipeline, grid, scoring=get_scorer("kendall_tau"), error_score="raise")
     search.fit(X, pd.DataFrame(Y, columns=list("wxyz")))

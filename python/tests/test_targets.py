@@ -65,7 +65,7 @@ def test_splitting_and_pickling_keep_labels_loose_pairs_and_scores():
 
 def test_a_top_list_puts_its_labels_above_the_rest():
     y = Targets.from_strings(["c", "c", "a"], labels=list("abc"), unranked="last")
-    assert ConstantRanker().fit([[0]] * 3, y).predict_top([[0]], k=3).tolist() == [list("cab")]
+    assert ConstantRanker().fit([[0]] * 3, y).predict_top([[0]], top=3).tolist() == [list("cab")]
 
 
 @pytest.mark.parametrize("drop_mode", ["random", "top"])
@@ -128,7 +128,10 @@ def test_bad_targets_are_refused_with_their_place(y, error, message):
         (lambda: Targets.from_pairs([[("a", "b"), ("b", "a")]]), r"index 0\): .* cycle"),
         (lambda: Targets.from_pairs([("ab", "cd")]), r"expected a \(winner, loser\) pair"),
         (lambda: Targets.from_scores([[1, np.inf]]), r"index 0\): .* infinite"),
-        (lambda: Targets.from_ranks([[1, 2]], unranked="top"), "unranked cannot be 'top'"),
+        (
+            lambda: Targets.from_ranks([[1, 2]], unranked="top"),
+            "unranked must be one of .*not 'top'",
+        ),
         (lambda: Targets.from_ranks([[1, 2]], labels=["a"]), "expected the 1 labels"),
         (lambda: Targets.from_long(pd.DataFrame(LONG), **KEYS, ranks="r"), "no column 'r'"),
         (lambda: Targets.from_long(pd.DataFrame(LONG), **KEYS, ranks="rank", ids=["5"]), "none of"),
@@ -138,3 +141,10 @@ def test_bad_targets_are_refused_with_their_place(y, error, message):
 def test_helpers_refuse_bad_input(make, message):
     with pytest.raises((ValueError, TypeError), match=message):
         make()
+
+
+def test_labels_that_are_all_numbers_sort_by_value_in_every_layout():
+    assert Targets.from_strings(["10>9>2"]).labels.tolist() == ["2", "9", "10"]
+    assert Targets.from_orders([["10", "9", "2"]]).labels.tolist() == ["2", "9", "10"]
+    assert Targets.from_orders([[10, 9, 2]]).labels.tolist() == [2, 9, 10]
+    assert Targets.from_pairs([[("10", "9"), ("9", "x")]]).labels.tolist() == ["10", "9", "x"]

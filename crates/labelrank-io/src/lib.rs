@@ -34,6 +34,8 @@ mod summary;
 mod output;
 
 mod error;
+#[doc(hidden)]
+pub mod internal;
 pub mod limits;
 mod options;
 mod wording;
@@ -41,8 +43,8 @@ mod wording;
 pub use dataset::{Loaded, read, read_like, read_targets};
 pub use error::{Error, Result};
 pub use options::{Conventions, Decimal, ReadOptions};
-pub use output::{CsvWriter, OutputFile, RankingFormat, write_file};
+pub use output::OutputFile;
 pub use predictions::{Predicted, Predictions, read_predictions};
 pub use queries::{Batch, Queries};
-pub use ranking::{Parsed, format_observation, format_order, parse_names, parse_rankings};
+pub use ranking::{Parsed, format_observation, format_order, parse_rankings};
 pub use summary::{ColumnSummary, Role};

@@ -13,7 +13,9 @@ use crate::error::{Exception, Result};
 use crate::inputs::Data;
 use crate::options::keywords;
 
-/// Each measure's name and mean. Only the order of each row of `predicted` matters.
+type Means = Vec<(String, f64)>;
+
+/// Each measure's mean, and the notices. Only the order of each row of `predicted` matters.
 #[pyfunction]
 pub fn score(
     py: Python,
@@ -21,13 +23,14 @@ pub fn score(
     predicted: Matrix,
     top: Vec<usize>,
     threads: usize,
-) -> Result<Vec<(String, f64)>> {
+) -> Result<(Means, Vec<String>)> {
     let (truth, n_labels, predicted) = (truth.borrow()?, predicted.shape()[1], predicted.cells()?);
     call::long(py, threads, |runtime| {
         let rows = predicted.chunks_exact(n_labels.max(1)).enumerate().map(complete_ranks);
         let rankings = Rankings::new(n_labels, rows.collect::<Result<Vec<_>>>()?)?;
         let card = evaluation::score(&truth()?, &rankings, &top, runtime)?;
-        Ok(card.metrics.into_iter().map(|metric| (metric.name, metric.mean)).collect())
+        let means = card.metrics.into_iter().map(|metric| (metric.name, metric.mean));
+        Ok((means.collect(), card.notices))
     })
 }
 

@@ -44,9 +44,17 @@ impl Decomposition {
         rows_of(py, call::brief(py, || Ok(self.questions.answers(question, &rows.rows)?))?, &[])
     }
 
-    fn fit_slope(&self, py: Python, rows: &Observations, yes: Matrix) -> Result<f64> {
+    fn fit_slope(
+        &self,
+        py: Python,
+        rows: &Observations,
+        weights: Option<Vec<f64>>,
+        yes: Matrix,
+    ) -> Result<f64> {
         let yes = yes.cells()?;
-        call::long(py, 1, |runtime| Ok(self.questions.fit_slope(&rows.rows, yes, runtime)?))
+        call::long(py, 1, |runtime| {
+            Ok(self.questions.fit_slope(&rows.rows, weights.as_deref(), yes, runtime)?)
+        })
     }
 
     fn ranks<'py>(&self, yes: Matrix<'py>, slope: f64, threads: usize) -> Result<Array<'py>> {

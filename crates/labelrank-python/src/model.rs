@@ -1,8 +1,9 @@
 //! A fitted model.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use labelrank::{Calibration, Options, Runtime};
+use labelrank::{Options, Runtime};
 use labelrank_io::OutputFile;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -37,10 +38,18 @@ impl Model {
     }
 
     #[staticmethod]
-    fn fit(py: Python, data: Data, options: &Bound<PyDict>, threads: usize) -> Result<Self> {
+    fn fit(
+        py: Python,
+        data: Data,
+        options: &Bound<PyDict>,
+        metadata: BTreeMap<String, String>,
+        threads: usize,
+    ) -> Result<Self> {
         let (data, options): (_, Options) = (data.borrow()?, keywords(options)?);
         call::long(py, threads, |runtime| {
-            Ok(Self(labelrank::Model::fit(&data()?, &options, runtime)?))
+            let mut model = labelrank::Model::fit(&data()?, &options, runtime)?;
+            *model.metadata_mut() = metadata;
+            Ok(Self(model))
         })
     }
 
@@ -74,8 +83,13 @@ impl Model {
     }
 
     #[getter]
-    fn warning(&self) -> Option<String> {
-        self.0.calibration().and_then(Calibration::warning)
+    fn metadata(&self) -> BTreeMap<String, String> {
+        self.0.metadata().clone()
+    }
+
+    #[getter]
+    fn notices(&self) -> Vec<String> {
+        self.0.notices()
     }
 
     fn predict<'py>(&self, py: Python<'py>, x: Features, threads: usize) -> Result<Array<'py>> {

@@ -174,3 +174,9 @@ fn with_label_name(error: Error, ranks: &[f64], labels: &Labels) -> Exception {
     if let Error::Row { row, .. } = error { named(row) } else { None }
         .unwrap_or_else(|| error.into())
 }
+
+/// The places of undeclared labels, in the order that the command gives them.
+#[pyfunction]
+pub fn label_order(names: Vec<String>) -> Vec<usize> {
+    labelrank_io::internal::label_order(&names)
+}

@@ -1,8 +1,10 @@
 //! Keyword arguments as the library's options, and back.
 
-use labelrank::Options;
+use labelrank::evaluation::DropMode;
+use labelrank::{Aggregate, Distance, Loss, NeighborWeights, Options, Scale, TieBreak, Unranked};
+use labelrank_io::Decimal;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyDict};
+use pyo3::types::{IntoPyDict, PyBool, PyDict};
 use pythonize::{depythonize, pythonize};
 use serde::de::DeserializeOwned;
 
@@ -11,6 +13,8 @@ use crate::error::{Exception, Result};
 /// The settings for which scikit-learn has a name of its own.
 const RENAMED: [(&str, &str); 3] =
     [("neighbors", "n_neighbors"), ("seed", "random_state"), ("threads", "n_jobs")];
+
+const SWITCHES: [&str; 2] = ["importance", "lower_is_better"];
 
 pub fn python_name(name: &str) -> &str {
     RENAMED.iter().find(|names| names.0 == name).map_or(name, |names| names.1)
@@ -22,7 +26,7 @@ fn rust_name(name: &str) -> &str {
 
 /// Reads one argument, such as the name of a choice.
 pub fn argument<T: DeserializeOwned>(name: &str, value: &Bound<PyAny>) -> Result<T> {
-    depythonize(value).map_err(|error| invalid(name, value, &error))
+    depythonize(value).map_err(|_| invalid(name, value))
 }
 
 /// Reads a struct whose fields all have defaults.
@@ -32,7 +36,11 @@ pub fn keywords<T: DeserializeOwned>(given: &Bound<PyDict>) -> Result<T> {
         let name: String = name.extract()?;
         // Serde does not say which field is at fault, so each is first tried alone.
         let alone = [(rust_name(&name), &value)].into_py_dict(py)?;
-        depythonize::<T>(&alone).map_err(|error| invalid(&name, &value, &error))?;
+        // Python's booleans are also numbers, but nobody means True as one neighbor.
+        let is_stray_bool = value.is_instance_of::<PyBool>() && !SWITCHES.contains(&name.as_str());
+        if is_stray_bool || depythonize::<T>(&alone).is_err() {
+            return Err(invalid(&name, &value));
+        }
         all.set_item(rust_name(&name), value)?;
     }
     Ok(depythonize(&all)?)
@@ -45,6 +53,32 @@ pub fn to_keywords<'py>(py: Python<'py>, options: &Options) -> Result<Bound<'py,
     Ok(fields.iter().map(|(name, value)| (python_name(name), value)).into_py_dict(py)?)
 }
 
-fn invalid(name: &str, value: &Bound<PyAny>, cause: &dyn std::fmt::Display) -> Exception {
-    Exception::value(format!("{name} cannot be {value:?}: {cause}"))
+/// Serde's own message would speak of Rust's types.
+fn invalid(name: &str, value: &Bound<PyAny>) -> Exception {
+    let expected = match name {
+        "n_neighbors" | "trees" | "leaf_size" | "components" => {
+            "a whole number, at least 1, or 'auto'".into()
+        }
+        "penalty" | "gamma" => "a number or 'auto'".into(),
+        "confidence" => "a number between 0 and 1, or None".into(),
+        "repeats" => "a whole number, at least 1".into(),
+        "drop" => "a number or a list of numbers".into(),
+        "scale" => one_of(Scale::ALL),
+        "neighbor_weights" => one_of(NeighborWeights::ALL),
+        "distance" => one_of(Distance::ALL),
+        "loss" => one_of(Loss::ALL),
+        "tie_break" => one_of(TieBreak::ALL),
+        "aggregate" => one_of(Aggregate::ALL),
+        "unranked" => one_of(Unranked::ALL),
+        "drop_mode" => one_of(DropMode::ALL),
+        "decimal" => one_of(Decimal::ALL),
+        _ if SWITCHES.contains(&name) => "True or False".into(),
+        _ => "a string".into(),
+    };
+    Exception::value(format!("{name} must be {expected}, not {value:?}"))
+}
+
+fn one_of(choices: &[impl std::fmt::Display]) -> String {
+    let names: Vec<String> = choices.iter().map(|choice| format!("'{choice}'")).collect();
+    format!("one of {}", names.join(", "))
 }

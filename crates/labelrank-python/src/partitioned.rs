@@ -81,6 +81,10 @@ impl Plan {
         Ok((extent, totals, to_keywords(py, options)?))
     }
 
+    fn notice(&self) -> Option<String> {
+        self.plan.notice()
+    }
+
     /// Indexes one partition. Rows are numbered by partition, and then by their place in it.
     fn index(&self, py: Python, data: Data, partition: usize, threads: usize) -> Result<Shard> {
         let (data, first_row) = (data.borrow()?, partition * labelrank::limits::MAX_ROWS);

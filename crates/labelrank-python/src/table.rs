@@ -61,5 +61,5 @@ pub fn read_table<'py>(path: PathBuf, options: &Bound<'py, PyDict>) -> Result<Ta
 /// Writes a file whole or not at all.
 #[pyfunction]
 pub fn write_file(py: Python, path: PathBuf, text: &str) -> Result<()> {
-    call::brief(py, || Ok(labelrank_io::write_file(path, text.as_bytes())?))
+    call::brief(py, || Ok(labelrank_io::internal::write_file(path, text.as_bytes())?))
 }

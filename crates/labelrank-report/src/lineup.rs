@@ -4,7 +4,7 @@ use labelrank::Options;
 use labelrank::evaluation::{DropMode, MethodResult, Report};
 
 use crate::chart::Style;
-use crate::measure::{Goal, Measure};
+use crate::measure::Measure;
 use crate::number;
 
 /// One method or baseline.
@@ -12,7 +12,7 @@ pub struct Entry<'a> {
     /// The method's name, numbered if it runs under several settings.
     pub name: String,
     pub style: Style,
-    /// `None` for a baseline.
+    /// `None` for a baseline that the plan did not list.
     pub options: Option<&'a Options>,
     /// One for each share of deleted labels, the least share first.
     pub results: Vec<&'a MethodResult>,
@@ -65,15 +65,9 @@ impl<'a> Lineup<'a> {
         self.entries.iter().any(|entry| entry.main().metric("regret_at_1").is_some())
     }
 
-    /// The best of the methods, or of the baselines, on the measure that decides the conclusion.
-    pub fn best(&self, among_baselines: bool) -> Option<&Entry<'a>> {
-        let measure = self.measure(if self.has_scores() { "regret_at_1" } else { "kendall_tau" });
-        let sign = if measure.goal == Goal::Low { 1.0 } else { -1.0 };
-        let candidates =
-            self.entries.iter().filter(|entry| entry.main().is_baseline == among_baselines);
-        let losses = candidates
-            .filter_map(|entry| Some((entry, sign * entry.main().metric(&measure.name)?.mean)));
-        losses.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(entry, _)| entry)
+    /// The entry that a result belongs to.
+    pub fn entry_of(&self, result: &MethodResult) -> Option<&Entry<'a>> {
+        self.entries.iter().find(|entry| entry.name == result.method)
     }
 
     /// The measure of this name, with digits that suit all of its values in the report.

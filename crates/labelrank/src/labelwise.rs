@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 
-use crate::data::{Dataset, Features, Matrix, Rankings, Ranks};
+use crate::data::{Dataset, Features, Rankings, Ranks};
 use crate::encoding::Encoding;
-use crate::evidence::{Evidence, Need};
-use crate::global::{Questions, fit_slope};
+use crate::evidence::Evidence;
+use crate::global::Questions;
 use crate::training::{Prepared, prepare};
 use crate::{Error, Options, Prediction, Result, Runtime};
 
@@ -93,7 +93,8 @@ impl<C: Classifier> LabelwiseRanker<C> {
             for point in sample.points.rows() {
                 positions.extend(questions.positions(&ranker.probabilities(point)?));
             }
-            ranker.slope = fit_slope(&sample.observations, &Matrix::new(n_labels, positions));
+            ranker.slope =
+                questions.fit_slope(&sample.observations, sample.weights.as_deref(), &positions);
             Ok(ranker)
         })
     }
@@ -122,25 +123,8 @@ impl<C: Classifier> LabelwiseRanker<C> {
         read: impl Fn(&Evidence) -> T + Sync,
     ) -> Result<Vec<T>> {
         let encoder = self.encoding.bind(features)?;
-        let buffers = || (Evidence::new(self.n_labels), Vec::new());
-        runtime.install(|| {
-            let rows = (0..features.n_rows()).into_par_iter().map_init(
-                buffers,
-                |(evidence, positions), row| {
-                    runtime.check()?;
-                    let probabilities = self.probabilities(encoder.encode(&[row]).values())?;
-                    self.questions.decode(
-                        &probabilities,
-                        self.slope,
-                        Need::Both,
-                        positions,
-                        evidence,
-                    );
-                    Ok(read(evidence))
-                },
-            );
-            rows.collect()
-        })
+        let probabilities = |row| self.probabilities(encoder.encode(&[row]).values());
+        self.questions.decode_rows(features.n_rows(), probabilities, self.slope, runtime, read)
     }
 
     fn probabilities(&self, point: &[f64]) -> Result<Vec<f64>> {

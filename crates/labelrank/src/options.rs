@@ -125,6 +125,8 @@ macro_rules! options {
     ($($(#[$doc:meta])* $name:ident: $type:ty = $default:expr, from $argument:ty;)*) => {
         /// A method and its settings. A method ignores the settings that are not its own.
         ///
+        /// Each setting is a field, to read it or to unset it, and a method, to chain it.
+        ///
         /// ```
         /// use labelrank::{Method, Options, Scale};
         ///
@@ -187,6 +189,12 @@ options! {
     seed: u64 = 0, from u64;
 }
 
+impl Method {
+    pub(crate) fn has_neighbors(self) -> bool {
+        matches!(self, Self::Lwd | Self::Pl | Self::Mallows | Self::Vote)
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self::new(Method::default())
@@ -194,6 +202,13 @@ impl Default for Options {
 }
 
 impl Options {
+    pub(crate) fn neighbors_notice(&self, n_usable: usize) -> Option<String> {
+        let k = self.neighbors.filter(|&k| k > n_usable)?;
+        Some(format!(
+            "{k} neighbors are more than the usable rows ({n_usable}), so every row is a neighbor of every case"
+        ))
+    }
+
     /// Checks every setting. Fitting does so too; this lets a caller fail before reading data.
     pub fn check(&self) -> Result<()> {
         let counts = [

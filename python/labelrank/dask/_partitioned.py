@@ -35,6 +35,7 @@ from .._params import (
 from .._strings import is_text, names_in, to_texts
 from .._targets import Targets
 from .._typing import Array, ColumnLike, TableLike, TargetsLike
+from .._wording import warn_of
 from ._graph import assemble, in_partition, merged, partitions, partitions_beside, shared
 
 _QUERIES_PER_TASK = 20_000
@@ -113,7 +114,9 @@ class PartitionedLWDRanker(BaseRanker):
             plan, known, parts[0].features.columns, *shards
         )
         # Asking for the sizes waits for the shards, and raises any error here.
-        found, columns, _ = dask.compute(known, columns, [delayed(sizeof)(s) for s in shards])
+        sizes = [delayed(sizeof)(shard) for shard in shards]
+        found, columns, notice, _ = dask.compute(known, columns, plan.notice(), sizes)
+        warn_of([notice] if notice else [])
         self._plan, self._shards, self._columns = plan, shards, columns
         self._set_fitted(found, len(columns), feature_names(columns))
         return self

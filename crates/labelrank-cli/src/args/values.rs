@@ -29,7 +29,7 @@ impl FromStr for Names {
     type Err = labelrank_io::Error;
 
     fn from_str(list: &str) -> Result<Self, Self::Err> {
-        labelrank_io::parse_names(list).map(Self)
+        labelrank_io::internal::parse_names(list).map(Self)
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use labelrank::{Calibration, Method, Model, Options, Runtime};
+use labelrank::{Method, Model, Options, Runtime};
 use labelrank_io::Conventions;
 use serde_json::json;
 
@@ -56,11 +56,7 @@ impl Fit {
         model.write(&mut output)?;
         output.commit()?;
 
-        if model.columns().is_empty() && self.method != Method::Constant {
-            terminal::notices(["there are no features, so every case gets the same ranking"]);
-        }
-        terminal::notices(unused_settings(&model));
-        terminal::notices(model.calibration().and_then(Calibration::warning));
+        terminal::notices(unused_settings(&model).into_iter().chain(model.notices()));
         if io::stderr().is_terminal() {
             let (rows, labels) = (counted(model.n_rows(), "row"), model.labels().count());
             let path = self.output.display();
@@ -80,8 +76,12 @@ fn unused_settings(model: &Model) -> Vec<String> {
     let used: Vec<&str> = settings.map(|(name, _)| name).chain(FOR_EVERY_METHOD).collect();
     (given.as_object().into_iter().flatten())
         .filter(|&(name, value)| defaults[name] != *value && !used.contains(&name.as_str()))
-        .map(|(name, _)| {
-            format!("{} has no effect on this {} model", args::flag(name), model.options().method)
+        .map(|(name, _)| match (args::flag(name), model.options().method) {
+            // The setting may have gone to a member that then got no weight.
+            (flag, Method::Auto) => {
+                format!("{flag} applies to none of the members that auto chose")
+            }
+            (flag, method) => format!("{flag} has no effect on this {method} model"),
         })
         .collect()
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use labelrank::evaluation::DataSummary;
-use labelrank::{Model, Runtime};
+use labelrank::{Column, ColumnKind, Model, Runtime};
 use labelrank_io::{ColumnSummary, Loaded, Role};
 use serde_json::json;
 
@@ -31,6 +31,7 @@ impl Inspect {
         // A model that is cut off inside its signature should still be reported as a model.
         if files::is_model(&self.file) || self.file.extension().is_some_and(|end| end == "lrk") {
             let model = files::load_model(&self.file, runtime)?;
+            terminal::notices(model.notices());
             return if self.json { model_json(&model) } else { model_page(&model).print() };
         }
         let loaded = self.table.read(&self.file)?;
@@ -97,19 +98,35 @@ fn reading(column: &ColumnSummary) -> String {
 fn model_json(model: &Model) -> Result<()> {
     let calibration = model.calibration().map(|calibration| {
         json!({
-            "level": calibration.level(),
-            "shortlist_rows": calibration.shortlist_rows(),
-            "interval_rows": calibration.interval_rows(),
+            "confidence": calibration.confidence(),
+            "n_shortlist_rows": calibration.n_shortlist_rows(),
+            "n_interval_rows": calibration.n_interval_rows(),
+            "n_groups": calibration.n_groups(),
         })
     });
+    // What a model shares with a table has the same place and name.
+    let column = |column: &Column| {
+        let levels = (column.kind() == ColumnKind::Category).then(|| column.levels());
+        json!({
+            "name": column.name(),
+            "role": Role::Feature,
+            "kind": column.kind(),
+            "n_levels": levels.map(<[String]>::len),
+            "levels": levels,
+        })
+    };
     terminal::print_json(&json!({
-        "n_rows": model.n_rows(),
-        "labels": model.labels(),
-        "columns": model.columns(),
+        "data": {
+            "n_rows": model.n_rows(),
+            "n_features": model.columns().len(),
+            "labels": model.labels(),
+        },
+        "columns": Vec::from_iter(model.columns().iter().map(column)),
         "options": model.options(),
         "members": model.members(),
         "calibration": calibration,
         "metadata": model.metadata(),
+        "notices": model.notices(),
     }))
 }
 
@@ -128,11 +145,10 @@ fn model_page(model: &Model) -> Page {
     if let Some(calibration) = model.calibration() {
         facts.push(format!(
             "Confidence {}, calibrated on {} for shortlists and {} for rank intervals",
-            calibration.level(),
-            counted(calibration.shortlist_rows(), "row"),
-            calibration.interval_rows()
+            calibration.confidence(),
+            counted(calibration.n_shortlist_rows(), "row"),
+            calibration.n_interval_rows()
         ));
-        terminal::notices(calibration.warning());
     }
     let mut page = Page::default();
     page.text(facts);

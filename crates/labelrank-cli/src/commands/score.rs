@@ -51,6 +51,7 @@ impl Score {
             &self.top,
             runtime,
         )?;
+        terminal::notices(&card.notices);
         if self.json {
             return terminal::print_json(&card);
         }

@@ -1,6 +1,6 @@
 //! Measures in their fitting units.
 
-use labelrank::evaluation::DataSummary;
+use labelrank::evaluation::{DataSummary, Difference};
 
 use super::{amount, counted, percent};
 
@@ -19,6 +19,14 @@ pub fn value(name: &str, value: f64) -> String {
 pub fn interval(name: &str, ends: Option<[f64; 2]>) -> String {
     let text = |[low, high]: [f64; 2]| format!("{} to {}", value(name, low), value(name, high));
     ends.map(text).unwrap_or_default()
+}
+
+/// A difference and its interval. Shares differ by points, since a percentage would read as a
+/// relative change.
+pub fn difference(name: &str, difference: &Difference) -> [String; 2] {
+    let sign = if difference.mean > 0.0 { "+" } else { "" };
+    let mean = value(name, difference.mean).replace('%', " pts");
+    [format!("{sign}{mean}"), interval(name, difference.interval).replace('%', "")]
 }
 
 /// Says how many rows the rank measures leave out, if any.

@@ -96,3 +96,14 @@ fn the_report_has_the_command_that_made_it() {
     desk.ok(&line);
     says(&desk.read("report.html"), &["The features help", &format!("labelrank {line}")]);
 }
+
+#[test]
+fn a_test_table_is_described_beside_the_training_table() {
+    let desk = Desk::new();
+    desk.write("few.csv", desk.read("music.csv").lines().take(21).collect::<Vec<_>>().join("\n"));
+    let page = desk.ok(&format!("{LWD} --test few.csv --report report.html")).stdout;
+    says(&page, &["Trained on 300 rows", "Tested on 20 rows", " pts"]);
+    says(&desk.read("report.html"), &["Rows trained on"]);
+    let report = desk.json(&format!("{LWD} --test few.csv --json"));
+    assert_eq!([&report["training_data"]["n_rows"], &report["data"]["n_rows"]], [300, 20]);
+}

@@ -59,7 +59,7 @@ fn a_closed_pipe_is_quiet() {
     let desk = Desk::with_model("");
     for line in [
         "predict m.lrk music.csv",
-        "predict m.lrk music.csv --format json",
+        "predict m.lrk music.csv --json",
         "inspect m.lrk --json",
         "completions zsh",
     ] {

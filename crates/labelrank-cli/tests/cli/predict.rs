@@ -17,7 +17,8 @@ fn each_format_gives_the_same_ranking() {
     let predict = |flags: &str| desk.ok(&format!("predict m.lrk new.csv {flags}")).stdout;
     assert_eq!(predict(""), "key,ranking\n'=1+1,c>a>b\nsecond,a>b>c\n");
     assert_eq!(predict("--format ranks"), "key,a,b,c\n'=1+1,2,3,1\nsecond,1,2,3\n");
-    let first = &desk.json("predict m.lrk new.csv --format json")[0];
+    let first = &desk.json("predict m.lrk new.csv --json")[0];
+    desk.fails("predict m.lrk new.csv --json --format ranks", 2, &["cannot be used with"]);
     assert_eq!(first["id"], "=1+1");
     assert_eq!(first["order"], json!(["c", "a", "b"]));
     assert_eq!(first["ranks"], json!({"c": 1, "a": 2, "b": 3}));
@@ -33,14 +34,20 @@ fn top_and_only_narrow_the_ranking() {
     assert_eq!(predict("--top 2 --format ranks"), "a,b,c\n2,,1\n");
     assert_eq!(predict("--only b,a"), "ranking\na>b\n");
     assert_eq!(predict("--only c,b --format ranks"), "b,c\n2,1\n");
-    desk.fails("predict m.lrk new.csv --only a,z", 1, &["unknown label \"z\"", "a, b, c"]);
+    assert_eq!(predict("--only B,A"), "ranking\na>b\n");
+    says(&desk.ok("predict m.lrk new.csv --top 4").stderr, &["top 4 is more than the 3 labels"]);
+    desk.fails(
+        "predict m.lrk new.csv --only a,z",
+        1,
+        &["--only: unknown label \"z\"", r#""a", "b", "c""#],
+    );
 }
 
 #[test]
 fn a_table_without_rows_gives_just_the_header() {
     let desk = tiny();
     assert_eq!(desk.run("predict m.lrk -", "x\n").stdout, "ranking\n");
-    assert_eq!(desk.run("predict m.lrk - --format json", "x\n").stdout, "[]\n");
+    assert_eq!(desk.run("predict m.lrk - --json", "x\n").stdout, "[]\n");
 }
 
 #[test]
@@ -73,7 +80,7 @@ fn a_calibrated_model_adds_shortlists_and_intervals() {
     let desk = Desk::with_model("--confidence 0.9");
     let header = "person,ranking,shortlist,best_rank_Classic,worst_rank_Classic,";
     assert!(desk.ok("predict m.lrk listeners.csv").stdout.starts_with(header));
-    let first = &desk.json("predict m.lrk listeners.csv --format json")[0];
+    let first = &desk.json("predict m.lrk listeners.csv --json")[0];
     assert_eq!(first["shortlist"][0], first["order"][0]);
     assert_eq!(first["intervals"]["Pop"].as_array().unwrap().len(), 2);
 
@@ -86,6 +93,8 @@ fn a_calibrated_model_adds_shortlists_and_intervals() {
 fn a_setting_that_the_method_lacks_gets_a_notice() {
     let fitted = Desk::new().ok("fit music.csv --id person -o m.lrk --method lwd --trees 5");
     assert_eq!(fitted.stderr, "note: --trees has no effect on this lwd model\n");
+    let blend = Desk::new().ok("fit music.csv --id person -o m.lrk --trees 5 --loss l2");
+    says(&blend.stderr, &["--loss applies to none of the members that auto chose"]);
 }
 
 #[test]

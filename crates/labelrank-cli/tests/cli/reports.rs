@@ -38,10 +38,7 @@ fn consensus_needs_no_features() {
 fn explain_agrees_with_predict() {
     let desk = Desk::with_model("--neighbors 4");
     let explained = desk.json("explain m.lrk listeners.csv --row 3 --json");
-    assert_eq!(
-        explained["order"],
-        desk.json("predict m.lrk listeners.csv --format json")[2]["order"]
-    );
+    assert_eq!(explained["order"], desk.json("predict m.lrk listeners.csv --json")[2]["order"]);
     assert_eq!(explained["members"][0]["neighbors"].as_array().unwrap().len(), 4);
     let page = desk.ok("explain m.lrk listeners.csv --row 3").stdout;
     says(&page, &["Row 3 (n3): ", "Closest calls", "rank 4", "(4 of 4)", "25.0%"]);
@@ -57,4 +54,27 @@ fn control_characters_never_reach_the_terminal() {
 #[test]
 fn completions_list_flags_and_methods() {
     says(&Desk::new().ok("completions bash").stdout, &["--label-column", "lwd"]);
+}
+
+#[test]
+fn a_model_and_its_table_are_described_under_the_same_names() {
+    let desk = Desk::with_model("--confidence 0.9");
+    let model = desk.json("inspect m.lrk --json");
+    let table = desk.json("inspect music.csv --id person --json");
+    for (name, value) in model["data"].as_object().unwrap() {
+        assert_eq!(&table["data"][name], value);
+    }
+    for (at, column) in model["columns"].as_array().unwrap().iter().enumerate() {
+        for name in ["name", "role", "kind", "n_levels"] {
+            assert_eq!(column[name], table["columns"][at + 1][name]);
+        }
+    }
+    assert_eq!(model["calibration"]["confidence"], model["options"]["confidence"]);
+}
+
+#[test]
+fn explain_counts_training_rows_from_one() {
+    let explained =
+        Desk::with_model("--neighbors 1").json("explain m.lrk music.csv --row 1 --json");
+    assert_eq!(explained["members"][0]["neighbors"][0]["row"], 1);
 }

@@ -2,7 +2,7 @@
 
 use super::{Cases, Plan, Schema};
 use crate::features::{Verdict, review};
-use crate::wording::{listed, quoted};
+use crate::wording::{counted, listed, quoted};
 use crate::{Result, Role};
 
 /// Reviews the features, records the verdicts in `plan`, and returns those to keep.
@@ -50,6 +50,10 @@ pub fn keep_features(
         [name] => format!("left out column {}, since it {reason}", quoted(name)),
         _ => format!("left out columns {}, since each {reason}", listed(names)),
     }));
-    notices.extend(warnings.into_iter().take(MAX_WARNINGS));
+    if let more @ 1.. = warnings.len().saturating_sub(MAX_WARNINGS) {
+        warnings.truncate(MAX_WARNINGS);
+        warnings.push(format!("left out the notices on {}", counted(more, "more column")));
+    }
+    notices.extend(warnings);
     Ok(kept)
 }

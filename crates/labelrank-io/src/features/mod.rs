@@ -5,6 +5,7 @@ mod levels;
 mod reader;
 mod review;
 mod typing;
+mod wild;
 
 pub use frame::{Frame, Repeats};
 pub use reader::ColumnReader;

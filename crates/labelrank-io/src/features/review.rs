@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use labelrank::ColumnKind;
 
+use super::wild::wild_value;
 use super::{Frame, typing};
 use crate::Result;
 use crate::cell::{boolean, text};
@@ -45,6 +46,7 @@ pub fn review(frame: &mut Frame, index: usize) -> Result<Verdict> {
             let warning = "looks like an id but is used as a feature; name it in --id or --ignore";
             keep(kind, None, Some(warning.to_owned()))
         }
+        Some(kind @ ColumnKind::Number) => keep(kind, None, wild_value(frame.column(index))),
         Some(kind) => keep(kind, None, None),
     }
 }

@@ -12,6 +12,7 @@ pub use grammar::parse_names;
 use labelrank::{Labels, Observations, Unranked};
 pub(crate) use rows::RankingRows;
 pub(crate) use vocabulary::Vocabulary;
+pub use vocabulary::{find_labels, label_order};
 
 use crate::Result;
 use crate::cell::{Missing, text};
@@ -20,7 +21,7 @@ use crate::cell::{Missing, text};
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Parsed {
-    /// The labels as declared, or else those found, by name.
+    /// The labels as declared, or else those found: by value if all are numbers, else by name.
     pub labels: Labels,
     /// One row for each text.
     pub observations: Observations,

@@ -100,12 +100,30 @@ impl Vocabulary {
         let mut names = self.names.clone();
         let mut notices = Vec::new();
         if !self.is_declared() {
-            names.sort_unstable();
+            names = label_order(&self.names).into_iter().map(|at| self.names[at].clone()).collect();
             notices = doubts::notices(&self.names, &self.counts);
         }
         let renumbered = self.names.iter().filter_map(|name| names.get_index_of(name)).collect();
         Ok(Finished { labels: Labels::new(names)?, renumbered, notices })
     }
+}
+
+/// The places of undeclared labels, in label order: by value if all are numbers, else by name.
+pub fn label_order<'a>(names: impl IntoIterator<Item = &'a String>) -> Vec<usize> {
+    let names: Vec<&String> = names.into_iter().collect();
+    let value = |name: &&String| name.parse().ok().filter(|value: &f64| value.is_finite());
+    let mut order: Vec<usize> = (0..names.len()).collect();
+    order.sort_by_key(|&at| names[at]);
+    if let Some(values) = names.iter().map(value).collect::<Option<Vec<f64>>>() {
+        order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+    }
+    order
+}
+
+/// The labels that the user means by `names`, matched as a table's cells match declared labels.
+pub fn find_labels(labels: &Labels, names: &[String]) -> Result<Vec<usize>> {
+    let mut vocabulary = Vocabulary::new(labels.names())?;
+    names.iter().map(|name| vocabulary.mention(name)).collect()
 }
 
 fn check_length(name: &str) -> Result<()> {

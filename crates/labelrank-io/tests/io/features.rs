@@ -160,3 +160,23 @@ fn a_repeated_id_in_a_wide_table_is_pointed_out() {
         &["\"p\" comes again on line 3", "--group"],
     );
 }
+
+#[test]
+fn a_wild_number_gets_a_notice() {
+    let with = |more: &[&str]| {
+        load(table(',', &[&["3", "1", "", "4", "1.5", "9"], more].concat()), json!({}))
+    };
+    notes(&with(&["99999"]), &["column \"x\" has 99999 among values from 1 to 9", "--na"]);
+    notes(&with(&["-9999", "2", "-9999"]), &["has -9999 among values from 1 to 9"]);
+    assert!(with(&["500"]).notices.is_empty());
+    let flag = table(',', &["0", "0", "0", "0", "0", "0", "99999"]);
+    assert!(load(flag, json!({})).notices.is_empty());
+}
+
+#[test]
+fn notices_past_the_tenth_column_are_counted() {
+    let header: String = ('a'..='l').map(|name| format!("{name},")).collect();
+    let rows = [1, 2, 2, 3, 3, 99999].map(|cell| format!("{cell},").repeat(12) + "p>q\n");
+    let loaded = load(format!("{header}ranking\n{}", rows.concat()), json!({}));
+    assert_eq!(loaded.notices[10..], ["left out the notices on 2 more columns"]);
+}

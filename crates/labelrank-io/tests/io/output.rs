@@ -1,7 +1,8 @@
 use std::fs;
 use std::io::Write;
 
-use labelrank_io::{CsvWriter, OutputFile, write_file};
+use labelrank_io::OutputFile;
+use labelrank_io::internal::{CsvWriter, write_file};
 
 use crate::support::*;
 

@@ -1,5 +1,6 @@
 use labelrank::{Labels, Observations, Relation, Unranked};
-use labelrank_io::{CsvWriter, RankingFormat, format_observation, parse_rankings};
+use labelrank_io::internal::{CsvWriter, RankingFormat};
+use labelrank_io::{format_observation, parse_rankings};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;

@@ -187,3 +187,12 @@ fn a_whole_number_is_one_id_with_or_without_its_point() {
     let loaded = load("id,item,y\n7.0,a,1\n7,b,2\n07,a,3\n", long());
     assert_eq!(loaded.dataset.ids().unwrap(), ["7.0", "07"]);
 }
+
+#[test]
+fn undeclared_labels_sort_by_value_if_all_are_numbers() {
+    let labels = |ranking: &str| {
+        load(format!("ranking\n{ranking}\n"), json!({})).dataset.labels().names().join(" ")
+    };
+    assert_eq!(labels("10>9>-1>2.5"), "-1 2.5 9 10");
+    assert_eq!(labels("10>9>inf"), "10 9 inf");
+}

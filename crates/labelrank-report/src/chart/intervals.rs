@@ -11,7 +11,7 @@ pub struct Figure {
     pub text: String,
     pub detail: String,
     /// A word that judges it.
-    pub verdict: Option<&'static str>,
+    pub verdict: Option<String>,
 }
 
 pub struct Row {

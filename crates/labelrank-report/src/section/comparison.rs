@@ -4,7 +4,7 @@ use labelrank::evaluation::{Difference, Metric};
 
 use crate::chart::{Figure, Intervals, Row};
 use crate::lineup::{Entry, Lineup};
-use crate::measure::{Goal, Measure};
+use crate::measure::Measure;
 
 /// The measure that decides the conclusion comes first.
 const HEADLINES: [(&str, &str); 3] = [
@@ -54,13 +54,8 @@ pub(super) fn mean(metric: &Metric, measure: &Measure) -> Figure {
 fn difference(difference: &Difference, measure: &Measure) -> Figure {
     // Points, since a percentage would read as a relative change.
     let signed = |value| measure.format.signed(value).replace('%', "");
-    let verdict = match (difference.interval, measure.goal) {
-        (Some([0.0, 0.0]), _) => "same",
-        (Some([low, _]), Goal::High) if low > 0.0 => "better",
-        (Some([_, high]), Goal::Low) if high < 0.0 => "better",
-        (Some([low, high]), _) if low > 0.0 || high < 0.0 => "worse",
-        _ => "unclear",
-    };
+    let is_same = difference.interval == Some([0.0, 0.0]);
+    let verdict = if is_same { "same".to_owned() } else { difference.verdict.to_string() };
     Figure {
         text: measure.format.signed(difference.mean).replace('%', " pts"),
         detail: difference.interval.map(|ends| ends.map(signed).join(" to ")).unwrap_or_default(),

@@ -34,7 +34,6 @@ pub struct Coverage {
     /// The level that was asked for; `None` if the methods have different ones.
     pub level: Option<String>,
     pub charts: Vec<Intervals>,
-    pub warnings: Vec<String>,
     /// The promises that no tested row could check.
     pub unchecked: Vec<&'static str>,
 }
@@ -67,24 +66,6 @@ impl Coverage {
                 ));
             }
         }
-        Some(Self {
-            level: level.map(number::share),
-            charts,
-            warnings: warnings(lineup),
-            unchecked,
-        })
+        Some(Self { level: level.map(number::share), charts, unchecked })
     }
-}
-
-/// The first calibration warning at each share of deleted labels.
-fn warnings(lineup: &Lineup) -> Vec<String> {
-    let warning = |(round, &share): (usize, &f64)| {
-        let text = lineup.entries.iter().find_map(|entry| entry.results[round].warning.as_ref())?;
-        let lead = match lineup.condition(share) {
-            Some(condition) => format!("With {}, in", condition.to_lowercase()),
-            None => "In".to_owned(),
-        };
-        Some(format!("{lead} at least one fold: {text}."))
-    };
-    lineup.shares.iter().enumerate().filter_map(warning).collect()
 }

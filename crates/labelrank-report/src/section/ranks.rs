@@ -20,7 +20,9 @@ pub struct Ranks {
 impl Ranks {
     pub fn new(lineup: &Lineup) -> Self {
         let data = &lineup.report.data;
-        let entries: Vec<&Entry> = [false, true].iter().filter_map(|&of| lineup.best(of)).collect();
+        let best = [lineup.report.best_method(), lineup.report.best_baseline()];
+        let entries: Vec<&Entry> =
+            best.into_iter().filter_map(|result| lineup.entry_of(result?)).collect();
         let counts = || entries.iter().map(|entry| &entry.main().rank_counts);
         let n_bands = counts().map(Vec::len).max().unwrap_or(0).max(1);
         // Rows that each rank three of fifty labels fill only the first three ranks.

@@ -104,7 +104,7 @@ fn coverage_that_no_row_can_check_is_said_to_be_unchecked() {
     let report = sample.report(Evaluation::new([lwd().confidence(0.9)]));
     assert_says(&report, "coverage", "Shortlists could not be checked");
     assert_says(&report, "data", "label 1 18 label 2 18");
-    assert!(html(&report, "data", None).contains(report.results[0].warning.as_ref().unwrap()));
+    assert!(html(&report, "data", None).contains(&report.notices[0]));
 }
 
 #[test]

@@ -5,7 +5,7 @@ mod outlook;
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use self::outlook::Outlook;
 use crate::data::{Order, Shape};
@@ -30,11 +30,16 @@ pub struct Confidence {
 }
 
 /// What a model's shortlists and intervals were calibrated on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Calibration(Fitted);
+
+/// The stored form, kept apart so that a calibration comes only from a fit or a checked file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Calibration {
-    level: f64,
-    shortlist_rows: usize,
-    interval_rows: usize,
+struct Fitted {
+    confidence: f64,
+    n_shortlist_rows: usize,
+    n_interval_rows: usize,
+    n_groups: Option<usize>,
     /// `None` where the rows were too few, and the answer is the worst case.
     shortlist_threshold: Option<f64>,
     interval_thresholds: Option<Vec<f64>>,
@@ -50,34 +55,48 @@ pub(crate) fn determines_ranks(shape: Shape) -> bool {
 
 impl Calibration {
     /// The probability with which shortlists and intervals hold the truth.
-    pub fn level(&self) -> f64 {
-        self.level
+    pub fn confidence(&self) -> f64 {
+        self.0.confidence
     }
 
     /// The held-out rows that determined a best label.
-    pub fn shortlist_rows(&self) -> usize {
-        self.shortlist_rows
+    pub fn n_shortlist_rows(&self) -> usize {
+        self.0.n_shortlist_rows
     }
 
     /// The held-out rows that determined every rank.
-    pub fn interval_rows(&self) -> usize {
-        self.interval_rows
+    pub fn n_interval_rows(&self) -> usize {
+        self.0.n_interval_rows
     }
 
-    /// What to tell the user if there were too few rows for the level.
-    pub fn warning(&self) -> Option<String> {
-        let (level, needed) = (self.level, (self.level / (1.0 - self.level) - 1e-9).ceil());
-        let (kind, found, effect) = match (self.shortlist_threshold, &self.interval_thresholds) {
-            (Some(_), Some(_)) => return None,
-            (Some(_), None) => ("complete", self.interval_rows, "every interval spans all ranks"),
+    /// The groups among the held-out rows, if rows were grouped.
+    pub fn n_groups(&self) -> Option<usize> {
+        self.0.n_groups
+    }
+
+    /// What to tell the user if there were too few rows or groups for the confidence.
+    pub fn notice(&self) -> Option<String> {
+        let Self(fitted) = self;
+        let level = fitted.confidence;
+        let needed = (level / (1.0 - level) - 1e-9).ceil();
+        let (what, found, effect) = match (fitted.shortlist_threshold, &fitted.interval_thresholds)
+        {
             (None, _) => (
-                "complete or top-k",
-                self.shortlist_rows,
+                "complete or top-k rows",
+                fitted.n_shortlist_rows,
                 "shortlists hold all labels and intervals all ranks",
+            ),
+            (_, None) => {
+                ("complete rows", fitted.n_interval_rows, "every interval spans all ranks")
+            }
+            _ => (
+                "groups",
+                fitted.n_groups.filter(|&found| (found as f64) < needed)?,
+                "on a new group, shortlists and intervals may hold the truth less often",
             ),
         };
         Some(format!(
-            "confidence {level} needs {needed} {kind} rows to calibrate on, and {found} were available; {effect}"
+            "confidence {level} needs {needed} {what} to calibrate on, and has {found}; {effect}"
         ))
     }
 
@@ -116,25 +135,29 @@ impl Calibration {
                 }
             }
         }
-        Ok(Self {
-            level,
-            shortlist_rows: shortlist_scores.len(),
-            interval_rows: interval_scores[0].len(),
+        let n_groups = |groups: &[u32]| {
+            held_out.iter().flatten().map(|&row| groups[row]).collect::<HashSet<_>>().len()
+        };
+        Ok(Self(Fitted {
+            confidence: level,
+            n_shortlist_rows: shortlist_scores.len(),
+            n_interval_rows: interval_scores[0].len(),
+            n_groups: training.groups.as_deref().map(n_groups),
             shortlist_threshold: conformal_quantile(shortlist_scores, level),
             interval_thresholds: interval_scores
                 .into_iter()
                 .map(|scores| conformal_quantile(scores, level))
                 .collect(),
-        })
+        }))
     }
 
     pub(crate) fn apply(&self, evidence: &Evidence) -> Confidence {
         let outlook = Outlook::new(evidence);
         let mut shortlist = Order::from_ranks(&outlook.ranks).0;
         shortlist
-            .truncate(outlook.shortlist_size(self.shortlist_threshold.unwrap_or(f64::INFINITY)));
+            .truncate(outlook.shortlist_size(self.0.shortlist_threshold.unwrap_or(f64::INFINITY)));
         let threshold = |label: usize| {
-            self.interval_thresholds.as_ref().map_or(f64::INFINITY, |all| all[label])
+            self.0.interval_thresholds.as_ref().map_or(f64::INFINITY, |all| all[label])
         };
         let intervals = (0..outlook.ranks.len())
             .map(|label| outlook.interval(label, threshold(label)))
@@ -142,10 +165,24 @@ impl Calibration {
         Confidence { shortlist, intervals }
     }
 
+    pub(crate) fn write<S: Serializer>(
+        this: &Option<Self>,
+        to: S,
+    ) -> std::result::Result<S::Ok, S::Error> {
+        this.as_ref().map(|this| &this.0).serialize(to)
+    }
+
+    /// The result must not be used before [`is_intact`](Self::is_intact) has passed it.
+    pub(crate) fn read<'de, D: Deserializer<'de>>(
+        from: D,
+    ) -> std::result::Result<Option<Self>, D::Error> {
+        Ok(Option::deserialize(from)?.map(Self))
+    }
+
     pub(crate) fn is_intact(&self, n_labels: usize) -> bool {
-        self.level > 0.0
-            && self.level < 1.0
-            && self.interval_thresholds.as_ref().is_none_or(|all| all.len() == n_labels)
+        self.0.confidence > 0.0
+            && self.0.confidence < 1.0
+            && self.0.interval_thresholds.as_ref().is_none_or(|all| all.len() == n_labels)
     }
 }
 

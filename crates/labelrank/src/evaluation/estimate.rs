@@ -3,6 +3,8 @@
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
+use super::Verdict;
+
 /// One measure of one method.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -31,6 +33,8 @@ pub struct Difference {
     pub mean: f64,
     /// A 95% interval for it; `None` if only one row or group counts.
     pub interval: Option<[f64; 2]>,
+    /// What that interval says of the method.
+    pub verdict: Verdict,
 }
 
 /// A weighted sum and its weight.

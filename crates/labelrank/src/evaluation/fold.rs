@@ -7,7 +7,7 @@ use super::ledger::Exam;
 use super::measures::{Comparison, Measure};
 use crate::confidence::Confidence;
 use crate::data::{Dataset, Features, Observations, Order, Rankings};
-use crate::model::Pool;
+use crate::model::{Notices, Pool};
 use crate::random::{Purpose, sample, stream};
 use crate::training::{pick, prepare};
 use crate::{Method, Model, Options, Result, Runtime};
@@ -50,7 +50,7 @@ pub(super) struct Outcome {
     pub confidence: Vec<Confidence>,
     /// For each feature, the tau that is lost without it.
     pub importance: Vec<Ratio>,
-    pub warning: Option<String>,
+    pub notices: Notices,
 }
 
 impl Fold<'_> {
@@ -63,7 +63,7 @@ impl Fold<'_> {
                 rankings,
                 confidence: Vec::new(),
                 importance: Vec::new(),
-                warning: None,
+                notices: Notices::default(),
             });
         };
         let prepared =
@@ -78,12 +78,7 @@ impl Fold<'_> {
             Some((seed, index)) => self.importance(&model, seed, index, runtime)?,
             None => Vec::new(),
         };
-        Ok(Outcome {
-            rankings,
-            confidence,
-            importance,
-            warning: model.calibration().and_then(|calibration| calibration.warning()),
-        })
+        Ok(Outcome { rankings, confidence, importance, notices: model.notices_by_kind() })
     }
 
     /// Deleting labels hides no score, so that the gap to close stays the same. A label with no

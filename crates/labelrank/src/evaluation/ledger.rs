@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::estimate::{Difference, Metric, Ratio, Series};
 use super::measures::{Comparison, Measure};
 use super::report::Curves;
+use super::verdict;
 use crate::confidence::Confidence;
 use crate::data::{Dataset, Rankings};
 use crate::folds;
@@ -114,6 +115,8 @@ impl<'a> Ledger<'a> {
     pub fn metrics(&self, baselines: &[(&str, &Self)], reference: Option<&Self>) -> Vec<Metric> {
         let metric = |&measure: &Measure| {
             let series = self.series(measure, reference)?;
+            let (least, most) = measure.range();
+            let interval = series.interval().map(|ends| ends.map(|end| end.clamp(least, most)));
             let difference = measure.sign(self.exam.score_sign()).and_then(|sign| {
                 let differences = baselines.iter().filter_map(|&(name, baseline)| {
                     let paired =
@@ -121,16 +124,16 @@ impl<'a> Ledger<'a> {
                             sum: own.sum - other.sum,
                             ..other
                         });
+                    let ends = paired.interval();
                     Some(Difference {
                         baseline: name.to_owned(),
                         mean: paired.mean()?,
-                        interval: paired.interval(),
+                        interval: ends,
+                        verdict: verdict::judge(measure, sign, interval, ends),
                     })
                 });
                 differences.min_by(|a, b| (sign * a.mean).total_cmp(&(sign * b.mean)))
             });
-            let (least, most) = measure.range();
-            let interval = series.interval().map(|ends| ends.map(|end| end.clamp(least, most)));
             Some(Metric {
                 name: measure.name(),
                 mean: series.mean()?,

@@ -34,6 +34,11 @@ pub(super) fn check_picks(top: &[usize]) -> Result<()> {
     if top.contains(&0) { Err(Error::option("top", "must be at least 1")) } else { Ok(()) }
 }
 
+pub(super) fn picks_notice(top: &[usize], n_labels: usize) -> Option<String> {
+    let most = top.iter().max().filter(|&&most| most > n_labels)?;
+    Some(format!("top {most} is more than the {n_labels} labels, so it picks them all"))
+}
+
 impl Measure {
     /// The measures to report, in order.
     pub fn reported(top: &[usize], has_scores: bool, has_confidence: bool) -> Vec<Self> {

@@ -1,5 +1,6 @@
 //! Measuring methods on rows that they have not seen, always beside a baseline.
 
+mod account;
 mod deletion;
 mod estimate;
 mod fold;

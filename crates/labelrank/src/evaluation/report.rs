@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::{Evaluation, Metric, Verdict};
+use super::{Evaluation, Metric, Verdict, verdict};
 use crate::data::{Dataset, Direction, Rankings, Shape};
 use crate::{Options, folds};
 
@@ -14,14 +14,34 @@ pub struct Report {
     pub conclusion: String,
     /// The rows that were tested.
     pub data: DataSummary,
+    /// The rows that were trained on, if the test data was separate.
+    pub training_data: Option<DataSummary>,
     /// The plan that reproduces the report.
     pub evaluation: Evaluation,
     /// The folds in each repeat; 1 with separate test data.
     pub n_folds: usize,
-    /// False if there was separate test data.
-    pub is_cross_validation: bool,
     /// For each share of deleted labels: the methods in the order given, then the baselines.
     pub results: Vec<MethodResult>,
+    /// What the user should know, each as one sentence.
+    pub notices: Vec<String>,
+}
+
+impl Report {
+    /// False if there was separate test data.
+    pub fn is_cross_validation(&self) -> bool {
+        self.training_data.is_none()
+    }
+
+    /// The method that the conclusion speaks of: at the least share of deleted labels, the best
+    /// on the measure that decides a [`Verdict`]. `None` if only baselines were evaluated.
+    pub fn best_method(&self) -> Option<&MethodResult> {
+        verdict::best(&self.results, |result| !result.is_baseline)
+    }
+
+    /// The better baseline, by the rule of [`best_method`](Self::best_method).
+    pub fn best_baseline(&self) -> Option<&MethodResult> {
+        verdict::best(&self.results, |result| result.is_baseline)
+    }
 }
 
 /// How one method did at one share of deleted labels.
@@ -31,14 +51,15 @@ pub struct MethodResult {
     /// The method's name, or `constant-score` for the labels in order of mean score. A method
     /// that is evaluated more than once is numbered: `lwd #1`, `lwd #2`.
     pub method: String,
-    /// The options that it was given; `None` for a baseline.
+    /// The options that it was given; `None` for a baseline that the plan did not list.
     #[serde(skip)]
     pub options: Option<Options>,
     /// The share of training labels that was deleted.
     pub drop: f64,
     /// Whether it is `constant` or `constant-score`.
     pub is_baseline: bool,
-    /// How it compares with the better baseline; `None` for a baseline.
+    /// The verdict on the regret of its first pick where there are scores, and on Kendall's tau
+    /// otherwise; `None` for a baseline.
     pub verdict: Option<Verdict>,
     /// The measures that at least one row counts for.
     #[serde(serialize_with = "by_name")]
@@ -53,9 +74,6 @@ pub struct MethodResult {
     /// Each feature's importance, largest first, if it was asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub importance: Vec<Importance>,
-    /// A [calibration warning](crate::Calibration::warning) from one of the folds.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub warning: Option<String>,
     /// For each repeat, the prediction for each tested row.
     #[serde(skip)]
     pub predictions: Vec<Rankings>,
@@ -70,6 +88,8 @@ pub struct Scorecard {
     /// The measures that at least one row counts for.
     #[serde(serialize_with = "by_name")]
     pub metrics: Vec<Metric>,
+    /// What the user should know, each as one sentence.
+    pub notices: Vec<String>,
 }
 
 impl MethodResult {

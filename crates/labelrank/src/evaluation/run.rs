@@ -4,10 +4,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::estimate::Series;
+use super::account::{Account, close};
 use super::fold::{Contestant, Fold, Outcome};
 use super::ledger::{Exam, Ledger};
-use super::report::{DataSummary, Importance, MethodResult, Report, Scorecard};
+use super::report::{DataSummary, Report, Scorecard};
 use super::{Evaluation, Folds, deletion, measures, verdict};
 use crate::data::{Dataset, Rankings};
 use crate::random::{Purpose, stream};
@@ -38,7 +38,8 @@ pub fn score(
     let mut ledger = Ledger::new(&exam);
     runtime.install(|| {
         ledger.record(&(0..truth.n_rows()).collect::<Vec<_>>(), predictions, &[]);
-        Ok(Scorecard { data: DataSummary::new(truth), metrics: ledger.metrics(&[], None) })
+        let notices = Vec::from_iter(measures::picks_notice(top, truth.labels().count()));
+        Ok(Scorecard { data: DataSummary::new(truth), metrics: ledger.metrics(&[], None), notices })
     })
 }
 
@@ -46,30 +47,6 @@ fn check_measurable(data: &Dataset) -> Result<()> {
     match (0..data.n_rows()).any(|row| data.is_usable(row)) {
         true => Ok(()),
         false => Err(crate::training::no_usable_row()),
-    }
-}
-
-/// All that one contestant has gathered at one share of deleted labels.
-struct Account<'a> {
-    ledger: Ledger<'a>,
-    predictions: Vec<Rankings>,
-    importance: Vec<Series>,
-    warning: Option<String>,
-}
-
-impl Account<'_> {
-    fn enter(&mut self, repeat: usize, rows: &[usize], outcome: Outcome) {
-        self.ledger.record(rows, &outcome.rankings, &outcome.confidence);
-        let Rankings { n_labels, ranks } = &mut self.predictions[repeat];
-        for (at, &row) in rows.iter().enumerate() {
-            ranks[row * *n_labels..][..*n_labels].copy_from_slice(outcome.rankings.row(at));
-        }
-        self.importance.resize(outcome.importance.len(), Series::default());
-        for (series, loss) in self.importance.iter_mut().zip(outcome.importance) {
-            series.by_unit.push(loss);
-            series.by_fold.push(loss);
-        }
-        self.warning = self.warning.take().or(outcome.warning);
     }
 }
 
@@ -107,14 +84,9 @@ pub(super) fn evaluate(
     runtime.report("evaluating", 0, n_steps);
 
     let mut results = Vec::new();
+    let mut notices = Vec::from_iter(measures::picks_notice(&plan.top, n_labels));
     for &drop in &plan.drop {
-        let blank = Rankings { n_labels, ranks: vec![0; tested.n_rows() * n_labels] };
-        let open = |_| Account {
-            ledger: Ledger::new(&exam),
-            predictions: vec![blank.clone(); plan.repeats],
-            importance: Vec::new(),
-            warning: None,
-        };
+        let open = |_| Account::new(&exam, plan.repeats);
         let mut accounts: Vec<Account> = contestants.iter().map(open).collect();
         for repeat in 0..plan.repeats {
             let tests: Vec<(usize, Vec<usize>)> = split(repeat)?.into_iter().enumerate().collect();
@@ -159,17 +131,30 @@ pub(super) fn evaluate(
                 }
             }
         }
-        results.extend(close(&contestants, accounts, drop, tested));
+        for notice in accounts.iter().flat_map(|account| account.notices.iter().flatten()) {
+            let notice = in_context(notice, drop, test.is_none());
+            if !notices.contains(&notice) {
+                notices.push(notice);
+            }
+        }
+        results.extend(close(plan, &contestants, accounts, drop, tested));
     }
     let conclusion = verdict::conclusion(&results);
     Ok(Report {
         conclusion,
         data: DataSummary::new(tested),
+        training_data: test.map(|_| DataSummary::new(data)),
         evaluation: plan.clone(),
         n_folds,
-        is_cross_validation: test.is_none(),
         results,
+        notices,
     })
+}
+
+/// A notice from one fit, led by where it arose.
+fn in_context(notice: &str, drop: f64, has_folds: bool) -> String {
+    let deletion = if drop > 0.0 { format!("at drop {drop}, ") } else { String::new() };
+    format!("{deletion}{}{notice}", if has_folds { "in at least one fold, " } else { "" })
 }
 
 /// The methods, then the baselines.
@@ -218,79 +203,4 @@ fn test_folds(plan: &Evaluation, data: &Dataset, repeat: usize) -> Result<Vec<Ve
         ));
     }
     Ok(tests)
-}
-
-fn distinct_names(contestants: &[Contestant]) -> Vec<String> {
-    let name = |(at, contestant): (usize, &Contestant)| {
-        let name = contestant.name();
-        let count =
-            |among: &[Contestant]| among.iter().filter(|other| other.name() == name).count();
-        if count(contestants) > 1 {
-            format!("{name} #{}", count(&contestants[..=at]))
-        } else {
-            name
-        }
-    };
-    contestants.iter().enumerate().map(name).collect()
-}
-
-fn close(
-    contestants: &[Contestant],
-    accounts: Vec<Account>,
-    drop: f64,
-    data: &Dataset,
-) -> Vec<MethodResult> {
-    let names = distinct_names(contestants);
-    let all = || {
-        contestants
-            .iter()
-            .zip(&names)
-            .zip(&accounts)
-            .map(|((contestant, name), account)| (contestant, name.as_str(), &account.ledger))
-    };
-    let baselines: Vec<_> = all()
-        .filter(|entry| entry.0.is_baseline())
-        .map(|(_, name, ledger)| (name, ledger))
-        .collect();
-    let reference =
-        all().find(|entry| matches!(entry.0, Contestant::MeanScore)).map(|entry| entry.2);
-    let metrics: Vec<_> = all()
-        .map(|(contestant, _, ledger)| {
-            ledger.metrics(if contestant.is_baseline() { &[] } else { &baselines }, reference)
-        })
-        .collect();
-
-    let results = contestants.iter().zip(&names).zip(accounts).zip(metrics).map(
-        |(((contestant, name), account), metrics)| {
-            let losses = data.features().columns().iter().zip(&account.importance);
-            let importance = losses.filter_map(|(column, series)| {
-                Some(Importance {
-                    column: column.name().to_owned(),
-                    mean: series.mean()?,
-                    std: series.std(),
-                })
-            });
-            let mut importance: Vec<Importance> = importance.collect();
-            importance.sort_by(|a, b| b.mean.total_cmp(&a.mean));
-            MethodResult {
-                method: name.clone(),
-                options: match contestant {
-                    Contestant::Method(options) if !contestant.is_baseline() => {
-                        Some(options.clone())
-                    }
-                    _ => None,
-                },
-                drop,
-                is_baseline: contestant.is_baseline(),
-                verdict: verdict::of(&metrics),
-                metrics,
-                curves: account.ledger.curves(),
-                rank_counts: account.ledger.rank_counts,
-                importance,
-                warning: account.warning,
-                predictions: account.predictions,
-            }
-        },
-    );
-    results.collect()
 }

@@ -1,4 +1,4 @@
-//! Building blocks for labelrank's own Python package. They may change in any release.
+//! Building blocks for labelrank's own crates and Python package. They may change in any release.
 
 mod choice;
 pub mod partitioned;

@@ -126,6 +126,11 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// What to tell the user if there are fewer usable rows than neighbors.
+    pub fn notice(&self) -> Option<String> {
+        self.options.neighbors_notice(self.extent.n_usable)
+    }
+
     /// The options must name a nearest-neighbor method and its number of neighbors.
     pub fn new(extent: Extent, totals: &Totals, options: Options) -> Result<Self> {
         options.check()?;

@@ -3,11 +3,8 @@
 //! The caller trains one classifier for each question, and passes back, row after row, the
 //! probability of a yes to each.
 
-use rayon::prelude::*;
-
-use crate::data::{Matrix, Observations};
-use crate::evidence::{Evidence, Need};
-use crate::global::{Questions, fit_slope};
+use crate::data::Observations;
+use crate::global::Questions;
 use crate::labelwise::check_probability;
 use crate::{Error, Options, Prediction, Result, Runtime};
 
@@ -41,17 +38,20 @@ impl Decomposition {
     pub fn fit_slope(
         &self,
         rows: &Observations,
+        weights: Option<&[f64]>,
         probabilities: &[f64],
         runtime: &Runtime,
     ) -> Result<f64> {
-        if (self.count_rows(probabilities)?, self.n_labels) != (rows.n_rows(), rows.n_labels()) {
-            return Err(Error::Data("the probabilities do not match the rows".into()));
+        if (self.count_rows(probabilities)?, self.n_labels) != (rows.n_rows(), rows.n_labels())
+            || weights.is_some_and(|weights| weights.len() != rows.n_rows())
+        {
+            return Err(Error::Data("the probabilities or weights do not match the rows".into()));
         }
         let positions = probabilities
             .chunks_exact(self.n_questions())
             .flat_map(|row| self.questions.positions(row));
-        let positions = Matrix::new(self.n_labels, positions.collect());
-        runtime.install(|| Ok(fit_slope(rows, &positions)))
+        let positions = Vec::from_iter(positions);
+        runtime.install(|| Ok(self.questions.fit_slope(rows, weights, &positions)))
     }
 
     /// What `read` takes from the prediction for each row.
@@ -62,18 +62,10 @@ impl Decomposition {
         runtime: &Runtime,
         read: impl Fn(Prediction) -> T + Sync,
     ) -> Result<Vec<T>> {
-        self.count_rows(probabilities)?;
-        let buffers = || (Evidence::new(self.n_labels), Vec::new());
-        runtime.install(|| {
-            let rows = probabilities.par_chunks(self.n_questions()).map_init(
-                buffers,
-                |(evidence, positions), row| {
-                    runtime.check()?;
-                    self.questions.decode(row, slope, Need::Both, positions, evidence);
-                    Ok(read(Prediction::uncalibrated(evidence)))
-                },
-            );
-            rows.collect()
+        let (n_rows, width) = (self.count_rows(probabilities)?, self.n_questions());
+        let of_row = |row: usize| Ok(&probabilities[row * width..][..width]);
+        self.questions.decode_rows(n_rows, of_row, slope, runtime, |evidence| {
+            read(Prediction::uncalibrated(evidence))
         })
     }
 

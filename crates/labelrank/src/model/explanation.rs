@@ -65,7 +65,7 @@ pub struct MemberExplanation {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct TrainingRow {
-    /// Its place among the rows of the training data, counting from 1.
+    /// Its place among the rows of the training data, counting from 0.
     pub row: usize,
     /// Its id, if the data had ids.
     pub id: Option<String>,
@@ -159,7 +159,7 @@ impl Model {
         let name_chain =
             |chain: &Vec<Vec<usize>>| chain.iter().map(|class| self.name_all(class)).collect();
         let rows = neighbors.into_iter().map(|(neighbor, distance)| TrainingRow {
-            row: self.body.source_rows[neighbor.row] as usize + 1,
+            row: self.body.source_rows[neighbor.row] as usize,
             id: self.body.ids.get(neighbor.row).cloned(),
             weight: neighbor.weight,
             distance,

@@ -19,6 +19,9 @@ use crate::ranker::{Member, Ranker};
 use crate::training::{Prepared, pick, prepare};
 use crate::{Error, Method, Options, Result, Runtime, tuning};
 
+/// At most one notice of each kind, so that those of several fits can be merged.
+pub(crate) type Notices = [Option<String>; 3];
+
 /// A fitted label ranker, with its feature encoding and label names.
 pub struct Model {
     header: Header,
@@ -33,6 +36,7 @@ struct Header {
     options: Options,
     members: Vec<Member>,
     n_rows: usize,
+    #[serde(serialize_with = "Calibration::write", deserialize_with = "Calibration::read")]
     calibration: Option<Calibration>,
     metadata: BTreeMap<String, String>,
 }
@@ -125,6 +129,23 @@ impl Model {
     /// Its calibration, if it was fitted with [`Options::confidence`].
     pub fn calibration(&self) -> Option<&Calibration> {
         self.header.calibration.as_ref()
+    }
+
+    /// What the user should know of the fit, each as one sentence.
+    pub fn notices(&self) -> Vec<String> {
+        self.notices_by_kind().into_iter().flatten().collect()
+    }
+
+    pub(crate) fn notices_by_kind(&self) -> Notices {
+        let options = self.options();
+        let is_blind = self.columns().is_empty() && options.method != Method::Constant;
+        let has_neighbors =
+            self.members().iter().any(|member| member.options.method.has_neighbors());
+        [
+            is_blind.then(|| "there are no features, so every case gets the same ranking".into()),
+            options.neighbors_notice(self.n_rows()).filter(|_| has_neighbors),
+            self.calibration().and_then(Calibration::notice),
+        ]
     }
 
     /// Notes that are saved with the model and never affect a prediction.

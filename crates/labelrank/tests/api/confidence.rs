@@ -49,9 +49,24 @@ fn too_few_telling_rows_give_the_worst_case_and_a_warning() {
         let partial =
             with_observations(&data, drop_labels(data.observations(), 0.7, mode, 0).unwrap());
         let model = fit(&partial, &Options::new(Method::Linear).confidence(0.9));
-        assert!(model.calibration().unwrap().warning().unwrap().contains("needs 9"));
+        assert!(model.calibration().unwrap().notice().unwrap().contains("needs 9"));
         let (_, all) = model.predict_confidence(data.features(), &Runtime::new()).unwrap();
         assert!(all.iter().all(|one| one.intervals.iter().all(|ranks| *ranks == (1..=8))));
         assert_eq!(all.iter().any(|one| one.shortlist.len() < 8), calibrates_shortlists);
     }
+}
+
+#[test]
+fn too_few_groups_give_a_notice() {
+    let notices = |n_groups: u32| {
+        let data = noisy(1, 90, 4).with_groups((0..90).map(|row| row % n_groups).collect());
+        fit(&data.unwrap(), &Options::new(Method::Constant).confidence(0.9)).notices()
+    };
+    for n_groups in [1, 8] {
+        assert!(
+            notices(n_groups)[0]
+                .contains(&format!("needs 9 groups to calibrate on, and has {n_groups};"))
+        );
+    }
+    assert!(notices(9).is_empty());
 }

@@ -25,14 +25,12 @@ fn the_listed_neighbors_and_weights_give_back_the_prediction() {
             let member = model.explain(queries.features(), query).unwrap().members.remove(0);
             let mut costs = [[0.0; 4]; 4];
             for neighbor in &member.neighbors {
-                assert_eq!(neighbor.id, Some(format!("case {}", neighbor.row)));
+                assert_eq!(neighbor.id, Some(format!("case {}", neighbor.row + 1)));
                 let chain = neighbor.ranking[0].concat();
                 for (place, name) in chain.iter().enumerate() {
                     let label = model.labels().index_of(name).unwrap();
                     assert_eq!(
-                        usize::from(
-                            *data.observations().row(neighbor.row - 1).interval(label).start()
-                        ),
+                        usize::from(*data.observations().row(neighbor.row).interval(label).start()),
                         place + 1
                     );
                     for (position, cost) in costs[label].iter_mut().enumerate() {

@@ -24,7 +24,7 @@ fn model(scale: Scale) -> Model {
 /// The query's distance from each of the two training rows.
 fn distances(scale: Scale, query: &Features) -> [f64; 2] {
     let neighbors = model(scale).explain(query, 0).unwrap().members.remove(0).neighbors;
-    [1, 2].map(|row| {
+    [0, 1].map(|row| {
         (neighbors.iter().find(|neighbor| neighbor.row == row).unwrap().distance.unwrap() * 1e6)
             .round()
             / 1e6

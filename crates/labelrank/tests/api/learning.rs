@@ -358,3 +358,13 @@ fn labelwise_decomposition_over_a_nearest_neighbor_learner_is_lwd() {
         predict(&fit(&train, &options), &test)
     );
 }
+
+#[test]
+fn ordinal_probabilities_follow_the_row_weights() {
+    // Half of the rows say each, but those that put the first label first have 90% of the weight.
+    let data = from_ranks(1, vec![0.0; 200], 2, &[1.0, 2.0, 2.0, 1.0].repeat(100));
+    let data = data.with_weights([9.0, 1.0].repeat(100)).unwrap();
+    let model = fit(&data, &Options::new(Method::Ordinal).penalty(1.0));
+    let found = model.explain(data.features(), 0).unwrap().pairwise.probability(0, 1);
+    assert!((found - 0.9).abs() < 0.01, "{found}");
+}

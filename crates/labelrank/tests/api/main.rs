@@ -6,5 +6,6 @@ mod explanation;
 mod features;
 mod learning;
 mod model_file;
+mod options;
 mod released;
 mod synthetic;

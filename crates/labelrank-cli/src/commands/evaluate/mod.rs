@@ -125,7 +125,7 @@ impl Evaluate {
         if let Some(path) = &self.report {
             let page =
                 labelrank_report::html(&report, &title(&self.data), command_line(words).as_deref());
-            labelrank_io::write_file(path, page.as_bytes())?;
+            labelrank_io::internal::write_file(path, page.as_bytes())?;
         }
         if self.json { terminal::print_json(&report) } else { page::of(&report).print() }
     }

@@ -1,8 +1,6 @@
 //! An evaluation's results for the terminal.
 
-use std::collections::BTreeSet;
-
-use labelrank::evaluation::{DropMode, Folds, MethodResult, Report};
+use labelrank::evaluation::{DataSummary, DropMode, Folds, MethodResult, Report};
 
 use crate::commands::describe;
 use crate::terminal::{Page, Table, counted, measures};
@@ -12,20 +10,27 @@ const MAX_FEATURES_SHOWN: usize = 15;
 const COMPARED: [&str; 3] = ["kendall_tau", "hit_rate_at_", "regret_at_"];
 
 pub fn notices(report: &Report, asked_for_folds: bool) -> Vec<String> {
-    let warnings: BTreeSet<_> =
-        report.results.iter().filter_map(|result| result.warning.clone()).collect();
     let is_capped =
         matches!(report.evaluation.folds, Folds::Random(count) if count > report.n_folds);
     let unit = if report.data.n_groups.is_some() { "group" } else { "row" };
     let capped = (asked_for_folds && is_capped)
         .then(|| format!("using {} folds, one for each {unit}", report.n_folds));
-    capped.into_iter().chain(warnings).collect()
+    capped.into_iter().chain(report.notices.iter().cloned()).collect()
 }
 
 pub fn of(report: &Report) -> Page {
     let mut page = Page::default();
-    let facts = [describe(&report.data, Some(report.data.n_features)), protocol(report)];
-    page.text(facts.into_iter().chain(measures::left_out(&report.data)));
+    let size = |data: &DataSummary| describe(data, Some(data.n_features));
+    let sizes = match &report.training_data {
+        None => vec![size(&report.data)],
+        Some(training) => {
+            vec![
+                format!("Trained on {}", size(training)),
+                format!("Tested on {}", size(&report.data)),
+            ]
+        }
+    };
+    page.text(sizes.into_iter().chain([protocol(report)]).chain(measures::left_out(&report.data)));
 
     for results in report.results.chunk_by(|a, b| a.drop == b.drop) {
         if report.evaluation.drop != [0.0] {
@@ -48,7 +53,7 @@ pub fn of(report: &Report) -> Page {
 fn protocol(report: &Report) -> String {
     let (plan, n_folds) = (&report.evaluation, report.n_folds);
     let split = match plan.folds {
-        _ if !report.is_cross_validation => "Measured on separate test data".to_owned(),
+        _ if !report.is_cross_validation() => "Measured on separate test data".to_owned(),
         Folds::Given(_) => format!("Cross-validation on the data's own {n_folds} folds"),
         Folds::LeaveOneOut => format!("Leave-one-out cross-validation ({n_folds} folds)"),
         _ => format!("{n_folds}-fold cross-validation"),
@@ -104,9 +109,7 @@ fn differences(results: &[MethodResult]) -> Table {
         for (name, difference) in
             metrics.filter_map(|metric| Some((&metric.name, metric.difference.as_ref()?)))
         {
-            let sign = if difference.mean > 0.0 { "+" } else { "" };
-            let mean = format!("{sign}{}", measures::value(name, difference.mean));
-            let interval = measures::interval(name, difference.interval);
+            let [mean, interval] = measures::difference(name, difference);
             table.row([&result.method, name, &difference.baseline, &mean, &interval]);
         }
     }

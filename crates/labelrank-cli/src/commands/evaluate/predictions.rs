@@ -4,13 +4,12 @@ use std::path::Path;
 
 use anyhow::Result;
 use labelrank::evaluation::Report;
-use labelrank_io::{CsvWriter, Loaded, OutputFile, format_order};
+use labelrank_io::internal::CsvWriter;
+use labelrank_io::{Loaded, OutputFile, format_order};
 
 /// Writes a row for each case, with columns for method, drop and repeat where there are several.
 pub fn write(path: &Path, report: &Report, tested: &Loaded) -> Result<()> {
     let plan = &report.evaluation;
-    let was_asked_for =
-        |name: &str| plan.methods.iter().any(|options| options.method.to_string() == name);
     let is_shown = [true, plan.methods.len() > 1, plan.drop.len() > 1, plan.repeats > 1, true];
 
     let mut file = OutputFile::create(path)?;
@@ -21,11 +20,7 @@ pub fn write(path: &Path, report: &Report, tested: &Loaded) -> Result<()> {
         writer.end_row()
     };
     write_row([tested.conventions.id().unwrap_or("row"), "method", "drop", "repeat", "ranking"])?;
-    for result in report
-        .results
-        .iter()
-        .filter(|result| result.options.is_some() || was_asked_for(&result.method))
-    {
+    for result in report.results.iter().filter(|result| result.options.is_some()) {
         for (rankings, repeat) in result.predictions.iter().zip(1usize..) {
             let (drop, repeat) = (result.drop.to_string(), repeat.to_string());
             for row in 0..rankings.n_rows() {

@@ -4,7 +4,8 @@ use std::io::Write;
 
 use anyhow::Result;
 use labelrank::Confidence;
-use labelrank_io::{CsvWriter, Queries, RankingFormat, format_order};
+use labelrank_io::internal::{CsvWriter, RankingFormat};
+use labelrank_io::{Queries, format_order};
 
 use super::Job;
 

@@ -6,14 +6,15 @@ mod json;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use labelrank::{Calibration, Labels, Model, Ranks, Runtime};
-use labelrank_io::{Batch, Queries, RankingFormat};
+use labelrank_io::internal::{RankingFormat, find_labels};
+use labelrank_io::{Batch, Queries};
 
 use crate::args::{Names, QueryArgs};
 use crate::files::{self, Output};
-use crate::terminal::{self, with_progress};
+use crate::terminal::{self, counted, with_progress};
 
 /// A batch holds about this many numbers, in its features and its results together.
 const BATCH_CELLS: usize = 1 << 21;
@@ -37,9 +38,12 @@ pub struct Predict {
     /// Write to this file, and not to standard output
     #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
     output: PathBuf,
-    /// The form of the output
+    /// The form of the CSV
     #[arg(long, default_value = "order")]
     format: Format,
+    /// Write JSON, with the order, the ranks and pairwise probabilities
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
     /// Give only the K best labels
     #[arg(long, value_name = "K")]
     top: Option<NonZeroUsize>,
@@ -52,12 +56,10 @@ pub struct Predict {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
-    /// CSV with a ranking column, such as Pop>Rock>Jazz
+    /// A ranking column, such as Pop>Rock>Jazz
     Order,
-    /// CSV with a column of ranks for each label
+    /// A column of ranks for each label
     Ranks,
-    /// JSON with the order, the ranks and pairwise probabilities
-    Json,
 }
 
 /// One run: what to ask of the model, and which part of its answers to give.
@@ -82,7 +84,14 @@ impl Predict {
             Some(_) if !has_all => terminal::notices([
                 "shortlists and rank intervals hold among all labels, so --only leaves them out",
             ]),
-            calibration => terminal::notices(calibration.and_then(Calibration::warning)),
+            calibration => terminal::notices(calibration.and_then(Calibration::notice)),
+        }
+
+        if let Some(top) = self.top.filter(|top| top.get() > shown.len()) {
+            let labels = counted(shown.len(), "label");
+            terminal::notices([format!(
+                "top {top} is more than the {labels}, so it picks them all"
+            )]);
         }
 
         let mut queries = self.table.open(&self.data, &model)?;
@@ -92,9 +101,9 @@ impl Predict {
             let has_confidence = has_all && model.calibration().is_some();
             let job = Job { model: &model, runtime, shown: shown.clone(), top, has_confidence };
             match self.format {
+                _ if self.json => json::write(&job, &mut queries, &mut output),
                 Format::Order => csv::write(&job, RankingFormat::Order, &mut queries, &mut output),
                 Format::Ranks => csv::write(&job, RankingFormat::Ranks, &mut queries, &mut output),
-                Format::Json => json::write(&job, &mut queries, &mut output),
             }
         };
         // A bar would get in the way of rows on the terminal.
@@ -114,15 +123,7 @@ fn shown_labels(labels: &Labels, only: &[String]) -> Result<Vec<usize>> {
     if only.is_empty() {
         return Ok((0..labels.count()).collect());
     }
-    let find = |name: &String| {
-        labels.index_of(name).ok_or_else(|| {
-            const MAX_LISTED: usize = 30;
-            let known = labels.names()[..labels.count().min(MAX_LISTED)].join(", ");
-            let more = if labels.count() > MAX_LISTED { ", …" } else { "" };
-            anyhow!("--only: unknown label {name:?} (known: {known}{more})")
-        })
-    };
-    let mut shown = only.iter().map(find).collect::<Result<Vec<usize>>>()?;
+    let mut shown = find_labels(labels, only).context("--only")?;
     shown.sort_unstable();
     ensure!(shown.windows(2).all(|pair| pair[0] != pair[1]), "--only names a label twice");
     Ok(shown)

@@ -1,0 +1,4 @@
+//! Building blocks for labelrank's own command and Python package. They may change in any release.
+
+pub use crate::output::{CsvWriter, RankingFormat, write_file};
+pub use crate::ranking::{find_labels, label_order, parse_names};
