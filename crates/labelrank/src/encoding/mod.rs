@@ -1,10 +1,15 @@
 //! From the user's columns to points in space, by rules learned on the training rows.
 
 mod statistics;
+mod stripes;
+
+#[cfg(test)]
+mod tests;
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
+use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -132,13 +137,13 @@ impl Encoding {
                 }
                 _ => None,
             });
-        Ok(Encoder {
-            features,
-            rules: &self.rules,
-            affine: affine.collect(),
-            sources,
-            width: self.width(),
-        })
+        let affine = affine
+            .collect::<Option<Vec<_>>>()
+            .filter(|rules| rules.len() == features.columns().len());
+        let affine = affine.map(|rules| {
+            [0, 1, 2].map(|part| stripes::repeat(rules.iter().map(|rule| rule[part])))
+        });
+        Ok(Encoder { features, rules: &self.rules, affine, sources, width: self.width() })
     }
 }
 
@@ -171,8 +176,9 @@ pub(crate) struct Encoder<'a> {
     features: &'a Features<'a>,
     rules: &'a [Rule],
     sources: Vec<Source>,
-    /// The rules, if all are plain numbers in the table's own order, as they are for most large tables.
-    affine: Option<Vec<[f64; 3]>>,
+    /// A stripe's centers, factors and fills, if the table holds just the model's columns, in its
+    /// order, and all are plain numbers. Most large tables do.
+    affine: Option<[Vec<f64>; 3]>,
     width: usize,
 }
 
@@ -194,17 +200,18 @@ impl Encoder<'_> {
         Ok(points)
     }
 
-    fn fill(&self, rows: &[usize], zeros: &mut [f64]) {
+    fn fill(&self, rows: &[usize], mut zeros: &mut [f64]) {
+        if let Some([centers, factors, fills]) = &self.affine {
+            return dispatch!(Level::new(), _ => for cells in stripes::of(self.features, rows) {
+                let slots = zeros.split_off_mut(..cells.len()).unwrap_or_default();
+                let rules = centers.iter().zip(factors).zip(fills);
+                for ((slot, &x), ((&center, &factor), &fill)) in slots.iter_mut().zip(cells).zip(rules) {
+                    *slot = scale(x, [center, factor, fill]);
+                }
+            });
+        }
         for (&row, point) in rows.iter().zip(zeros.chunks_exact_mut(self.width)) {
             let cells = self.features.row(row);
-            if let Some(affine) = &self.affine {
-                point
-                    .iter_mut()
-                    .zip(cells)
-                    .zip(affine)
-                    .for_each(|((slot, &x), &rule)| *slot = scale(x, rule));
-                continue;
-            }
             let mut at = 0;
             for (rule, source) in self.rules.iter().zip(&self.sources) {
                 let x = cells[source.index];

@@ -4,8 +4,10 @@
 //! Integer sums are exact, so threads and partitions can be merged in any order to the same bits.
 
 use borsh::{BorshDeserialize, BorshSerialize};
+use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
+use super::stripes;
 use crate::data::Features;
 
 const STEPS: f64 = (1_u64 << 31) as f64;
@@ -23,8 +25,17 @@ impl Range {
     const EMPTY: Self = Self { min: f64::INFINITY, max: f64::NEG_INFINITY };
 
     pub fn of(features: &Features, rows: &[usize]) -> Vec<Self> {
-        let add = |range: &mut Self, _, x| *range = range.merge(Self { min: x, max: x });
-        summarize(features, rows, Self::EMPTY, add, Self::merge)
+        let length = stripes::length(features.columns().len());
+        summarize(features, rows, Self::EMPTY, Self::merge, |rows| {
+            let (mut mins, mut maxes) =
+                (vec![Self::EMPTY.min; length], vec![Self::EMPTY.max; length]);
+            dispatch!(Level::new(), _ => for cells in stripes::of(features, rows) {
+                for ((min, max), &x) in mins.iter_mut().zip(&mut maxes).zip(cells) {
+                    Self { min: *min, max: *max } = Self { min: *min, max: *max }.merge(Self { min: x, max: x });
+                }
+            });
+            mins.into_iter().zip(maxes).map(|(min, max)| Self { min, max }).collect()
+        })
     }
 
     /// Comparisons with NaN are false, so a missing cell changes nothing.
@@ -53,18 +64,35 @@ pub(crate) struct Moments {
 impl Moments {
     pub fn of(features: &Features, rows: &[usize], ranges: &[Range]) -> Vec<Self> {
         let factor = |range: &Range| if range.width() > 0.0 { STEPS / range.width() } else { 0.0 };
-        let factors: Vec<f64> = ranges.iter().map(factor).collect();
-        let add = |moments: &mut Self, column: usize, x: f64| {
-            if x.is_nan() {
-                moments.missing += 1;
-            } else {
-                let steps = u64::from(((x - ranges[column].min) * factors[column] + 0.5) as u32);
-                moments.count += 1;
-                moments.sum += steps;
-                moments.squares += u128::from(steps * steps);
-            }
-        };
-        summarize(features, rows, Self::default(), add, Self::merge)
+        let factors = stripes::repeat(ranges.iter().map(factor));
+        let mins = stripes::repeat(ranges.iter().map(|range| range.min));
+        summarize(features, rows, Self::default(), Self::merge, |rows| {
+            let [mut missing, mut count, mut sum, mut low, mut high] =
+                [(); 5].map(|()| vec![0_u64; mins.len()]);
+            dispatch!(Level::new(), _ => for cells in stripes::of(features, rows) {
+                let n = cells.len();
+                let (missing, count, sum) = (&mut missing[..n], &mut count[..n], &mut sum[..n]);
+                let (low, high, mins, factors) = (&mut low[..n], &mut high[..n], &mins[..n], &factors[..n]);
+                for at in 0..n {
+                    let steps = nearest_step((cells[at] - mins[at]) * factors[at]);
+                    missing[at] += u64::from(cells[at].is_nan());
+                    count[at] += u64::from(!cells[at].is_nan());
+                    sum[at] += steps;
+                    // Squares are summed in halves, since no vector holds 128-bit numbers.
+                    low[at] += (steps * steps) & 0xffff_ffff;
+                    high[at] += (steps * steps) >> 32;
+                }
+            });
+            let squares = |at: usize| u128::from(low[at]) + (u128::from(high[at]) << 32);
+            (0..mins.len())
+                .map(|at| Self {
+                    missing: missing[at],
+                    count: count[at],
+                    sum: sum[at],
+                    squares: squares(at),
+                })
+                .collect()
+        })
     }
 
     pub fn merge(self, other: Self) -> Self {
@@ -87,22 +115,28 @@ impl Moments {
     }
 }
 
+/// Rounds half up, and gives 0 for NaN. A cast would do, but does not vectorize.
+#[inline(always)]
+fn nearest_step(steps: f64) -> u64 {
+    let within = if steps > 0.0 { steps } else { 0.0 };
+    ((within + 0.5).floor() + (1_u64 << 52) as f64).to_bits() & 0xffff_ffff
+}
+
+/// Merges by column what `of_stripes` finds, in some of the rows, for each cell of a stripe.
 fn summarize<T: Copy + Send + Sync>(
     features: &Features,
     rows: &[usize],
     empty: T,
-    add: impl Fn(&mut T, usize, f64) + Sync,
     merge: impl Fn(T, T) -> T + Sync,
+    of_stripes: impl Fn(&[usize]) -> Vec<T> + Sync + Send,
 ) -> Vec<T> {
-    let start = || vec![empty; features.columns().len()];
-    let parts = rows.par_chunks(ROWS_PER_TASK).map(|rows| {
-        let mut summaries = start();
-        for &row in rows {
-            for (column, (summary, &x)) in summaries.iter_mut().zip(features.row(row)).enumerate() {
-                add(summary, column, x);
-            }
+    let width = features.columns().len();
+    let parts: Vec<Vec<T>> = rows.par_chunks(ROWS_PER_TASK).map(of_stripes).collect();
+    let mut summaries = vec![empty; width];
+    for part in parts {
+        for (column, summary) in (0..width).cycle().zip(part) {
+            summaries[column] = merge(summaries[column], summary);
         }
-        summaries
-    });
-    parts.reduce(start, |a, b| a.into_iter().zip(b).map(|(a, b)| merge(a, b)).collect())
+    }
+    summaries
 }

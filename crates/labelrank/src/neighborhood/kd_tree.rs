@@ -41,6 +41,7 @@ struct Nodes {
 }
 
 pub(super) struct KdTree {
+    level: Level,
     metric: Metric,
     width: usize,
     nodes: Nodes,
@@ -51,7 +52,7 @@ pub(super) struct KdTree {
 
 impl KdTree {
     /// The width must be at most [`MAX_WIDTH`]. Runs in the caller's thread pool.
-    pub fn new(points: &Matrix, metric: Metric) -> Self {
+    pub fn new(level: Level, points: &Matrix, metric: Metric) -> Self {
         let (width, size) = (points.width(), points.values().len());
         let mut tiles = vec![0.0; size + LANES];
         (tiles[..size].par_chunks_mut(1 << 16).zip(points.values().par_chunks(1 << 16)))
@@ -59,7 +60,7 @@ impl KdTree {
         let mut rows: Vec<u32> = (0..points.height() as u32).collect();
         let mut nodes = Nodes::default();
         nodes.build(&mut tiles[..size], &mut rows, 0, 0);
-        Self { metric, width, nodes, tiles, rows }
+        Self { level, metric, width, nodes, tiles, rows }
     }
 
     /// A leaf near the query. Queries sorted by it reuse what is in the cache.
@@ -77,14 +78,8 @@ impl KdTree {
         at as u32
     }
 
-    pub fn search(
-        &self,
-        level: Level,
-        query: &[f64],
-        admit: &dyn Fn(usize) -> bool,
-        nearest: &mut Nearest,
-    ) {
-        dispatch!(level, simd => self.walk(simd, query, admit, nearest));
+    pub fn search(&self, query: &[f64], admit: &dyn Fn(usize) -> bool, nearest: &mut Nearest) {
+        dispatch!(self.level, simd => self.walk(simd, query, admit, nearest));
     }
 
     /// No row under the node precedes this hit.
@@ -161,7 +156,7 @@ impl KdTree {
             close &= close - 1;
             let hit = Hit { key: keys[lane], row: self.rows[start + lane] as usize };
             if hit.precedes(nearest.worst()) && admit(hit.row) {
-                nearest.insert(hit);
+                nearest.insert(simd, hit);
             }
         }
     }

@@ -19,9 +19,23 @@ impl Metric {
         }
     }
 
+    /// The distance that has this sum.
     #[inline(always)]
-    pub fn between(self, a: &[f64], b: &[f64]) -> f64 {
-        a.iter().zip(b).fold(0.0, |sum, (a, b)| sum + self.term(a - b))
+    pub fn root(self, key: f64) -> f64 {
+        if self == Self::Squared { key.sqrt() } else { key }
+    }
+
+    /// The sums from `query` to several points at once, so that their additions overlap.
+    #[inline(always)]
+    pub fn to_each<const N: usize>(self, query: &[f64], points: [&[f64]; N]) -> [f64; N] {
+        let mut sums = [0.0; N];
+        assert!(points.iter().all(|point| point.len() == query.len()));
+        for (axis, x) in query.iter().enumerate() {
+            for (sum, point) in sums.iter_mut().zip(points) {
+                *sum += self.term(x - point[axis]);
+            }
+        }
+        sums
     }
 }
 

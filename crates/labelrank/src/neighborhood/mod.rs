@@ -1,11 +1,13 @@
 //! From a query to weighted training rows. Nothing here knows how rankings are aggregated.
 
 mod forest;
+mod grid;
 mod kd_tree;
 mod metric;
 mod nearest;
 mod scan;
 mod search;
+mod tiles;
 mod tree;
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
+use fearless_simd::{f64x8, prelude::*};
+
 use super::Neighbor;
 use crate::{Distance, NeighborWeights};
 
@@ -14,7 +16,7 @@ pub(crate) struct Hit {
 }
 
 impl Hit {
-    const NONE: Self = Self { key: f64::INFINITY, row: usize::MAX };
+    const NONE: Self = Self { key: f64::INFINITY, row: u32::MAX as usize };
 
     pub fn distance(self, distance: Distance) -> f64 {
         match distance {
@@ -37,10 +39,31 @@ impl Hit {
 /// Up to this k, hits are kept in order; above it, they are gathered and then selected.
 const MAX_SORTED: usize = 128;
 
+const LANES: usize = 8;
+
+/// Hits in order. Rows are floats, to share the keys' lanes.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Slots {
+    keys: [f64; LANES],
+    rows: [f64; LANES],
+}
+
+impl Slots {
+    const EMPTY: Self = Self { keys: [Hit::NONE.key; LANES], rows: [Hit::NONE.row as f64; LANES] };
+
+    #[inline(always)]
+    fn hit(&self, lane: usize) -> Hit {
+        Hit { key: self.keys[lane], row: self.rows[lane] as u32 as usize }
+    }
+}
+
 /// Starts as k slots that are infinitely far.
 #[derive(Clone, Default)]
 pub(crate) struct Nearest {
     k: usize,
+    /// Holds the hits during a search for a small k.
+    slots: Vec<Slots>,
     hits: Vec<Hit>,
 }
 
@@ -48,28 +71,45 @@ impl Nearest {
     pub(super) fn reset(&mut self, k: usize) {
         self.k = k;
         self.hits.clear();
-        self.hits.resize(k, Hit::NONE);
+        self.slots.clear();
+        if k > MAX_SORTED {
+            self.hits.resize(k, Hit::NONE);
+        } else {
+            self.slots.resize(k.div_ceil(LANES), Slots::EMPTY);
+        }
+    }
+
+    pub(super) fn k(&self) -> usize {
+        self.k
     }
 
     /// A hit that no row of the k nearest comes after.
     #[inline(always)]
     pub(super) fn worst(&self) -> Hit {
-        self.hits[self.k - 1]
+        match self.slots.last() {
+            Some(slots) => slots.hit((self.k - 1) % LANES),
+            None => self.hits[self.k - 1],
+        }
     }
 
-    /// Adds a hit that precedes the worst.
+    /// Adds a hit. Every slot is rewritten, since a branch on its place could not be predicted.
     #[inline(always)]
-    pub(super) fn insert(&mut self, hit: Hit) {
-        if self.k > MAX_SORTED {
+    pub(super) fn insert<S: Simd>(&mut self, simd: S, hit: Hit) {
+        if self.slots.is_empty() {
             return self.gather(hit);
         }
-        let hits = self.hits.as_mut_slice();
-        let mut at = hits.len() - 1;
-        while at > 0 && hit.precedes(hits[at - 1]) {
-            hits[at] = hits[at - 1];
-            at -= 1;
+        let (key, row) = (f64x8::splat(simd, hit.key), f64x8::splat(simd, (hit.row as u32).into()));
+        let mut before = (key, row);
+        for slots in &mut self.slots {
+            let keys = f64x8::load_array_ref(simd, &slots.keys);
+            let rows = f64x8::load_array_ref(simd, &slots.rows);
+            // Each slot passes on the later of its own hit and the new one.
+            let moves = key.simd_lt(keys) | (key.simd_eq(keys) & row.simd_lt(rows));
+            let later = (moves.select(keys, key), moves.select(rows, row));
+            moves.select(before.0.slide::<7>(later.0), keys).store_array(&mut slots.keys);
+            moves.select(before.1.slide::<7>(later.1), rows).store_array(&mut slots.rows);
+            before = later;
         }
-        hits[at] = hit;
     }
 
     fn gather(&mut self, hit: Hit) {
@@ -82,14 +122,17 @@ impl Nearest {
 
     /// Ends the search, leaving the hits nearest first.
     pub(super) fn finish(&mut self) {
-        if self.k > MAX_SORTED {
+        if self.slots.is_empty() {
             self.hits.sort_unstable_by(Hit::compare);
             self.hits.truncate(self.k);
+        } else {
+            self.hits.extend((0..self.k).map(|at| self.slots[at / LANES].hit(at % LANES)));
         }
+        while self.hits.pop_if(|hit| *hit == Hit::NONE).is_some() {}
     }
 
     pub fn hits(&self) -> &[Hit] {
-        &self.hits[..self.hits.partition_point(|hit| hit.row != usize::MAX)]
+        &self.hits
     }
 }
 

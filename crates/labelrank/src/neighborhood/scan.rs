@@ -1,259 +1,311 @@
-//! Exact search in many dimensions: a 16-bit integer screen, then the exact distance.
+//! Exact search in many dimensions: an integer screen, then the exact distance.
 //!
-//! Points are clamped to a box and rounded to a grid. Clamping never increases a difference and
-//! rounding changes it by at most one step, so in d dimensions and in units of steps
+//! The rows are taken a chunk at a time. A first pass, free of branches, keeps only the *peaks* of
+//! each tile: the best score in each lane. Tiles with a peak that is high enough are scored again,
+//! and those of their rows that could be nearer than the k-th hit so far are measured exactly.
 //!
-//! ```text
-//! grid distance <= true distance + sqrt(d)    (Euclidean)
-//! grid distance <= true distance + d          (Manhattan)
-//! ```
-//!
-//! Grid distances are exact integers. A row whose grid distance is past that bound for the
-//! current k-th hit cannot be nearer, and every other row is measured exactly.
+//! The peaks also suggest a score that about k rows reach. Measuring those rows first usually
+//! rules out all others. A wrong guess costs time, and never a neighbor.
 
 use std::sync::Arc;
 
-use fearless_simd::{Level, dispatch, prelude::*};
-use rayon::prelude::*;
+use fearless_simd::{Level, dispatch, i32x16, prelude::*};
 
+use super::grid::{Code, Grid};
 use super::metric::Metric;
 use super::nearest::{Hit, Nearest};
+use super::tiles::{Gauge, Kernel, LINE, LINES, Line, Shorts, TILE, Tiles};
 use crate::data::Matrix;
 
-/// Rows in a panel: two vectors of the widest SIMD level.
-const PANEL: usize = 32;
-/// Queries that share each load of a panel.
+/// Queries that share each load of a tile.
 const GROUP: usize = 4;
-/// Differences of a smaller step could underflow when squared, which the bound does not allow for.
-const LEAST_STEP: f64 = 1e-100;
-
-struct Grid {
-    center: Vec<f64>,
-    steps_per_unit: f64,
-    /// The largest code, small enough for a distance to fit in an `i32`.
-    radius: f64,
-}
-
-impl Grid {
-    fn new(points: &Matrix) -> Self {
-        let stride = points.height().div_ceil((2_048 / points.width()).clamp(32, 256));
-        let sample = || points.rows().step_by(stride);
-        let median = |axis: usize| quantile(sample().map(|point| point[axis]).collect(), 0.5);
-        let center: Vec<f64> = (0..points.width()).map(median).collect();
-        let offsets =
-            sample().flat_map(|point| point.iter().zip(&center).map(|(x, c)| (x - c).abs()));
-        // A few outliers are clamped, rather than allowed to coarsen the grid for all.
-        let reach =
-            2.0 * quantile(offsets.filter(|&offset| offset > 0.0).chain([0.0]).collect(), 0.995);
-        let radius = ((f64::from(i32::MAX) / points.width() as f64).sqrt() / 2.0 - 1.0)
-            .floor()
-            .min(16_000.0);
-        Self { center, steps_per_unit: (reach / radius).max(LEAST_STEP).recip(), radius }
-    }
-
-    /// Gives each word of two codes to `store`, and returns the codes' sum of squares.
-    #[inline]
-    fn encode(&self, point: &[f64], mut store: impl FnMut(usize, i32)) -> i32 {
-        // Shifted to be positive, so that truncation rounds to nearest.
-        let code = |x: f64, center: f64| {
-            let steps = ((x - center) * self.steps_per_unit).clamp(-self.radius, self.radius);
-            (steps + 32_768.5) as i32 - 32_768
-        };
-        let mut squares = 0;
-        for (word, (x, center)) in point.chunks(2).zip(self.center.chunks(2)).enumerate() {
-            let (low, high) = (code(x[0], center[0]), x.get(1).map_or(0, |&x| code(x, center[1])));
-            squares += low * low + high * high;
-            store(word, high << 16 | low & 0xffff);
-        }
-        squares
-    }
-}
-
-fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
-    let rank = (values.len() as f64 * share) as usize;
-    *values.select_nth_unstable_by(rank, f64::total_cmp).1
-}
+/// A chunk stays in the second-level cache while all queries of a block pass over it.
+const CHUNK_BYTES: usize = 1 << 18;
+const MAX_CHUNK_TILES: usize = 256;
+/// The search by which bytes are tried: this many training rows look for this many neighbors.
+const TRIAL: (usize, usize) = (8, 10);
 
 pub(super) struct Scan {
-    metric: Metric,
+    level: Level,
     points: Arc<Matrix>,
-    grid: Grid,
-    /// For each panel: its rows' starting scores, then their first words, their second words...
-    panels: Vec<i32>,
-    /// Where the panels start: on a cache line, so that no load straddles two.
-    start: usize,
+    tiles: Tiles,
 }
 
-/// The encoded queries of a block.
+/// Buffers that a thread reuses from block to block.
 #[derive(Default)]
 pub(super) struct ScanSpace {
     /// For each group, for each word, its queries' codes.
     words: Vec<[i32; GROUP]>,
-    squares: Vec<i32>,
-    /// The score that a row needs to be measured.
-    cutoffs: Vec<i32>,
+    gauges: Vec<Gauge>,
+    /// For each query of a group, for each tile of a chunk.
+    peaks: Vec<Line>,
+    sieve: Sieve,
+}
+
+#[derive(Default)]
+struct Sieve {
+    best_peaks: Vec<Line>,
+    tiles: Vec<usize>,
+    /// The rows that wait to be measured.
+    rows: Vec<usize>,
+    n_measured: usize,
+}
+
+/// One query's part in one chunk.
+struct Query<'a> {
+    point: &'a [f64],
+    index: usize,
+    words: &'a [[i32; GROUP]],
+    gauge: Gauge,
+    first_tile: usize,
+    peaks: &'a [Line],
+    admit: &'a dyn Fn(usize, usize) -> bool,
+    nearest: &'a mut Nearest,
 }
 
 impl Scan {
+    /// Screens with bytes if the CPU can and they tell these rows apart, and else with shorts.
     /// Runs in the caller's thread pool.
-    pub fn new(points: Arc<Matrix>, metric: Metric) -> Self {
-        let grid = Grid::new(&points);
-        let panel_len = (1 + points.width().div_ceil(2)) * PANEL;
-        let mut panels = vec![0; points.height().div_ceil(PANEL) * panel_len + 16];
-        let start = panels.as_ptr().align_offset(64).min(16);
-        let sources = points.values().par_chunks(PANEL * points.width());
-        panels[start..].par_chunks_exact_mut(panel_len).zip(sources).for_each(|(panel, source)| {
-            for (lane, point) in source.chunks_exact(points.width()).enumerate() {
-                let squares =
-                    grid.encode(point, |word, codes| panel[(1 + word) * PANEL + lane] = codes);
-                panel[lane] = if metric == Metric::Squared { -(squares / 2) } else { 0 };
-            }
-        });
-        Self { metric, points, grid, panels, start }
+    pub fn new(level: Level, points: Arc<Matrix>, metric: Metric) -> Self {
+        let with = |code| Self::with_code(level, Arc::clone(&points), metric, code);
+        let bytes = Self::has_bytes(level, metric).then(|| with(Code::Byte));
+        bytes.filter(Self::screens_well).unwrap_or_else(|| with(Code::Short))
+    }
+
+    pub fn has_bytes(level: Level, metric: Metric) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        return level.as_avx512().is_some() && metric == Metric::Squared;
+        #[cfg(not(target_arch = "x86_64"))]
+        return (level, metric, false).2;
+    }
+
+    pub fn with_code(level: Level, points: Arc<Matrix>, metric: Metric, code: Code) -> Self {
+        let tiles = Tiles::new(level, &points, Grid::new(&points, metric, code));
+        Self { level, points, tiles }
+    }
+
+    /// Shorts cost as much more as measuring one row in about a hundred.
+    fn screens_well(&self) -> bool {
+        let ((n_queries, k), n_rows) = (TRIAL, self.points.height());
+        let rows: Vec<usize> = (0..n_queries).map(|at| at * n_rows / n_queries).collect();
+        let (mut space, mut nearest) = (ScanSpace::default(), vec![Nearest::default(); n_queries]);
+        nearest.iter_mut().for_each(|nearest| nearest.reset(k));
+        self.search(self.points.select(&rows).values(), &|_, _| true, &mut space, &mut nearest);
+        space.sieve.n_measured / n_queries <= 4 * k + n_rows / 128
     }
 
     /// Fills `nearest[q]` for each query q, from the rows that `admit(q, row)` allows.
     pub fn search(
         &self,
-        level: Level,
         queries: &[f64],
         admit: &dyn Fn(usize, usize) -> bool,
         space: &mut ScanSpace,
         nearest: &mut [Nearest],
     ) {
-        let n_words = self.points.width().div_ceil(2);
-        let n_groups = nearest.len().div_ceil(GROUP);
-        space.words.clear();
-        space.words.resize(n_groups * n_words, [0; GROUP]);
-        space.squares.clear();
-        for (query, point) in queries.chunks_exact(self.points.width()).enumerate() {
-            let words = &mut space.words[query / GROUP * n_words..];
-            space
-                .squares
-                .push(self.grid.encode(point, |word, codes| words[word][query % GROUP] = codes));
+        let Grid { code, metric, .. } = *self.tiles.grid();
+        #[cfg(target_arch = "x86_64")]
+        if let (Code::Byte, Some(simd)) = (code, self.level.as_avx512()) {
+            let kernel = super::tiles::bytes::Bytes(simd);
+            return simd.vectorize(
+                #[inline(always)]
+                || self.sweep(kernel, queries, admit, space, nearest),
+            );
         }
-        space.cutoffs.clear();
-        space.cutoffs.resize(nearest.len(), i32::MIN);
-        space.cutoffs.resize(n_groups * GROUP, i32::MAX);
-        match self.metric {
-            Metric::Squared => {
-                dispatch!(level, simd => self.sweep(simd, Metric::Squared, queries, admit, space, nearest))
-            }
-            Metric::Absolute => {
-                dispatch!(level, simd => self.sweep(simd, Metric::Absolute, queries, admit, space, nearest))
-            }
+        debug_assert_eq!(code, Code::Short);
+        // The metric is a constant in each copy of the loop.
+        match metric {
+            Metric::Squared => dispatch!(self.level, simd => {
+                self.sweep(Shorts(simd, Metric::Squared), queries, admit, space, nearest)
+            }),
+            Metric::Absolute => dispatch!(self.level, simd => {
+                self.sweep(Shorts(simd, Metric::Absolute), queries, admit, space, nearest)
+            }),
         }
     }
 
-    /// A row's score is `q.x - |x|^2 / 2`, or minus its Manhattan distance: higher is nearer.
     #[inline(always)]
     fn sweep<S: Simd>(
         &self,
-        simd: S,
-        metric: Metric,
+        kernel: impl Kernel<S>,
         queries: &[f64],
         admit: &dyn Fn(usize, usize) -> bool,
         space: &mut ScanSpace,
         nearest: &mut [Nearest],
     ) {
-        let (width, lanes) = (self.points.width(), S::i32s::LEN);
-        let n_words = width.div_ceil(2);
-        let ones = S::i16s::splat(simd, 1);
-        for (panel_index, panel) in
-            self.panels[self.start..].chunks_exact((1 + n_words) * PANEL).enumerate()
-        {
-            let (starts, codes) = panel.split_at(PANEL);
-            for (group, words) in space.words.chunks_exact(n_words).enumerate() {
-                let cutoffs = &mut space.cutoffs[group * GROUP..][..GROUP];
-                for offset in (0..PANEL).step_by(2 * lanes) {
-                    let first = S::i32s::from_slice(simd, &starts[offset..][..lanes]);
-                    let second = S::i32s::from_slice(simd, &starts[offset + lanes..][..lanes]);
-                    let mut scores = [[first, second]; GROUP];
-                    for (codes, words) in codes.chunks_exact(PANEL).zip(words) {
-                        let first: S::i16s =
-                            S::i32s::from_slice(simd, &codes[offset..][..lanes]).bitcast();
-                        let second: S::i16s =
-                            S::i32s::from_slice(simd, &codes[offset + lanes..][..lanes]).bitcast();
-                        for (scores, &word) in scores.iter_mut().zip(words) {
-                            let query: S::i16s = S::i32s::splat(simd, word).bitcast();
-                            if metric == Metric::Squared {
-                                scores[0] += first.pairwise_dot_product(query);
-                                scores[1] += second.pairwise_dot_product(query);
-                            } else {
-                                scores[0] -= (first - query).abs().pairwise_dot_product(ones);
-                                scores[1] -= (second - query).abs().pairwise_dot_product(ones);
-                            }
-                        }
-                    }
-                    let mut passed = [0; GROUP];
-                    for ((passed, scores), &cutoff) in passed.iter_mut().zip(scores).zip(&*cutoffs)
-                    {
-                        *passed = scores[0].simd_ge(cutoff).to_bitmask()
-                            | scores[1].simd_ge(cutoff).to_bitmask() << lanes;
-                    }
-                    if passed.iter().fold(0, |any, passed| any | passed) == 0 {
-                        continue;
-                    }
-                    for (member, passed) in
-                        passed.into_iter().enumerate().filter(|&(_, passed)| passed != 0)
-                    {
-                        let query = group * GROUP + member;
-                        let point = &queries[query * width..][..width];
-                        let first_row = panel_index * PANEL + offset;
-                        self.measure(
-                            point,
-                            first_row,
-                            passed,
-                            &|row| admit(query, row),
-                            &mut nearest[query],
-                        );
-                        cutoffs[member] =
-                            self.cutoff(nearest[query].worst().key, space.squares[query]);
-                    }
+        let ScanSpace { words, gauges, peaks, sieve } = space;
+        let (width, n_words) = (self.points.width(), self.tiles.n_words());
+        words.clear();
+        words.resize(nearest.len().div_ceil(GROUP) * n_words, [0; GROUP]);
+        gauges.clear();
+        for (index, point) in queries.chunks_exact(width).enumerate() {
+            let words = &mut words[index / GROUP * n_words..];
+            let store = |at: usize, word| words[at][index % GROUP] = word;
+            gauges.push(self.tiles.gauge(kernel.simd(), point, store));
+        }
+
+        let per_chunk = (CHUNK_BYTES / size_of_val(self.tiles.tile(0))).clamp(4, MAX_CHUNK_TILES);
+        for first_tile in (0..self.tiles.count()).step_by(per_chunk) {
+            let n_tiles = per_chunk.min(self.tiles.count() - first_tile);
+            peaks.resize(GROUP * n_tiles, Line::default());
+            let groups = words.chunks_exact(n_words).zip(nearest.chunks_mut(GROUP));
+            for (group, (words, nearest)) in groups.enumerate() {
+                // As many lines at a time as leave the sums in registers.
+                if S::i32s::LEN >= LINE {
+                    self.find_peaks::<S, LINES>(kernel, words, first_tile, peaks);
+                } else {
+                    self.find_peaks::<S, 1>(kernel, words, first_tile, peaks);
+                }
+                let members = peaks.chunks_exact(n_tiles).zip(nearest);
+                for (index, (peaks, nearest)) in (group * GROUP..).zip(members) {
+                    let (point, gauge) = (&queries[index * width..][..width], gauges[index]);
+                    let query =
+                        Query { point, index, words, gauge, first_tile, peaks, admit, nearest };
+                    self.sift(kernel, query, sieve);
                 }
             }
         }
     }
 
-    /// Offers the rows whose bits are set in `passed`.
     #[inline(always)]
-    fn measure(
+    fn find_peaks<S: Simd, const L: usize>(
         &self,
-        query: &[f64],
-        first_row: usize,
-        mut passed: u64,
-        admit: &impl Fn(usize) -> bool,
-        nearest: &mut Nearest,
+        kernel: impl Kernel<S>,
+        words: &[[i32; GROUP]],
+        first_tile: usize,
+        peaks: &mut [Line],
     ) {
-        while passed != 0 {
-            let row = first_row + passed.trailing_zeros() as usize;
-            passed &= passed - 1;
-            if row * query.len() < self.points.values().len() {
-                let hit = Hit { key: self.metric.between(query, self.points.row(row)), row };
-                if hit.precedes(nearest.worst()) && admit(row) {
-                    nearest.insert(hit);
+        let n_tiles = peaks.len() / GROUP;
+        for at in 0..n_tiles {
+            let tile = self.tiles.tile(first_tile + at);
+            for first in (0..LINES).step_by(L) {
+                let scores = kernel.scores::<L, GROUP>(tile, first, words.iter().copied());
+                for (member, scores) in scores.into_iter().enumerate() {
+                    let slot = &mut peaks[member * n_tiles + at];
+                    let mut peak = if first == 0 { scores[0] } else { slot.load(kernel.simd()) };
+                    for scores in scores {
+                        peak = peak.max(scores);
+                    }
+                    peak.store_array(&mut slot.0);
                 }
             }
         }
     }
 
-    /// The least score of a later row that could precede a hit at `key`.
-    ///
-    /// The margins of a thousandth of a step and a millionth cover all floating-point error.
+    /// Offers a query every row of the chunk that could precede its k-th hit.
     #[inline(always)]
-    fn cutoff(&self, key: f64, query_squares: i32) -> i32 {
-        if key == 0.0 {
-            return i32::MAX;
+    fn sift<S: Simd>(&self, kernel: impl Kernel<S>, mut query: Query, sieve: &mut Sieve) {
+        let (simd, k) = (kernel.simd(), query.nearest.k());
+        let (mut floor, mut ceiling) = (self.cutoff(&query), i32::MAX);
+        if floor == i32::MIN || sieve.list_tiles(simd, query.peaks, floor) > 2 * k {
+            // Half a step covers most of what rounding took off the k-th distance.
+            let guess = query.gauge.steps(sieve.score_of_k(simd, query.peaks, k)) + 0.5;
+            floor = floor.max(query.gauge.least_score(guess));
+            sieve.list_tiles(simd, query.peaks, floor);
         }
-        let (width, stretch) =
-            (self.points.width() as f64, self.grid.steps_per_unit * (1.0 + 1e-6));
-        let score = match self.metric {
-            Metric::Squared => {
-                (f64::from(query_squares) - (key.sqrt() * stretch + 1.001 * width.sqrt()).powi(2))
-                    / 2.0
+        loop {
+            for listed in 0..sieve.tiles.len() {
+                let at = query.first_tile + sieve.tiles[listed];
+                // No later row precedes an exact match.
+                if !(Hit { key: 0.0, row: at * TILE }).precedes(query.nearest.worst()) {
+                    break;
+                }
+                let words = query.words.iter().map(|words| [words[query.index % GROUP]]);
+                let [scores] = kernel.scores::<LINES, 1>(self.tiles.tile(at), 0, words);
+                let mut passed = 0;
+                for (line, scores) in scores.into_iter().enumerate() {
+                    let between = scores.simd_ge(floor) & scores.simd_le(ceiling);
+                    passed |= between.to_bitmask() << (line * LINE);
+                }
+                passed &= u64::MAX >> (TILE - TILE.min(self.points.height() - at * TILE));
+                while passed != 0 {
+                    sieve.rows.push(at * TILE + passed.trailing_zeros() as usize);
+                    passed &= passed - 1;
+                }
+                if sieve.rows.len() >= TILE {
+                    self.measure(simd, &mut query, sieve);
+                    floor = floor.max(self.cutoff(&query));
+                }
             }
-            Metric::Absolute => -(key * stretch + 1.001 * width),
-        };
-        (score - 1.0) as i32
+            self.measure(simd, &mut query, sieve);
+            let cutoff = self.cutoff(&query);
+            if floor <= cutoff {
+                return;
+            }
+            (floor, ceiling) = (cutoff, floor - 1);
+            sieve.list_tiles(simd, query.peaks, floor);
+        }
+    }
+
+    /// The least score of a row that could precede the k-th hit.
+    #[inline(always)]
+    fn cutoff(&self, query: &Query) -> i32 {
+        query.gauge.least_score(self.tiles.grid().steps(query.nearest.worst().key))
+    }
+
+    /// Offers the waiting rows at their exact distances.
+    #[inline(always)]
+    fn measure<S: Simd>(&self, simd: S, query: &mut Query, sieve: &mut Sieve) {
+        for rows in sieve.rows.chunks(4) {
+            let point = |at: usize| self.points.row(rows[at.min(rows.len() - 1)]);
+            let points = [point(0), point(1), point(2), point(3)];
+            let keys = self.tiles.grid().metric.to_each(query.point, points);
+            for (&row, key) in rows.iter().zip(keys) {
+                let hit = Hit { key, row };
+                if hit.precedes(query.nearest.worst()) && (query.admit)(query.index, row) {
+                    query.nearest.insert(simd, hit);
+                }
+            }
+        }
+        sieve.n_measured += sieve.rows.len();
+        sieve.rows.clear();
+    }
+}
+
+impl Sieve {
+    /// Lists and counts the tiles that have a peak of at least `floor`.
+    #[inline(always)]
+    fn list_tiles<S: Simd>(&mut self, simd: S, peaks: &[Line], floor: i32) -> usize {
+        self.tiles.clear();
+        for (word, peaks) in peaks.chunks(64).enumerate() {
+            let mut high = 0_u64;
+            for peaks in peaks.iter().rev() {
+                high = 2 * high + u64::from(peaks.load(simd).simd_ge(floor).any_true());
+            }
+            while high != 0 {
+                self.tiles.push(64 * word + high.trailing_zeros() as usize);
+                high &= high - 1;
+            }
+        }
+        self.tiles.len()
+    }
+
+    /// A score that a few more than `k` rows reach: about the k-th best of the peaks of 3k shares
+    /// of the rows.
+    #[inline(always)]
+    fn score_of_k<S: Simd>(&mut self, simd: S, peaks: &[Line], k: usize) -> i32 {
+        let n_lines = (3 * k).div_ceil(LINE).min(peaks.len());
+        if n_lines * LINE < k {
+            return i32::MIN;
+        }
+        let (mut low, mut high) = (i32x16::splat(simd, i32::MAX), i32x16::splat(simd, i32::MIN));
+        self.best_peaks.clear();
+        for first in 0..n_lines {
+            let mut best = peaks[first].load(simd);
+            for peaks in peaks[first..].iter().step_by(n_lines) {
+                best = best.max(peaks.load(simd));
+            }
+            (low, high) = (low.min(best), high.max(best));
+            self.best_peaks.push(Line(best.to_array()));
+        }
+        let (mut low, mut high) = (low.reduce_min(), high.reduce_max());
+        for _ in 0..8 {
+            let (middle, mut count) = (low.midpoint(high), 0);
+            for best in &self.best_peaks {
+                count += best.load(simd).simd_ge(middle).to_bitmask().count_ones() as usize;
+            }
+            (low, high) =
+                std::hint::select_unpredictable(count >= k, (middle, high), (low, middle));
+        }
+        low
     }
 }

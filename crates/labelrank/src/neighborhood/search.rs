@@ -13,13 +13,7 @@ use super::scan::{Scan, ScanSpace};
 use crate::data::Matrix;
 use crate::{Distance, stored};
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum IndexKind {
-    KdTree,
-    Scan,
-}
-
-enum Index {
+pub(super) enum Index {
     KdTree(KdTree),
     Scan(Scan),
 }
@@ -51,9 +45,13 @@ impl Search {
     }
 
     #[cfg(test)]
-    pub(super) fn with_index(points: Arc<Matrix>, distance: Distance, kind: IndexKind) -> Self {
+    pub(super) fn with_index(
+        points: Arc<Matrix>,
+        distance: Distance,
+        build: impl FnOnce(Arc<Matrix>, Metric) -> Index,
+    ) -> Self {
         let search = Self { distance, points, index: OnceLock::new() };
-        search.index.get_or_init(|| search.build(kind));
+        search.index.get_or_init(|| build(search.placed_points(), search.metric()));
         search
     }
 
@@ -76,23 +74,28 @@ impl Search {
             // The leaves that a tree visits about double with each dimension.
             let width = self.points.width();
             let tree_pays = width < kd_tree::MAX_WIDTH && self.points.height() >> (width + 6) > 0;
-            self.build(if tree_pays { IndexKind::KdTree } else { IndexKind::Scan })
+            match tree_pays {
+                true => {
+                    Index::KdTree(KdTree::new(Level::new(), &self.placed_points(), self.metric()))
+                }
+                false => Index::Scan(Scan::new(Level::new(), self.placed_points(), self.metric())),
+            }
         })
     }
 
-    fn build(&self, kind: IndexKind) -> Index {
-        let metric =
-            if self.distance == Distance::Manhattan { Metric::Absolute } else { Metric::Squared };
-        let mut points = Arc::clone(&self.points);
-        if self.distance == Distance::Cosine {
-            let mut directions = Vec::with_capacity(points.values().len() + points.height());
-            points.rows().for_each(|point| push_direction(point, &mut directions));
-            points = Arc::new(Matrix::new(points.width() + 1, directions));
+    fn metric(&self) -> Metric {
+        if self.distance == Distance::Manhattan { Metric::Absolute } else { Metric::Squared }
+    }
+
+    /// The points between which the metric gives the distance.
+    fn placed_points(&self) -> Arc<Matrix> {
+        let points = &self.points;
+        if self.distance != Distance::Cosine {
+            return Arc::clone(points);
         }
-        match kind {
-            IndexKind::KdTree => Index::KdTree(KdTree::new(&points, metric)),
-            IndexKind::Scan => Index::Scan(Scan::new(points, metric)),
-        }
+        let mut directions = Vec::with_capacity(points.values().len() + points.height());
+        points.rows().for_each(|point| push_direction(point, &mut directions));
+        Arc::new(Matrix::new(points.width() + 1, directions))
     }
 
     /// An order of the queries that keeps near ones together, where that saves time.
@@ -116,17 +119,6 @@ impl Search {
         admit: &dyn Fn(usize, usize) -> bool,
         space: &'a mut SearchSpace,
     ) -> &'a [Nearest] {
-        self.nearest_at(Level::new(), queries, k, admit, space)
-    }
-
-    pub(super) fn nearest_at<'a>(
-        &self,
-        level: Level,
-        queries: &[f64],
-        k: usize,
-        admit: &dyn Fn(usize, usize) -> bool,
-        space: &'a mut SearchSpace,
-    ) -> &'a [Nearest] {
         let mut width = self.points.width();
         let n_queries = queries.len() / width;
         if space.nearest.len() < n_queries {
@@ -143,12 +135,12 @@ impl Search {
             (queries, width) = (&space.directions, width + 1);
         }
         match self.index() {
-            Index::Scan(scan) => scan.search(level, queries, admit, &mut space.scan, nearest),
+            Index::Scan(scan) => scan.search(queries, admit, &mut space.scan, nearest),
             Index::KdTree(tree) => {
                 for (query, (point, nearest)) in
                     queries.chunks_exact(width).zip(&mut *nearest).enumerate()
                 {
-                    tree.search(level, point, &|row| admit(query, row), nearest);
+                    tree.search(point, &|row| admit(query, row), nearest);
                 }
             }
         }

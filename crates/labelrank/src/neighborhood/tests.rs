@@ -4,8 +4,11 @@ use fearless_simd::Level;
 use proptest::prelude::*;
 use rand::RngExt;
 
-use super::metric::push_direction;
-use super::search::IndexKind;
+use super::grid::Code;
+use super::kd_tree::KdTree;
+use super::metric::{Metric, push_direction};
+use super::scan::Scan;
+use super::search::Index;
 use super::*;
 use crate::data::Matrix;
 use crate::random::Random;
@@ -58,10 +61,10 @@ proptest! {
     #![proptest_config(config(150))]
 
     #[test]
-    fn both_indexes_equal_a_linear_scan(
+    fn all_indexes_equal_a_linear_scan(
         mut random in randoms(),
         kinds in prop_oneof![prop::collection::vec(0..7_u8, 1..8), prop::collection::vec(0..3_u8, 1..70)],
-        n_rows in prop_oneof![1..100_usize, 100..6_000_usize],
+        n_rows in prop_oneof![4 => 1..100_usize, 4 => 100..6_000_usize, 1 => 16_000..20_000_usize],
         k in prop_oneof![4 => 1..40_usize, 1 => 120..700_usize],
         distance in prop::sample::select(vec![Distance::Euclidean, Distance::Manhattan, Distance::Cosine]),
     ) {
@@ -71,13 +74,18 @@ proptest! {
         let expected: Vec<Vec<Hit>> = (queries.chunks(kinds.len()).enumerate())
             .map(|(at, query)| linear_scan(&points, query, distance).into_iter().filter(|hit| admit(at, hit.row)).take(k).collect())
             .collect();
-        let indexes = [IndexKind::Scan, IndexKind::KdTree];
-        for &kind in &indexes[..if kinds.len() < kd_tree::MAX_WIDTH { 2 } else { 1 }] {
-            let (search, mut space) = (Search::with_index(Arc::clone(&points), distance, kind), SearchSpace::default());
-            for level in levels() {
-                let found = search.nearest_at(level, &queries, k, &admit, &mut space);
-                let found: Vec<_> = found.iter().map(|nearest| nearest.hits().to_vec()).collect();
-                prop_assert_eq!(&found, &expected, "{:?} at {:?}", kind, level);
+        let metric = if distance == Distance::Manhattan { Metric::Absolute } else { Metric::Squared };
+        for level in levels() {
+            let tree = (kinds.len() < kd_tree::MAX_WIDTH).then_some(None);
+            let bytes = Scan::has_bytes(level, metric).then_some(Some(Code::Byte));
+            for code in [tree, bytes, Some(Some(Code::Short))].into_iter().flatten() {
+                let search = Search::with_index(Arc::clone(&points), distance, |points, metric| match code {
+                    Some(code) => Index::Scan(Scan::with_code(level, points, metric, code)),
+                    None => Index::KdTree(KdTree::new(level, &points, metric)),
+                });
+                let mut space = SearchSpace::default();
+                let found: Vec<_> = search.nearest(&queries, k, &admit, &mut space).iter().map(|nearest| nearest.hits().to_vec()).collect();
+                prop_assert_eq!(&found, &expected, "{:?} at {:?}", code, level);
             }
         }
     }

@@ -1,0 +1,221 @@
+//! Rounded rows, laid out so that a vector instruction scores sixteen of them against a query.
+//!
+//! A row's score is `q.x - |x|^2 / 2`, or minus its Manhattan distance: higher is nearer.
+
+use fearless_simd::{Level, dispatch, i16x32, i32x16, prelude::*};
+use rayon::prelude::*;
+
+use super::grid::{Code, Grid};
+use super::metric::Metric;
+use crate::data::Matrix;
+
+pub(super) const LINE: usize = 16;
+pub(super) const LINES: usize = 4;
+/// The rows in a tile.
+pub(super) const TILE: usize = LINES * LINE;
+/// The byte instruction multiplies unsigned by signed, so rows' codes are stored 128 higher.
+const BYTE_SHIFT: i32 = i32::from_ne_bytes([0x80; 4]);
+
+/// One number for each of sixteen rows, on one cache line.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(super) struct Line(pub [i32; LINE]);
+
+impl Line {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> i32x16<S> {
+        i32x16::load_array_ref(simd, &self.0)
+    }
+}
+
+/// The rows' starting scores, then their first words, their second words...
+pub(super) type Tile = [[Line; LINES]];
+
+pub(super) struct Tiles {
+    grid: Grid,
+    n_words: usize,
+    /// The last tile is filled up with copies of the last row.
+    lines: Vec<[Line; LINES]>,
+    /// The largest rounding error of a row.
+    error: f64,
+}
+
+/// Converts between one query's scores and grid distances.
+#[derive(Clone, Copy)]
+pub(super) struct Gauge {
+    metric: Metric,
+    /// The squared grid distance is this minus twice the score.
+    base: f64,
+    /// The most by which a grid distance exceeds the true one.
+    margin: f64,
+}
+
+impl Gauge {
+    #[inline(always)]
+    pub fn steps(self, score: i32) -> f64 {
+        match self.metric {
+            Metric::Squared => (self.base - 2.0 * f64::from(score)).max(0.0).sqrt(),
+            Metric::Absolute => -f64::from(score),
+        }
+    }
+
+    /// No row whose true distance is at most `steps` scores less.
+    #[inline(always)]
+    pub fn least_score(self, steps: f64) -> i32 {
+        let score = match self.metric {
+            Metric::Squared => (self.base - (steps + self.margin).powi(2)) / 2.0,
+            Metric::Absolute => -(steps + self.margin),
+        };
+        (score - 1.0) as i32
+    }
+}
+
+impl Tiles {
+    /// Runs in the caller's thread pool.
+    pub fn new(level: Level, points: &Matrix, grid: Grid) -> Self {
+        let (width, n_words) = (points.width(), grid.code.words(points.width()));
+        let length = points.height().div_ceil(TILE) * (1 + n_words);
+        let mut lines: Vec<[Line; LINES]> =
+            rayon::iter::repeat_n(Default::default(), length).with_min_len(1 << 12).collect();
+        let shift = if grid.code == Code::Byte { BYTE_SHIFT } else { 0 };
+        let tiles = lines.par_chunks_mut(1 + n_words).zip(points.values().par_chunks(TILE * width));
+        let errors = tiles.map(|(tile, values)| {
+            let mut error = 0.0_f64;
+            dispatch!(level, simd => for row in 0..TILE {
+                let point = &values[(row * width).min(values.len() - width)..][..width];
+                let mut store = |at: usize, word| tile[at][row / LINE].0[row % LINE] = word;
+                let rounding = grid.round(simd, point, |at, word| store(1 + at, word ^ shift));
+                if grid.metric == Metric::Squared {
+                    store(0, -(rounding.squares as i32 / 2));
+                }
+                error = error.max(rounding.error);
+            });
+            error
+        });
+        let error = errors.reduce(|| 0.0, f64::max);
+        Self { grid, n_words, lines, error }
+    }
+
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    pub fn n_words(&self) -> usize {
+        self.n_words
+    }
+
+    pub fn count(&self) -> usize {
+        self.lines.len() / (1 + self.n_words)
+    }
+
+    #[inline(always)]
+    pub fn tile(&self, at: usize) -> &Tile {
+        &self.lines[at * (1 + self.n_words)..][..1 + self.n_words]
+    }
+
+    /// Gives each of a query's words to `store`, with its index.
+    #[inline(always)]
+    pub fn gauge<S: Simd>(
+        &self,
+        simd: S,
+        query: &[f64],
+        mut store: impl FnMut(usize, i32),
+    ) -> Gauge {
+        let mut byte_sum = 0;
+        let rounding = self.grid.round(simd, query, |at, word| {
+            byte_sum += word.to_ne_bytes().iter().map(|&code| i64::from(code as i8)).sum::<i64>();
+            store(at, word);
+        });
+        let shifted = if self.grid.code == Code::Byte { 256.0 * byte_sum as f64 } else { 0.0 };
+        let (base, margin) = (rounding.squares + shifted, rounding.error + self.error);
+        Gauge { metric: self.grid.metric, base, margin }
+    }
+}
+
+/// The instructions that score rows.
+pub(super) trait Kernel<S: Simd>: Copy {
+    fn simd(self) -> S;
+
+    /// Adds the terms of one word of the rows and of the query.
+    fn add(self, scores: i32x16<S>, rows: i32x16<S>, query: i32x16<S>) -> i32x16<S>;
+
+    /// The scores of `L` lines of a tile, from the line `first` on, against `Q` queries.
+    #[inline(always)]
+    fn scores<const L: usize, const Q: usize>(
+        self,
+        tile: &Tile,
+        first: usize,
+        words: impl Iterator<Item = [i32; Q]>,
+    ) -> [[i32x16<S>; L]; Q] {
+        let simd = self.simd();
+        let mut rows = [i32x16::splat(simd, 0); L];
+        for line in 0..L {
+            rows[line] = tile[0][first + line].load(simd);
+        }
+        let mut scores = [rows; Q];
+        for (lines, words) in tile[1..].iter().zip(words) {
+            for line in 0..L {
+                rows[line] = lines[first + line].load(simd);
+            }
+            for (scores, word) in scores.iter_mut().zip(words) {
+                for (scores, rows) in scores.iter_mut().zip(rows) {
+                    *scores = self.add(*scores, rows, i32x16::splat(simd, word));
+                }
+            }
+        }
+        scores
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Shorts<S>(pub S, pub Metric);
+
+impl<S: Simd> Kernel<S> for Shorts<S> {
+    #[inline(always)]
+    fn simd(self) -> S {
+        self.0
+    }
+
+    #[inline(always)]
+    fn add(self, scores: i32x16<S>, rows: i32x16<S>, query: i32x16<S>) -> i32x16<S> {
+        let (rows, query): (i16x32<S>, i16x32<S>) = (rows.bitcast(), query.bitcast());
+        match self.1 {
+            Metric::Squared => scores + rows.pairwise_dot_product(query),
+            Metric::Absolute => {
+                scores + (rows - query).abs().pairwise_dot_product(i16x32::splat(self.0, -1))
+            }
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+pub(super) mod bytes {
+    use std::arch::x86_64::{__m512i, _mm512_dpbusd_epi32};
+
+    use fearless_simd::{Avx512, i32x16, prelude::*};
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        fn add_products(simd: Avx512, sums: __m512i, rows: __m512i, query: __m512i) -> __m512i {
+            _mm512_dpbusd_epi32(sums, rows, query)
+        }
+    );
+
+    /// Only AVX-512 multiplies bytes faster than shorts.
+    #[derive(Clone, Copy)]
+    pub struct Bytes(pub Avx512);
+
+    type Vector = i32x16<Avx512>;
+
+    impl super::Kernel<Avx512> for Bytes {
+        #[inline(always)]
+        fn simd(self) -> Avx512 {
+            self.0
+        }
+
+        #[inline(always)]
+        fn add(self, scores: Vector, rows: Vector, query: Vector) -> Vector {
+            add_products(self.0, scores.into(), rows.into(), query.into()).simd_into(self.0)
+        }
+    }
+}
