@@ -245,7 +245,7 @@ def _from_ranks(
 ) -> Targets:
     values, known = _read_wide("ranks", ranks, labels)
     # The library reads 0 as unobserved. Beside NaN, it more likely comes from counting from 0.
-    if not values.all() and np.isnan(values).any():
+    if (values == 0).any() and np.isnan(values).any():
         row = int(np.argmin(values.all(axis=1)))
         raise ValueError(
             f"{place(row)}: a rank is 0 and others are NaN, but 1 is best: add 1, "

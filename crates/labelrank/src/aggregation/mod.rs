@@ -64,11 +64,7 @@ impl Aggregation {
                 }
             }
             Aggregate::Interval => {
-                evidence.costs.start(rows.n_labels());
-                for neighbor in neighbors {
-                    evidence.costs.add_row(rows.row(neighbor.row).spans, neighbor.weight);
-                }
-                evidence.costs.finish(self.loss);
+                evidence.costs.sum_rows(rows, neighbors, self.loss);
                 if need.pairwise() || self.tie_break == TieBreak::Evidence {
                     count_votes(evidence);
                 }

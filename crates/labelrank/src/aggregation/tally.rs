@@ -22,11 +22,12 @@ const RATING_SWEEPS: usize = 100;
 pub(crate) struct Tally {
     n_labels: usize,
     stride: usize,
+    /// Of no meaning in the padding.
     wins: Vec<f64>,
-    /// For each label and row of a batch: its `lo` as a winner, more than any if it is unobserved.
+    /// For each block of labels and row of a batch: their `lo` as winners, more than any if unobserved.
     #[borsh(skip)]
-    as_winner: Vec<[i16; BATCH]>,
-    /// For each block of labels and row of a batch: their `lo` as losers, 0 if unobserved.
+    as_winner: Vec<[[i16; LANES]; BATCH]>,
+    /// The same as losers, 0 if unobserved.
     #[borsh(skip)]
     as_loser: Vec<[[i16; LANES]; BATCH]>,
 }
@@ -64,7 +65,7 @@ impl Tally {
         (self.n_labels, self.stride) = (n_labels, n_labels.next_multiple_of(LANES));
         self.wins.clear();
         self.wins.resize(n_labels * self.stride, 0.0);
-        self.as_winner.resize(n_labels, [0; BATCH]);
+        self.as_winner.resize(self.stride / LANES, [[0; LANES]; BATCH]);
         self.as_loser.resize(self.stride / LANES, [[0; LANES]; BATCH]);
     }
 
@@ -91,23 +92,26 @@ impl Tally {
                 });
                 continue;
             }
-            for (span, as_winner) in row.spans.iter().zip(&mut self.as_winner) {
-                as_winner[n_rows] = (span.lo.wrapping_sub(1) & 0x3fff) as i16 + 1;
-            }
-            for (spans, as_loser) in row.spans.chunks(LANES).zip(&mut self.as_loser) {
-                as_loser[n_rows].iter_mut().zip(spans).for_each(|(lo, span)| *lo = span.lo as i16);
+            for (block, (as_winner, as_loser)) in
+                self.as_winner.iter_mut().zip(&mut self.as_loser).enumerate()
+            {
+                let (lo, _) = rows.ends(simd, neighbor.row, block * LANES);
+                lo.store_array(&mut as_loser[n_rows]);
+                (((lo - 1) & 0x3fff) + 1).store_array(&mut as_winner[n_rows]);
             }
             weights[n_rows] = neighbor.weight;
             n_rows += 1;
         }
         let weights = &weights[..n_rows];
         let are_counts = weights.iter().all(|&weight| weight == 1.0);
-        for (wins, as_winner) in self.wins.chunks_exact_mut(self.stride).zip(&self.as_winner) {
+        for (label, wins) in self.wins.chunks_exact_mut(self.stride).enumerate() {
+            let as_winner =
+                self.as_winner[label / LANES][..n_rows].iter().map(|lo| lo[label % LANES]);
             for (wins, as_loser) in wins.chunks_exact_mut(LANES).zip(&self.as_loser) {
-                let duels = as_winner[..n_rows].iter().zip(as_loser);
+                let duels = as_winner.clone().zip(as_loser);
                 if are_counts {
                     let (mut counts, one) = (i16x16::splat(simd, 0), i16x16::splat(simd, 1));
-                    for (&winner, losers) in duels {
+                    for (winner, losers) in duels {
                         counts += i16x16::from_slice(simd, losers)
                             .simd_gt(winner)
                             .select(one, i16x16::splat(simd, 0));
@@ -117,7 +121,7 @@ impl Tally {
                         .for_each(|(wins, &count)| *wins += f64::from(count));
                 } else {
                     let mut sums = [0.0; LANES];
-                    for ((&winner, losers), &weight) in duels.zip(weights) {
+                    for ((winner, losers), &weight) in duels.zip(weights) {
                         for lane in 0..LANES {
                             sums[lane] += if losers[lane] > winner { weight } else { 0.0 };
                         }

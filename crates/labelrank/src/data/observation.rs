@@ -9,7 +9,19 @@ use super::partial_order::PartialOrder;
 /// A label's possible ranks: `lo` is 1 + the labels above it, `hi` is K - the labels below it.
 ///
 /// An unobserved label has `lo` 0 and `hi` K, which costs nothing at any rank, as it should.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    BorshSerialize,
+    BorshDeserialize,
+    bytemuck::Pod,
+    bytemuck::Zeroable,
+)]
+#[repr(C)]
 pub(crate) struct Span {
     pub lo: u16,
     pub hi: u16,

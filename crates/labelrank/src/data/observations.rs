@@ -3,16 +3,19 @@
 use std::sync::Arc;
 
 use borsh::{BorshDeserialize, BorshSerialize};
+use fearless_simd::{i16x16, prelude::*};
 use rayon::prelude::*;
 
 use super::matrix::gather;
 use super::partial_order::PartialOrder;
-use super::spans::fill_spans;
+use super::spans::{self, append_rows};
 use super::{Labels, Observation, Shape, Span};
 use crate::internal::choice;
 use crate::{Error, Result, Runtime, limits, stored};
 
-const CELLS_PER_TASK: usize = 1 << 14;
+const CELLS_PER_TASK: usize = 1 << 12;
+/// Up to this many ranks are read on the calling thread, which is quicker than starting more.
+const INLINE_CELLS: usize = 1 << 17;
 
 choice! {
     /// What a row's silence about a label means.
@@ -133,27 +136,39 @@ impl Observations {
     ) -> Result<Self> {
         check_table(n_labels, ranks.len())?;
         let rows_per_task = CELLS_PER_TASK / n_labels;
-        let mut spans = Vec::new();
-        let mut shapes = vec![Shape::Unusable; ranks.len() / n_labels];
-        let failure = runtime.install(|| {
-            spans = rayon::iter::repeat_n(Span::default(), ranks.len()).collect();
-            let tasks = (spans.par_chunks_mut(rows_per_task * n_labels))
-                .zip(shapes.par_chunks_mut(rows_per_task))
-                .enumerate();
-            Ok(tasks.find_map_first(|(task, (spans, shapes))| {
-                let rows =
-                    (task * rows_per_task..).zip(spans.chunks_exact_mut(n_labels).zip(shapes));
-                for (row, (spans, shape)) in rows {
-                    let ranks = &ranks[row * n_labels..][..n_labels];
-                    if let Err(error) = check_ranks(ranks) {
-                        return Some(Error::row(row, None, error));
-                    }
-                    *shape = fill_spans(|label| rank_key(ranks[label]), unranked, spans);
+        let cells_per_task = rows_per_task * n_labels;
+        let read = |task: usize, made: (&mut Vec<Span>, &mut Vec<Shape>)| {
+            let ranks = &ranks[task * cells_per_task..ranks.len().min((task + 1) * cells_per_task)];
+            if ranks.iter().fold(false, |any, &rank| any | is_refused(rank)) {
+                for (row, ranks) in (task * rows_per_task..).zip(ranks.chunks(n_labels)) {
+                    check_ranks(ranks).map_err(|error| Error::row(row, None, error))?;
                 }
-                runtime.check().err()
-            }))
-        })?;
-        failure.map_or(Ok(Table { n_labels, spans, shapes, loose: Vec::new() }.share()), Err)
+            }
+            append_rows(n_labels, ranks.iter().map(|&rank| rank_key(rank)), unranked, made);
+            runtime.check()
+        };
+        let (mut spans, mut shapes) = (Vec::with_capacity(ranks.len() + spans::LANES), Vec::new());
+        if ranks.len() <= INLINE_CELLS {
+            (0..ranks.len().div_ceil(cells_per_task))
+                .try_for_each(|task| read(task, (&mut spans, &mut shapes)))?;
+        } else {
+            shapes.resize(ranks.len() / n_labels, Shape::Unusable);
+            runtime.install(|| {
+                spans.par_extend(rayon::iter::repeat_n(Span::default(), ranks.len()));
+                let tasks =
+                    spans.par_chunks_mut(cells_per_task).zip(shapes.par_chunks_mut(rows_per_task));
+                let failure = tasks.enumerate().find_map_first(|(task, (spans, shapes))| {
+                    let mut made = (Vec::new(), Vec::with_capacity(rows_per_task));
+                    let copied = read(task, (&mut made.0, &mut made.1)).map(|()| {
+                        spans.copy_from_slice(&made.0);
+                        shapes.copy_from_slice(&made.1);
+                    });
+                    copied.err()
+                });
+                failure.map_or(Ok(()), Err)
+            })?;
+        }
+        Ok(Table { n_labels, spans, shapes, loose: Vec::new() }.share())
     }
 
     /// Adds a row with a number for each label: lower is better, equal numbers tie, and
@@ -212,9 +227,7 @@ impl Observations {
     /// Adds a row ordered by `key`: lower is better and NaN is unranked.
     pub(crate) fn push_keys(&mut self, key: impl Fn(usize) -> f64, unranked: Unranked) {
         let Table { n_labels, spans, shapes, .. } = Arc::make_mut(&mut self.0);
-        let start = spans.len();
-        spans.resize(start + *n_labels, Span::default());
-        shapes.push(fill_spans(key, unranked, &mut spans[start..]));
+        append_rows(*n_labels, (0..*n_labels).map(key), unranked, (spans, shapes));
     }
 
     fn check_room(&mut self) -> std::result::Result<(), ObservationError> {
@@ -223,7 +236,7 @@ impl Observations {
         let Table { n_labels, spans, .. } = Arc::make_mut(&mut self.0);
         let full =
             |_| ObservationError::Size("there is not enough memory for more rankings".into());
-        spans.try_reserve(*n_labels).map_err(full)
+        spans.try_reserve(*n_labels + spans::LANES).map_err(full)
     }
 
     /// The number of rows.
@@ -276,12 +289,31 @@ impl Observations {
         self.0.shapes.iter().any(|shape| matches!(shape, Shape::Gaps | Shape::Loose))
     }
 
+    /// The `lo` and the `hi` of sixteen labels of a row, from `first` on. Past the row's last
+    /// label they are of no meaning.
+    #[inline(always)]
+    pub(crate) fn ends<S: Simd>(
+        &self,
+        simd: S,
+        row: usize,
+        first: usize,
+    ) -> (i16x16<S>, i16x16<S>) {
+        let (rest, mut padded) = (&self.0.spans[row * self.0.n_labels + first..], None);
+        let spans: &[Span; 16] = match rest.first_chunk() {
+            Some(spans) => spans,
+            None => padded.insert(pad(rest)),
+        };
+        let ends: &[i16] = bytemuck::cast_slice(spans);
+        i16x16::from_slice(simd, &ends[..16]).deinterleave(i16x16::from_slice(simd, &ends[16..]))
+    }
+
     /// Reads a little of each row in one tight loop, so that their cache misses overlap.
     #[inline]
     pub(crate) fn prefetch(&self, rows: impl Iterator<Item = usize>) {
         let Table { n_labels, spans, shapes, .. } = &*self.0;
         let touch = |row: usize| {
-            spans[row * n_labels].lo ^ spans[(row + 1) * n_labels - 1].hi ^ shapes[row] as u16
+            let (first, last) = (row * n_labels, (row * n_labels + 15).min(spans.len() - 1));
+            spans[first].lo ^ spans[last].hi ^ shapes[row] as u16
         };
         std::hint::black_box(rows.map(touch).fold(0, |all, one| all ^ one));
     }
@@ -306,24 +338,37 @@ impl Observations {
     }
 
     /// Whether a table read from a file holds only usable rows that the constructors could make.
+    /// Runs in the caller's thread pool.
     pub(crate) fn is_intact(&self, expected_labels: usize) -> bool {
         let Table { n_labels, spans, shapes, loose } = &*self.0;
         let n_loose = shapes.iter().filter(|&&shape| shape == Shape::Loose).count();
-        let mut rebuilt = vec![Span::default(); expected_labels];
+        let is_well_made = |first: usize| {
+            let rows = first..shapes.len().min(first + CELLS_PER_TASK / n_labels);
+            let keys = spans[rows.start * n_labels..rows.end * n_labels]
+                .iter()
+                .map(|span| rank_key(span.lo.into()));
+            let (mut rebuilt, mut found) = (Vec::new(), Vec::new());
+            append_rows(*n_labels, keys, Unranked::Unknown, (&mut rebuilt, &mut found));
+            let rebuilt = rebuilt.chunks(*n_labels).zip(found);
+            rows.map(|row| self.row(row)).zip(rebuilt).all(|(row, (rebuilt, found))| {
+                match (row.shape, row.loose) {
+                    (Shape::Loose, Some(order)) => order.is_intact(row.spans) && row.n_pairs() > 0,
+                    (Shape::Loose | Shape::Unusable, _) => false,
+                    (shape, _) => {
+                        rebuilt == row.spans
+                            && (found == shape || (found, shape) == (Shape::Tied, Shape::Top))
+                    }
+                }
+            })
+        };
         *n_labels == expected_labels
             && spans.len() == shapes.len() * n_labels
             && loose.is_sorted_by(|a, b| a.0 < b.0)
             && loose.len() == n_loose
-            && self.rows().all(|row| match (row.shape, row.loose) {
-                (Shape::Loose, Some(order)) => order.is_intact(row.spans) && row.n_pairs() > 0,
-                (Shape::Loose | Shape::Unusable, _) => false,
-                (shape, _) => {
-                    let key = |label: usize| rank_key(row.spans[label].lo.into());
-                    let found = fill_spans(key, Unranked::Unknown, &mut rebuilt);
-                    rebuilt == row.spans
-                        && (found == shape || (found, shape) == (Shape::Tied, Shape::Top))
-                }
-            })
+            && (0..shapes.len())
+                .into_par_iter()
+                .step_by(CELLS_PER_TASK / n_labels)
+                .all(is_well_made)
     }
 }
 
@@ -337,9 +382,20 @@ pub(super) fn check_table(n_labels: usize, n_values: usize) -> Result<()> {
     limits::check_table(n_values / n_labels, n_labels)
 }
 
+#[cold]
+#[inline(never)]
+fn pad(spans: &[Span]) -> [Span; 16] {
+    std::array::from_fn(|at| spans.get(at).copied().unwrap_or_default())
+}
+
+#[inline(always)]
+fn is_refused(rank: f64) -> bool {
+    (rank < 0.0) | (rank == f64::INFINITY)
+}
+
 #[inline]
 fn check_ranks(ranks: &[f64]) -> std::result::Result<(), ObservationError> {
-    match ranks.iter().position(|&rank| (rank < 0.0) | (rank == f64::INFINITY)) {
+    match ranks.iter().position(|&rank| is_refused(rank)) {
         Some(label) => Err(ObservationError::Rank { label, value: ranks[label] }),
         None => Ok(()),
     }

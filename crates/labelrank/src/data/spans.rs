@@ -6,27 +6,54 @@ use super::{Shape, Span, Unranked};
 
 /// Up to this many labels, counting the better and worse labels is faster than sorting.
 const COUNTING_LIMIT: usize = 128;
-const LANES: usize = 8;
+/// Room for this many spans past the last is needed while they are made.
+pub(super) const LANES: usize = 8;
 
-/// Writes the spans of the order by `key`, where lower is better and NaN is unranked.
+/// Adds the spans and shapes of whole rows of `keys`, where lower is better and NaN is unranked.
 #[inline]
-pub(super) fn fill_spans(
-    key: impl Fn(usize) -> f64,
+pub(super) fn append_rows(
+    n_labels: usize,
+    keys: impl ExactSizeIterator<Item = f64>,
+    unranked: Unranked,
+    (spans, shapes): (&mut Vec<Span>, &mut Vec<Shape>),
+) {
+    let (start, n_cells) = (spans.len(), keys.len());
+    let mut padded = Vec::with_capacity(n_cells + LANES);
+    dispatch!(Level::new(), _ => padded.extend(keys));
+    padded.extend([0.0; LANES]);
+    spans.resize(start + padded.len(), Span::default());
+    fill_rows(n_labels, &padded, unranked, &mut spans[start..], shapes);
+    spans.truncate(start + n_cells);
+}
+
+fn fill_rows(
+    n_labels: usize,
+    keys: &[f64],
     unranked: Unranked,
     spans: &mut [Span],
-) -> Shape {
-    let n_labels = spans.len();
-    if n_labels <= COUNTING_LIMIT {
-        let mut keys = [0.0; COUNTING_LIMIT];
-        keys[..n_labels].iter_mut().enumerate().for_each(|(label, slot)| *slot = key(label));
-        dispatch!(Level::new(), simd => count_spans(simd, &keys, spans));
-    } else {
-        sort_spans(key, spans);
-    }
-    let n_listed = spans.iter().filter(|span| span.is_observed()).count();
-    let n_pairs: usize = spans.iter().map(|span| n_labels - usize::from(span.hi)).sum();
+    shapes: &mut Vec<Shape>,
+) {
+    dispatch!(Level::new(), simd => for start in (0..keys.len() - LANES).step_by(n_labels) {
+        let (keys, spans) = (&keys[start..], &mut spans[start..]);
+        let counts = match n_labels <= COUNTING_LIMIT {
+            true => count_spans(simd, n_labels, keys, spans),
+            false => sort_spans(&keys[..n_labels], &mut spans[..n_labels]),
+        };
+        shapes.push(settle(counts, unranked, &mut spans[..n_labels]));
+    });
+}
+
+/// The labels that a row ranks, and the pairs that it orders.
+struct Counts {
+    n_listed: usize,
+    n_pairs: usize,
+}
+
+/// Places the unranked labels if they come last, and names the row's shape.
+#[inline(always)]
+fn settle(Counts { n_listed, n_pairs }: Counts, unranked: Unranked, spans: &mut [Span]) -> Shape {
     let is_strict = 2 * n_pairs == n_listed * n_listed.saturating_sub(1);
-    let n_silent = n_labels - n_listed;
+    let n_silent = spans.len() - n_listed;
     if unranked == Unranked::Last && n_listed > 0 && n_silent > 0 {
         for span in spans {
             match span.is_observed() {
@@ -48,38 +75,45 @@ pub(super) fn fill_spans(
     }
 }
 
+/// Reads and writes whole vectors, so up to seven cells past the row.
 #[inline(always)]
-fn count_spans<S: Simd>(simd: S, keys: &[f64; COUNTING_LIMIT], spans: &mut [Span]) {
-    let (n_labels, zero, one) = (spans.len(), f64x8::splat(simd, 0.0), f64x8::splat(simd, 1.0));
-    for (spans, own) in spans.chunks_mut(LANES).zip(keys.chunks_exact(LANES)) {
-        let own = f64x8::from_slice(simd, own);
-        let (mut lo, mut hi) =
-            (own.simd_eq(own).select(one, zero), f64x8::splat(simd, n_labels as f64));
+fn count_spans<S: Simd>(simd: S, n_labels: usize, keys: &[f64], spans: &mut [Span]) -> Counts {
+    let (zero, one) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 1.0));
+    let (mut n_listed, mut pairs) = (0, zero);
+    for first in (0..n_labels).step_by(LANES) {
+        let in_row = f64x8::from_fn(simd, |lane| lane as f64).simd_lt((n_labels - first) as f64);
+        let own = f64x8::from_slice(simd, &keys[first..][..LANES]);
+        let is_listed = own.simd_eq(own) & in_row;
+        let (mut above, mut below) = (zero, zero);
         for &other in &keys[..n_labels] {
-            lo += own.simd_gt(other).select(one, zero);
-            hi -= own.simd_lt(other).select(one, zero);
+            above += own.simd_gt(other).select(one, zero);
+            below += own.simd_lt(other).select(one, zero);
         }
+        n_listed += is_listed.to_bitmask().count_ones() as usize;
+        pairs += in_row.select(below, zero);
+        let (lo, hi) = (above + is_listed.select(one, zero), -below + n_labels as f64);
         // Adding 2^52 leaves a whole number in the low bits.
-        let packed = hi * 65_536.0 + lo + (1_u64 << 52) as f64;
-        for (span, packed) in spans.iter_mut().zip(packed.as_slice()) {
-            *span = Span { lo: packed.to_bits() as u16, hi: (packed.to_bits() >> 16) as u16 };
-        }
+        let packed = (hi * 65_536.0 + lo + (1_u64 << 52) as f64).to_array().map(f64::to_bits);
+        let unpacked = packed.map(|both| Span { lo: both as u16, hi: (both >> 16) as u16 });
+        spans[first..][..LANES].copy_from_slice(&unpacked);
     }
+    Counts { n_listed, n_pairs: pairs.reduce_sum() as u32 as usize }
 }
 
-fn sort_spans(key: impl Fn(usize) -> f64, spans: &mut [Span]) {
+fn sort_spans(keys: &[f64], spans: &mut [Span]) -> Counts {
     let n_labels = spans.len();
-    let keyed = (0..n_labels).map(|label| (key(label), label));
     let mut listed: Vec<(f64, usize)> = Vec::with_capacity(n_labels);
-    listed.extend(keyed.filter(|(key, _)| !key.is_nan()));
+    listed.extend(keys.iter().copied().zip(0..).filter(|(key, _)| !key.is_nan()));
     listed.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     spans.fill(Span { lo: 0, hi: n_labels as u16 });
-    let mut above = 0;
+    let (mut above, mut n_pairs) = (0, 0);
     for class in listed.chunk_by(|a, b| a.0 == b.0) {
         let below = listed.len() - above - class.len();
         for &(_, label) in class {
             spans[label] = Span { lo: above as u16 + 1, hi: (n_labels - below) as u16 };
         }
         above += class.len();
+        n_pairs += class.len() * below;
     }
+    Counts { n_listed: listed.len(), n_pairs }
 }

@@ -1,12 +1,15 @@
 //! The cost of each label at each rank, under the generalized loss on rank intervals.
 
-use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use fearless_simd::{Level, dispatch, f64x8, i16x16, prelude::*};
 
 use crate::Loss;
-use crate::data::Span;
+use crate::data::Observations;
+use crate::neighborhood::Neighbor;
 
 /// Rows of a cost table are padded to a multiple of this.
 pub(super) const LANES: usize = 8;
+/// Up to this many labels and rows, the definition in 16-bit integers is the quicker way.
+const MAX_COUNTED: (usize, usize) = (16, 64);
 
 /// A table with one row for each rank, built from the weight that each label has on each end of
 /// its interval. That takes O(k + K) for a label, where the definition takes O(k K).
@@ -19,22 +22,60 @@ pub(crate) struct Costs {
     /// Indexed by (rank from 0 to K, label), so that an unobserved `lo` of 0 needs no branch.
     lows: Vec<f64>,
     highs: Vec<f64>,
+    /// Each row's `lo` and `hi`, where the definition is used.
+    ends: Vec<[[i16; MAX_COUNTED.0]; 2]>,
 }
 
 impl Costs {
-    pub fn start(&mut self, n_labels: usize) {
+    fn resize(&mut self, n_labels: usize) {
         (self.n_labels, self.stride) = (n_labels, n_labels.next_multiple_of(LANES));
         self.values.resize(n_labels * self.stride, 0.0);
+    }
+
+    pub fn start(&mut self, n_labels: usize) {
+        self.resize(n_labels);
         for ends in [&mut self.lows, &mut self.highs] {
             ends.clear();
             ends.resize((n_labels + 1) * self.stride, 0.0);
         }
     }
 
-    #[inline]
-    pub fn add_row(&mut self, spans: &[Span], weight: f64) {
-        for (label, span) in spans.iter().enumerate() {
-            self.add_ends(label, (span.lo.into(), weight), (span.hi.into(), weight));
+    /// The weighted loss against the `neighbors` among `rows`.
+    pub fn sum_rows(&mut self, rows: &Observations, neighbors: &[Neighbor], loss: Loss) {
+        let is_small = rows.n_labels() <= MAX_COUNTED.0 && neighbors.len() <= MAX_COUNTED.1;
+        if is_small && loss == Loss::L1 && neighbors.iter().all(|neighbor| neighbor.weight == 1.0) {
+            return dispatch!(Level::new(), simd => self.count(simd, rows, neighbors));
+        }
+        self.start(rows.n_labels());
+        for &Neighbor { row, weight } in neighbors {
+            for (label, span) in rows.row(row).spans.iter().enumerate() {
+                self.add_ends(label, (span.lo.into(), weight), (span.hi.into(), weight));
+            }
+        }
+        self.finish(loss);
+    }
+
+    #[inline(always)]
+    fn count<S: Simd>(&mut self, simd: S, rows: &Observations, neighbors: &[Neighbor]) {
+        self.resize(rows.n_labels());
+        self.ends.resize(neighbors.len(), Default::default());
+        for (ends, neighbor) in self.ends.iter_mut().zip(neighbors) {
+            let (lo, hi) = rows.ends(simd, neighbor.row, 0);
+            *ends = [lo.to_array(), hi.to_array()];
+        }
+        for (row, rank) in self.values.chunks_exact_mut(self.stride).zip(1..) {
+            let mut sums = i16x16::splat(simd, 0);
+            for [lo, hi] in &self.ends {
+                sums += i16x16::load_array_ref(simd, lo).max(rank)
+                    - i16x16::load_array_ref(simd, hi).min(rank);
+            }
+            let blocks = row.chunks_exact_mut(LANES).zip(sums.as_slice().chunks_exact(LANES));
+            for (first, (cells, sums)) in [0.0, LANES as f64].into_iter().zip(blocks) {
+                let labels = f64x8::from_fn(simd, |lane| lane as f64) + first;
+                let sums = f64x8::from_fn(simd, |lane| sums[lane].into());
+                let padding = f64x8::splat(simd, f64::INFINITY);
+                labels.simd_lt(self.n_labels as f64).select(sums, padding).store_slice(cells);
+            }
         }
     }
 

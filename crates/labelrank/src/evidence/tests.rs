@@ -5,6 +5,7 @@ use rand::RngExt;
 use super::*;
 use crate::Loss;
 use crate::data::{Observations, Order};
+use crate::neighborhood::Neighbor;
 use crate::testing::{all_orders, config, mixed_rows, randoms};
 
 /// Equation (8) of the paper, summed over rows with whole weights.
@@ -24,14 +25,18 @@ fn literal_cost(
     rows.rows().zip(weights).map(|(row, weight)| weight * least(row).unwrap()).sum()
 }
 
+fn neighbors(weights: &[i64], unit: f64) -> Vec<Neighbor> {
+    weights
+        .iter()
+        .enumerate()
+        .map(|(row, &weight)| Neighbor { row, weight: weight as f64 * unit })
+        .collect()
+}
+
 /// Weights are given in tenths, which floating point cannot hold, and targets in thirds.
 fn decode(rows: &Observations, weights: &[i64], loss: Loss, targets: &[i64]) -> Vec<usize> {
     let mut evidence = Evidence::new(rows.n_labels());
-    evidence.costs.start(rows.n_labels());
-    rows.rows()
-        .zip(weights)
-        .for_each(|(row, &weight)| evidence.costs.add_row(row.spans, weight as f64 * 0.1));
-    evidence.costs.finish(loss);
+    evidence.costs.sum_rows(rows, &neighbors(weights, 0.1), loss);
     evidence.decoder.decode(
         &evidence.costs,
         |label| snap(targets[label] as f64 / 3.0),
@@ -46,6 +51,18 @@ fn total(order: &[usize], cost: impl Fn(usize, usize) -> i64) -> i64 {
 
 proptest! {
     #![proptest_config(config(400))]
+
+    #[test]
+    fn costs_equal_their_definition(mut random in randoms(), n_labels in 2..20_usize, k in 1..80_usize, heaviest in 1..3_i64, l2: bool) {
+        let (rows, loss) = (mixed_rows(&mut random, n_labels, k), if l2 { Loss::L2 } else { Loss::L1 });
+        let weights: Vec<i64> = (0..k).map(|_| random.random_range(1..=heaviest)).collect();
+        let mut costs = Costs::default();
+        costs.sum_rows(&rows, &neighbors(&weights, 1.0), loss);
+        for (at, label) in (0..n_labels * costs.stride).map(|both| (both / costs.stride, both % costs.stride)) {
+            let literal = if label < n_labels { literal_cost(&rows, &weights, loss, label, at) as f64 } else { f64::INFINITY };
+            prop_assert_eq!(costs.at(at, label), literal);
+        }
+    }
 
     #[test]
     fn the_decoder_equals_a_search_of_all_permutations(mut random in randoms(), n_labels in 2..8_usize, k in 1..6_usize, l2: bool) {

@@ -37,10 +37,7 @@ impl Decoder {
         self.targets.clear();
         self.targets.extend((0..costs.n_labels).map(target));
         self.targets.resize(costs.stride, 0.0);
-        self.guess.clear();
-        self.guess.extend(0..costs.n_labels);
-        self.guess
-            .sort_unstable_by(|&a, &b| self.targets[a].total_cmp(&self.targets[b]).then(a.cmp(&b)));
+
         let order = dispatch!(Level::new(), simd => self.choose(simd, costs));
         for (&label, rank) in order.iter().zip(1..) {
             ranks[label] = rank;
@@ -50,6 +47,7 @@ impl Decoder {
     #[inline(always)]
     fn choose<S: Simd>(&mut self, simd: S, costs: &Costs) -> &[usize] {
         let (size, stride) = (costs.n_labels, costs.stride);
+        self.order_by_target(simd, size);
         let table = Table { size, stride, values: &costs.values };
         // A label's costs are convex in the rank, so the largest is at one end.
         let ends = table.row(0)[..size].iter().chain(&table.row(size - 1)[..size]);
@@ -100,6 +98,25 @@ impl Decoder {
             self.give_lowest_label(position, words);
         }
         &self.solver.label_at
+    }
+
+    /// Counts the labels before each, which unlike a sort has no branch to mispredict.
+    #[inline(always)]
+    fn order_by_target<S: Simd>(&mut self, simd: S, size: usize) {
+        self.guess.resize(size, 0);
+        for (first, own) in (0..).step_by(LANES).zip(self.targets.chunks_exact(LANES)) {
+            let (own, lanes) =
+                (f64x8::from_slice(simd, own), f64x8::from_fn(simd, |lane| lane as f64));
+            let (mut before, mut labels_ahead) = (f64x8::splat(simd, 0.0), lanes + first as f64);
+            for &other in &self.targets[..size] {
+                let follows = own.simd_gt(other) | (own.simd_eq(other) & labels_ahead.simd_gt(0.0));
+                before += follows.select(f64x8::splat(simd, 1.0), f64x8::splat(simd, 0.0));
+                labels_ahead -= 1.0;
+            }
+            for (label, &place) in (first..size).zip(before.as_slice()) {
+                self.guess[place as u32 as usize] = label;
+            }
+        }
     }
 
     /// Gives `position` the lowest label it can have if the positions before it keep theirs.

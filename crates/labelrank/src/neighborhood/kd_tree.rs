@@ -4,6 +4,7 @@
 //! hit in (distance, row) order. Duplicates are therefore pruned like anything else.
 
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+
 use rayon::prelude::*;
 
 use super::metric::Metric;
@@ -79,16 +80,24 @@ impl KdTree {
     }
 
     pub fn search(&self, query: &[f64], admit: &dyn Fn(usize) -> bool, nearest: &mut Nearest) {
-        dispatch!(self.level, simd => self.walk(simd, query, admit, nearest));
+        // The metric is a constant in each copy of the loop.
+        match self.metric {
+            Metric::Squared => {
+                dispatch!(self.level, simd => self.walk(simd, Metric::Squared, query, admit, nearest))
+            }
+            Metric::Absolute => {
+                dispatch!(self.level, simd => self.walk(simd, Metric::Absolute, query, admit, nearest))
+            }
+        }
     }
 
     /// No row under the node precedes this hit.
     #[inline(always)]
-    fn bound(&self, at: usize, query: &[f64]) -> Hit {
+    fn bound(&self, metric: Metric, at: usize, query: &[f64]) -> Hit {
         let sides = &self.nodes.boxes[at * self.width..][..self.width];
         let key = sides.iter().zip(query).fold(0.0, |sum, (&[min, max], &x)| {
             let inside = if x < min { min } else { x };
-            sum + self.metric.term(x - if inside > max { max } else { inside })
+            sum + metric.term(x - if inside > max { max } else { inside })
         });
         Hit { key, row: self.nodes.list[at].lowest_row as usize }
     }
@@ -97,6 +106,7 @@ impl KdTree {
     fn walk<S: Simd>(
         &self,
         simd: S,
+        metric: Metric,
         query: &[f64],
         admit: &dyn Fn(usize) -> bool,
         nearest: &mut Nearest,
@@ -107,7 +117,8 @@ impl KdTree {
         while depth > 0 {
             depth -= 1;
             let (gap, mut at) = stack[depth];
-            if gap > nearest.worst().key || !self.bound(at, query).precedes(nearest.worst()) {
+            if gap > nearest.worst().key || !self.bound(metric, at, query).precedes(nearest.worst())
+            {
                 continue;
             }
             let mut node = &self.nodes.list[at];
@@ -115,12 +126,12 @@ impl KdTree {
                 let (lead, right) =
                     (query[node.axis as usize] - node.split, at + node.right as usize);
                 let near = std::hint::select_unpredictable(lead > 0.0, right, at + 1);
-                stack[depth] = (self.metric.term(lead), right + at + 1 - near);
+                stack[depth] = (metric.term(lead), right + at + 1 - near);
                 depth += usize::from(stack[depth].0 <= nearest.worst().key);
                 at = near;
                 node = &self.nodes.list[at];
             }
-            self.scan_leaf(simd, node, query, admit, nearest);
+            self.scan_leaf(simd, metric, node, query, admit, nearest);
         }
     }
 
@@ -128,6 +139,7 @@ impl KdTree {
     fn scan_leaf<S: Simd>(
         &self,
         simd: S,
+        metric: Metric,
         leaf: &Node,
         query: &[f64],
         admit: &dyn Fn(usize) -> bool,
@@ -135,13 +147,14 @@ impl KdTree {
     ) {
         let (start, n_rows) = (leaf.start as usize, leaf.n_rows as usize);
         let tile = &self.tiles[start * self.width..];
+
         let (mut keys, mut close) = ([0.0; LEAF], 0);
         for first in (0..n_rows).step_by(LANES) {
             let mut sum = f64x8::splat(simd, 0.0);
             for (axis, &x) in query.iter().enumerate() {
                 let difference =
                     f64x8::from_slice(simd, &tile[axis * n_rows + first..][..LANES]) - x;
-                sum += if self.metric == Metric::Squared {
+                sum += if metric == Metric::Squared {
                     difference * difference
                 } else {
                     difference.abs()

@@ -25,17 +25,16 @@ impl Metric {
         if self == Self::Squared { key.sqrt() } else { key }
     }
 
-    /// The sums from `query` to several points at once, so that their additions overlap.
-    #[inline(always)]
-    pub fn to_each<const N: usize>(self, query: &[f64], points: [&[f64]; N]) -> [f64; N] {
-        let mut sums = [0.0; N];
-        assert!(points.iter().all(|point| point.len() == query.len()));
-        for (axis, x) in query.iter().enumerate() {
-            for (sum, point) in sums.iter_mut().zip(points) {
-                *sum += self.term(x - point[axis]);
-            }
-        }
-        sums
+    /// The sums from `query` to four points at once, so that their additions overlap.
+    ///
+    /// Inlined into AVX-512 code, this becomes a loop of gathers, which is several times slower.
+    #[inline(never)]
+    pub fn to_four(self, query: &[f64], [a, b, c, d]: [&[f64]; 4]) -> [f64; 4] {
+        let columns = query.iter().zip(a.iter().zip(b).zip(c.iter().zip(d)));
+        columns.fold([0.0; 4], |sums, (x, ((a, b), (c, d)))| {
+            let terms = [a, b, c, d].map(|y| self.term(x - y));
+            std::array::from_fn(|at| sums[at] + terms[at])
+        })
     }
 }
 

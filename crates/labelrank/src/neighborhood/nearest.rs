@@ -2,7 +2,7 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::{f64x8, i64x8, prelude::*};
 
 use super::Neighbor;
 use crate::{Distance, NeighborWeights};
@@ -41,20 +41,20 @@ const MAX_SORTED: usize = 128;
 
 const LANES: usize = 8;
 
-/// Hits in order. Rows are floats, to share the keys' lanes.
+/// Hits in order.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 struct Slots {
     keys: [f64; LANES],
-    rows: [f64; LANES],
+    rows: [i64; LANES],
 }
 
 impl Slots {
-    const EMPTY: Self = Self { keys: [Hit::NONE.key; LANES], rows: [Hit::NONE.row as f64; LANES] };
+    const EMPTY: Self = Self { keys: [Hit::NONE.key; LANES], rows: [Hit::NONE.row as i64; LANES] };
 
     #[inline(always)]
     fn hit(&self, lane: usize) -> Hit {
-        Hit { key: self.keys[lane], row: self.rows[lane] as u32 as usize }
+        Hit { key: self.keys[lane], row: self.rows[lane] as usize }
     }
 }
 
@@ -98,11 +98,11 @@ impl Nearest {
         if self.slots.is_empty() {
             return self.gather(hit);
         }
-        let (key, row) = (f64x8::splat(simd, hit.key), f64x8::splat(simd, (hit.row as u32).into()));
+        let (key, row) = (f64x8::splat(simd, hit.key), i64x8::splat(simd, hit.row as i64));
         let mut before = (key, row);
         for slots in &mut self.slots {
             let keys = f64x8::load_array_ref(simd, &slots.keys);
-            let rows = f64x8::load_array_ref(simd, &slots.rows);
+            let rows = i64x8::load_array_ref(simd, &slots.rows);
             // Each slot passes on the later of its own hit and the new one.
             let moves = key.simd_lt(keys) | (key.simd_eq(keys) & row.simd_lt(rows));
             let later = (moves.select(keys, key), moves.select(rows, row));

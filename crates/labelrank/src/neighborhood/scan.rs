@@ -248,7 +248,7 @@ impl Scan {
         for rows in sieve.rows.chunks(4) {
             let point = |at: usize| self.points.row(rows[at.min(rows.len() - 1)]);
             let points = [point(0), point(1), point(2), point(3)];
-            let keys = self.tiles.grid().metric.to_each(query.point, points);
+            let keys = self.tiles.grid().metric.to_four(query.point, points);
             for (&row, key) in rows.iter().zip(keys) {
                 let hit = Hit { key, row };
                 if hit.precedes(query.nearest.worst()) && (query.admit)(query.index, row) {

@@ -113,14 +113,16 @@ impl Local {
     ) {
         let Space { evidence, search: search_space, leaves, neighbors, aggregation, .. } = space;
         let mut aggregate = |neighbors: &mut [Neighbor]| {
-            self.rows.prefetch(neighbors.iter().map(|neighbor| neighbor.row));
             Neighbor::apply_row_weights(neighbors, self.row_weights.as_deref());
             self.aggregation.run(&self.rows, neighbors, &self.shares, need, aggregation, evidence);
             emit(evidence);
         };
         match &self.neighborhood {
             Neighborhood::Nearest { search, k, weights } => {
-                for nearest in search.nearest(queries.values(), *k, &|_, _| true, search_space) {
+                let found = search.nearest(queries.values(), *k, &|_, _| true, search_space);
+                self.rows
+                    .prefetch(found.iter().flat_map(|nearest| nearest.hits()).map(|hit| hit.row));
+                for nearest in found {
                     weigh(nearest.hits(), *weights, search.distance(), neighbors);
                     aggregate(neighbors);
                 }
