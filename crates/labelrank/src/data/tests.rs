@@ -4,6 +4,7 @@ use rand::RngExt;
 use super::Relation::{Beats, Ties};
 use super::*;
 use crate::Runtime;
+use crate::random::{Purpose, stream};
 use crate::testing::{all_orders, config, consistent_relations, mixed_rows, randoms};
 
 fn one_row(n_labels: usize, relations: &[Relation], unranked: Unranked) -> Observations {
@@ -133,11 +134,32 @@ fn unobserved_tied_and_unlisted_labels_are_told_apart() {
 }
 
 #[test]
+fn a_table_of_ranks_of_any_size_equals_its_rows_one_by_one() {
+    let mut random = stream(0, Purpose::TuningRows, 0);
+    for (n_rows, n_labels) in [(0, 3), (900, 7), (16_000, 9), (1_100, 131)] {
+        let ranks: Vec<f64> =
+            (0..n_rows * n_labels).map(|_| random.random_range(0..6).into()).collect();
+        for unranked in [Unranked::Unknown, Unranked::Last] {
+            let mut rows = Observations::empty(n_labels);
+            ranks.chunks(n_labels).for_each(|ranks| rows.push_ranks(ranks, unranked).unwrap());
+            assert!(
+                Observations::from_ranks(n_labels, &ranks, unranked, &Runtime::new()).unwrap()
+                    == rows
+            );
+        }
+    }
+}
+
+#[test]
 fn the_first_bad_rank_is_named_with_its_row() {
-    let error =
-        Observations::from_ranks(2, &[1.0, 2.0, 1.0, -2.0], Unranked::Unknown, &Runtime::new())
-            .unwrap_err();
-    assert!(error.to_string().starts_with("row 2: the rank of label 2 is -2"), "{error}");
+    for n_rows in [3, 5_000, 100_000] {
+        let mut ranks = [1.0, 2.0].repeat(n_rows);
+        (ranks[2 * n_rows - 3], ranks[2 * n_rows - 1]) = (-2.0, -3.0);
+        let error =
+            Observations::from_ranks(2, &ranks, Unranked::Unknown, &Runtime::new()).unwrap_err();
+        let expected = format!("row {}: the rank of label 2 is -2", n_rows - 1);
+        assert!(error.to_string().starts_with(&expected), "{error}");
+    }
 }
 
 #[test]

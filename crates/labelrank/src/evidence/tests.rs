@@ -82,7 +82,7 @@ proptest! {
         let both = Matrix::from_fn(n_labels, n_labels, |(label, at)| {
             literal_cost(&rows, &weights, Loss::L1, label, at) * 100_000_000 + (targets[label] - 3 * (at as i64 + 1)).pow(2)
         });
-        let order = decode(&rows, &weights, Loss::L1, &targets);
+        let order = decode(&rows, &weights[..k], Loss::L1, &targets);
         prop_assert_eq!(total(&order, |label, at| both[(label, at)]), kuhn_munkres_min(&both).0);
     }
 

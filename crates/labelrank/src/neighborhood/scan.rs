@@ -14,11 +14,9 @@ use fearless_simd::{Level, dispatch, i32x16, prelude::*};
 use super::grid::{Code, Grid};
 use super::metric::Metric;
 use super::nearest::{Hit, Nearest};
-use super::tiles::{Gauge, Kernel, LINE, LINES, Line, Shorts, TILE, Tiles};
+use super::tiles::{GROUP, Gauge, Kernel, LINE, Line, Shorts, TILE, Tiles};
 use crate::data::Matrix;
 
-/// Queries that share each load of a tile.
-const GROUP: usize = 4;
 /// A chunk stays in the second-level cache while all queries of a block pass over it.
 const CHUNK_BYTES: usize = 1 << 18;
 const MAX_CHUNK_TILES: usize = 256;
@@ -149,9 +147,9 @@ impl Scan {
             peaks.resize(GROUP * n_tiles, Line::default());
             let groups = words.chunks_exact(n_words).zip(nearest.chunks_mut(GROUP));
             for (group, (words, nearest)) in groups.enumerate() {
-                // As many lines at a time as leave the sums in registers.
+                // As many queries at a time as leave the sums in registers.
                 if S::i32s::LEN >= LINE {
-                    self.find_peaks::<S, LINES>(kernel, words, first_tile, peaks);
+                    self.find_peaks::<S, GROUP>(kernel, words, first_tile, peaks);
                 } else {
                     self.find_peaks::<S, 1>(kernel, words, first_tile, peaks);
                 }
@@ -167,7 +165,7 @@ impl Scan {
     }
 
     #[inline(always)]
-    fn find_peaks<S: Simd, const L: usize>(
+    fn find_peaks<S: Simd, const Q: usize>(
         &self,
         kernel: impl Kernel<S>,
         words: &[[i32; GROUP]],
@@ -177,15 +175,10 @@ impl Scan {
         let n_tiles = peaks.len() / GROUP;
         for at in 0..n_tiles {
             let tile = self.tiles.tile(first_tile + at);
-            for first in (0..LINES).step_by(L) {
-                let scores = kernel.scores::<L, GROUP>(tile, first, words.iter().copied());
-                for (member, scores) in scores.into_iter().enumerate() {
-                    let slot = &mut peaks[member * n_tiles + at];
-                    let mut peak = if first == 0 { scores[0] } else { slot.load(kernel.simd()) };
-                    for scores in scores {
-                        peak = peak.max(scores);
-                    }
-                    peak.store_array(&mut slot.0);
+            for first in (0..GROUP).step_by(Q) {
+                for (member, [a, b, c, d]) in (first..).zip(kernel.scores::<Q>(tile, words, first))
+                {
+                    a.max(b).max(c.max(d)).store_array(&mut peaks[member * n_tiles + at].0);
                 }
             }
         }
@@ -209,8 +202,7 @@ impl Scan {
                 if !(Hit { key: 0.0, row: at * TILE }).precedes(query.nearest.worst()) {
                     break;
                 }
-                let words = query.words.iter().map(|words| [words[query.index % GROUP]]);
-                let [scores] = kernel.scores::<LINES, 1>(self.tiles.tile(at), 0, words);
+                let [scores] = kernel.scores(self.tiles.tile(at), query.words, query.index % GROUP);
                 let mut passed = 0;
                 for (line, scores) in scores.into_iter().enumerate() {
                     let between = scores.simd_ge(floor) & scores.simd_le(ceiling);

@@ -10,9 +10,11 @@ use super::metric::Metric;
 use crate::data::Matrix;
 
 pub(super) const LINE: usize = 16;
-pub(super) const LINES: usize = 4;
+const LINES: usize = 4;
 /// The rows in a tile.
 pub(super) const TILE: usize = LINES * LINE;
+/// Queries that are scored together, while a tile is at hand.
+pub(super) const GROUP: usize = 4;
 /// The byte instruction multiplies unsigned by signed, so rows' codes are stored 128 higher.
 const BYTE_SHIFT: i32 = i32::from_ne_bytes([0x80; 4]);
 
@@ -25,6 +27,11 @@ impl Line {
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> i32x16<S> {
         i32x16::load_array_ref(simd, &self.0)
+    }
+
+    #[inline(always)]
+    fn load_all<S: Simd>(simd: S, [a, b, c, d]: &[Self; LINES]) -> [i32x16<S>; LINES] {
+        [a.load(simd), b.load(simd), c.load(simd), d.load(simd)]
     }
 }
 
@@ -139,27 +146,23 @@ pub(super) trait Kernel<S: Simd>: Copy {
     /// Adds the terms of one word of the rows and of the query.
     fn add(self, scores: i32x16<S>, rows: i32x16<S>, query: i32x16<S>) -> i32x16<S>;
 
-    /// The scores of `L` lines of a tile, from the line `first` on, against `Q` queries.
+    /// The scores of a tile's rows against `Q` queries of a group, from the query `first` on.
     #[inline(always)]
-    fn scores<const L: usize, const Q: usize>(
+    fn scores<const Q: usize>(
         self,
         tile: &Tile,
+        words: &[[i32; GROUP]],
         first: usize,
-        words: impl Iterator<Item = [i32; Q]>,
-    ) -> [[i32x16<S>; L]; Q] {
+    ) -> [[i32x16<S>; LINES]; Q] {
         let simd = self.simd();
-        let mut rows = [i32x16::splat(simd, 0); L];
-        for line in 0..L {
-            rows[line] = tile[0][first + line].load(simd);
-        }
-        let mut scores = [rows; Q];
-        for (lines, words) in tile[1..].iter().zip(words) {
-            for line in 0..L {
-                rows[line] = lines[first + line].load(simd);
-            }
-            for (scores, word) in scores.iter_mut().zip(words) {
-                for (scores, rows) in scores.iter_mut().zip(rows) {
-                    *scores = self.add(*scores, rows, i32x16::splat(simd, word));
+        assert!(first + Q <= GROUP && tile.len() == 1 + words.len());
+        let mut scores = [Line::load_all(simd, &tile[0]); Q];
+        for at in 0..words.len() {
+            let rows = Line::load_all(simd, &tile[1 + at]);
+            for (member, scores) in scores.iter_mut().enumerate() {
+                let query = i32x16::splat(simd, words[at][first + member]);
+                for line in 0..LINES {
+                    scores[line] = self.add(scores[line], rows[line], query);
                 }
             }
         }

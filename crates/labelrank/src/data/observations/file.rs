@@ -1,0 +1,54 @@
+//! Observations in a model file.
+
+use borsh::{BorshDeserialize, BorshSerialize};
+use rayon::prelude::*;
+
+use super::filling::rank_key;
+use super::{CELLS_PER_TASK, Observations, Table, Unranked};
+use crate::data::Shape;
+use crate::data::spans::append_rows;
+
+impl Observations {
+    pub(crate) fn write(&self, writer: &mut impl std::io::Write) -> std::io::Result<()> {
+        BorshSerialize::serialize(&*self.0, writer)
+    }
+
+    /// The result must not be used before [`is_intact`](Self::is_intact) has passed it.
+    pub(crate) fn read(reader: &mut impl std::io::Read) -> std::io::Result<Self> {
+        Table::deserialize_reader(reader).map(Table::share)
+    }
+
+    /// Whether a table read from a file holds only usable rows that the constructors could make.
+    /// Runs in the caller's thread pool.
+    pub(crate) fn is_intact(&self, expected_labels: usize) -> bool {
+        let Table { n_labels, spans, shapes, loose } = &*self.0;
+        let n_loose = shapes.iter().filter(|&&shape| shape == Shape::Loose).count();
+        let is_well_made = |first: usize| {
+            let rows = first..shapes.len().min(first + CELLS_PER_TASK / n_labels);
+            let keys = spans[rows.start * n_labels..rows.end * n_labels]
+                .iter()
+                .map(|span| rank_key(span.lo.into()));
+            let (mut rebuilt, mut found) = (Vec::new(), Vec::new());
+            append_rows(*n_labels, keys, Unranked::Unknown, (&mut rebuilt, &mut found));
+            let rebuilt = rebuilt.chunks(*n_labels).zip(found);
+            rows.map(|row| self.row(row)).zip(rebuilt).all(|(row, (rebuilt, found))| {
+                match (row.shape, row.loose) {
+                    (Shape::Loose, Some(order)) => order.is_intact(row.spans) && row.n_pairs() > 0,
+                    (Shape::Loose | Shape::Unusable, _) => false,
+                    (shape, _) => {
+                        rebuilt == row.spans
+                            && (found == shape || (found, shape) == (Shape::Tied, Shape::Top))
+                    }
+                }
+            })
+        };
+        *n_labels == expected_labels
+            && spans.len() == shapes.len() * n_labels
+            && loose.is_sorted_by(|a, b| a.0 < b.0)
+            && loose.len() == n_loose
+            && (0..shapes.len())
+                .into_par_iter()
+                .step_by(CELLS_PER_TASK / n_labels)
+                .all(is_well_made)
+    }
+}
