@@ -1,14 +1,15 @@
 use std::sync::Arc;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 use proptest::prelude::*;
 use rand::RngExt;
 
-use super::grid::Code;
+use super::grid::{Code, Grid};
 use super::kd_tree::KdTree;
 use super::metric::{Metric, push_direction};
 use super::scan::Scan;
 use super::search::Index;
+use super::tiles::{LINE, TILE, Tiles};
 use super::*;
 use crate::data::Matrix;
 use crate::random::Random;
@@ -46,6 +47,17 @@ fn linear_scan(points: &Matrix, query: &[f64], distance: Distance) -> Vec<Hit> {
         points.rows().enumerate().map(|(row, point)| Hit { key: key(point), row }).collect();
     hits.sort_by(|a, b| a.key.total_cmp(&b.key));
     hits
+}
+
+/// The codes in a word. A row's bytes are unsigned.
+fn codes(word: i32, code: Code, is_row: bool) -> Vec<i32> {
+    match code {
+        Code::Byte => word
+            .to_ne_bytes()
+            .map(|byte| if is_row { byte.into() } else { (byte as i8).into() })
+            .to_vec(),
+        Code::Short => vec![(word as i16).into(), word >> 16],
+    }
 }
 
 /// Every SIMD level that this CPU has.
@@ -87,6 +99,27 @@ proptest! {
                 let found: Vec<_> = search.nearest(&queries, k, &admit, &mut space).iter().map(|nearest| nearest.hits().to_vec()).collect();
                 prop_assert_eq!(&found, &expected, "{:?} at {:?}", code, level);
             }
+        }
+    }
+
+    #[test]
+    fn no_row_scores_less_than_its_true_distance_allows(
+        mut random in randoms(),
+        kinds in prop::collection::vec(0..7_u8, 1..12),
+        (code, metric) in prop::sample::select(vec![(Code::Byte, Metric::Squared), (Code::Short, Metric::Squared), (Code::Short, Metric::Absolute)]),
+    ) {
+        let (points, query) = (awkward_points(&mut random, &kinds, 300), awkward_points(&mut random, &kinds, 1));
+        let tiles = Tiles::new(Level::new(), &points, Grid::new(&points, metric, code));
+        let mut words = Vec::new();
+        let gauge = dispatch!(Level::new(), simd => tiles.gauge(simd, query.values(), |_, word| words.push(word)));
+        for (row, point) in points.rows().enumerate() {
+            let mut stored = tiles.tile(row / TILE).iter().map(|lines| lines[row % TILE / LINE].0[row % LINE]);
+            let mut score = stored.next().unwrap();
+            for (x, q) in stored.zip(&words).flat_map(|(x, &q)| codes(x, code, true).into_iter().zip(codes(q, code, false))) {
+                score += if metric == Metric::Squared { x * q } else { -(x - q).abs() };
+            }
+            let key = point.iter().zip(query.values()).map(|(x, q)| metric.term(x - q)).sum();
+            prop_assert!(score >= gauge.least_score(tiles.grid().steps(key)));
         }
     }
 
