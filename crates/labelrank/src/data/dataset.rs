@@ -132,9 +132,10 @@ impl<'a> Dataset<'a> {
     /// The same, if the rows said this instead, as they do after labels were deleted.
     #[inline]
     pub(crate) fn is_usable_with(&self, observations: &Observations, row: usize) -> bool {
-        observations.row(row).shape() != Shape::Unusable && self.weight(row) > 0.0
+        observations.shape(row) != Shape::Unusable && self.weight(row) > 0.0
     }
 
+    #[inline]
     pub(crate) fn weight(&self, row: usize) -> f64 {
         self.weights.as_ref().map_or(1.0, |weights| weights[row])
     }

@@ -1,6 +1,6 @@
 //! From a number for each label to the labels' intervals of possible ranks.
 
-use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use fearless_simd::{Level, dispatch, f64x8, i64x8, prelude::*};
 
 use super::{Shape, Span, Unranked};
 
@@ -78,26 +78,24 @@ fn settle(Counts { n_listed, n_pairs }: Counts, unranked: Unranked, spans: &mut 
 /// Reads and writes whole vectors, so up to seven cells past the row.
 #[inline(always)]
 fn count_spans<S: Simd>(simd: S, n_labels: usize, keys: &[f64], spans: &mut [Span]) -> Counts {
-    let (zero, one) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 1.0));
+    let zero = i64x8::splat(simd, 0);
     let (mut n_listed, mut pairs) = (0, zero);
     for first in (0..n_labels).step_by(LANES) {
-        let in_row = f64x8::from_fn(simd, |lane| lane as f64).simd_lt((n_labels - first) as f64);
+        let in_row = i64x8::from_fn(simd, |lane| lane as i64).simd_lt((n_labels - first) as i64);
         let own = f64x8::from_slice(simd, &keys[first..][..LANES]);
         let is_listed = own.simd_eq(own) & in_row;
-        let (mut above, mut below) = (zero, zero);
+        let (mut lo, mut below) = (is_listed.select(zero + 1, zero), zero);
         for &other in &keys[..n_labels] {
-            above += own.simd_gt(other).select(one, zero);
-            below += own.simd_lt(other).select(one, zero);
+            lo = own.simd_gt(other).select(lo + 1, lo);
+            below = own.simd_lt(other).select(below + 1, below);
         }
         n_listed += is_listed.to_bitmask().count_ones() as usize;
         pairs += in_row.select(below, zero);
-        let (lo, hi) = (above + is_listed.select(one, zero), -below + n_labels as f64);
-        // Adding 2^52 leaves a whole number in the low bits.
-        let packed = (hi * 65_536.0 + lo + (1_u64 << 52) as f64).to_array().map(f64::to_bits);
+        let packed = (((-below + n_labels as i64) << 16) | lo).to_array();
         let unpacked = packed.map(|both| Span { lo: both as u16, hi: (both >> 16) as u16 });
         spans[first..][..LANES].copy_from_slice(&unpacked);
     }
-    Counts { n_listed, n_pairs: pairs.reduce_sum() as u32 as usize }
+    Counts { n_listed, n_pairs: pairs.reduce_sum() as usize }
 }
 
 fn sort_spans(keys: &[f64], spans: &mut [Span]) -> Counts {

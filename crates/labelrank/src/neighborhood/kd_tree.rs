@@ -46,7 +46,7 @@ pub(super) struct KdTree {
     metric: Metric,
     width: usize,
     nodes: Nodes,
-    /// For each leaf, coordinate after coordinate; padded so that a vector can be read anywhere.
+    /// For each leaf, coordinate after coordinate; padded so that a full leaf can be read anywhere.
     tiles: Vec<f64>,
     rows: Vec<u32>,
 }
@@ -55,7 +55,7 @@ impl KdTree {
     /// The width must be at most [`MAX_WIDTH`]. Runs in the caller's thread pool.
     pub fn new(level: Level, points: &Matrix, metric: Metric) -> Self {
         let (width, size) = (points.width(), points.values().len());
-        let mut tiles = vec![0.0; size + LANES];
+        let mut tiles = vec![0.0; size + LEAF];
         (tiles[..size].par_chunks_mut(1 << 16).zip(points.values().par_chunks(1 << 16)))
             .for_each(|(copy, values)| copy.copy_from_slice(values));
         let mut rows: Vec<u32> = (0..points.height() as u32).collect();
@@ -148,30 +148,76 @@ impl KdTree {
         let (start, n_rows) = (leaf.start as usize, leaf.n_rows as usize);
         let tile = &self.tiles[start * self.width..];
 
-        let (mut keys, mut close) = ([0.0; LEAF], 0);
-        for first in (0..n_rows).step_by(LANES) {
-            let mut sum = f64x8::splat(simd, 0.0);
-            for (axis, &x) in query.iter().enumerate() {
-                let difference =
-                    f64x8::from_slice(simd, &tile[axis * n_rows + first..][..LANES]) - x;
-                sum += if metric == Metric::Squared {
+        // Every leaf is measured as if it were full, since its length could not be predicted.
+        let mut keys = Keys([f64x8::splat(simd, 0.0); LEAF / LANES], u64::MAX >> (LEAF - n_rows));
+        for (axis, &x) in query.iter().enumerate() {
+            let coordinates = &tile[axis * n_rows..][..LEAF];
+            for (sum, coordinates) in keys.0.iter_mut().zip(coordinates.chunks_exact(LANES)) {
+                let difference = f64x8::from_slice(simd, coordinates) - x;
+                *sum += if metric == Metric::Squared {
                     difference * difference
                 } else {
                     difference.abs()
                 };
             }
-            sum.store_slice(&mut keys[first..][..LANES]);
-            close |= sum.simd_le(nearest.worst().key).to_bitmask() << first;
         }
-        close &= u64::MAX >> (LEAF - n_rows);
+        let least = keys.0.iter().fold(keys.0[0], |least, &keys| least.min(keys));
+        if !least.simd_le(nearest.worst().key).any_true() {
+            return;
+        }
+        let mut close = keys.within(nearest.worst().key);
         while close != 0 {
-            let lane = close.trailing_zeros() as usize;
-            close &= close - 1;
-            let hit = Hit { key: keys[lane], row: self.rows[start + lane] as usize };
-            if hit.precedes(nearest.worst()) && admit(hit.row) {
-                nearest.insert(simd, hit);
+            // The nearest go first, so that fewer are inserted only to be displaced.
+            let mut first = close;
+            if close.count_ones() as usize > 2 * nearest.k() {
+                first = keys.about_k(close, nearest.k());
+            }
+            close &= !first;
+            while first != 0 {
+                let lane = first.trailing_zeros() as usize;
+                first &= first - 1;
+                let hit = Hit {
+                    key: keys.0[lane / LANES][lane % LANES],
+                    row: self.rows[start + lane] as usize,
+                };
+                if admit(hit.row) {
+                    nearest.insert(simd, hit);
+                }
+            }
+            if close != 0 {
+                close &= keys.within(nearest.worst().key);
             }
         }
+    }
+}
+
+/// The keys of a leaf's lanes, and a bit for each lane that holds a row.
+struct Keys<S: Simd>([f64x8<S>; LEAF / LANES], u64);
+
+impl<S: Simd> Keys<S> {
+    #[inline(always)]
+    fn within(&self, limit: f64) -> u64 {
+        let mut lanes = 0;
+        for keys in self.0.iter().rev() {
+            lanes = (lanes << LANES) + keys.simd_le(limit).to_bitmask();
+        }
+        lanes & self.1
+    }
+
+    /// At least `k` of the `lanes`, with the lowest keys.
+    #[inline(always)]
+    fn about_k(&self, mut lanes: u64, k: usize) -> u64 {
+        let (mut low, mut high) = (0.0, self.0[0].reduce_max());
+        for _ in 0..4 {
+            let middle = (low + high) / 2.0;
+            let fewer = lanes & self.within(middle);
+            (low, high, lanes) = std::hint::select_unpredictable(
+                fewer.count_ones() as usize >= k,
+                (low, middle, fewer),
+                (middle, high, lanes),
+            );
+        }
+        lanes
     }
 }
 

@@ -92,7 +92,7 @@ impl Nearest {
         }
     }
 
-    /// Adds a hit. Every slot is rewritten, since a branch on its place could not be predicted.
+    /// Offers a hit. Every slot is rewritten, since a branch on its place could not be predicted.
     #[inline(always)]
     pub(super) fn insert<S: Simd>(&mut self, simd: S, hit: Hit) {
         if self.slots.is_empty() {

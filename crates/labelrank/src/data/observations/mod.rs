@@ -75,6 +75,11 @@ impl Observations {
         }
     }
 
+    #[inline]
+    pub(crate) fn shape(&self, row: usize) -> Shape {
+        self.0.shapes[row]
+    }
+
     /// All rows.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Observation<'_>> + Clone {
         (0..self.n_rows()).map(|row| self.row(row))
