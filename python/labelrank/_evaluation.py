@@ -113,7 +113,8 @@ def evaluate(
     title : str
         The heading of the page.
     random_state, n_jobs
-        The source of folds, deletions and permutations, and the number of threads.
+        The source of folds, deletions and permutations, and the number of threads. Each estimator
+        keeps its own ``random_state``.
 
     Examples
     --------

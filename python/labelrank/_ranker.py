@@ -124,7 +124,8 @@ class Ranker(BaseRanker):
     def explain(self, X: TableLike, row: int = 0) -> dict[str, Any]:
         """What produced the prediction for one row, as ``labelrank explain --json`` gives it.
 
-        Rows count from 0 here, both ``row`` and the ``"row"`` of each neighbor.
+        It leaves out the case's own ``"row"`` and ``"id"``. Rows count from 0 here, both ``row``
+        and the ``"row"`` of each neighbor.
         """
         columns, values = self._queries(X)
         if not -len(values) <= row < len(values):

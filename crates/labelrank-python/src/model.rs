@@ -131,7 +131,7 @@ impl Model {
     }
 
     fn explain<'py>(&self, py: Python<'py>, x: Features, row: usize) -> Result<Bound<'py, PyAny>> {
-        Ok(pythonize(py, &query(py, &x, 1, |x, _| Ok(self.0.explain(x, row)?))?)?)
+        Ok(pythonize(py, &query(py, &x, 1, |x, runtime| Ok(self.0.explain(x, row, runtime)?))?)?)
     }
 }
 

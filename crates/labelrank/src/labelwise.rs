@@ -64,6 +64,7 @@ impl<C: Classifier> LabelwiseRanker<C> {
         options: &Options,
         runtime: &Runtime,
     ) -> Result<Self> {
+        options.check()?;
         runtime.install(|| {
             let Prepared { encoding, training, .. } =
                 prepare(data, data.observations(), (0..data.n_rows()).collect(), options.scale)?;

@@ -66,7 +66,7 @@ pub use data::{
 pub use error::{Error, Result};
 pub use evidence::Pairwise;
 pub use labelwise::{BaseLearner, BinaryTask, Classifier, LabelwiseRanker};
-pub use model::{Call, Explanation, MemberExplanation, Model, Prediction, TrainingRow};
+pub use model::{CloseCall, Explanation, MemberExplanation, Model, Prediction, TrainingRow};
 pub use options::{Aggregate, Distance, Loss, Method, NeighborWeights, Options, Scale, TieBreak};
 pub use ranker::Member;
 pub use runtime::Runtime;

@@ -2,7 +2,9 @@
 
 use anyhow::Result;
 use clap::Args;
+use labelrank::internal::settings;
 use labelrank::{Aggregate, Distance, Loss, Method, NeighborWeights, Options, Scale, TieBreak};
+use serde_json::json;
 
 use super::choice;
 use super::values::Tunable;
@@ -75,4 +77,16 @@ impl MethodArgs {
         options.check()?;
         Ok(options)
     }
+}
+
+/// The flags of the settings in `given` that none of the methods of `users` reads.
+pub fn unused_flags<'a>(given: &Options, users: impl Iterator<Item = &'a Options>) -> Vec<String> {
+    const FOR_EVERY_METHOD: [&str; 4] = ["method", "scale", "confidence", "seed"];
+    let (given, defaults) = (json!(given), json!(Options::default()));
+    let used: Vec<&str> =
+        users.flat_map(settings).map(|(name, _)| name).chain(FOR_EVERY_METHOD).collect();
+    (given.as_object().into_iter().flatten())
+        .filter(|&(name, value)| defaults[name] != *value && !used.contains(&name.as_str()))
+        .map(|(name, _)| super::flag(name))
+        .collect()
 }

@@ -9,7 +9,7 @@ use std::ffi::OsString;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 use labelrank::Runtime;
-pub use method::MethodArgs;
+pub use method::{MethodArgs, unused_flags};
 pub use table::{QueryArgs, TableArgs};
 pub use values::{Names, choice};
 

@@ -46,7 +46,7 @@ impl Explain {
         let batch = self.seek(&mut queries, BATCH_CELLS / (model.columns().len() + 1))?;
         terminal::notices(queries.notices());
         let last = batch.features.n_rows() - 1;
-        let mut explanation = model.explain(&batch.features, last)?;
+        let mut explanation = model.explain(&batch.features, last, runtime)?;
         // The command counts rows from 1 everywhere, as --row does.
         let neighbors = explanation.members.iter_mut().flat_map(|member| &mut member.neighbors);
         neighbors.for_each(|neighbor| neighbor.row += 1);

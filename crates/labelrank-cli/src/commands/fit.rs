@@ -5,9 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use labelrank::{Method, Model, Options, Runtime};
+use labelrank::{Method, Model, Runtime};
 use labelrank_io::Conventions;
-use serde_json::json;
 
 use crate::args::{self, MethodArgs, TableArgs, choice};
 use crate::files::{self, Output};
@@ -70,13 +69,10 @@ impl Fit {
 
 /// A notice for each setting that was given but that no member of the model has.
 fn unused_settings(model: &Model) -> Vec<String> {
-    const FOR_EVERY_METHOD: [&str; 4] = ["method", "scale", "confidence", "seed"];
-    let (given, defaults) = (json!(model.options()), json!(Options::default()));
-    let settings = model.members().iter().flat_map(|member| member.settings());
-    let used: Vec<&str> = settings.map(|(name, _)| name).chain(FOR_EVERY_METHOD).collect();
-    (given.as_object().into_iter().flatten())
-        .filter(|&(name, value)| defaults[name] != *value && !used.contains(&name.as_str()))
-        .map(|(name, _)| match (args::flag(name), model.options().method) {
+    let members = model.members().iter().map(|member| &member.options);
+    args::unused_flags(model.options(), members)
+        .into_iter()
+        .map(|flag| match (flag, model.options().method) {
             // The setting may have gone to a member that then got no weight.
             (flag, Method::Auto) => {
                 format!("{flag} applies to none of the members that auto chose")

@@ -115,6 +115,7 @@ fn model_json(model: &Model) -> Result<()> {
             "levels": levels,
         })
     };
+    let member = |member: &labelrank::Member| json!({"method": member.options.method, "weight": member.weight, "options": member.options});
     terminal::print_json(&json!({
         "data": {
             "n_rows": model.n_rows(),
@@ -123,7 +124,7 @@ fn model_json(model: &Model) -> Result<()> {
         },
         "columns": Vec::from_iter(model.columns().iter().map(column)),
         "options": model.options(),
-        "members": model.members(),
+        "members": Vec::from_iter(model.members().iter().map(member)),
         "calibration": calibration,
         "metadata": model.metadata(),
         "notices": model.notices(),
@@ -155,7 +156,7 @@ fn model_page(model: &Model) -> Page {
 
     let mut members = Table::new(["member", "weight", "settings"]).numbers([1]);
     for member in model.members() {
-        let settings = member.settings().into_iter();
+        let settings = labelrank::internal::settings(&member.options).into_iter();
         let settings: Vec<_> =
             settings.map(|(name, value)| format!("{} {value}", crate::args::flag(name))).collect();
         members.row([

@@ -22,6 +22,20 @@ fn every_method_and_share_stands_beside_the_baseline() {
     assert_eq!(names.collect::<Vec<_>>(), expected);
     assert!(mean(&results[0], "kendall_tau") > mean(&results[2], "kendall_tau") + 0.3);
     assert!(results[0]["metrics"]["kendall_tau"]["std"].is_f64());
+    assert_eq!(report["evaluation"]["folds"], 3);
+}
+
+#[test]
+fn a_setting_that_no_method_reads_gets_a_notice() {
+    let notes = |methods: &str| {
+        Desk::new()
+            .ok(&format!(
+                "evaluate music.csv --id person --folds 2 --neighbors 5 --method {methods}"
+            ))
+            .stderr
+    };
+    says(&notes("linear"), &["--neighbors has no effect"]);
+    assert!(!notes("linear,lwd").contains("--neighbors"));
 }
 
 #[test]
@@ -86,6 +100,7 @@ fn score_reports_regret_for_ranks_from_another_tool() {
     desk.write("other.csv", "id,c,b,a\nq,1,3,2\np,1,2,3\n");
     let card = desk.json("score truth.csv other.csv --scores a,b,c --top 1,2 --json");
     assert_eq!([mean(&card, "regret_at_1"), mean(&card, "regret_at_2")], [5.0, 0.0]);
+    assert!(card["metrics"]["regret_at_1"]["std"].is_null());
     says(&desk.ok("score truth.csv other.csv --scores a,b,c").stdout, &["regret_at_1", "5.00"]);
 }
 

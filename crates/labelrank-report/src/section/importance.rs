@@ -10,25 +10,21 @@ const MAX_FEATURES: usize = 15;
 const FORMAT: Format = Format::Fixed(3);
 
 pub fn importance(lineup: &Lineup) -> Vec<Intervals> {
-    let has_spread = lineup.report.n_folds * lineup.report.evaluation.repeats > 1;
     // Every method's axis reaches as far, so that their charts can be compared.
     let all = lineup.entries.iter().flat_map(|entry| &entry.main().importance);
-    let reach = all.map(|feature| feature.mean + feature.std).fold(0.0, f64::max);
+    let reach = all.map(|feature| feature.mean + feature.std.unwrap_or(0.0)).fold(0.0, f64::max);
     let chart = |entry: &Entry| {
         let features = &entry.main().importance;
         let row = |feature: &Importance| Row {
             name: feature.column.clone(),
             style: entry.style,
             value: feature.mean,
-            interval: has_spread
-                .then_some([feature.mean - feature.std, feature.mean + feature.std]),
+            interval: feature.std.map(|std| [feature.mean - std, feature.mean + std]),
             figures: vec![Figure {
                 text: FORMAT.plain(feature.mean),
-                detail: if has_spread {
-                    format!("± {}", FORMAT.plain(feature.std))
-                } else {
-                    String::new()
-                },
+                detail: feature
+                    .std
+                    .map_or_else(String::new, |std| format!("± {}", FORMAT.plain(std))),
                 verdict: None,
             }],
         };

@@ -75,7 +75,11 @@ impl Calibration {
     }
 
     /// What to tell the user if there were too few rows or groups for the confidence.
-    pub fn notice(&self) -> Option<String> {
+    pub fn notices(&self) -> Vec<String> {
+        Vec::from_iter(self.shortfall())
+    }
+
+    pub(crate) fn shortfall(&self) -> Option<String> {
         let Self(fitted) = self;
         let level = fitted.confidence;
         let needed = (level / (1.0 - level) - 1e-9).ceil();

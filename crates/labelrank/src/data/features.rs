@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::labels::first_repeat;
 use super::matrix::gather;
@@ -25,11 +25,11 @@ pub enum ColumnKind {
 }
 
 /// The name and kind of a feature.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Column {
     name: String,
     kind: ColumnKind,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     levels: Vec<String>,
 }
 
@@ -57,6 +57,20 @@ impl Column {
     /// The names of a category's values; empty for other kinds.
     pub fn levels(&self) -> &[String] {
         &self.levels
+    }
+
+    pub(crate) fn read_all<'de, D: Deserializer<'de>>(
+        from: D,
+    ) -> std::result::Result<Vec<Self>, D::Error> {
+        #[derive(Deserialize)]
+        struct Stored {
+            name: String,
+            kind: ColumnKind,
+            #[serde(default)]
+            levels: Vec<String>,
+        }
+        let stored = Vec::deserialize(from)?.into_iter();
+        Ok(stored.map(|Stored { name, kind, levels }| Self { name, kind, levels }).collect())
     }
 
     fn check(&self, row: usize, value: f64) -> Result<()> {

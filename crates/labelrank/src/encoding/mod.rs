@@ -25,6 +25,7 @@ const CELLS_PER_TASK: usize = 1 << 14;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Encoding {
     /// A category keeps only the levels that have an indicator.
+    #[serde(deserialize_with = "Column::read_all")]
     columns: Vec<Column>,
     rules: Vec<Rule>,
 }

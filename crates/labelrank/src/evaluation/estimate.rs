@@ -14,8 +14,8 @@ pub struct Metric {
     pub name: String,
     /// The mean over all test rows that count for it.
     pub mean: f64,
-    /// The standard deviation of the folds' means.
-    pub std: f64,
+    /// The standard deviation of the folds' means; `None` with a single fold.
+    pub std: Option<f64>,
     /// A 95% interval for the mean; `None` if only one row or group counts.
     pub interval: Option<[f64; 2]>,
     /// The paired difference from the baseline that is better on this measure.
@@ -74,9 +74,9 @@ impl Series {
         self.total().value()
     }
 
-    pub fn std(&self) -> f64 {
+    pub fn std(&self) -> Option<f64> {
         let means: Vec<f64> = self.by_fold.iter().filter_map(|fold| fold.value()).collect();
-        (squared_deviations(&means) / (means.len().max(2) - 1) as f64).sqrt()
+        (means.len() > 1).then(|| (squared_deviations(&means) / (means.len() - 1) as f64).sqrt())
     }
 
     /// Leaves out each unit in turn. Student's t keeps the interval honest with few groups.

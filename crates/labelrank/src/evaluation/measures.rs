@@ -34,7 +34,8 @@ pub(super) fn check_picks(top: &[usize]) -> Result<()> {
     if top.contains(&0) { Err(Error::option("top", "must be at least 1")) } else { Ok(()) }
 }
 
-pub(super) fn picks_notice(top: &[usize], n_labels: usize) -> Option<String> {
+/// The notice for more picks than labels.
+pub fn picks_notice(top: &[usize], n_labels: usize) -> Option<String> {
     let most = top.iter().max().filter(|&&most| most > n_labels)?;
     Some(format!("top {most} is more than the {n_labels} labels, so it picks them all"))
 }

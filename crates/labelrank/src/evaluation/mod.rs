@@ -5,7 +5,7 @@ mod deletion;
 mod estimate;
 mod fold;
 mod ledger;
-mod measures;
+pub(crate) mod measures;
 mod report;
 mod run;
 mod verdict;
@@ -36,8 +36,9 @@ choice! {
 }
 
 /// How rows are split for cross-validation. Groups are never split.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+///
+/// It serializes as the count, `"loo"` or `"given"`.
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Folds {
     /// This many random folds, or one for each group if there are fewer.
@@ -45,7 +46,20 @@ pub enum Folds {
     /// One fold for each row, or for each group.
     LeaveOneOut,
     /// Each row's fold.
-    Given(#[serde(skip)] Vec<u32>),
+    Given(Vec<u32>),
+}
+
+impl Serialize for Folds {
+    fn serialize<S: serde::Serializer>(
+        &self,
+        serializer: S,
+    ) -> std::result::Result<S::Ok, S::Error> {
+        match self {
+            Self::Random(count) => count.serialize(serializer),
+            Self::LeaveOneOut => "loo".serialize(serializer),
+            Self::Given(_) => "given".serialize(serializer),
+        }
+    }
 }
 
 /// A plan for comparing methods.

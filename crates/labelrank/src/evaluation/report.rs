@@ -128,8 +128,8 @@ pub struct Importance {
     pub column: String,
     /// The mean loss.
     pub mean: f64,
-    /// The standard deviation of the folds' losses.
-    pub std: f64,
+    /// The standard deviation of the folds' losses; `None` with a single fold.
+    pub std: Option<f64>,
 }
 
 /// The size of a data set, and how much its rows say.

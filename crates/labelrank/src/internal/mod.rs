@@ -2,8 +2,11 @@
 
 mod choice;
 pub mod partitioned;
+mod settings;
 pub mod tails;
 pub mod transport;
 
 pub use self::choice::parse_choice;
+pub use self::settings::settings;
 pub use crate::__choice as choice;
+pub use crate::evaluation::measures::picks_notice;

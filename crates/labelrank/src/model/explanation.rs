@@ -6,7 +6,7 @@ use super::Model;
 use crate::data::{Features, Matrix, Observation, Order, Shape};
 use crate::evidence::{Evidence, Need, Pairwise};
 use crate::ranker::{Learner, Local, Space};
-use crate::{Error, Method, Result};
+use crate::{Error, Method, Result, Runtime};
 
 /// One prediction and its grounds. Tables and lists of ranks are in the order of `labels`.
 #[derive(Clone, Debug, Serialize)]
@@ -25,7 +25,7 @@ pub struct Explanation {
     /// The probability that each label beats each other.
     pub pairwise: Pairwise,
     /// Each two labels that are adjacent in the order, least certain first.
-    pub closest_calls: Vec<Call>,
+    pub closest_calls: Vec<CloseCall>,
     /// What each of the model's members says.
     pub members: Vec<MemberExplanation>,
 }
@@ -33,7 +33,7 @@ pub struct Explanation {
 /// The decision to put one label directly above another.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Call {
+pub struct CloseCall {
     /// The label put above.
     pub winner: String,
     /// The label put below.
@@ -80,7 +80,12 @@ pub struct TrainingRow {
 
 impl Model {
     /// Explains the prediction for one row of `features`, counting from 0.
-    pub fn explain(&self, features: &Features, row: usize) -> Result<Explanation> {
+    pub fn explain(
+        &self,
+        features: &Features,
+        row: usize,
+        runtime: &Runtime,
+    ) -> Result<Explanation> {
         if row >= features.n_rows() {
             return Err(Error::Data(format!(
                 "there is no such row: the table has {}",
@@ -96,16 +101,17 @@ impl Model {
         let prediction = predictions.swap_remove(0);
 
         let (order, names) = (prediction.ranks.to_order(), self.labels().names());
-        let call = |pair: &[usize]| Call {
+        let call = |pair: &[usize]| CloseCall {
             winner: names[pair[0]].clone(),
             loser: names[pair[1]].clone(),
             probability: prediction.pairwise.probability(pair[0], pair[1]),
         };
-        let mut closest_calls: Vec<Call> = order.as_slice().windows(2).map(call).collect();
+        let mut closest_calls: Vec<CloseCall> = order.as_slice().windows(2).map(call).collect();
         closest_calls.sort_by(|a, b| a.probability.total_cmp(&b.probability));
 
         let mut members = Vec::new();
         for (member, (weight, learner)) in self.members().iter().zip(&self.body.ranker.learners) {
+            runtime.check()?;
             learner.run(&query, Need::Both, &mut space, &mut |evidence| {
                 members.push(self.explain_member(
                     member.options.method,

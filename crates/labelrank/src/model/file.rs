@@ -4,11 +4,13 @@ use std::io::{self, Write};
 
 use super::{Body, Header, Model};
 use crate::error::intact;
+use crate::ranker::{Learner, Member};
 use crate::{Error, Result, Runtime};
 
 /// The high bit and the line ends reveal a file that was mangled as text.
 const MAGIC: &[u8; 8] = b"\x89LRK\r\n\x1a\n";
 const VERSION: u32 = 1;
+pub(super) const RELEASE: &str = env!("CARGO_PKG_VERSION");
 /// The magic, the version, and the lengths of the header and the body.
 const PREAMBLE: usize = 28;
 const CHECKSUM: usize = 4;
@@ -57,6 +59,15 @@ impl Model {
     /// Opens a model file. No bytes can make this, or the model's predictions, panic.
     pub fn from_bytes(bytes: &[u8], runtime: &Runtime) -> Result<Self> {
         let (header, body) = sections(bytes)?;
+        Self::from_sections(header, body, runtime).map_err(|error| match (error, later_writer(header)) {
+            (Error::ModelFile(_), Some(writer)) => Error::ModelFile(format!(
+                "the model file is from labelrank {writer}, and has parts that {RELEASE} does not know; upgrade labelrank"
+            )),
+            (error, _) => error,
+        })
+    }
+
+    fn from_sections(header: &[u8], body: &[u8], runtime: &Runtime) -> Result<Self> {
         let damaged = |cause: &dyn std::fmt::Display| {
             Error::ModelFile(format!("the model file is damaged: {cause}"))
         };
@@ -65,9 +76,16 @@ impl Model {
 
         let (n_labels, learners) = (header.labels.count(), &body.ranker.learners);
         intact(header.encoding.is_intact(), "feature encoding")?;
+        let agrees = |(member, (weight, learner)): (&Member, &(f64, Learner))| {
+            member.weight == *weight
+                && member.options.check().is_ok()
+                && learner.is_of(member.options.method)
+        };
+        intact(header.options.check().is_ok(), "options")?;
         intact(
-            header.options.check().is_ok() && header.members.len() == learners.len(),
-            "options",
+            header.members.len() == learners.len()
+                && header.members.iter().zip(learners).all(agrees),
+            "members",
         )?;
         intact(
             header.calibration.as_ref().is_none_or(|calibration| calibration.is_intact(n_labels)),
@@ -92,6 +110,13 @@ impl Model {
     }
 }
 
+/// The release that wrote a header, if it is later than this one.
+fn later_writer(header: &[u8]) -> Option<semver::Version> {
+    let header: serde_json::Value = serde_json::from_slice(header).ok()?;
+    let writer = header["labelrank"].as_str()?.parse().ok()?;
+    (writer > RELEASE.parse::<semver::Version>().ok()?).then_some(writer)
+}
+
 /// The header and the body of a whole, unaltered file of a known version.
 fn sections(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
     let refuse = |message: String| Err(Error::ModelFile(message));
@@ -104,7 +129,10 @@ fn sections(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
     let Some((version, header_length, body_length)) = preamble else {
         return refuse(format!("the model file is cut off after {} bytes", bytes.len()));
     };
-    if version != VERSION {
+    if version == 0 {
+        return refuse("the model file is damaged: its format version is 0".into());
+    }
+    if version > VERSION {
         return refuse(format!(
             "the model file has format version {version}, and this labelrank reads version {VERSION}; upgrade labelrank"
         ));

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 
-pub use self::explanation::{Call, Explanation, MemberExplanation, TrainingRow};
+pub use self::explanation::{CloseCall, Explanation, MemberExplanation, TrainingRow};
 pub(crate) use self::prediction::Pool;
 pub use self::prediction::Prediction;
 use crate::confidence::Calibration;
@@ -31,9 +31,12 @@ pub struct Model {
 /// The part of a model that its file holds as JSON.
 #[derive(Debug, Serialize, Deserialize)]
 struct Header {
+    /// The release that wrote it.
+    labelrank: String,
     labels: Labels,
     encoding: Encoding,
     options: Options,
+    #[serde(deserialize_with = "Member::read_all")]
     members: Vec<Member>,
     n_rows: usize,
     #[serde(serialize_with = "Calibration::write", deserialize_with = "Calibration::read")]
@@ -89,6 +92,7 @@ impl Model {
         let ids = data.ids().map_or_else(Vec::new, |ids| pick(ids, &rows));
         Ok(Self {
             header: Header {
+                labelrank: file::RELEASE.into(),
                 labels,
                 encoding,
                 options,
@@ -144,7 +148,7 @@ impl Model {
         [
             is_blind.then(|| "there are no features, so every case gets the same ranking".into()),
             options.neighbors_notice(self.n_rows()).filter(|_| has_neighbors),
-            self.calibration().and_then(Calibration::notice),
+            self.calibration().and_then(Calibration::shortfall),
         ]
     }
 

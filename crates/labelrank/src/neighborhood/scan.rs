@@ -20,6 +20,8 @@ use crate::data::Matrix;
 /// A chunk stays in the second-level cache while all queries of a block pass over it.
 const CHUNK_BYTES: usize = 1 << 18;
 const MAX_CHUNK_TILES: usize = 256;
+/// With more coordinates, a score of shifted bytes could overflow.
+const MAX_BYTE_WIDTH: usize = 1 << 15;
 /// The search by which bytes are tried: this many training rows look for this many neighbors.
 const TRIAL: (usize, usize) = (8, 10);
 
@@ -66,7 +68,8 @@ impl Scan {
     /// Runs in the caller's thread pool.
     pub fn new(level: Level, points: Arc<Matrix>, metric: Metric) -> Self {
         let with = |code| Self::with_code(level, Arc::clone(&points), metric, code);
-        let bytes = Self::has_bytes(level, metric).then(|| with(Code::Byte));
+        let bytes = (Self::has_bytes(level, metric) && points.width() <= MAX_BYTE_WIDTH)
+            .then(|| with(Code::Byte));
         bytes.filter(Self::screens_well).unwrap_or_else(|| with(Code::Short))
     }
 

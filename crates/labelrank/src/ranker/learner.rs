@@ -70,6 +70,19 @@ impl Learner {
         }
     }
 
+    /// Whether `method` fits a learner of this kind.
+    pub fn is_of(&self, method: Method) -> bool {
+        match self {
+            Self::Constant(_) => matches!(method, Method::Constant | Method::Auto),
+            Self::Local(_) => method.has_neighbors() || method == Method::Forest,
+            Self::Utilities(_) => {
+                matches!(method, Method::Linear | Method::Additive | Method::Kernel)
+            }
+            Self::PairClassifiers(_) => method == Method::Pairwise,
+            Self::Ordinal(_) => method == Method::Ordinal,
+        }
+    }
+
     pub fn as_local(&self) -> Option<&Local> {
         if let Self::Local(local) = self { Some(local) } else { None }
     }

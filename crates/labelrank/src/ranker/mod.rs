@@ -5,7 +5,7 @@ mod local;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 pub(crate) use self::learner::{Learner, family};
 pub(crate) use self::local::{Local, aggregation};
@@ -15,13 +15,13 @@ use crate::evidence::{Evidence, Need};
 use crate::global::ScorerSpace;
 use crate::neighborhood::{LeafWeights, Neighbor, SearchSpace};
 use crate::training::Training;
-use crate::{Aggregate, Method, Options, Result, Runtime};
+use crate::{Options, Result, Runtime};
 
 /// Queries that share one pass over a scanned index.
 const BLOCK: usize = 64;
 
 /// One of the methods that a model is made of. Only `auto` has more than one.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Member {
     /// Its share of the blended pairwise probabilities.
@@ -31,28 +31,16 @@ pub struct Member {
 }
 
 impl Member {
-    /// The names and values of the settings that its method uses.
-    pub fn settings(&self) -> Vec<(&'static str, String)> {
-        let options = &self.options;
-        let mut names = match options.method {
-            Method::Lwd | Method::Pl | Method::Mallows | Method::Vote => {
-                vec!["neighbors", "neighbor_weights", "distance"]
-            }
-            Method::Forest => vec!["trees", "leaf_size", "aggregate"],
-            Method::Kernel => vec!["penalty", "gamma", "components"],
-            Method::Linear | Method::Additive | Method::Pairwise | Method::Ordinal => {
-                vec!["penalty"]
-            }
-            Method::Constant | Method::Auto => vec![],
-        };
-        if options.method == Method::Ordinal || aggregation(options).kind == Aggregate::Interval {
-            names.extend(["loss", "tie_break"]);
+    pub(crate) fn read_all<'de, D: Deserializer<'de>>(
+        from: D,
+    ) -> std::result::Result<Vec<Self>, D::Error> {
+        #[derive(Deserialize)]
+        struct Stored {
+            weight: f64,
+            options: Options,
         }
-        let values = serde_json::json!(options);
-        let text = |name: &str| {
-            values[name].as_str().map_or_else(|| values[name].to_string(), str::to_owned)
-        };
-        names.into_iter().map(|name| (name, text(name))).collect()
+        let stored = <Vec<Stored> as Deserialize>::deserialize(from)?.into_iter();
+        Ok(stored.map(|Stored { weight, options }| Self { weight, options }).collect())
     }
 }
 

@@ -22,7 +22,11 @@ fn the_listed_neighbors_and_weights_give_back_the_prediction() {
     {
         let model = fit(&data, &options);
         for query in 0..20 {
-            let member = model.explain(queries.features(), query).unwrap().members.remove(0);
+            let member = model
+                .explain(queries.features(), query, &Runtime::new())
+                .unwrap()
+                .members
+                .remove(0);
             let mut costs = [[0.0; 4]; 4];
             for neighbor in &member.neighbors {
                 assert_eq!(neighbor.id, Some(format!("case {}", neighbor.row + 1)));
@@ -69,7 +73,8 @@ fn the_members_weights_and_votes_give_back_the_blend() {
     let data = generate(1, 300, 4, |label, point, random| {
         2.0 * linear(label, point).abs().min(2.0) + linear(label + 1, point) + gumbel(random)
     });
-    let explanation = fit(&data, &Options::default()).explain(data.features(), 3).unwrap();
+    let explanation =
+        fit(&data, &Options::default()).explain(data.features(), 3, &Runtime::new()).unwrap();
     assert!(explanation.members.len() > 1);
     for (cell, blended) in explanation.pairwise.as_slice().iter().enumerate() {
         let sum: f64 = explanation

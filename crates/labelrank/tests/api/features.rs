@@ -23,7 +23,8 @@ fn model(scale: Scale) -> Model {
 
 /// The query's distance from each of the two training rows.
 fn distances(scale: Scale, query: &Features) -> [f64; 2] {
-    let neighbors = model(scale).explain(query, 0).unwrap().members.remove(0).neighbors;
+    let neighbors =
+        model(scale).explain(query, 0, &Runtime::new()).unwrap().members.remove(0).neighbors;
     [0, 1].map(|row| {
         (neighbors.iter().find(|neighbor| neighbor.row == row).unwrap().distance.unwrap() * 1e6)
             .round()

@@ -304,7 +304,8 @@ fn a_few_identical_rankings_of_many_labels_are_learned_exactly() {
 fn a_forest_samples_the_huge_leaves_of_identical_points() {
     let data = from_ranks(1, vec![0.0; 5_000], 2, &[1.0, 2.0].repeat(5_000));
     let model = fit(&data, &Options::new(Method::Forest).trees(4).leaf_size(1));
-    let n_used = model.explain(data.features(), 0).unwrap().members[0].neighbors.len();
+    let n_used =
+        model.explain(data.features(), 0, &Runtime::new()).unwrap().members[0].neighbors.len();
     assert!((128..140).contains(&n_used));
 }
 
@@ -365,6 +366,7 @@ fn ordinal_probabilities_follow_the_row_weights() {
     let data = from_ranks(1, vec![0.0; 200], 2, &[1.0, 2.0, 2.0, 1.0].repeat(100));
     let data = data.with_weights([9.0, 1.0].repeat(100)).unwrap();
     let model = fit(&data, &Options::new(Method::Ordinal).penalty(1.0));
-    let found = model.explain(data.features(), 0).unwrap().pairwise.probability(0, 1);
+    let found =
+        model.explain(data.features(), 0, &Runtime::new()).unwrap().pairwise.probability(0, 1);
     assert!((found - 0.9).abs() < 0.01, "{found}");
 }

@@ -47,7 +47,9 @@ fn a_saved_model_predicts_and_explains_as_before() {
         let opened = open(&save(&model)).unwrap();
         let explain = |model: &Model| {
             serde_json::json!(
-                (0..11).map(|row| model.explain(data.features(), row).unwrap()).collect::<Vec<_>>()
+                (0..11)
+                    .map(|row| model.explain(data.features(), row, &Runtime::new()).unwrap())
+                    .collect::<Vec<_>>()
             )
         };
         assert_eq!(explain(&opened), explain(&model), "{method}");
@@ -67,15 +69,19 @@ fn a_cut_altered_or_newer_file_is_refused_with_the_cause() {
     assert!((28..bytes.len()).all(|at| altered(at).contains("checksum")));
 }
 
-/// Repairs the checksum, then uses the model in every way if it opens. Says whether it did.
-fn survives(mut bytes: Vec<u8>, queries: &Features) -> bool {
+fn repaired(mut bytes: Vec<u8>) -> Vec<u8> {
     let end = bytes.len() - 4;
     let checksum = crc32fast::hash(&bytes[..end]);
     bytes[end..].copy_from_slice(&checksum.to_le_bytes());
-    let Ok(model) = open(&bytes) else { return false };
+    bytes
+}
+
+/// Repairs the checksum, then uses the model in every way if it opens. Says whether it did.
+fn survives(bytes: Vec<u8>, queries: &Features) -> bool {
+    let Ok(model) = open(&repaired(bytes)) else { return false };
     for prediction in model.predict_details(queries, &Runtime::new()).unwrap_or_default() {
         Ranks::new(prediction.ranks.as_slice().to_vec()).unwrap();
-        model.explain(queries, 0).unwrap();
+        model.explain(queries, 0, &Runtime::new()).unwrap();
     }
     true
 }
@@ -113,6 +119,43 @@ fn pointers(value: &serde_json::Value, path: &str, all: &mut Vec<String>) {
     fields.chain(items).for_each(|(key, child)| pointers(child, &format!("{path}/{key}"), all));
 }
 
+fn header_of(bytes: &[u8]) -> (serde_json::Value, usize) {
+    let length = usize::try_from(u64::from_le_bytes(bytes[12..20].try_into().unwrap())).unwrap();
+    (serde_json::from_slice(&bytes[28..28 + length]).unwrap(), length)
+}
+
+fn with_header(bytes: &[u8], header: &serde_json::Value) -> Vec<u8> {
+    let (text, rest) = (header.to_string().into_bytes(), 28 + header_of(bytes).1);
+    let length = (text.len() as u64).to_le_bytes();
+    repaired([&bytes[..12], &length, &bytes[20..28], &text, &bytes[rest..]].concat())
+}
+
+#[test]
+fn an_unknown_setting_asks_for_an_upgrade_only_if_a_later_release_wrote_it() {
+    let bytes = save(&small_model(Method::Lwd));
+    let cause = |header: &serde_json::Value| {
+        open(&with_header(&bytes, header)).err().map(|error| error.to_string())
+    };
+    let (mut unknown, mut later) = (header_of(&bytes).0, header_of(&bytes).0);
+    later["labelrank"] = "900.0.0".into();
+    assert_eq!(cause(&later), None);
+    (unknown["options"]["newer"], later["options"]["newer"]) = (1.into(), 1.into());
+    assert!(cause(&unknown).unwrap().contains("damaged"));
+    assert!(cause(&later).unwrap().contains("from labelrank 900.0.0"));
+}
+
+#[test]
+fn members_that_the_body_contradicts_are_refused() {
+    let bytes = save(&small_model(Method::Lwd));
+    for (field, value) in
+        [("/members/0/weight", (-5).into()), ("/members/0/options/method", "linear".into())]
+    {
+        let mut header = header_of(&bytes).0;
+        *header.pointer_mut(field).unwrap() = value;
+        assert!(open(&with_header(&bytes, &header)).unwrap_err().to_string().contains("members"));
+    }
+}
+
 #[test]
 fn no_altered_header_field_causes_a_panic() {
     let queries = varied(11).features().select(&[2, 5]);
@@ -132,10 +175,7 @@ fn no_altered_header_field_causes_a_panic() {
     ]);
     for method in [Method::Lwd, Method::Forest, Method::Kernel] {
         let bytes = save(&small_model(method));
-        let length =
-            usize::try_from(u64::from_le_bytes(bytes[12..20].try_into().unwrap())).unwrap();
-        let (header, mut fields) =
-            (serde_json::from_slice(&bytes[28..28 + length]).unwrap(), Vec::new());
+        let (header, mut fields) = (header_of(&bytes).0, Vec::new());
         pointers(&header, "", &mut fields);
         let mut n_refused = 0;
         for (field, value) in fields
@@ -144,16 +184,7 @@ fn no_altered_header_field_causes_a_panic() {
         {
             let mut header = header.clone();
             *header.pointer_mut(field).unwrap() = value.clone();
-            let text = header.to_string().into_bytes();
-            let file = [
-                &bytes[..12],
-                &(text.len() as u64).to_le_bytes(),
-                &bytes[20..28],
-                &text,
-                &bytes[28 + length..],
-            ]
-            .concat();
-            n_refused += usize::from(!survives(file, &queries));
+            n_refused += usize::from(!survives(with_header(&bytes, &header), &queries));
         }
         assert!(n_refused > 6 * fields.len(), "{method}");
     }

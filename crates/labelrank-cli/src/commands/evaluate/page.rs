@@ -122,7 +122,7 @@ fn importance(result: &MethodResult) -> Table {
         table.row([
             feature.column.clone(),
             format!("{:.3}", feature.mean),
-            format!("{:.3}", feature.std),
+            feature.std.map_or_else(String::new, |std| format!("{std:.3}")),
         ]);
     }
     if let others @ 1.. = result.importance.len().saturating_sub(MAX_FEATURES_SHOWN) {

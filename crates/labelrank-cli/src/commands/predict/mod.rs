@@ -8,13 +8,14 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
+use labelrank::internal::picks_notice;
 use labelrank::{Calibration, Labels, Model, Ranks, Runtime};
 use labelrank_io::internal::{RankingFormat, find_labels};
 use labelrank_io::{Batch, Queries};
 
 use crate::args::{Names, QueryArgs};
 use crate::files::{self, Output};
-use crate::terminal::{self, counted, with_progress};
+use crate::terminal::{self, with_progress};
 
 /// A batch holds about this many numbers, in its features and its results together.
 const BATCH_CELLS: usize = 1 << 21;
@@ -39,7 +40,7 @@ pub struct Predict {
     #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
     output: PathBuf,
     /// The form of the CSV
-    #[arg(long, default_value = "order")]
+    #[arg(long, default_value = "ranking")]
     format: Format,
     /// Write JSON, with the order, the ranks and pairwise probabilities
     #[arg(long, conflicts_with = "format")]
@@ -57,7 +58,7 @@ pub struct Predict {
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
     /// A ranking column, such as Pop>Rock>Jazz
-    Order,
+    Ranking,
     /// A column of ranks for each label
     Ranks,
 }
@@ -84,15 +85,12 @@ impl Predict {
             Some(_) if !has_all => terminal::notices([
                 "shortlists and rank intervals hold among all labels, so --only leaves them out",
             ]),
-            calibration => terminal::notices(calibration.and_then(Calibration::notice)),
+            calibration => {
+                terminal::notices(calibration.into_iter().flat_map(Calibration::notices))
+            }
         }
 
-        if let Some(top) = self.top.filter(|top| top.get() > shown.len()) {
-            let labels = counted(shown.len(), "label");
-            terminal::notices([format!(
-                "top {top} is more than the {labels}, so it picks them all"
-            )]);
-        }
+        terminal::notices(self.top.and_then(|top| picks_notice(&[top.get()], shown.len())));
 
         let mut queries = self.table.open(&self.data, &model)?;
         let mut output = Output::create(&self.output)?;
@@ -102,7 +100,9 @@ impl Predict {
             let job = Job { model: &model, runtime, shown: shown.clone(), top, has_confidence };
             match self.format {
                 _ if self.json => json::write(&job, &mut queries, &mut output),
-                Format::Order => csv::write(&job, RankingFormat::Order, &mut queries, &mut output),
+                Format::Ranking => {
+                    csv::write(&job, RankingFormat::Order, &mut queries, &mut output)
+                }
                 Format::Ranks => csv::write(&job, RankingFormat::Ranks, &mut queries, &mut output),
             }
         };

@@ -8,6 +8,7 @@ use crate::data::Labels;
 pub enum ObservationError {
     /// A preference contradicts the rest of the row.
     #[error("{}", self.describe(|label| format!("label {}", label + 1)))]
+    #[non_exhaustive]
     Cycle {
         /// The label said to be better.
         winner: usize,
@@ -16,6 +17,7 @@ pub enum ObservationError {
     },
     /// A rank is negative or infinite.
     #[error("{}", self.describe(|label| format!("label {}", label + 1)))]
+    #[non_exhaustive]
     Rank {
         /// The label.
         label: usize,
