@@ -59,4 +59,5 @@ def _to_vector(what: str, cells: ColumnLike) -> Array:
     array = to_array(what, cells)
     if array.ndim != 1:
         raise ValueError(f"{what} needs one value for each row, but its shape is {array.shape}")
+    _native.check_size(len(array))
     return array

@@ -6,8 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from . import _native
 from ._cells import Column, convert
-from ._frames import column_at, column_names, has_only_numbers, is_categorical, is_frame, to_array
+from ._frames import (
+    check_size,
+    column_at,
+    column_names,
+    has_only_numbers,
+    is_categorical,
+    is_frame,
+    to_array,
+)
 from ._labels import listed
 from ._typing import Array, Floats, TableLike
 
@@ -24,6 +33,7 @@ def training_features(X: TableLike) -> Features:
         kind = "date" if array.dtype.kind == "M" else "number"
         columns = [Column(name, kind, []) for name in _positional_names(array.shape[1])]
         return _from_array(array, columns)
+    check_size(X, has_features=True)
     names = _names(X) or _positional_names(X.shape[1])
     if has_only_numbers(X):
         return _from_array(to_array("X", X), _numbers(names))
@@ -47,6 +57,7 @@ def _read_queries(X: TableLike, columns: list[Column], owner: str) -> Features:
         _check_width(array.shape[1], len(columns), owner)
         return _from_array(array, columns)
     needed = [column.name for column in columns]
+    _native.check_size(len(X), n_features=len(needed))
     places = _find(needed, _names(X), X.shape[1], owner)
     if places == list(range(X.shape[1])) and has_only_numbers(X):
         return _from_array(to_array("X", X), columns)
@@ -62,6 +73,7 @@ def feature_names(columns: Sequence[Column], X: TableLike = None) -> Array | Non
 
 
 def to_matrix(what: str, table: TableLike) -> Array:
+    check_size(table, has_features=what == "X")
     array = to_array(what, table)
     if array.ndim != 2:
         raise ValueError(

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
+from . import _native
 from ._typing import Array, ColumnLike, TableLike
 
 
@@ -41,6 +42,22 @@ def has_only_numbers(frame: TableLike) -> bool:
 
 def take_rows(table: TableLike, rows: Array | slice) -> TableLike:
     return table.iloc[rows] if hasattr(table, "iloc") else table[rows]
+
+
+def check_size(table: TableLike, *, has_features: bool = False) -> None:
+    """Refuse a table past the limits before it is copied. Its columns are labels by default."""
+    shape = getattr(table, "shape", ())
+    if isinstance(table, list | tuple) and table:
+        first = table[0]
+        is_row = isinstance(first, list | tuple)
+        shape = len(table), *((len(first),) if is_row else getattr(first, "shape", ()))
+    # The shape of a lazy table is not known yet.
+    if shape and all(isinstance(length, int) for length in shape):
+        width = shape[1] if len(shape) > 1 else 0
+        if has_features:
+            _native.check_size(shape[0], n_features=width)
+        else:
+            _native.check_size(shape[0], n_labels=width)
 
 
 def to_array(what: str, table: TableLike) -> Array:

@@ -13,12 +13,12 @@ _TYPE_KEY = "label_type"
 
 
 def to_labels(values: Iterable[Hashable]) -> Array:
-    """An array of integers if all labels are integers, and else of objects."""
+    """An array of integers if all labels are integers of 64 bits, and else of objects."""
     if isinstance(values, str):
         raise TypeError(f"labels must be a list, not the string {values!r}")
     labels = [value.item() if isinstance(value, np.generic) else value for value in values]
     check_distinct("labels", labels)
-    is_integer = all(type(label) is int for label in labels)
+    is_integer = all(type(label) is int and -(2**63) <= label < 2**63 for label in labels)
     return np.fromiter(labels, dtype=np.int64 if is_integer else object, count=len(labels))
 
 
@@ -30,7 +30,8 @@ def found_labels(values: Iterable[Any]) -> Array:
 
 def label_metadata(labels: Array) -> dict[str, str]:
     """What a model, which has only the labels' text, keeps for `stored_labels`."""
-    return {_TYPE_KEY: "integer" if labels.dtype.kind == "i" else "text"}
+    is_integer = all(type(label) is int for label in labels.tolist())
+    return {_TYPE_KEY: "integer" if is_integer else "text"}
 
 
 def stored_labels(model: _native.Model) -> Array:

@@ -7,17 +7,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from . import _native
 from ._cells import convert
-from ._frames import column_at, column_names, is_frame, place, to_array
+from ._frames import check_size, column_at, column_names, is_frame, place, to_array
 from ._labels import finder, found_labels, listed, to_labels
 from ._typing import Array, ColumnLike, Floats, TableLike
 
 
 def ranks_of_orders(orders: TableLike, labels: Iterable[Hashable] | None) -> tuple[Floats, Array]:
+    check_size(orders)
     rows = to_array("orders", orders) if is_frame(orders) else orders
     placed = [list(_places(order, row)) for row, order in enumerate(rows)]
     found = (label for order in placed for label, _ in order)
     known = found_labels(found) if labels is None else to_labels(labels)
+    _native.check_size(len(placed), n_labels=len(known))
     find, ranks = finder(known), np.full((len(placed), len(known)), np.nan)
     for row, order in enumerate(placed):
         for label, rank in order:
@@ -56,6 +59,7 @@ def widen(
     for row in np.flatnonzero(columns < 0)[:1]:
         finder(known)(options[row], int(row))
     rows, distinct = pd.factorize(cases)
+    _native.check_size(len(distinct), n_labels=len(known))
     observed = ~np.isnan(values)
     shape, at = (len(distinct) + 1, len(known)), (rows[observed], columns[observed])
     sums, counts = np.zeros(shape), np.zeros(shape)
@@ -67,7 +71,9 @@ def widen(
     means = sums / np.where(counts > 0, counts, np.nan)
     if ids is None:
         return means[:-1], known
-    wanted = pd.Index(distinct).get_indexer(pd.Index(to_array("ids", ids)))
+    keys = to_array("ids", ids)
+    _native.check_size(len(keys), n_labels=len(known))
+    wanted = pd.Index(distinct).get_indexer(pd.Index(keys))
     if len(wanted) and (wanted < 0).all():
         raise ValueError(f'none of ids is in the column "{names[0]}"; are they of the same type?')
     return means[wanted], known

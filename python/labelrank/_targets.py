@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _native
 from ._features import to_matrix, to_numbers
-from ._frames import column_names, is_frame, place, to_array
+from ._frames import check_size, column_names, is_frame, place, to_array
 from ._labels import finder, found_labels, listed, match_labels, names_of, to_labels
 from ._layouts import ranks_of_orders, widen
 from ._params import DropMode, RandomState, Unranked, to_seed
@@ -91,6 +91,7 @@ class Targets:
         """Texts such as ``a>b=c`` or ``a>b, c>d``. An empty or missing one observes nothing."""
         known = None if labels is None else to_labels(labels)
         names = None if known is None else names_of(known)
+        check_size(rankings)
         texts = to_texts(rankings)
         with errors_with_keywords():
             rows, notices = _native.Observations.from_strings(names, texts, unranked)
@@ -229,6 +230,7 @@ def to_targets(y: TargetsLike, labels: Array | None = None, threads: int = 0) ->
         return y
     if y is None:
         raise ValueError("a ranker requires y to be passed, but the target y is None")
+    check_size(y)
     table = y if is_frame(y) else to_array("y", y)
     if is_text(table):
         return Targets.from_strings(table, labels=labels)

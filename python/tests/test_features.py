@@ -124,3 +124,27 @@ def test_numbers_stored_as_text_get_a_warning():
 def test_bad_features_are_refused_with_their_place(X, error, message):
     with pytest.raises(error, match=message):
         LWDRanker(1).fit(X, ["a>b", "b>a"])
+
+
+@pytest.mark.parametrize(
+    ("shape", "what"),
+    [((10**7, 10**5), "cells"), ((10**12, 1), "rows"), ((1, 10**12), "features")],
+)
+def test_features_past_a_limit_are_refused_before_they_are_copied(shape, what):
+    # No machine could hold the copy, so making it would raise MemoryError.
+    huge = np.broadcast_to(np.int8(0), shape)
+    fitted = LWDRanker(1).fit([[0], [1]], [[1, 2], [2, 1]])
+    for X in huge, np.ma.MaskedArray(huge):
+        with pytest.raises(ValueError, match=f"too many {what}"):
+            LWDRanker(1).fit(X, [[1, 2]])
+        with pytest.raises(ValueError, match=f"too many {what}"):
+            fitted.predict(X)
+
+
+def test_frames_and_lists_past_a_limit_are_refused_before_they_are_copied():
+    frame = pd.DataFrame(np.broadcast_to(np.int8(0), (10**8, 10**4)), copy=False)
+    fitted = LWDRanker(1).fit(np.eye(2, 10**4), [[1, 2], [2, 1]])
+    for X in frame, [[0] * 10**5] * 10**6:
+        for read in training_features, fitted.predict:
+            with pytest.raises(ValueError, match="too many cells"):
+                read(X)

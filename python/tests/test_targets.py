@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from labelrank import ConstantRanker, Targets, consensus, drop_labels
+from labelrank import ConstantRanker, Targets, consensus, drop_labels, load
 from numpy import nan
 from numpy.testing import assert_array_equal
 from sklearn.model_selection import train_test_split
@@ -148,3 +148,35 @@ def test_labels_that_are_all_numbers_sort_by_value_in_every_layout():
     assert Targets.from_orders([["10", "9", "2"]]).labels.tolist() == ["2", "9", "10"]
     assert Targets.from_orders([[10, 9, 2]]).labels.tolist() == [2, 9, 10]
     assert Targets.from_pairs([[("10", "9"), ("9", "x")]]).labels.tolist() == ["10", "9", "x"]
+
+
+@pytest.mark.parametrize(
+    ("shape", "what"),
+    [((10**8, 2000), "cells"), ((10**12, 2), "rows"), ((1, 10**12), "labels")],
+)
+def test_targets_past_a_limit_are_refused_before_they_are_copied(shape, what):
+    huge = np.broadcast_to(np.int8(1), shape)
+    readers = Targets.from_ranks, Targets.from_scores, Targets.from_orders, Targets.from_strings
+    for read in *readers, consensus:
+        with pytest.raises(ValueError, match=f"too many {what}"):
+            read(huge)
+
+
+def test_other_layouts_are_refused_before_they_are_spread_past_a_limit():
+    many = range(200_000)
+    with pytest.raises(ValueError, match="too many labels"):
+        Targets.from_orders([[label] for label in many])
+    with pytest.raises(ValueError, match="too many labels"):
+        Targets.from_long(pd.DataFrame({"case": many, "label": many, "y": 1}), **KEYS, scores="y")
+
+
+def test_a_label_is_limited_in_length():
+    with pytest.raises(ValueError, match="past the limit of 1000 bytes"):
+        Targets.from_ranks([[1, 2]], labels=["a", "b" * 1001])
+
+
+@pytest.mark.parametrize("large", [2**63, 2**70, -(2**70)])
+def test_an_integer_label_may_have_any_size(large, tmp_path):
+    fitted = ConstantRanker().fit([[0]], Targets.from_orders([[large, 1]]))
+    fitted.save(tmp_path / "model.lrk")
+    assert load(tmp_path / "model.lrk").labels_.tolist() == sorted([large, 1])

@@ -116,6 +116,7 @@ impl Source {
             refuse!("no usable row: there is a header, but no data below it");
         }
         let mut outcome = target.finish(&cases.lines)?;
+        cases.require_working_memory()?;
         let mut notices = cases.notices();
         let kept = keep_features(&mut cases, &mut plan, schema, &mut notices)?;
         notices.append(&mut outcome.notices);

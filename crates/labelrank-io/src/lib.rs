@@ -37,6 +37,7 @@ mod error;
 #[doc(hidden)]
 pub mod internal;
 pub mod limits;
+mod memory;
 mod options;
 mod wording;
 

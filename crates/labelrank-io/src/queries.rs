@@ -82,6 +82,7 @@ impl Queries {
 
     fn read(&mut self, max_rows: usize) -> Result<Batch> {
         self.cases.read(max_rows, |_, _| Ok(()))?;
+        self.cases.require_working_memory()?;
         let all = Vec::from_iter(0..self.cases.frame.readers.len());
         Ok(Batch { features: self.cases.frame.take(&all)?, ids: self.cases.take_ids() })
     }

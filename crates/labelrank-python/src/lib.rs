@@ -24,7 +24,7 @@ mod _native {
         evaluation::{consensus, evaluate, score},
         labelwise::Decomposition,
         model::Model,
-        observations::{Observations, label_order},
+        observations::{Observations, check_size, label_order},
         partitioned::{Plan, Shard, extent, merge_candidates, merge_extents, merge_totals, totals},
         table::{read_table, write_file},
     };

@@ -1,8 +1,9 @@
 //! What the rows of a target say about named labels.
 
 use labelrank::evaluation::drop_labels;
+use labelrank::internal::size;
 use labelrank::internal::transport::Packed;
-use labelrank::{Error, Labels, Relation, Scores, Shape, Unranked};
+use labelrank::{Error, Labels, Relation, Scores, Shape, Unranked, limits};
 use pyo3::prelude::*;
 
 use crate::arrays::{Array, Matrix, Vector, rows_of};
@@ -179,4 +180,13 @@ fn with_label_name(error: Error, ranks: &[f64], labels: &Labels) -> Exception {
 #[pyfunction]
 pub fn label_order(names: Vec<String>) -> Vec<usize> {
     labelrank_io::internal::label_order(&names)
+}
+
+/// Refuses a table past the library's limits, before the package converts it.
+#[pyfunction]
+#[pyo3(signature = (n_rows, *, n_features = 0, n_labels = 0))]
+pub fn check_size(n_rows: usize, n_features: usize, n_labels: usize) -> Result<()> {
+    size::check("features", n_features, limits::MAX_FEATURES)?;
+    size::check("labels", n_labels, limits::MAX_LABELS)?;
+    Ok(size::check_table(n_rows, n_features.max(n_labels))?)
 }

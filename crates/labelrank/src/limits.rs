@@ -1,9 +1,11 @@
 //! The largest inputs that labelrank accepts.
 
-use crate::{Error, Result};
+pub(crate) use crate::internal::size::{check, check_table};
 
 /// The most labels in a problem.
 pub const MAX_LABELS: usize = 2_000;
+/// The most bytes in the name of a label.
+pub const MAX_LABEL_BYTES: usize = 1_000;
 /// The most feature columns, before categories are expanded.
 pub const MAX_FEATURES: usize = 100_000;
 /// The most rows held in memory at once.
@@ -12,15 +14,3 @@ pub const MAX_ROWS: usize = 100_000_000;
 pub const MAX_CELLS: usize = 1_000_000_000;
 /// The largest magnitude of a feature, score or weight, so that sums of squares stay finite.
 pub const MAX_MAGNITUDE: f64 = 1e150;
-
-pub(crate) fn check(what: &'static str, found: usize, limit: usize) -> Result<()> {
-    if found > limit {
-        return Err(Error::Limit { what, found, limit });
-    }
-    Ok(())
-}
-
-pub(crate) fn check_table(rows: usize, columns: usize) -> Result<()> {
-    check("rows", rows, MAX_ROWS)?;
-    check("cells", rows.saturating_mul(columns), MAX_CELLS)
-}

@@ -135,6 +135,7 @@ impl Plan {
         }
         let n_features = self.readers.iter().filter(|reader| reader.role == Role::Feature).count();
         limits::check("features", n_features, MAX_FEATURES)
+            .map_err(Error::from)
             .map_err(|error| error.in_file(input.main().name()))
     }
 }

@@ -5,6 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::{Input, Part};
 use crate::cell::text;
 use crate::features::{ColumnReader, Frame};
+use crate::memory::{self, reserve};
 use crate::table::Row;
 use crate::wording::{counted, quoted};
 use crate::{Error, Result};
@@ -47,12 +48,15 @@ impl Cases {
             (self.take_row(&row).and_then(|case| visit(case, &row)))
                 .map_err(|error| error.at_line(row.line).in_file(self.input.main().name()))?;
         }
-        (1..self.input.parts.len()).try_for_each(|part| self.join(part))
+        (1..self.input.parts.len())
+            .try_for_each(|part| self.join(part))
+            .map_err(|error| error.in_file(self.input.main().name()))
     }
 
     fn take_row(&mut self, row: &Row) -> Result<usize> {
         let Part { id, repeats, .. } = &self.input.parts[0];
         let (mut case, mut nth) = (self.lines.len(), 1);
+        reserve!(self.ids, usize::from(id.is_some()));
         match id {
             Some(id) if self.input.is_long => {
                 let name = id.required_name(row)?;
@@ -60,6 +64,7 @@ impl Cases {
                     *n_rows = n_rows.saturating_add(1);
                     (case, nth) = (*known, *n_rows);
                 } else {
+                    reserve!(self.seen, 1);
                     self.seen.insert(join_key(&name).to_owned(), (case, nth));
                     self.ids.push(name.into_owned());
                 }
@@ -70,6 +75,7 @@ impl Cases {
         }
         if case == self.lines.len() {
             self.frame.add_case()?;
+            reserve!(self.lines, 1);
             self.lines.push(row.line);
         }
         self.frame.fill(case, 0, row, *repeats, nth)?;
@@ -79,6 +85,9 @@ impl Cases {
     fn join(&mut self, part: usize) -> Result<()> {
         let ids = &self.ids;
         let mut cases_of = HashMap::<&str, Vec<usize>>::default();
+        reserve!(cases_of, ids.len());
+        // Each id's list of cases, and its count of rows.
+        memory::require(ids.len().saturating_mul(64))?;
         ids.iter()
             .enumerate()
             .for_each(|(case, id)| cases_of.entry(join_key(id)).or_default().push(case));
@@ -110,6 +119,14 @@ impl Cases {
         }
         let column = id.name.clone();
         Err(self.at_case(case, Error::new(cause).in_column(&column)))
+    }
+
+    /// Checks that there is memory for the sets and copies that reviewing the columns takes.
+    pub fn require_working_memory(&self) -> Result<()> {
+        let n_levels: usize = self.frame.readers.iter().map(ColumnReader::n_levels).sum();
+        let sizes = [(self.lines.len(), 16), (self.ids.len(), 32), (n_levels, 192)];
+        let bytes = sizes.map(|(count, bytes)| count.saturating_mul(bytes));
+        memory::require(bytes.into_iter().fold(0, usize::saturating_add))
     }
 
     /// Puts an error at the first line of a case.

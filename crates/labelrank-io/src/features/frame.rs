@@ -3,6 +3,7 @@
 use labelrank::{ColumnKind, Features};
 
 use super::ColumnReader;
+use crate::memory::reserve;
 use crate::table::Row;
 use crate::{Error, Result, Role, limits};
 
@@ -35,7 +36,7 @@ impl Frame {
     pub fn add_case(&mut self) -> Result<()> {
         self.n_rows += 1;
         limits::check_table(self.n_rows, self.readers.len())?;
-        limits::reserve(&mut self.values, self.readers.len())?;
+        reserve!(self.values, self.readers.len());
         self.values.resize(self.n_rows * self.readers.len(), f64::NAN);
         Ok(())
     }

@@ -4,7 +4,9 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
+use crate::Result;
 use crate::cell::text;
+use crate::memory::reserve;
 
 #[derive(Default)]
 pub struct Levels {
@@ -29,11 +31,14 @@ impl Levels {
     }
 
     /// The level that a cell names, added if it is new.
-    pub fn intern(&mut self, cell: &str) -> usize {
+    pub fn intern(&mut self, cell: &str) -> Result<usize> {
         let name = text::name(cell);
         let by_alias = || (self.n_known > 0).then(|| self.aliases.get(&alias(&name)).copied())?;
-        let found = self.names.get_index_of(name.as_ref()).or_else(by_alias);
-        found.unwrap_or_else(|| self.names.insert_full(name.into_owned()).0)
+        if let Some(level) = self.names.get_index_of(name.as_ref()).or_else(by_alias) {
+            return Ok(level);
+        }
+        reserve!(self.names, 1);
+        Ok(self.names.insert_full(name.into_owned()).0)
     }
 
     /// Whether a model is at hand and has not met the level.

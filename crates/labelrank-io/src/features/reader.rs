@@ -98,7 +98,7 @@ impl ColumnReader {
                 self.unseen.add(line);
                 f64::NAN
             })),
-            Some(_) => Ok(self.level(cell, line) as f64),
+            Some(_) => Ok(self.level(cell, line)? as f64),
             None => {
                 self.kind = typing::guess([cell].into_iter());
                 self.value(cell, line)
@@ -106,16 +106,16 @@ impl ColumnReader {
         }
     }
 
-    fn level(&mut self, cell: &str, line: u64) -> usize {
+    fn level(&mut self, cell: &str, line: u64) -> Result<usize> {
         if self.is_guessed && self.first_word.is_none() {
             let is_word = !is_number(cell) && !is_date(cell);
             self.first_word = is_word.then(|| (line, cell.to_owned()));
         }
-        let level = self.levels.intern(cell);
+        let level = self.levels.intern(cell)?;
         if self.levels.is_unseen(level) {
             self.unseen.add(line);
         }
-        level
+        Ok(level)
     }
 
     pub(super) fn stray(&self, cell: &str, kind: ColumnKind) -> Error {
@@ -128,6 +128,10 @@ impl ColumnReader {
             false => "; correct it, or read it as missing with --na",
         };
         Error::new(format!("{} is not a {expected}{remedy}", quoted(cell)))
+    }
+
+    pub fn n_levels(&self) -> usize {
+        self.levels.names().len()
     }
 
     pub fn level_names(&self) -> impl Iterator<Item = &str> {

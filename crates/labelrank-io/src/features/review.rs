@@ -40,7 +40,7 @@ pub fn review(frame: &mut Frame, index: usize) -> Result<Verdict> {
             review_text(frame, index, n_missing)
         }
         Some(kind @ ColumnKind::Category) => {
-            keep(kind, Some(frame.readers[index].levels.names().len()), None)
+            keep(kind, Some(frame.readers[index].n_levels()), None)
         }
         Some(kind @ ColumnKind::Number) if is_likely_id(frame, index) => {
             let warning = "looks like an id but is used as a feature; name it in --id or --ignore";
@@ -53,7 +53,7 @@ pub fn review(frame: &mut Frame, index: usize) -> Result<Verdict> {
 
 fn review_text(frame: &mut Frame, index: usize, n_missing: usize) -> Result<Verdict> {
     let reader = &frame.readers[index];
-    let n_levels = reader.levels.names().len();
+    let n_levels = reader.n_levels();
     if let Some(truths) = reader.level_names().map(boolean).collect::<Option<Vec<bool>>>() {
         frame.recode_as_booleans(index, &truths);
         let kind = ColumnKind::Boolean;

@@ -6,6 +6,7 @@ use super::grammar::{self, Link};
 use super::{Parsed, Vocabulary, letters};
 use crate::cell::text;
 use crate::error::refuse;
+use crate::memory::{Meter, reserve};
 use crate::wording::{Tally, quoted};
 use crate::{Error, Result, limits};
 
@@ -74,9 +75,10 @@ impl RankingRows {
     }
 
     pub fn end_row(&mut self, line: u64) -> Result<()> {
+        reserve!(self.rows, 1);
         self.rows.push((line, self.tokens.len()));
         limits::check_table(self.rows.len(), self.vocabulary.names().len())
-            .map_err(|error| error.at_line(line))
+            .map_err(|error| Error::from(error).at_line(line))
     }
 
     /// `NA` is a missing cell unless it was declared as a label.
@@ -126,6 +128,7 @@ impl RankingRows {
         if std::mem::replace(&mut self.last_chain[label], self.n_chains) == self.n_chains {
             refuse!("the label {} appears twice in one ranking", quoted(name));
         }
+        reserve!(self.tokens, 1);
         self.tokens.push(Token::new(link, label));
         Ok(())
     }
@@ -142,6 +145,7 @@ impl RankingRows {
         let mut known = self.vocabulary.finish()?;
         let mut observations = Observations::new(known.labels.count())?;
         let mut ranks = vec![0.0; known.labels.count()];
+        let mut meter = Meter::default();
         for (line, tokens) in rows {
             let label = |token: &Token| known.renumbered[token.label()];
             let pushed = if chains(tokens).nth(1).is_none() {
@@ -153,6 +157,8 @@ impl RankingRows {
                 }
                 observations.push_ranks(&ranks, unranked)
             } else {
+                // A loose row keeps bits for each pair of labels.
+                meter.count(2, ranks.len() * (ranks.len() / 4 + 16))?;
                 observations.push_relations(&relations(tokens, label), unranked)
             };
             pushed.map_err(|error| Error::new(error.message(&known.labels)).at_line(line))?;

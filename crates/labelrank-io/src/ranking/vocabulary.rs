@@ -4,13 +4,12 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use labelrank::Labels;
-use labelrank::limits::MAX_LABELS;
+use labelrank::limits::{MAX_LABEL_BYTES, MAX_LABELS};
 
 use super::doubts;
 use crate::Result;
 use crate::cell::text;
 use crate::error::refuse;
-use crate::limits::MAX_LABEL_BYTES;
 use crate::wording::{listed, quoted};
 
 pub type Names = IndexSet<String, RandomState>;
@@ -36,7 +35,6 @@ impl Vocabulary {
     pub fn new(declared: &[String]) -> Result<Self> {
         let mut folded = HashMap::default();
         for (label, name) in declared.iter().enumerate() {
-            check_length(name)?;
             folded.entry(text::fold(name)).and_modify(|slot| *slot = None).or_insert(Some(label));
         }
         if !declared.is_empty() {
@@ -126,6 +124,7 @@ pub fn find_labels(labels: &Labels, names: &[String]) -> Result<Vec<usize>> {
     names.iter().map(|name| vocabulary.mention(name)).collect()
 }
 
+/// [`Labels::new`] would refuse the name too, but only after the whole input and with no place.
 fn check_length(name: &str) -> Result<()> {
     if name.len() > MAX_LABEL_BYTES {
         let name = quoted(name);

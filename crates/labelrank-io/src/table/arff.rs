@@ -58,7 +58,8 @@ impl Arff {
                 names.push(&name);
                 declared.push(kind);
                 arff.defaults.push(default);
-                limits::check("attributes", declared.len(), MAX_ATTRIBUTES).map_err(fail)?;
+                limits::check("attributes", declared.len(), MAX_ATTRIBUTES)
+                    .map_err(|error| fail(error.into()))?;
             } else if after("@data", &arff.line).is_some() && !declared.is_empty() {
                 return Ok((arff, names, declared));
             } else if after("@relation", &arff.line).is_none() {

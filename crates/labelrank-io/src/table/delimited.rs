@@ -23,6 +23,7 @@ pub struct Delimited {
     line: String,
     bytes: Vec<u8>,
     ends: Vec<usize>,
+    is_too_wide: bool,
 }
 
 impl Delimited {
@@ -44,23 +45,35 @@ impl Delimited {
 
     fn new(lines: Lines, delimiter: u8) -> Self {
         let parser = ReaderBuilder::new().delimiter(delimiter).build();
-        Self { lines, delimiter, parser, line: String::new(), bytes: Vec::new(), ends: Vec::new() }
+        Self {
+            lines,
+            delimiter,
+            parser,
+            line: String::new(),
+            bytes: Vec::new(),
+            ends: Vec::new(),
+            is_too_wide: false,
+        }
     }
 
     pub fn delimiter(&self) -> u8 {
         self.delimiter
     }
 
-    /// How many expected names the header has, then how many rows are as wide as it is.
-    fn fit(mut self, hints: &Hints) -> (usize, usize) {
+    /// How many expected names the header has, whether a row has too many cells, and how many rows
+    /// are as wide as the header. So a delimiter that gives too many cells is chosen, and reading
+    /// reports the limit, unless another finds more of the names.
+    fn fit(mut self, hints: &Hints) -> (usize, bool, usize) {
         let (mut rows, mut row) = (Vec::new(), Row::default());
         // The preview may end inside a quoted cell; the rows before it still count.
         while self.read(&mut row).unwrap_or(false) {
             rows.extend((!row.is_blank()).then(|| row.clone()));
         }
-        let Some(header) = header::locate(&rows, hints).map(|at| &rows[at]) else { return (0, 0) };
+        let Some(header) = header::locate(&rows, hints).map(|at| &rows[at]) else {
+            return (0, self.is_too_wide, 0);
+        };
         let alike = rows.iter().filter(|row| row.width() > 1 && row.width() == header.width());
-        (hints.count_in(header), alike.count())
+        (hints.count_in(header), self.is_too_wide, alike.count())
     }
 
     /// Drops the spaces in `a, "b, c"`, which would hide the quote from the parser.
@@ -100,6 +113,7 @@ impl Delimited {
             );
             (n_bytes, n_ends) = (n_bytes + bytes, n_ends + ends);
             if n_ends > MAX_COLUMNS {
+                self.is_too_wide = true;
                 refuse!("too many columns: the row is past the limit of {MAX_COLUMNS}");
             }
             if outcome == ReadRecordResult::Record {

@@ -5,6 +5,7 @@ mod delimited;
 mod field;
 mod header;
 mod lines;
+mod ods;
 mod row;
 mod source;
 mod workbook;
@@ -22,6 +23,7 @@ use source::Source;
 
 use crate::cell::{Missing, Notation};
 use crate::error::refuse;
+use crate::memory::Meter;
 use crate::wording::{Tally, counted, quoted};
 use crate::{Decimal, Error, ReadOptions, Result, limits};
 
@@ -61,6 +63,7 @@ pub struct Table {
     /// Blank rows since the last row of data, and those known to lie between two.
     blanks: (Tally, Tally),
     notices: Vec<String>,
+    meter: Meter,
 }
 
 impl Table {
@@ -94,7 +97,7 @@ impl Table {
             }
         };
         limits::check("columns", names.width(), limits::MAX_COLUMNS)
-            .map_err(|error| error.at_line(names.line))?;
+            .map_err(|error| Error::from(error).at_line(names.line))?;
 
         let header = Header::new(&names);
         let missing = Arc::new(Missing::new(&options.na));
@@ -121,6 +124,7 @@ impl Table {
             next_line: names.line + 1,
             blanks: Default::default(),
             notices,
+            meter: Meter::default(),
         })
     }
 
@@ -195,7 +199,9 @@ impl Table {
             self.has_total_inside = true;
             self.ahead.push_front(next);
         }
-        self.check_width(row).map_err(|error| error.at_line(row.line))?;
+        // Any cell may be kept, as an id or a category.
+        (self.check_width(row).and_then(|()| self.meter.count(row.width(), row.text.len())))
+            .map_err(|error| error.at_line(row.line))?;
         Ok(true)
     }
 

@@ -4,14 +4,19 @@ use std::collections::{BTreeMap, BTreeSet, btree_map};
 use std::io::Cursor;
 use std::iter::Peekable;
 
-use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
+use calamine::{
+    Cell, Data, DataRef, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError, XlsOptions,
+};
 
 use super::header::{self, Hints};
+use super::ods;
 use super::row::{self, Row, RowSource};
 use crate::cell::text;
 use crate::error::refuse;
+use crate::limits::{self, MAX_SHEET_CELLS};
+use crate::memory::{self, Meter, reserve};
 use crate::wording::{listed, quoted};
-use crate::{Error, Result, limits};
+use crate::{Error, Result};
 
 type Book<'a> = Sheets<Cursor<&'a [u8]>>;
 /// The filled cells by row and column. A stray cell far away costs no more than any other.
@@ -32,9 +37,7 @@ pub struct Chosen {
 
 /// Opens the sheet `wanted`, or else the first visible one with the most expected columns.
 pub fn open(bytes: &[u8], wanted: Option<&str>, hints: &Hints) -> Result<Chosen> {
-    let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| {
-        Error::new("the file is an archive, or a workbook that is damaged or has a password")
-    })?;
+    let mut book = open_book(bytes)?;
     let names = book.sheet_names();
     if let Some(wanted) = wanted {
         let by_number = || names.get(wanted.parse::<usize>().ok()?.checked_sub(1)?);
@@ -67,6 +70,37 @@ pub fn open(bytes: &[u8], wanted: Option<&str>, hints: &Hints) -> Result<Chosen>
     Ok(Chosen { sheet: Sheet::new(cells), name, notice })
 }
 
+/// Opening ods or xls builds a grid for every sheet, so their size is limited beforehand.
+fn open_book(bytes: &[u8]) -> Result<Book<'_>> {
+    let too_large = |n_cells: usize| {
+        Error::new(format!(
+            "too many cells: the sheets span {n_cells}, empty ones included, where the limit is \
+             {MAX_SHEET_CELLS}; delete any stray cell far from the table, or save it as CSV"
+        ))
+    };
+    if let Some(n_cells) = ods::n_spanned_cells(bytes) {
+        if n_cells > MAX_SHEET_CELLS {
+            return Err(too_large(n_cells));
+        }
+        // A grid of values and one of formulas, which grow by doubling.
+        memory::require(n_cells * 2 * size_of::<(Data, String)>())?;
+        return Ods::new(Cursor::new(bytes)).map(Sheets::Ods).map_err(damaged);
+    }
+    let mut options = XlsOptions::default();
+    options.max_cells = MAX_SHEET_CELLS;
+    match Xls::new_with_options(Cursor::new(bytes), options) {
+        Ok(book) => Ok(Sheets::Xls(book)),
+        Err(XlsError::CellLimitExceeded { requested, .. }) => Err(too_large(requested)),
+        Err(_) => calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| {
+            Error::new("the file is an archive, or a workbook that is damaged or has a password")
+        }),
+    }
+}
+
+fn damaged(error: impl std::fmt::Display) -> Error {
+    Error::new(format!("the workbook cannot be read: {error}"))
+}
+
 /// How many expected names the sheet's header has, then whether it is more than a note.
 fn fit(cells: &Cells, hints: &Hints) -> Result<Option<(usize, bool)>> {
     const ROWS: usize = 100;
@@ -78,40 +112,66 @@ fn fit(cells: &Cells, hints: &Hints) -> Result<Option<(usize, bool)>> {
 }
 
 fn load(book: &mut Book, name: &str) -> Result<Cells> {
-    fn damaged(error: impl std::fmt::Display) -> Error {
-        Error::new(format!("the workbook cannot be read: {error}"))
-    }
-    let mut cells = Cells::new();
-    let Sheets::Xlsx(book) = book else {
-        let range = book.worksheet_range(name).map_err(damaged)?;
-        let (top, left) = range.start().unwrap_or_default();
-        for (row, column, data) in range.used_cells() {
-            insert(&mut cells, (top + row as u32, left + column as u32), &as_text(data))?;
+    let mut filling = Filling::default();
+    match book {
+        Sheets::Xlsx(book) => {
+            let mut reader = book.worksheet_cells_reader(name).map_err(damaged)?;
+            filling.stream(|| reader.next_cell().map_err(damaged))?;
+            drop(reader);
+            // A cell merged down several rows, such as an id, belongs to each of them.
+            let mut rows: Vec<u32> = Vec::new();
+            reserve!(rows, filling.cells.len());
+            rows.extend(filling.cells.keys().map(|&(row, _)| row));
+            rows.dedup();
+            for region in book.merge_cells_by_sheet_name(name).map_err(damaged)? {
+                let ((top, column), (bottom, _)) = (region.start, region.end);
+                let Some(cell) = filling.cells.get(&region.start).cloned() else { continue };
+                let below = &rows[rows.partition_point(|&row| row < top)..];
+                for &row in below.iter().take_while(|&&row| row <= bottom) {
+                    filling.insert((row, column), &cell)?;
+                }
+            }
         }
-        return Ok(cells);
-    };
-    let mut reader = book.worksheet_cells_reader(name).map_err(damaged)?;
-    while let Some(cell) = reader.next_cell().map_err(damaged)? {
-        insert(&mut cells, cell.get_position(), &as_text(&cell.get_value().clone().into()))?;
-    }
-    drop(reader);
-    // A cell merged down several rows, such as an id, belongs to each of them.
-    let rows: BTreeSet<u32> = cells.keys().map(|&(row, _)| row).collect();
-    for region in book.merge_cells_by_sheet_name(name).map_err(damaged)? {
-        let ((top, column), (bottom, _)) = (region.start, region.end);
-        let Some(cell) = cells.get(&region.start).cloned() else { continue };
-        for &row in rows.range(top..=bottom.max(top)) {
-            insert(&mut cells, (row, column), &cell)?;
+        Sheets::Xlsb(book) => {
+            let mut reader = book.worksheet_cells_reader(name).map_err(damaged)?;
+            filling.stream(|| reader.next_cell().map_err(damaged))?;
+        }
+        _ => {
+            let range = book.worksheet_range(name).map_err(damaged)?;
+            let (top, left) = range.start().unwrap_or_default();
+            for (row, column, data) in range.used_cells() {
+                filling.insert((top + row as u32, left + column as u32), &as_text(data))?;
+            }
         }
     }
-    Ok(cells)
+    Ok(filling.cells)
 }
 
-fn insert(cells: &mut Cells, place: (u32, u32), cell: &str) -> Result<()> {
-    if !text::trim(cell).is_empty() {
-        cells.insert(place, cell.into());
+/// The cells of a sheet that is being read.
+#[derive(Default)]
+struct Filling {
+    cells: Cells,
+    meter: Meter,
+}
+
+impl Filling {
+    fn stream<'a>(
+        &mut self,
+        mut next: impl FnMut() -> Result<Option<Cell<DataRef<'a>>>>,
+    ) -> Result<()> {
+        while let Some(cell) = next()? {
+            self.insert(cell.get_position(), &as_text(&cell.get_value().clone().into()))?;
+        }
+        Ok(())
     }
-    limits::check("cells in a sheet", cells.len(), limits::MAX_SHEET_CELLS)
+
+    fn insert(&mut self, place: (u32, u32), cell: &str) -> Result<()> {
+        if !text::trim(cell).is_empty() {
+            self.meter.count(2, cell.len())?;
+            self.cells.insert(place, cell.into());
+        }
+        Ok(limits::check("cells in a sheet", self.cells.len(), MAX_SHEET_CELLS)?)
+    }
 }
 
 fn as_text(data: &Data) -> String {
@@ -130,7 +190,9 @@ fn as_text(data: &Data) -> String {
 
 impl Sheet {
     fn new(cells: Cells) -> Self {
-        let columns: BTreeSet<u32> = cells.keys().map(|&(_, column)| column).collect();
+        // Collecting would first copy every key.
+        let mut columns = BTreeSet::new();
+        columns.extend(cells.keys().map(|&(_, column)| column));
         Self { columns: columns.into_iter().collect(), cells: cells.into_iter().peekable() }
     }
 }

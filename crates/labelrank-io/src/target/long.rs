@@ -4,6 +4,7 @@ use labelrank::{Direction, Unranked};
 
 use super::numbers::NumberRows;
 use super::{Measure, Outcome, Target};
+use crate::memory::reserve;
 use crate::ranking::Vocabulary;
 use crate::table::{Field, Row};
 use crate::wording::counted;
@@ -89,9 +90,10 @@ impl Target for Long {
         };
         // A rank of 0 is unobserved, so it must not enter an average.
         if !(value.is_nan() || self.measure == Measure::Ranks && value == 0.0) {
+            reserve!(self.measurements, 1);
             self.measurements.push(Measurement { case: case as u32, label: label as u16, value });
         }
-        limits::check("measurements", self.measurements.len(), labelrank::limits::MAX_CELLS)
+        Ok(limits::check("measurements", self.measurements.len(), labelrank::limits::MAX_CELLS)?)
     }
 
     fn finish(mut self: Box<Self>, lines: &[u64]) -> Result<Outcome> {

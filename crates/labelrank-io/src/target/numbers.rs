@@ -3,6 +3,7 @@
 use labelrank::{Direction, Labels, Observations, Scores, Unranked};
 
 use super::Outcome;
+use crate::memory::{self, reserve};
 use crate::table::{Field, Row};
 use crate::wording::Tally;
 use crate::{Error, Result, limits};
@@ -57,9 +58,9 @@ impl NumberRows {
 
     pub fn push(&mut self, values: &[f64], line: u64) -> Result<()> {
         if self.measure != Measure::Ranks {
-            limits::reserve(&mut self.scores, values.len())?;
+            reserve!(self.scores, values.len());
             self.scores.extend_from_slice(values);
-            return limits::check_table(self.scores.len() / values.len(), values.len());
+            return Ok(limits::check_table(self.scores.len() / values.len(), values.len())?);
         }
         self.sorted.clear();
         self.sorted.extend(values.iter().filter(|&&rank| rank > 0.0));
@@ -88,6 +89,8 @@ impl NumberRows {
         }
         let mut scores = None;
         if let Measure::Scores(direction) = self.measure {
+            // The rankings take 4 bytes a cell and 1 a row, in vectors that grow by doubling.
+            memory::require(self.scores.len().saturating_mul(9))?;
             let table = scores.insert(Scores::new(labels.count(), self.scores, direction)?);
             observations = table.to_observations(self.unranked);
         }

@@ -3,6 +3,8 @@
 mod aslib;
 mod features;
 mod formats;
+#[cfg(target_os = "linux")]
+mod memory;
 mod misreads;
 mod output;
 mod predictions;

@@ -119,6 +119,20 @@ fn limits_hold_for_rows_of_data_and_for_labels_in_the_header() {
 }
 
 #[test]
+fn a_header_with_too_many_columns_is_refused_as_such() {
+    for delimiter in [",", ";", "\t", "|"] {
+        let names = format!("x{delimiter}").repeat(labelrank_io::limits::MAX_COLUMNS);
+        refused(format!("{names}ranking\n"), json!({}), &["line 1", "too many columns"]);
+    }
+}
+
+#[test]
+fn a_cell_full_of_another_delimiter_is_one_cell() {
+    let bars = "|".repeat(labelrank_io::limits::MAX_COLUMNS);
+    assert_eq!(rankings(&load(format!("x,ranking\n{bars},a>b\n"), json!({})).dataset), ["a>b"]);
+}
+
+#[test]
 fn an_empty_line_in_a_table_of_one_column_gets_a_notice() {
     notes(&load("ranking\na>b\n\nb>a\n\n", json!({})), &["skipped 1 row (line 3)"]);
 }

@@ -12,12 +12,18 @@ use crate::{Error, Result, limits};
 pub struct Labels(Vec<String>);
 
 impl Labels {
-    /// Takes at least two distinct, non-empty names.
+    /// Takes at least two distinct, non-empty names, within the [`limits`].
     pub fn new(names: impl IntoIterator<Item = impl Into<String>>) -> Result<Self> {
         let names: Vec<String> = names.into_iter().map(Into::into).collect();
         check_count(names.len())?;
         if names.iter().any(String::is_empty) {
             return Err(Error::Data("a label has an empty name".into()));
+        }
+        let limit = limits::MAX_LABEL_BYTES;
+        if let Some(name) = names.iter().find(|name| name.len() > limit) {
+            let start: String = name.chars().take(40).chain(['…']).collect();
+            let cause = format!("the label {start:?} is past the limit of {limit} bytes");
+            return Err(Error::Data(cause));
         }
         if let Some(name) = first_repeat(names.iter().map(String::as_str)) {
             return Err(Error::Data(format!("two labels are named {name:?}")));
@@ -59,4 +65,17 @@ pub(super) fn check_count(n_labels: usize) -> Result<()> {
 pub(super) fn first_repeat<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let mut seen = HashSet::new();
     names.find(|name| !seen.insert(*name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_limited_in_bytes() {
+        let longest = "é".repeat(limits::MAX_LABEL_BYTES / 2);
+        assert!(Labels::new(["a", &longest]).is_ok());
+        let message = Labels::new(["a", &(longest + "x")]).unwrap_err().to_string();
+        assert!(message.ends_with("é…\" is past the limit of 1000 bytes"), "{message}");
+    }
 }

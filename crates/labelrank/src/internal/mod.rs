@@ -3,6 +3,7 @@
 mod choice;
 pub mod partitioned;
 mod settings;
+pub mod size;
 pub mod tails;
 pub mod transport;
 

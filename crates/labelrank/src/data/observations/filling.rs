@@ -150,10 +150,11 @@ impl Observations {
     fn check_room(&mut self) -> std::result::Result<(), ObservationError> {
         limits::check_table(self.n_rows() + 1, self.n_labels())
             .map_err(|error| ObservationError::Size(error.to_string()))?;
-        let Table { n_labels, spans, .. } = Arc::make_mut(&mut self.0);
-        let full =
-            |_| ObservationError::Size("there is not enough memory for more rankings".into());
-        spans.try_reserve(*n_labels + spans::LANES).map_err(full)
+        let Table { n_labels, spans, shapes, loose } = Arc::make_mut(&mut self.0);
+        (spans.try_reserve(*n_labels + spans::LANES))
+            .and_then(|()| shapes.try_reserve(1))
+            .and_then(|()| loose.try_reserve(1))
+            .map_err(|_| ObservationError::Size("out of memory for more rankings".into()))
     }
 }
 
