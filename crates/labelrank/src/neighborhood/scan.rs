@@ -73,11 +73,14 @@ impl Scan {
         bytes.filter(Self::screens_well).unwrap_or_else(|| with(Code::Short))
     }
 
+    #[cfg(target_arch = "x86_64")]
     pub fn has_bytes(level: Level, metric: Metric) -> bool {
-        #[cfg(target_arch = "x86_64")]
-        return level.as_avx512().is_some() && metric == Metric::Squared;
-        #[cfg(not(target_arch = "x86_64"))]
-        return (level, metric, false).2;
+        level.as_avx512().is_some() && metric == Metric::Squared
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    pub fn has_bytes(_: Level, _: Metric) -> bool {
+        false
     }
 
     pub fn with_code(level: Level, points: Arc<Matrix>, metric: Metric, code: Code) -> Self {
