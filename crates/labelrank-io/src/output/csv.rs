@@ -14,7 +14,7 @@ use crate::options::RANKING;
 pub enum RankingFormat {
     /// One column, `ranking`, with cells such as `a>b>c`.
     #[default]
-    Order,
+    Ranking,
     /// A column for each label, named after it, with its rank.
     Ranks,
 }
@@ -45,7 +45,7 @@ impl<W: Write> CsvWriter<W> {
         shown: &[usize],
     ) -> io::Result<()> {
         match format {
-            RankingFormat::Order => self.cell(RANKING),
+            RankingFormat::Ranking => self.cell(RANKING),
             RankingFormat::Ranks => {
                 shown.iter().try_for_each(|&label| self.cell(&labels.names()[label]))
             }
@@ -62,7 +62,7 @@ impl<W: Write> CsvWriter<W> {
         shown: &[usize],
         order: &[usize],
     ) -> io::Result<()> {
-        if format == RankingFormat::Order {
+        if format == RankingFormat::Ranking {
             return self.cell(&format_order(labels, order));
         }
         self.ranks.clear();

@@ -102,7 +102,7 @@ proptest! {
     fn a_written_order_reads_back(labels in labels(), turn in 0usize..6) {
         let mut order = Vec::from_iter(0..labels.count());
         order.rotate_left(turn % labels.count());
-        let found = load(written(RankingFormat::Order, &labels, &order), json!({})).dataset;
+        let found = load(written(RankingFormat::Ranking, &labels, &order), json!({})).dataset;
         prop_assert_eq!(found.labels(), &labels);
         prop_assert_eq!(found.observations().row(0).classes().unwrap().concat(), order);
     }

@@ -70,8 +70,17 @@ impl<T: Copy + Default> Matrix<T> {
 /// The given rows of a row-major table.
 pub(super) fn gather<T: Copy>(values: &[T], width: usize, rows: &[usize]) -> Vec<T> {
     let mut gathered = Vec::with_capacity(rows.len() * width);
-    for run in rows.chunk_by(|row, next| row + 1 == *next) {
-        gathered.extend_from_slice(&values[run[0] * width..][..run.len() * width]);
-    }
+    runs(values, width, rows).for_each(|run| gathered.extend_from_slice(run));
     gathered
+}
+
+/// The same cells in place, as one slice for each run of consecutive rows.
+#[inline(always)]
+pub(crate) fn runs<'a, T>(
+    values: &'a [T],
+    width: usize,
+    rows: &'a [usize],
+) -> impl Iterator<Item = &'a [T]> {
+    let runs = rows.chunk_by(|row, next| row + 1 == *next);
+    runs.map(move |run| &values[run[0] * width..][..run.len() * width])
 }

@@ -17,7 +17,7 @@ mod tests;
 pub use dataset::Dataset;
 pub use features::{Column, ColumnKind, Features};
 pub use labels::Labels;
-pub(crate) use matrix::Matrix;
+pub(crate) use matrix::{Matrix, runs};
 pub(crate) use observation::Span;
 pub use observation::{Observation, Shape};
 pub use observations::{ObservationError, Observations, Relation, Unranked};

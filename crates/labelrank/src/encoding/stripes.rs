@@ -1,6 +1,6 @@
 //! Rows taken several at a time, so that a loop over the cells of a narrow table fills vectors.
 
-use crate::data::Features;
+use crate::data::{Features, runs};
 
 const LEAST_CELLS: usize = 128;
 
@@ -19,8 +19,5 @@ pub(super) fn repeat(by_column: impl ExactSizeIterator<Item = f64> + Clone) -> V
 #[inline(always)]
 pub(super) fn of<'a>(features: &'a Features, rows: &'a [usize]) -> impl Iterator<Item = &'a [f64]> {
     let (width, length) = (features.columns().len(), length(features.columns().len()));
-    let runs = rows.chunk_by(|row, next| row + 1 == *next);
-    runs.flat_map(move |run| {
-        features.values()[run[0] * width..][..run.len() * width].chunks(length)
-    })
+    runs(features.values(), width, rows).flat_map(move |run| run.chunks(length))
 }

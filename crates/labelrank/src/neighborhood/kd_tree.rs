@@ -4,7 +4,6 @@
 //! hit in (distance, row) order. Duplicates are therefore pruned like anything else.
 
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
-
 use rayon::prelude::*;
 
 use super::metric::Metric;
@@ -149,10 +148,13 @@ impl KdTree {
         let tile = &self.tiles[start * self.width..];
 
         // Every leaf is measured as if it were full, since its length could not be predicted.
-        let mut keys = Keys([f64x8::splat(simd, 0.0); LEAF / LANES], u64::MAX >> (LEAF - n_rows));
+        let mut keys = Keys {
+            vectors: [f64x8::splat(simd, 0.0); LEAF / LANES],
+            occupied: u64::MAX >> (LEAF - n_rows),
+        };
         for (axis, &x) in query.iter().enumerate() {
             let coordinates = &tile[axis * n_rows..][..LEAF];
-            for (sum, coordinates) in keys.0.iter_mut().zip(coordinates.chunks_exact(LANES)) {
+            for (sum, coordinates) in keys.vectors.iter_mut().zip(coordinates.chunks_exact(LANES)) {
                 let difference = f64x8::from_slice(simd, coordinates) - x;
                 *sum += if metric == Metric::Squared {
                     difference * difference
@@ -161,7 +163,7 @@ impl KdTree {
                 };
             }
         }
-        let least = keys.0.iter().fold(keys.0[0], |least, &keys| least.min(keys));
+        let least = keys.vectors.iter().fold(keys.vectors[0], |least, &keys| least.min(keys));
         if !least.simd_le(nearest.worst().key).any_true() {
             return;
         }
@@ -177,7 +179,7 @@ impl KdTree {
                 let lane = first.trailing_zeros() as usize;
                 first &= first - 1;
                 let hit = Hit {
-                    key: keys.0[lane / LANES][lane % LANES],
+                    key: keys.vectors[lane / LANES][lane % LANES],
                     row: self.rows[start + lane] as usize,
                 };
                 if admit(hit.row) {
@@ -191,23 +193,27 @@ impl KdTree {
     }
 }
 
-/// The keys of a leaf's lanes, and a bit for each lane that holds a row.
-struct Keys<S: Simd>([f64x8<S>; LEAF / LANES], u64);
+/// The keys of a leaf's lanes.
+struct Keys<S: Simd> {
+    vectors: [f64x8<S>; LEAF / LANES],
+    /// A bit for each lane that holds a row.
+    occupied: u64,
+}
 
 impl<S: Simd> Keys<S> {
     #[inline(always)]
     fn within(&self, limit: f64) -> u64 {
         let mut lanes = 0;
-        for keys in self.0.iter().rev() {
+        for keys in self.vectors.iter().rev() {
             lanes = (lanes << LANES) + keys.simd_le(limit).to_bitmask();
         }
-        lanes & self.1
+        lanes & self.occupied
     }
 
     /// At least `k` of the `lanes`, with the lowest keys.
     #[inline(always)]
     fn about_k(&self, mut lanes: u64, k: usize) -> u64 {
-        let (mut low, mut high) = (0.0, self.0[0].reduce_max());
+        let (mut low, mut high) = (0.0, self.vectors[0].reduce_max());
         for _ in 0..4 {
             let middle = (low + high) / 2.0;
             let fewer = lanes & self.within(middle);

@@ -1,7 +1,6 @@
 //! The k best rows found so far, and their weights.
 
 use borsh::{BorshDeserialize, BorshSerialize};
-
 use fearless_simd::{f64x8, i64x8, prelude::*};
 
 use super::Neighbor;

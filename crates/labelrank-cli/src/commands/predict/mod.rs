@@ -101,7 +101,7 @@ impl Predict {
             match self.format {
                 _ if self.json => json::write(&job, &mut queries, &mut output),
                 Format::Ranking => {
-                    csv::write(&job, RankingFormat::Order, &mut queries, &mut output)
+                    csv::write(&job, RankingFormat::Ranking, &mut queries, &mut output)
                 }
                 Format::Ranks => csv::write(&job, RankingFormat::Ranks, &mut queries, &mut output),
             }
