@@ -54,6 +54,7 @@ mod options;
 mod random;
 mod runtime;
 mod stored;
+mod terms;
 #[cfg(test)]
 mod testing;
 

@@ -11,3 +11,4 @@ pub use self::choice::parse_choice;
 pub use self::settings::settings;
 pub use crate::__choice as choice;
 pub use crate::evaluation::measures::picks_notice;
+pub use crate::terms::{Flags, Terms};
