@@ -50,6 +50,9 @@ pub enum Error {
     /// The caller asked for the work to stop.
     #[error("interrupted")]
     Interrupted,
+    /// The work needs more memory than the system gives.
+    #[error("out of memory: the input is too large to hold")]
+    OutOfMemory,
 }
 
 fn in_column(column: Option<&str>) -> String {

@@ -50,6 +50,7 @@ mod folds;
 #[doc(hidden)]
 pub mod internal;
 pub mod limits;
+mod memory;
 mod options;
 mod random;
 mod runtime;

@@ -9,6 +9,12 @@ pub trait Terms {
     fn option_set_to(&self, name: &str, value: &str) -> String;
 }
 
+/// Something to tell the user, such as a notice, that each interface words in its own terms.
+pub trait Wording {
+    /// One sentence.
+    fn words(&self, terms: &dyn Terms) -> String;
+}
+
 /// The command's terms, which JSON and the Rust API use too.
 #[derive(Clone, Copy, Debug)]
 pub struct Flags;
