@@ -2,3 +2,4 @@
 
 pub use crate::output::{CsvWriter, RankingFormat, write_file};
 pub use crate::ranking::{find_labels, label_order, parse_names};
+pub use crate::table::{Columns, Strings, Value, Values};

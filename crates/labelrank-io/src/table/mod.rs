@@ -1,6 +1,7 @@
-//! A file of any format as a header and a stream of rows of text.
+//! A file of any format as a header and a stream of rows.
 
 mod arff;
+mod columns;
 mod delimited;
 mod field;
 mod header;
@@ -14,11 +15,12 @@ use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use columns::{Columns, Strings, Value, Values};
 pub use field::Field;
 pub use header::{Header, Hints};
 use labelrank::ColumnKind;
-pub use row::Row;
 use row::RowSource;
+pub use row::{Cell, Row};
 use source::Source;
 
 use crate::cell::{Missing, Notation};
@@ -38,12 +40,15 @@ const STATISTICS: [&str; 4] = ["average", "mean", "median", "sum"];
 pub enum Declared {
     Nothing,
     Kind(ColumnKind),
+    /// A category with these levels, in the source's order, whether they occur or not.
+    Levels(Vec<String>),
     /// Rankings of these labels.
     Ranking(Vec<String>),
 }
 
 pub struct Table {
     name: String,
+    has_records: bool,
     pub header: Header,
     declared: Vec<Declared>,
     notations: Vec<Notation>,
@@ -74,8 +79,13 @@ impl Table {
         Self::new(source, options, hints).map_err(|error| error.in_file(name))
     }
 
+    /// A table in memory. Every row is a case, whatever it holds.
+    pub fn of_columns(columns: &Columns, options: &ReadOptions, hints: &Hints) -> Result<Self> {
+        Self::new(columns.source(), options, hints).map_err(|error| error.in_file(columns.name()))
+    }
+
     fn new(mut source: Source, options: &ReadOptions, hints: &Hints) -> Result<Self> {
-        let mut rows = row::sample(source.rows.as_mut(), SAMPLE_ROWS)?;
+        let mut rows = row::sample(source.rows.as_mut(), SAMPLE_ROWS, source.has_records)?;
         let mut notices = Vec::from_iter(source.notice);
         let (names, declared) = match source.declared {
             Some(declared) => declared,
@@ -101,7 +111,13 @@ impl Table {
 
         let header = Header::new(&names);
         let missing = Arc::new(Missing::new(&options.na));
-        let survey = |index| Notation::survey(rows.iter().map(|row| row.cell(index)), &missing);
+        let survey = |index| {
+            let texts = rows.iter().filter_map(|row| match row.value(index) {
+                Cell::Text(text) => Some(text),
+                _ => None,
+            });
+            Notation::survey(texts, &missing)
+        };
         let mut notations: Vec<Notation> = (0..names.width()).map(survey).collect();
         let decimal =
             Notation::settle(&mut notations, options.decimal, hints.decimal, source.delimiter);
@@ -110,6 +126,7 @@ impl Table {
         widths.sort_unstable();
         Ok(Self {
             name: source.name,
+            has_records: source.has_records,
             n_named: (0..names.width()).rfind(|&at| header.is_named(at)).map_or(0, |at| at + 1),
             usual_width: widths.get(widths.len().saturating_sub(1) / 2).copied().unwrap_or(0),
             header,
@@ -131,6 +148,11 @@ impl Table {
     /// The file's name in messages.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Whether [`Row::line`] counts rows of data, as in a frame or Parquet, and not lines.
+    pub fn counts_rows(&self) -> bool {
+        self.has_records
     }
 
     /// The decimal mark that the options or the first rows show.
@@ -172,12 +194,26 @@ impl Table {
         cells.filter(move |cell| !self.notations[index].is_missing(cell))
     }
 
+    /// A column's cells in the first rows, missing or not. Call it before reading them.
+    pub fn sample_values(&self, index: usize) -> impl Iterator<Item = Cell<'_>> + Clone {
+        self.ahead.iter().map(move |row| row.value(index))
+    }
+
     /// Overwrites `row` with the next row of data, or returns false at the end.
     pub fn read(&mut self, row: &mut Row) -> Result<bool> {
         self.read_checked(row).map_err(|error| error.in_file(&self.name))
     }
 
     fn read_checked(&mut self, row: &mut Row) -> Result<bool> {
+        if self.has_records {
+            match self.ahead.pop_front() {
+                Some(next) => *row = next,
+                None if self.rest.read(row)? => {}
+                None => return Ok(false),
+            }
+            self.meter.count(row.width(), row.text.len())?;
+            return Ok(true);
+        }
         if !self.read_filled(row)? {
             return Ok(false);
         }

@@ -1,14 +1,60 @@
-//! One row of text cells.
+//! One row of cells, each as text or with the type that its source gives it.
+
+use std::cell::OnceCell;
+
+use jiff::Timestamp;
 
 use crate::Result;
 use crate::cell::text;
 
+pub(super) const SECONDS_PER_DAY: f64 = 86_400.0;
+
+/// What a source holds in one place. Only `Text` is left to be interpreted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cell<'a> {
+    /// An empty cell, a null or a NaN.
+    Missing,
+    /// Text without a type, to be read by the column's notation.
+    Text(&'a str),
+    /// Declared to be text or a category: never a number, a date or a built-in missing word.
+    /// It is exactly as given, so it may be padded or empty.
+    Name(&'a str),
+    /// A number, which may be infinite.
+    Number(f64),
+    /// A workbook's number that is shown as a percentage, as it is stored: 0.45 for 45%.
+    Percent(f64),
+    /// A truth value.
+    Bool(bool),
+    /// Days since 1970-01-01, with the time of day as a fraction.
+    Date(f64),
+    /// A workbook's error, such as `#DIV/0!`.
+    Error(&'a str),
+}
+
+/// A [`Cell`] without its text, which the row holds.
+#[derive(Clone, Copy, Debug)]
+enum Type {
+    Missing,
+    Text,
+    Name,
+    Error,
+    Number(f64),
+    /// Apart from `Number`, so that a long id keeps every digit.
+    Integer(i64),
+    Percent(f64),
+    Bool(bool),
+    Date(f64),
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Row {
-    /// The line on which the row starts, counted from 1.
+    /// The line on which the row starts, or its number if the source has no lines; from 1.
     pub line: u64,
     pub(super) text: String,
     pub(super) ends: Vec<usize>,
+    /// Up to the last cell that is not `Text`, so empty for CSV. Few typed cells are ever
+    /// spelled, so that waits until it is asked for.
+    types: Vec<(Type, OnceCell<Box<str>>)>,
 }
 
 impl Row {
@@ -16,36 +62,127 @@ impl Row {
         self.line = line;
         self.text.clear();
         self.ends.clear();
+        self.types.clear();
     }
 
+    /// Adds a cell of text without a type.
     pub(super) fn push(&mut self, cell: &str) {
         self.text.push_str(cell);
         self.ends.push(self.text.len());
+    }
+
+    pub(super) fn push_value(&mut self, cell: Cell) {
+        self.push_spelled(cell, "");
+    }
+
+    /// Adds a cell as its file spells it, such as `?` or `1.50`.
+    pub(super) fn push_spelled(&mut self, cell: Cell, spelling: &str) {
+        match cell {
+            Cell::Text(text) => self.push(text),
+            Cell::Name(text) => self.push_typed(Type::Name, text),
+            Cell::Error(text) => self.push_typed(Type::Error, text),
+            Cell::Number(number) if !number.is_nan() => {
+                self.push_typed(Type::Number(number), spelling);
+            }
+            Cell::Percent(share) if !share.is_nan() => {
+                self.push_typed(Type::Percent(share), spelling);
+            }
+            Cell::Date(days) if !days.is_nan() => self.push_typed(Type::Date(days), spelling),
+            Cell::Bool(truth) => self.push_typed(Type::Bool(truth), spelling),
+            _ => self.push_typed(Type::Missing, spelling),
+        }
+    }
+
+    pub(super) fn push_integer(&mut self, number: i64) {
+        self.push_typed(Type::Integer(number), "");
+    }
+
+    fn push_typed(&mut self, kind: Type, text: &str) {
+        self.types.resize_with(self.ends.len(), || (Type::Text, OnceCell::new()));
+        self.types.push((kind, OnceCell::new()));
+        self.push(text);
     }
 
     pub(super) fn width(&self) -> usize {
         self.ends.len()
     }
 
-    /// A cell without its padding; empty past the end of the row.
+    /// A cell with its type; missing past the end of the row.
+    #[inline]
+    pub fn value(&self, index: usize) -> Cell<'_> {
+        let text = |cell: fn(_) -> _| match self.written(index) {
+            "" => Cell::Missing,
+            text => cell(text),
+        };
+        match self.types.get(index).map_or(Type::Text, |&(kind, _)| kind) {
+            Type::Text => text(Cell::Text),
+            Type::Name => Cell::Name(self.padded(index)),
+            Type::Error => text(Cell::Error),
+            Type::Missing => Cell::Missing,
+            Type::Number(number) => Cell::Number(number),
+            Type::Integer(number) => Cell::Number(number as f64),
+            Type::Percent(share) => Cell::Percent(share),
+            Type::Bool(truth) => Cell::Bool(truth),
+            Type::Date(days) => Cell::Date(days),
+        }
+    }
+
+    /// A cell's spelling, for ids, labels and messages; empty past the end of the row.
     #[inline]
     pub fn cell(&self, index: usize) -> &str {
+        match (self.written(index), self.types.get(index)) {
+            ("", Some((kind, spelling))) => spelling.get_or_init(|| kind.spell().into()),
+            (written, _) => written,
+        }
+    }
+
+    #[inline]
+    fn written(&self, index: usize) -> &str {
+        text::trim(self.padded(index))
+    }
+
+    #[inline]
+    fn padded(&self, index: usize) -> &str {
         let Some(&end) = self.ends.get(index) else { return "" };
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        text::trim(&self.text[start..end])
+        &self.text[start..end]
     }
 
     pub(super) fn cells(&self) -> impl Iterator<Item = &str> {
         (0..self.width()).map(|index| self.cell(index))
     }
 
+    fn is_filled(&self, index: usize) -> bool {
+        self.value(index) != Cell::Missing || !self.written(index).is_empty()
+    }
+
     pub(super) fn n_filled(&self) -> usize {
-        self.cells().filter(|cell| !cell.is_empty()).count()
+        (0..self.width()).filter(|&index| self.is_filled(index)).count()
     }
 
     pub(super) fn is_blank(&self) -> bool {
-        self.cells().all(str::is_empty)
+        !(0..self.width()).any(|index| self.is_filled(index))
     }
+}
+
+impl Type {
+    fn spell(self) -> String {
+        match self {
+            Self::Missing | Self::Text | Self::Name | Self::Error => String::new(),
+            Self::Number(number) | Self::Percent(number) => number.to_string(),
+            Self::Integer(number) => number.to_string(),
+            Self::Bool(truth) => truth.to_string(),
+            Self::Date(days) => spell_date(days),
+        }
+    }
+}
+
+/// `2024-01-31`, with the time to the millisecond unless it is midnight.
+fn spell_date(days: f64) -> String {
+    let milliseconds = (days * SECONDS_PER_DAY * 1e3).round() as i64;
+    let Ok(moment) = Timestamp::from_millisecond(milliseconds) else { return days.to_string() };
+    let spelled = moment.strftime("%Y-%m-%d %H:%M:%S%.f").to_string();
+    spelled.trim_end_matches(" 00:00:00").to_owned()
 }
 
 /// A file format's rows, in order.
@@ -55,18 +192,19 @@ pub trait RowSource: Send {
 }
 
 /// Reads the first rows: the evidence for the header and the columns' kinds.
-pub fn sample(source: &mut dyn RowSource, max_rows: usize) -> Result<Vec<Row>> {
+pub fn sample(source: &mut dyn RowSource, max_rows: usize, keeps_blanks: bool) -> Result<Vec<Row>> {
     const MAX_BYTES: usize = 1 << 20;
     const MIN_ROWS: usize = 4;
     let (mut rows, mut row) = (Vec::new(), Row::default());
-    let (mut n_filled, mut bytes) = (0, 0);
-    while n_filled < max_rows
-        && (bytes < MAX_BYTES || n_filled < MIN_ROWS)
+    let (mut n_counted, mut bytes) = (0, 0);
+    while n_counted < max_rows
+        && (bytes < MAX_BYTES || n_counted < MIN_ROWS)
         && source.read(&mut row)?
     {
         bytes += row.text.len() + row.width();
-        n_filled += usize::from(!row.is_blank());
-        if !row.is_blank() || bytes < MAX_BYTES {
+        let counts = keeps_blanks || !row.is_blank();
+        n_counted += usize::from(counts);
+        if counts || bytes < MAX_BYTES {
             rows.push(row.clone());
         }
     }

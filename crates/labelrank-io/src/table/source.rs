@@ -32,6 +32,8 @@ pub struct Source {
     pub delimiter: Option<u8>,
     /// The header, if the format declares it.
     pub declared: Option<(Row, Vec<Declared>)>,
+    /// Whether the rows are records that a program wrote: each is a case, and none has a line.
+    pub has_records: bool,
     pub notice: Option<String>,
 }
 
@@ -52,6 +54,7 @@ impl Source {
             name: display_name(path),
             delimiter: None,
             declared: None,
+            has_records: false,
             notice: None,
         };
 

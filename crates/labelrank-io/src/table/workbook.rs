@@ -107,7 +107,7 @@ fn fit(cells: &Cells, hints: &Hints) -> Result<Option<(usize, bool)>> {
     let top = cells.keys().next().map_or(0, |&(row, _)| row);
     let start = cells.range(..(top.saturating_add(ROWS as u32), 0));
     let start = start.map(|(&place, cell)| (place, cell.clone())).collect();
-    let rows = row::sample(&mut Sheet::new(start), ROWS)?;
+    let rows = row::sample(&mut Sheet::new(start), ROWS, false)?;
     Ok(header::locate(&rows, hints).map(|at| (hints.count_in(&rows[at]), rows[at].n_filled() > 1)))
 }
 

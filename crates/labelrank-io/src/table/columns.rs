@@ -1,0 +1,230 @@
+//! A table in memory, such as a Python frame.
+
+use std::sync::Arc;
+
+use labelrank::ColumnKind;
+
+use super::Declared;
+use super::row::{Cell, Row, RowSource};
+use super::source::Source;
+use crate::wording::counted;
+use crate::{Error, Result};
+
+/// Named columns of equal length. Clones share the cells.
+#[derive(Clone, Debug)]
+pub struct Columns {
+    name: String,
+    n_rows: usize,
+    columns: Vec<(String, Arc<Values>)>,
+}
+
+/// The cells of one column.
+#[derive(Clone, Debug)]
+pub enum Values {
+    /// NaN is missing.
+    Numbers(Vec<f64>),
+    /// Whole numbers, which keep every digit as ids.
+    Integers(Vec<Option<i64>>),
+    /// Truth values.
+    Bools(Vec<Option<bool>>),
+    /// Days since 1970-01-01; NaN is missing.
+    Dates(Vec<f64>),
+    /// Text that is read as a CSV file's would be, so an empty one is missing.
+    Texts(Strings),
+    /// Text that is never a number, a date or a built-in missing word.
+    Names(Strings),
+    /// A declared category.
+    Categories {
+        /// The levels, whether they occur or not.
+        levels: Vec<String>,
+        /// Each cell's position in `levels`; a negative one is missing.
+        codes: Vec<i32>,
+    },
+    /// Cells of several types.
+    Mixed(Vec<Value>),
+    /// Cells of any types, each distinct one stored once.
+    Coded {
+        /// The distinct cells.
+        values: Vec<Value>,
+        /// Each cell's position in `values`; a negative one is missing.
+        codes: Vec<i32>,
+    },
+}
+
+/// One cell that owns its text.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Value {
+    /// No value.
+    #[default]
+    Missing,
+    /// Text that is read as a CSV file's would be.
+    Text(Box<str>),
+    /// Text that is never a number, a date or a built-in missing word.
+    Name(Box<str>),
+    /// NaN is missing.
+    Number(f64),
+    /// A whole number, which keeps every digit as an id.
+    Integer(i64),
+    /// A number that is shown as a percentage: 0.45 for 45%.
+    Percent(f64),
+    /// A truth value.
+    Bool(bool),
+    /// Days since 1970-01-01.
+    Date(f64),
+    /// A workbook's error, such as `#DIV/0!`.
+    Error(Box<str>),
+}
+
+/// Many strings in one allocation.
+#[derive(Clone, Debug, Default)]
+pub struct Strings {
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Strings {
+    /// Adds a string, or fails for want of memory.
+    pub fn push(&mut self, text: &str) -> Result<()> {
+        self.text.try_reserve(text.len()).map_err(labelrank::Error::from)?;
+        labelrank::internal::memory::reserve(&mut self.ends, 1)?;
+        self.text.push_str(text);
+        self.ends.push(self.text.len());
+        Ok(())
+    }
+
+    fn get(&self, index: usize) -> &str {
+        &self.text[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
+    }
+}
+
+impl Columns {
+    /// A table without columns yet. Messages call it `name`, such as `X`.
+    pub fn new(name: impl Into<String>, n_rows: usize) -> Self {
+        Self { name: name.into(), n_rows, columns: Vec::new() }
+    }
+
+    /// Adds a column, which must have a cell for every row.
+    pub fn push(&mut self, name: impl Into<String>, values: Values) -> Result<()> {
+        let name = name.into();
+        let fail = |cause: String| Err(Error::new(cause).in_column(&name).in_file(&self.name));
+        if values.len() != self.n_rows {
+            let (cells, rows) = (counted(values.len(), "cell"), counted(self.n_rows, "row"));
+            return fail(format!("the column has {cells}, but the table has {rows}"));
+        }
+        let (n_levels, codes) = match &values {
+            Values::Categories { levels, codes } => (levels.len(), &codes[..]),
+            Values::Coded { values, codes } => (values.len(), &codes[..]),
+            _ => (0, &[][..]),
+        };
+        if let Some(code) = codes.iter().find(|&&code| i64::from(code) >= n_levels as i64) {
+            return fail(format!("the code {code} is past {}", counted(n_levels, "level")));
+        }
+        self.columns.push((name, Arc::new(values)));
+        Ok(())
+    }
+
+    /// The table's name in messages.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The number of rows.
+    pub fn n_rows(&self) -> usize {
+        self.n_rows
+    }
+
+    pub(super) fn source(&self) -> Source {
+        let mut names = Row::default();
+        self.columns.iter().for_each(|(name, _)| names.push(name));
+        let declared = self.columns.iter().map(|(_, values)| values.declared()).collect();
+        Source {
+            rows: Box::new(Cursor { table: self.clone(), n_read: 0 }),
+            name: self.name.clone(),
+            delimiter: None,
+            declared: Some((names, declared)),
+            has_records: true,
+            notice: None,
+        }
+    }
+}
+
+impl Values {
+    fn len(&self) -> usize {
+        match self {
+            Self::Numbers(cells) | Self::Dates(cells) => cells.len(),
+            Self::Integers(cells) => cells.len(),
+            Self::Bools(cells) => cells.len(),
+            Self::Texts(cells) | Self::Names(cells) => cells.ends.len(),
+            Self::Categories { codes, .. } | Self::Coded { codes, .. } => codes.len(),
+            Self::Mixed(cells) => cells.len(),
+        }
+    }
+
+    fn declared(&self) -> Declared {
+        match self {
+            Self::Numbers(_) | Self::Integers(_) => Declared::Kind(ColumnKind::Number),
+            Self::Bools(_) => Declared::Kind(ColumnKind::Boolean),
+            Self::Dates(_) => Declared::Kind(ColumnKind::Date),
+            Self::Categories { levels, .. } => Declared::Levels(levels.clone()),
+            Self::Texts(_) | Self::Names(_) | Self::Mixed(_) | Self::Coded { .. } => {
+                Declared::Nothing
+            }
+        }
+    }
+
+    fn add_to(&self, row: &mut Row, index: usize) {
+        let cell = match self {
+            Self::Numbers(cells) => Cell::Number(cells[index]),
+            Self::Integers(cells) => match cells[index] {
+                Some(number) => return row.push_integer(number),
+                None => Cell::Missing,
+            },
+            Self::Bools(cells) => cells[index].map_or(Cell::Missing, Cell::Bool),
+            Self::Dates(cells) => Cell::Date(cells[index]),
+            Self::Texts(cells) => Cell::Text(cells.get(index)),
+            Self::Names(cells) => Cell::Name(cells.get(index)),
+            Self::Categories { levels, codes } => {
+                usize::try_from(codes[index]).map_or(Cell::Missing, |at| Cell::Name(&levels[at]))
+            }
+            Self::Mixed(cells) => return cells[index].add_to(row),
+            Self::Coded { values, codes } => match usize::try_from(codes[index]) {
+                Ok(at) => return values[at].add_to(row),
+                Err(_) => Cell::Missing,
+            },
+        };
+        row.push_value(cell);
+    }
+}
+
+impl Value {
+    pub(super) fn add_to(&self, row: &mut Row) {
+        row.push_value(match *self {
+            Self::Integer(number) => return row.push_integer(number),
+            Self::Missing => Cell::Missing,
+            Self::Text(ref text) => Cell::Text(text),
+            Self::Name(ref text) => Cell::Name(text),
+            Self::Number(number) => Cell::Number(number),
+            Self::Percent(share) => Cell::Percent(share),
+            Self::Bool(truth) => Cell::Bool(truth),
+            Self::Date(days) => Cell::Date(days),
+            Self::Error(ref text) => Cell::Error(text),
+        });
+    }
+}
+
+struct Cursor {
+    table: Columns,
+    n_read: usize,
+}
+
+impl RowSource for Cursor {
+    fn read(&mut self, row: &mut Row) -> Result<bool> {
+        if self.n_read == self.table.n_rows {
+            return Ok(false);
+        }
+        row.start(self.n_read as u64 + 1);
+        self.table.columns.iter().for_each(|(_, values)| values.add_to(row, self.n_read));
+        self.n_read += 1;
+        Ok(true)
+    }
+}
