@@ -7,7 +7,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::Neighbor;
-use super::tree::{LANES, Soil, Thresholds, Tree};
+use super::tree::{GrowthInputs, LANES, Thresholds, Tree};
 use crate::data::Matrix;
 use crate::random::{Purpose, sample, stream};
 use crate::training::Training;
@@ -44,7 +44,7 @@ impl Forest {
             (0..width).flat_map(|axis| training.points.rows().map(move |point| point[axis]));
 
         let has_counts = training.observations.has_gaps() && training.n_labels() <= MAX_PAIR_LABELS;
-        let soil = Soil {
+        let inputs = GrowthInputs {
             coordinates: &Matrix::new(n_rows, columns.collect()),
             targets: &targets(training, has_counts, seed),
             has_counts,
@@ -59,7 +59,7 @@ impl Forest {
             let rows = sample(&mut random, n_rows, MAX_TREE_ROWS).into_iter().map(|row| row as u32);
             let thresholds =
                 if index % 2 == 0 { Thresholds::BetweenRows } else { Thresholds::AcrossRange };
-            let tree = Tree::grow(&soil, rows.collect(), thresholds, random);
+            let tree = Tree::grow(&inputs, rows.collect(), thresholds, random);
             runtime.report("growing trees", done.fetch_add(1, Ordering::Relaxed) + 1, n_trees);
             Ok(tree)
         });

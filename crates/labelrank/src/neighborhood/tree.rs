@@ -13,7 +13,7 @@ pub(super) const LANES: usize = 16;
 const LARGEST_PURE_LEAF: usize = 32;
 
 /// What all trees of a forest grow from.
-pub(super) struct Soil<'a> {
+pub(super) struct GrowthInputs<'a> {
     /// One row for each coordinate.
     pub coordinates: &'a Matrix,
     /// Already multiplied by the rows' weights.
@@ -36,15 +36,15 @@ pub(super) enum Thresholds {
 }
 
 #[derive(Clone, Copy, BorshSerialize, BorshDeserialize)]
-struct Node {
+pub(super) struct Node {
     /// The left child, which the right one follows; 0 for a leaf.
-    left: u32,
-    axis: u32,
+    pub left: u32,
+    pub axis: u32,
     /// Points at or below this go left.
-    threshold: f64,
+    pub threshold: f64,
     /// The node's part of the tree's rows.
-    start: u32,
-    end: u32,
+    pub start: u32,
+    pub end: u32,
 }
 
 impl Node {
@@ -59,27 +59,32 @@ impl Node {
 
 #[derive(BorshSerialize, BorshDeserialize)]
 pub(super) struct Tree {
-    nodes: Vec<Node>,
-    rows: Vec<u32>,
+    pub nodes: Vec<Node>,
+    pub rows: Vec<u32>,
 }
 
 impl Tree {
-    pub fn grow(soil: &Soil, rows: Vec<u32>, thresholds: Thresholds, random: Random) -> Self {
+    pub fn grow(
+        inputs: &GrowthInputs,
+        rows: Vec<u32>,
+        thresholds: Thresholds,
+        random: Random,
+    ) -> Self {
         let mut tree = Self { nodes: vec![Node::leaf(0, rows.len())], rows };
         let mut grower = Grower {
-            soil,
+            inputs,
             thresholds,
             random,
-            axes: (0..soil.coordinates.height()).collect(),
-            total: vec![0.0; soil.targets.width()],
-            part: vec![0.0; soil.targets.width()],
+            axes: (0..inputs.coordinates.height()).collect(),
+            total: vec![0.0; inputs.targets.width()],
+            part: vec![0.0; inputs.targets.width()],
             trial: vec![0; tree.rows.len()],
             best: vec![0; tree.rows.len()],
         };
         let mut pending = vec![0];
         while let Some(index) = pending.pop() {
             let range = tree.nodes[index].range();
-            if range.len() < 2.max(soil.leaf_size + 1) {
+            if range.len() < 2.max(inputs.leaf_size + 1) {
                 continue;
             }
             let rows = &mut tree.rows[range.clone()];
@@ -133,7 +138,7 @@ struct Split {
 }
 
 struct Grower<'a> {
-    soil: &'a Soil<'a>,
+    inputs: &'a GrowthInputs<'a>,
     thresholds: Thresholds,
     random: Random,
     axes: Vec<usize>,
@@ -149,22 +154,22 @@ impl Grower<'_> {
     /// Applies the random split that most reduces the targets' variance.
     #[inline(always)]
     fn split<S: Simd>(&mut self, simd: S, rows: &mut [u32]) -> Option<Split> {
-        let (soil, n_rows) = (self.soil, rows.len());
-        let is_pure = soil.weights.is_none()
-            && rows
-                .iter()
-                .all(|&row| soil.targets.row(row as usize) == soil.targets.row(rows[0] as usize));
+        let (inputs, n_rows) = (self.inputs, rows.len());
+        let is_pure = inputs.weights.is_none()
+            && rows.iter().all(|&row| {
+                inputs.targets.row(row as usize) == inputs.targets.row(rows[0] as usize)
+            });
         if is_pure && n_rows <= LARGEST_PURE_LEAF {
             return None;
         }
-        let total_weight = sum(simd, soil, rows, &mut self.total);
-        let mut to_try = if is_pure || n_rows == 2 { 1 } else { soil.candidates };
+        let total_weight = sum(simd, inputs, rows, &mut self.total);
+        let mut to_try = if is_pure || n_rows == 2 { 1 } else { inputs.candidates };
         let mut best: Option<(f32, Split)> = None;
         for drawn in 0..self.axes.len() {
             let other = self.random.random_range(drawn as u32..self.axes.len() as u32);
             self.axes.swap(drawn, other as usize);
             let axis = self.axes[drawn];
-            let values = soil.coordinates.row(axis);
+            let values = inputs.coordinates.row(axis);
             let Some(threshold) = self.thresholds.draw(values, rows, &mut self.random) else {
                 continue;
             };
@@ -177,8 +182,8 @@ impl Grower<'_> {
                 n_left += usize::from(values[row as usize] <= threshold);
             }
             let side = if 2 * n_left <= n_rows { &trial[..n_left] } else { &trial[n_left..] };
-            let weight = sum(simd, soil, side, &mut self.part);
-            let gain = match soil.has_counts {
+            let weight = sum(simd, inputs, side, &mut self.part);
+            let gain = match inputs.has_counts {
                 true => gain_by_counts(simd, &self.part, &self.total),
                 false => gain_by_weight(simd, &self.part, &self.total, weight, total_weight),
             };
@@ -256,8 +261,8 @@ fn gain_by_counts<S: Simd>(simd: S, part: &[f32], total: &[f32]) -> f32 {
 
 /// Sums the rows' targets, and returns their weight.
 #[inline(always)]
-fn sum<S: Simd>(simd: S, soil: &Soil, rows: &[u32], sums: &mut [f32]) -> f32 {
-    let (targets, width) = (soil.targets.values(), soil.targets.width());
+fn sum<S: Simd>(simd: S, inputs: &GrowthInputs, rows: &[u32], sums: &mut [f32]) -> f32 {
+    let (targets, width) = (inputs.targets.values(), inputs.targets.width());
     for (block, sums) in sums.chunks_exact_mut(LANES).enumerate() {
         let mut sum = f32x16::splat(simd, 0.0);
         for &row in rows {
@@ -266,8 +271,11 @@ fn sum<S: Simd>(simd: S, soil: &Soil, rows: &[u32], sums: &mut [f32]) -> f32 {
         }
         sum.store_slice(sums);
     }
-    match soil.weights {
+    match inputs.weights {
         Some(weights) => rows.iter().map(|&row| weights[row as usize]).sum::<f64>() as f32,
         None => rows.len() as f32,
     }
 }
+
+#[cfg(test)]
+mod tests;
