@@ -1,9 +1,9 @@
 //! Means with intervals, by the jackknife over rows or groups.
 
 use serde::Serialize;
-use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::Verdict;
+use super::student;
+use super::verdict::Verdict;
 
 /// One measure of one method.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -87,9 +87,9 @@ impl Series {
             Ratio { sum: total.sum - unit.sum, weight: total.weight - unit.weight }.value()
         };
         let means: Vec<f64> = units.map(without).collect::<Option<_>>()?;
-        let freedom = means.len() as f64 - 1.0;
-        let error = (squared_deviations(&means) * freedom / means.len() as f64).sqrt();
-        let reach = StudentsT::new(0.0, 1.0, freedom).ok()?.inverse_cdf(0.975) * error;
+        let freedom = means.len().checked_sub(1).filter(|&freedom| freedom > 0)?;
+        let error = (squared_deviations(&means) * freedom as f64 / means.len() as f64).sqrt();
+        let reach = student::critical_value(freedom, 0.95) * error;
         total.value().map(|mean| [mean - reach, mean + reach])
     }
 

@@ -8,6 +8,7 @@ mod ledger;
 pub(crate) mod measures;
 mod report;
 mod run;
+mod student;
 mod verdict;
 
 use serde::Serialize;
