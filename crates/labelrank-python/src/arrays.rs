@@ -1,6 +1,6 @@
 //! NumPy arrays in and out.
 
-use labelrank::Prediction;
+use labelrank::internal::memory;
 use numpy::ndarray::{Dimension, Ix1, Ix2};
 use numpy::{Element, PyArray, PyArray1, PyArrayMethods, PyReadonlyArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
@@ -54,10 +54,12 @@ pub fn rows_of<'py, T: Element>(
 }
 
 /// Ranks as NumPy's usual integers, so that users' differences and squares cannot wrap around.
-pub fn widen<'a>(ranks: impl IntoIterator<Item = &'a u16>) -> Vec<i64> {
-    ranks.into_iter().map(|&rank| rank.into()).collect()
+pub fn widen(ranks: &[u16]) -> Result<Vec<i64>> {
+    Ok(memory::collect(ranks.iter().map(|&rank| rank.into()))?)
 }
 
-pub fn pairwise(prediction: Prediction) -> Vec<f64> {
-    prediction.pairwise.as_slice().to_vec()
+/// How many rows of pairwise probabilities to work out at once, beside the array that takes them.
+pub fn pairwise_batch(n_labels: usize) -> usize {
+    const CELLS: usize = 1 << 22;
+    CELLS.div_ceil(n_labels * n_labels).max(8)
 }

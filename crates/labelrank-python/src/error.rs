@@ -2,10 +2,10 @@
 
 use std::io;
 
-use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
-use crate::options::python_name;
+use crate::terms::python_name;
 
 pub type Result<T> = std::result::Result<T, Exception>;
 
@@ -56,6 +56,7 @@ impl From<labelrank::Error> for Exception {
             Error::Option { name, cause, .. } => {
                 Self::value(format!("{} {cause}", python_name(name)))
             }
+            Error::OutOfMemory => Self(PyMemoryError::new_err(error.to_string())),
             Error::Threads(_) => Self(PyRuntimeError::new_err(error.to_string())),
             _ => Self::value(error.to_string()),
         }

@@ -1,13 +1,15 @@
 //! Measures, cross-validation and consensus.
 
 use labelrank::evaluation::{self, DropMode, Evaluation, Folds};
+use labelrank::internal::memory;
 use labelrank::{Rankings, Ranks};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pythonize::pythonize;
 use serde::Deserialize;
 
-use crate::arrays::{Array, Matrix, rows_of};
+use crate::arrays::{Array, Matrix, Vector, rows_of};
+use crate::buffers::{OBJECT_BYTES, copy};
 use crate::call;
 use crate::error::{Exception, Result};
 use crate::inputs::Data;
@@ -27,6 +29,8 @@ pub fn score(
     let (truth, n_labels, predicted) = (truth.borrow()?, predicted.shape()[1], predicted.cells()?);
     call::long(py, threads, |runtime| {
         let rows = predicted.chunks_exact(n_labels.max(1)).enumerate().map(complete_ranks);
+        // Each row's ranks are held alone, and then in the table.
+        memory::require_for::<u8>(rows.len() * (OBJECT_BYTES + 6 * n_labels))?;
         let rankings = Rankings::new(n_labels, rows.collect::<Result<Vec<_>>>()?)?;
         let card = evaluation::score(&truth()?, &rankings, &top, runtime)?;
         let means = card.metrics.into_iter().map(|metric| (metric.name, metric.mean));
@@ -49,14 +53,14 @@ fn complete_ranks((index, row): (usize, &[f64])) -> Result<Ranks> {
 pub fn consensus<'py>(py: Python<'py>, data: Data) -> Result<(Vec<usize>, f64, bool, Array<'py>)> {
     let data = data.borrow()?;
     let found = call::long(py, 0, |runtime| Ok(labelrank::consensus(&data()?, runtime)?))?;
-    let shares = rows_of(py, found.pairwise.as_slice().to_vec(), &[found.pairwise.n_labels()])?;
+    let shares = rows_of(py, copy(found.pairwise.as_slice())?, &[found.pairwise.n_labels()])?;
     Ok((found.order.as_slice().to_vec(), found.agreement, found.is_exact, shares))
 }
 
 #[derive(FromPyObject)]
-pub enum Splits {
+pub enum Splits<'py> {
     Count(usize),
-    Given(Vec<u32>),
+    Given(Vector<'py, u32>),
 }
 
 /// The arguments of `labelrank.evaluate` that are not data. The package always gives them all.
@@ -87,7 +91,7 @@ pub fn evaluate<'py>(
         .folds(match folds {
             None => Folds::LeaveOneOut,
             Some(Splits::Count(count)) => Folds::Random(count),
-            Some(Splits::Given(folds)) => Folds::Given(folds),
+            Some(Splits::Given(folds)) => Folds::Given(copy(folds.cells()?)?),
         })
         .repeats(repeats)
         .drop(drop)

@@ -3,12 +3,14 @@
 //! An array can be borrowed only with the GIL, and should be checked without it. So each type has
 //! a method that borrows, and gives a closure that does the rest.
 
-use labelrank::{Column, ColumnKind, Dataset, Direction, Scores};
+use labelrank::{Column, ColumnKind, Dataset, Scores};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
 
 use crate::arrays::{Input, Matrix, Vector};
+use crate::buffers::{List, copy, copy_texts};
 use crate::error::Result;
-use crate::observations::Observations;
+use crate::observations::{Observations, direction};
 
 /// A column's name, kind and levels.
 pub type ColumnTuple = (String, String, Vec<String>);
@@ -57,11 +59,7 @@ pub struct Data<'py> {
     lower_is_better: bool,
     weights: Option<Vector<'py, f64>>,
     groups: Option<Vector<'py, u32>>,
-    ids: Option<Vec<String>>,
-}
-
-pub fn direction(lower_is_better: bool) -> Direction {
-    if lower_is_better { Direction::LowerIsBetter } else { Direction::HigherIsBetter }
+    ids: Option<List<PyBackedStr>>,
 }
 
 impl Data<'_> {
@@ -75,17 +73,16 @@ impl Data<'_> {
         Ok(move || {
             let mut data = Dataset::new(labels.clone(), features()?, rows.clone())?;
             if let Some(scores) = scores {
-                data =
-                    data.with_scores(Scores::new(labels.count(), scores.to_vec(), direction)?)?;
+                data = data.with_scores(Scores::new(labels.count(), copy(scores)?, direction)?)?;
             }
             if let Some(weights) = weights {
-                data = data.with_weights(weights.to_vec())?;
+                data = data.with_weights(copy(weights)?)?;
             }
             if let Some(groups) = groups {
-                data = data.with_groups(groups.to_vec())?;
+                data = data.with_groups(copy(groups)?)?;
             }
             if let Some(ids) = ids {
-                data = data.with_ids(ids.clone())?;
+                data = data.with_ids(copy_texts(&ids.0)?)?;
             }
             Ok(data)
         })

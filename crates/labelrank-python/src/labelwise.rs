@@ -1,11 +1,12 @@
 //! The questions of labelwise decomposition, for base learners that live in Python.
 
-use labelrank::internal::tails;
+use labelrank::internal::{memory, tails};
 use labelrank::{Options, Prediction};
+use numpy::Element;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::arrays::{Array, Matrix, pairwise, rows_of, widen};
+use crate::arrays::{Array, Matrix, Vector, pairwise_batch, rows_of};
 use crate::call;
 use crate::error::Result;
 use crate::observations::Observations;
@@ -48,36 +49,46 @@ impl Decomposition {
         &self,
         py: Python,
         rows: &Observations,
-        weights: Option<Vec<f64>>,
+        weights: Option<Vector<f64>>,
         yes: Matrix,
     ) -> Result<f64> {
-        let yes = yes.cells()?;
+        let (yes, weights) = (yes.cells()?, weights.as_ref().map(Vector::cells).transpose()?);
         call::long(py, 1, |runtime| {
-            Ok(self.questions.fit_slope(&rows.rows, weights.as_deref(), yes, runtime)?)
+            Ok(self.questions.fit_slope(&rows.rows, weights, yes, runtime)?)
         })
     }
 
     fn ranks<'py>(&self, yes: Matrix<'py>, slope: f64, threads: usize) -> Result<Array<'py>> {
-        let ranks = self.decode(&yes, slope, threads, |row| widen(row.ranks.as_slice()))?;
-        rows_of(yes.py(), ranks, &[self.n_labels])
+        let read = |row: Prediction| row.ranks.as_slice().iter().map(|&r| i64::from(r)).collect();
+        self.decode(&yes, slope, threads, &[self.n_labels], read)
     }
 
     fn pairwise<'py>(&self, yes: Matrix<'py>, slope: f64, threads: usize) -> Result<Array<'py>> {
-        rows_of(yes.py(), self.decode(&yes, slope, threads, pairwise)?, &[self.n_labels; 2])
+        let read = |row: Prediction| row.pairwise.as_slice().to_vec();
+        self.decode(&yes, slope, threads, &[self.n_labels; 2], read)
     }
 }
 
 impl Decomposition {
-    fn decode<T: Clone + Send>(
+    fn decode<'py, T: Element>(
         &self,
-        yes: &Matrix,
+        yes: &Matrix<'py>,
         slope: f64,
         threads: usize,
+        row_shape: &[usize],
         read: fn(Prediction) -> Vec<T>,
-    ) -> Result<Vec<T>> {
-        let (py, yes) = (yes.py(), yes.cells()?);
-        call::long(py, threads, |runtime| {
-            Ok(self.questions.decode(yes, slope, runtime, read)?.concat())
-        })
+    ) -> Result<Array<'py>> {
+        let (py, n_rows, yes) = (yes.py(), yes.shape()[0], yes.cells()?);
+        let cells = call::long(py, threads, |runtime| {
+            let mut cells = memory::with_capacity(n_rows * row_shape.iter().product::<usize>())?;
+            let step = pairwise_batch(self.n_labels);
+            for batch in yes.chunks(step * self.n_questions()) {
+                memory::require_for::<T>(step.min(n_rows) * row_shape.iter().product::<usize>())?;
+                let rows = self.questions.decode(batch, slope, runtime, read)?;
+                cells.extend(rows.into_iter().flatten());
+            }
+            Ok(cells)
+        })?;
+        rows_of(py, cells, row_shape)
     }
 }

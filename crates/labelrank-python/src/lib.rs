@@ -4,6 +4,7 @@
 //! pass. `python/labelrank/_native.pyi` lists what it offers.
 
 mod arrays;
+mod buffers;
 mod call;
 mod command;
 mod error;
@@ -15,6 +16,7 @@ mod observations;
 mod options;
 mod partitioned;
 mod table;
+mod terms;
 
 #[pyo3::pymodule]
 mod _native {

@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use labelrank::internal::memory;
 use labelrank::{Options, Runtime};
 use labelrank_io::OutputFile;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pythonize::pythonize;
 
-use crate::arrays::{Array, pairwise, rows_of, widen};
+use crate::arrays::{Array, pairwise_batch, rows_of, widen};
+use crate::buffers::{Bytes, OBJECT_BYTES};
 use crate::call;
 use crate::error::Result;
 use crate::inputs::{ColumnTuple, Data, Features, describe};
@@ -29,9 +31,9 @@ impl Model {
         call::long(py, 0, |runtime| Ok(Self(labelrank::Model::from_bytes(bytes, runtime)?)))
     }
 
-    fn __getnewargs__(&self, py: Python) -> Result<(Vec<u8>,)> {
+    fn __getnewargs__(&self, py: Python) -> Result<(Bytes,)> {
         call::brief(py, || {
-            let mut bytes = Vec::new();
+            let mut bytes = Bytes::default();
             self.0.write(&mut bytes)?;
             Ok((bytes,))
         })
@@ -94,7 +96,7 @@ impl Model {
 
     fn predict<'py>(&self, py: Python<'py>, x: Features, threads: usize) -> Result<Array<'py>> {
         let ranks =
-            query(py, &x, threads, |x, runtime| Ok(widen(self.0.predict(x, runtime)?.as_slice())))?;
+            query(py, &x, threads, |x, runtime| widen(self.0.predict(x, runtime)?.as_slice()))?;
         rows_of(py, ranks, &[self.0.labels().count()])
     }
 
@@ -104,10 +106,22 @@ impl Model {
         x: Features,
         threads: usize,
     ) -> Result<Array<'py>> {
+        let n_labels = self.0.labels().count();
         let probabilities = query(py, &x, threads, |x, runtime| {
-            Ok(self.0.predict_details(x, runtime)?.into_iter().flat_map(pairwise).collect())
+            let mut probabilities = memory::with_capacity(x.n_rows() * n_labels * n_labels)?;
+            let step = pairwise_batch(n_labels);
+            for start in (0..x.n_rows()).step_by(step) {
+                let rows = start..x.n_rows().min(start + step);
+                let width = x.columns().len();
+                let cells = &x.values()[rows.start * width..rows.end * width];
+                let batch = labelrank::Features::new(x.columns().to_vec(), rows.len(), cells)?;
+                for prediction in self.0.predict_details(&batch, runtime)? {
+                    probabilities.extend_from_slice(prediction.pairwise.as_slice());
+                }
+            }
+            Ok(probabilities)
         })?;
-        rows_of::<f64>(py, probabilities, &[self.0.labels().count(); 2])
+        rows_of(py, probabilities, &[n_labels; 2])
     }
 
     /// The ranks, the shortlists, and the ends of the rank intervals.
@@ -119,12 +133,14 @@ impl Model {
     ) -> Result<(Array<'py>, Vec<Vec<usize>>, Array<'py>)> {
         let (ranks, ends, shortlists) = query(py, &x, threads, |x, runtime| {
             let (rankings, rows) = self.0.predict_confidence(x, runtime)?;
+            let ranks = widen(rankings.as_slice())?;
+            let mut ends = memory::with_capacity(2 * ranks.len())?;
             let intervals = rows.iter().flat_map(|row| &row.intervals);
-            Ok((
-                widen(rankings.as_slice()),
-                widen(intervals.flat_map(|ranks| [ranks.start(), ranks.end()])),
-                rows.into_iter().map(|row| row.shortlist).collect(),
-            ))
+            ends.extend(intervals.flat_map(|ranks| [*ranks.start(), *ranks.end()].map(i64::from)));
+            let shortlists = memory::collect(rows.into_iter().map(|row| row.shortlist))?;
+            let n_objects = shortlists.iter().map(|labels| labels.len() + 1).sum();
+            memory::require_for::<[u8; OBJECT_BYTES]>(n_objects)?;
+            Ok((ranks, ends, shortlists))
         })?;
         let n_labels = self.0.labels().count();
         Ok((rows_of(py, ranks, &[n_labels])?, shortlists, rows_of(py, ends, &[n_labels, 2])?))

@@ -1,16 +1,19 @@
 //! What the rows of a target say about named labels.
 
 use labelrank::evaluation::drop_labels;
-use labelrank::internal::size;
 use labelrank::internal::transport::Packed;
-use labelrank::{Error, Labels, Relation, Scores, Shape, Unranked, limits};
+use labelrank::internal::{memory, size};
+use labelrank::{Direction, Error, Labels, Relation, Scores, Shape, Unranked, limits};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
 
 use crate::arrays::{Array, Matrix, Vector, rows_of};
+use crate::buffers::{Bytes, List, OBJECT_BYTES, copy, require_texts};
 use crate::call;
 use crate::error::{Exception, Result};
-use crate::inputs::direction;
 use crate::options::argument;
+
+const TEXT_BYTES_BETWEEN_CHECKS: usize = 1 << 20;
 
 #[pyclass(frozen, module = "labelrank._native")]
 pub struct Observations {
@@ -23,11 +26,12 @@ impl Observations {
     /// Unpickles.
     #[new]
     fn new(labels: Vec<String>, rows: &[u8]) -> Result<Self> {
+        memory::require_for::<[u8; 2]>(rows.len())?;
         Ok(Self { labels: Labels::new(labels)?, rows: borsh::from_slice::<Packed>(rows)?.0 })
     }
 
-    fn __getnewargs__(&self) -> Result<(&[String], Vec<u8>)> {
-        Ok((self.labels.names(), borsh::to_vec(&Packed(self.rows.clone()))?))
+    fn __getnewargs__(&self) -> Result<(&[String], Bytes)> {
+        Ok((self.labels.names(), Bytes::of(&Packed(self.rows.clone()))?))
     }
 
     #[staticmethod]
@@ -60,7 +64,9 @@ impl Observations {
         let (labels, scores) = (Labels::new(labels)?, scores.cells()?);
         let unranked = argument("unranked", unranked)?;
         call::brief(py, || {
-            let scores = Scores::new(labels.count(), scores.to_vec(), direction(lower_is_better))?;
+            let n_rows = scores.len() / labels.count();
+            let scores = Scores::new(labels.count(), copy(scores)?, direction(lower_is_better))?;
+            require_rows(n_rows, &labels)?;
             Ok(Self { labels, rows: scores.to_observations(unranked) })
         })
     }
@@ -70,13 +76,13 @@ impl Observations {
     fn from_strings(
         py: Python,
         labels: Option<Vec<String>>,
-        texts: Vec<String>,
+        texts: List<PyBackedStr>,
         unranked: &Bound<PyAny>,
     ) -> Result<(Self, Vec<String>)> {
         let labels = labels.map(Labels::new).transpose()?;
         let unranked = argument("unranked", unranked)?;
         call::abandonable(py, move || {
-            let parsed = labelrank_io::parse_rankings(texts, labels.as_ref(), unranked)?;
+            let parsed = labelrank_io::parse_rankings(&texts.0, labels.as_ref(), unranked)?;
             Ok((Self { labels: parsed.labels, rows: parsed.observations }, parsed.notices))
         })
     }
@@ -85,14 +91,15 @@ impl Observations {
     fn from_pairs(
         py: Python,
         labels: Vec<String>,
-        pairs: Vec<Vec<(usize, usize)>>,
+        pairs: List<List<(usize, usize)>>,
         unranked: &Bound<PyAny>,
     ) -> Result<Self> {
         let (labels, unranked) = (Labels::new(labels)?, argument("unranked", unranked)?);
         call::abandonable(py, move || {
             let mut rows = labelrank::Observations::new(labels.count())?;
-            for (index, pairs) in pairs.iter().enumerate() {
-                let wins: Vec<_> = pairs.iter().map(|&(a, b)| Relation::Beats(a, b)).collect();
+            require_rows(pairs.0.len(), &labels)?;
+            for (index, pairs) in pairs.0.iter().enumerate() {
+                let wins = memory::collect(pairs.0.iter().map(|&(a, b)| Relation::Beats(a, b)))?;
                 rows.push_relations(&wins, unranked)
                     .map_err(|error| Exception::at_row(index, None, &error.message(&labels)))?;
             }
@@ -111,29 +118,44 @@ impl Observations {
 
     /// Whether each row states a preference.
     fn usable<'py>(&self, py: Python<'py>) -> Result<Array<'py>> {
-        rows_of(py, self.rows.rows().map(|row| row.shape() != Shape::Unusable).collect(), &[])
+        let usable = self.rows.rows().map(|row| row.shape() != Shape::Unusable);
+        rows_of(py, memory::collect(usable)?, &[])
     }
 
     fn select(&self, py: Python, rows: Vector<usize>) -> Result<Self> {
         let rows = rows.cells()?;
+        require_rows(rows.len(), &self.labels)?;
         call::brief(py, || Ok(self.with_rows(self.rows.select(rows))))
     }
 
     fn drop_labels(&self, py: Python, share: f64, mode: &Bound<PyAny>, seed: u64) -> Result<Self> {
         let mode = argument("drop_mode", mode)?;
+        require_rows(self.rows.n_rows(), &self.labels)?;
         call::brief(py, || Ok(self.with_rows(drop_labels(&self.rows, share, mode, seed)?)))
     }
 
     fn to_strings(&self, py: Python) -> Result<Vec<String>> {
         let format = |row| labelrank_io::format_observation(&self.labels, row);
-        call::brief(py, || Ok(self.rows.rows().map(format).collect()))
+        let longest: usize = self.labels.names().iter().map(|name| name.len() + 1).sum();
+        call::brief(py, || {
+            let mut texts = memory::with_capacity(self.rows.n_rows())?;
+            let step = TEXT_BYTES_BETWEEN_CHECKS.div_ceil(longest + OBJECT_BYTES);
+            for (index, row) in self.rows.rows().enumerate() {
+                if (index + 1) % step == 0 {
+                    memory::require(TEXT_BYTES_BETWEEN_CHECKS)?;
+                }
+                texts.push(format(row));
+            }
+            require_texts(&texts)?;
+            Ok(texts)
+        })
     }
 
     /// Dense ranks among each row's observed labels, and NaN for the others.
     fn to_ranks<'py>(&self, py: Python<'py>) -> Result<Array<'py>> {
         let n_labels = self.labels.count();
         let ranks = call::brief(py, || {
-            let mut ranks = vec![f64::NAN; self.rows.n_rows() * n_labels];
+            let mut ranks = memory::filled(f64::NAN, self.rows.n_rows() * n_labels)?;
             for (index, row) in self.rows.rows().enumerate() {
                 let loose = "loose pairs have no ranks; use to_strings()";
                 let classes = row.classes().ok_or_else(|| Exception::at_row(index, None, loose))?;
@@ -151,6 +173,15 @@ impl Observations {
     fn with_rows(&self, rows: labelrank::Observations) -> Self {
         Self { labels: self.labels.clone(), rows }
     }
+}
+
+pub fn direction(lower_is_better: bool) -> Direction {
+    if lower_is_better { Direction::LowerIsBetter } else { Direction::HigherIsBetter }
+}
+
+/// Checks that there is room for observations, which take four bytes a cell and grow by doubling.
+fn require_rows(n_rows: usize, labels: &Labels) -> Result<()> {
+    Ok(memory::require_for::<[u8; 8]>(n_rows * (labels.count() + 1))?)
 }
 
 /// The library reads 0 as unobserved, so ranks from `argsort` would silently lose their best label.

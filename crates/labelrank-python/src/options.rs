@@ -9,20 +9,9 @@ use pythonize::{depythonize, pythonize};
 use serde::de::DeserializeOwned;
 
 use crate::error::{Exception, Result};
-
-/// The settings for which scikit-learn has a name of its own.
-const RENAMED: [(&str, &str); 3] =
-    [("neighbors", "n_neighbors"), ("seed", "random_state"), ("threads", "n_jobs")];
+use crate::terms::{python_name, rust_name};
 
 const SWITCHES: [&str; 2] = ["importance", "lower_is_better"];
-
-pub fn python_name(name: &str) -> &str {
-    RENAMED.iter().find(|names| names.0 == name).map_or(name, |names| names.1)
-}
-
-fn rust_name(name: &str) -> &str {
-    RENAMED.iter().find(|names| names.1 == name).map_or(name, |names| names.0)
-}
 
 /// Reads one argument, such as the name of a choice.
 pub fn argument<T: DeserializeOwned>(name: &str, value: &Bound<PyAny>) -> Result<T> {

@@ -1,44 +1,46 @@
 //! The steps of nearest-neighbor learning on partitioned rows. Messages between them are bytes.
 
-use borsh::{BorshDeserialize, BorshSerialize, from_slice, to_vec};
+use borsh::{BorshDeserialize, BorshSerialize, from_slice};
 use labelrank::Options;
+use labelrank::internal::memory;
 use labelrank::internal::partitioned::{self, Candidates, Extent, Totals};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyDict;
 
 use crate::arrays::{Array, rows_of, widen};
+use crate::buffers::Bytes;
 use crate::call;
 use crate::error::{Exception, Result};
 use crate::inputs::{Data, Features};
 use crate::options::{keywords, to_keywords};
 
 #[pyfunction]
-pub fn extent(py: Python, data: Data, threads: usize) -> Result<Vec<u8>> {
+pub fn extent(py: Python, data: Data, threads: usize) -> Result<Bytes> {
     let data = data.borrow()?;
-    call::long(py, threads, |runtime| Ok(to_vec(&Extent::new(&data()?, runtime)?)?))
+    call::long(py, threads, |runtime| Bytes::of(&Extent::new(&data()?, runtime)?))
 }
 
 #[pyfunction]
-pub fn totals(py: Python, data: Data, extent: &[u8], threads: usize) -> Result<Vec<u8>> {
+pub fn totals(py: Python, data: Data, extent: &[u8], threads: usize) -> Result<Bytes> {
     let data = data.borrow()?;
     call::long(py, threads, |runtime| {
-        Ok(to_vec(&Totals::new(&data()?, &from_slice(extent)?, runtime)?)?)
+        Bytes::of(&Totals::new(&data()?, &from_slice(extent)?, runtime)?)
     })
 }
 
 #[pyfunction]
-pub fn merge_extents(py: Python, parts: Vec<PyBackedBytes>) -> Result<Vec<u8>> {
+pub fn merge_extents(py: Python, parts: Vec<PyBackedBytes>) -> Result<Bytes> {
     merge(py, &parts, Extent::merge)
 }
 
 #[pyfunction]
-pub fn merge_totals(py: Python, parts: Vec<PyBackedBytes>) -> Result<Vec<u8>> {
+pub fn merge_totals(py: Python, parts: Vec<PyBackedBytes>) -> Result<Bytes> {
     merge(py, &parts, |a: Totals, b| Ok(a.merge(b)))
 }
 
 #[pyfunction]
-pub fn merge_candidates(py: Python, parts: Vec<PyBackedBytes>) -> Result<Vec<u8>> {
+pub fn merge_candidates(py: Python, parts: Vec<PyBackedBytes>) -> Result<Bytes> {
     merge(py, &parts, Candidates::merge)
 }
 
@@ -46,14 +48,15 @@ fn merge<T: BorshSerialize + BorshDeserialize>(
     py: Python,
     parts: &[PyBackedBytes],
     join: fn(T, T) -> labelrank::Result<T>,
-) -> Result<Vec<u8>> {
+) -> Result<Bytes> {
     let (first, others) = parts.split_first().ok_or_else(|| Exception::value("no partition"))?;
     call::brief(py, || {
+        memory::require_for::<[u8; 2]>(parts.iter().map(|part| part.len()).sum())?;
         let mut merged = from_slice(first)?;
         for part in others {
             merged = join(merged, from_slice(part)?)?;
         }
-        Ok(to_vec(&merged)?)
+        Bytes::of(&merged)
     })
 }
 
@@ -93,18 +96,17 @@ impl Plan {
         })
     }
 
-    fn search(&self, py: Python, shard: &Shard, x: Features, threads: usize) -> Result<Vec<u8>> {
+    fn search(&self, py: Python, shard: &Shard, x: Features, threads: usize) -> Result<Bytes> {
         let x = x.borrow()?;
-        call::long(py, threads, |runtime| {
-            Ok(to_vec(&shard.0.search(&self.plan, &x()?, runtime)?)?)
-        })
+        call::long(py, threads, |runtime| Bytes::of(&shard.0.search(&self.plan, &x()?, runtime)?))
     }
 
     fn predict<'py>(&self, py: Python<'py>, found: &[u8], threads: usize) -> Result<Array<'py>> {
         let rankings = call::long(py, threads, |runtime| {
+            memory::require_for::<[u8; 2]>(found.len())?;
             Ok(self.plan.predict(&from_slice(found)?, runtime)?)
         })?;
-        rows_of(py, widen(rankings.as_slice()), &[rankings.n_labels()])
+        rows_of(py, widen(rankings.as_slice())?, &[rankings.n_labels()])
     }
 }
 
@@ -119,8 +121,8 @@ impl Shard {
         call::long(py, 1, |runtime| Ok(Self(partitioned::Shard::from_bytes(bytes, runtime)?)))
     }
 
-    fn __getnewargs__(&self, py: Python) -> Result<(Vec<u8>,)> {
-        call::brief(py, || Ok((self.0.to_bytes()?,)))
+    fn __getnewargs__(&self, py: Python) -> Result<(Bytes,)> {
+        call::brief(py, || Ok((self.0.to_bytes()?.into(),)))
     }
 
     /// Dask goes by this to bring the queries to the shard, and not the shard to the queries.

@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use labelrank::Direction;
+use labelrank::internal::memory;
 use labelrank_io::ReadOptions;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pythonize::pythonize;
 
 use crate::arrays::{Array, rows_of};
+use crate::buffers::{copy, copy_texts, require_texts};
 use crate::call;
 use crate::error::Result;
 use crate::inputs::{ColumnTuple, describe};
@@ -37,22 +39,25 @@ pub fn read_table<'py>(path: PathBuf, options: &Bound<'py, PyDict>) -> Result<Ta
     let loaded = call::abandonable(py, move || Ok(labelrank_io::read(path, &options)?))?;
     let (data, n_labels) = (&loaded.dataset, loaded.dataset.labels().count());
     let scores = data.scores().map(|scores| {
-        let cells = (0..data.n_rows()).flat_map(|row| scores.row(row)).copied();
-        rows_of(py, cells.collect(), &[n_labels])
+        let mut cells = memory::with_capacity(data.n_rows() * n_labels)?;
+        cells.extend((0..data.n_rows()).flat_map(|row| scores.row(row)).copied());
+        rows_of(py, cells, &[n_labels])
     });
+    let ids = data.ids().map(copy_texts).transpose()?;
+    require_texts(ids.as_deref().unwrap_or_default())?;
     Ok(Table {
         columns: describe(data.features().columns()),
-        values: rows_of(py, data.features().values().to_vec(), &[])?,
+        values: rows_of(py, copy(data.features().values())?, &[])?,
         observations: Observations {
             labels: data.labels().clone(),
             rows: data.observations().clone(),
         },
         scores: scores.transpose()?,
         lower_is_better: data.scores().is_some_and(|s| s.direction() == Direction::LowerIsBetter),
-        weights: data.weights().map(|weights| rows_of(py, weights.to_vec(), &[])).transpose()?,
-        groups: data.groups().map(|groups| rows_of(py, groups.to_vec(), &[])).transpose()?,
+        weights: data.weights().map(|weights| rows_of(py, copy(weights)?, &[])).transpose()?,
+        groups: data.groups().map(|groups| rows_of(py, copy(groups)?, &[])).transpose()?,
         folds: loaded.folds.map(|folds| rows_of(py, folds, &[])).transpose()?,
-        ids: data.ids().map(<[String]>::to_vec),
+        ids,
         summaries: pythonize(py, &loaded.columns)?,
         notices: loaded.notices,
     })
