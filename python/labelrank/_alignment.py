@@ -1,13 +1,14 @@
 """Truth and predictions, brought to the same labels in the same order."""
 
-import warnings
 from collections.abc import Hashable, Iterable
 
 import numpy as np
 
 from ._features import to_matrix, to_numbers
-from ._frames import column_names, is_frame
-from ._labels import listed, match_labels, names_of, to_labels
+from ._frames import column_names, is_frame, to_frame
+from ._ids import check_pairing
+from ._labels import check_positions, listed, match_labels, names_of, to_labels
+from ._notices import warn_of
 from ._strings import is_text, names_in, to_texts
 from ._targets import Targets, to_targets
 from ._typing import Array, Floats, TableLike, TargetsLike
@@ -17,6 +18,7 @@ def align(
     y_true: TargetsLike, y_pred: TableLike, labels: Iterable[Hashable] | None
 ) -> tuple[Targets, Floats]:
     """The truth, and the predicted ranks with a column for each of its labels."""
+    y_true, y_pred = to_frame(y_true), to_frame(y_pred)
     ranks, named = _read_predictions(y_pred, None if labels is None else to_labels(labels))
     if named is None:
         truth = to_targets(y_true)
@@ -26,11 +28,13 @@ def align(
     else:
         truth = to_targets(y_true, named)
         ranks = ranks[:, match_labels(named, truth.labels)]
+        check_positions(truth.labels, named)
     if ranks.shape != truth.shape:
         raise ValueError(
             f"y_true has {len(truth)} rows of {len(truth.labels)} labels, but y_pred has the shape "
             f"{ranks.shape}; if y_true does not name every label, pass labels"
         )
+    check_pairing("y_true", y_true, y_pred=y_pred)
     return truth, np.ascontiguousarray(ranks)
 
 
@@ -56,8 +60,7 @@ def _read_strings(texts: list[str], predicted: Array) -> Targets:
         # With no label in common, this is the truth about something else.
         if len(unseen) in (0, len(found)):
             raise
-    cause = f"labels that the predictions lack count as ranked last: {listed(unseen)}"
-    warnings.warn(cause, stacklevel=4)
+    warn_of([f"labels that the predictions lack count as ranked last: {listed(unseen)}"])
     return Targets.from_strings(texts, labels=known + unseen)
 
 

@@ -8,9 +8,11 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
+from ._frames import to_frame
+from ._ids import check_pairing
+from ._notices import warn_of
 from ._params import check_count
 from ._typing import Array, ColumnLike, Integers, TableLike, TargetsLike
-from ._wording import warn_of
 from .metrics import kendall_tau
 
 
@@ -33,12 +35,18 @@ class BaseRanker(BaseEstimator, ABC):
 
     def predict_frame(self, X: TableLike) -> pd.DataFrame:
         """The ranks as a pandas frame, with a column for each label and the index of ``X``."""
+        X = to_frame(X)
         index = X.index if isinstance(X, pd.DataFrame) else None
         return pd.DataFrame(self._ranks(X), index=index, columns=self.labels_.tolist())
 
     def score(self, X: TableLike, y: TargetsLike, sample_weight: ColumnLike | None = None) -> float:
         """The mean Kendall tau over the pairs that each row of ``y`` observes."""
+        check_pairing("X", X, y=y, sample_weight=sample_weight)
         return kendall_tau(y, self._ranks(X), labels=self.labels_, sample_weight=sample_weight)
+
+    @property
+    def _has_names(self) -> bool:
+        return hasattr(self, "feature_names_in_")
 
     def _ranks(self, X: TableLike) -> Integers:
         """The ranks in memory, even where `predict` is lazy."""

@@ -7,6 +7,7 @@ import pandas as pd
 
 from . import _native
 from ._dataset import to_dataset
+from ._ids import check_pairing
 from ._targets import to_targets
 from ._typing import ColumnLike, TargetsLike
 
@@ -32,6 +33,7 @@ def consensus(y: TargetsLike, sample_weight: ColumnLike | None = None) -> Consen
     ['b', 'a', 'c']
     """
     targets = to_targets(y)
+    check_pairing("y", targets, sample_weight=sample_weight)
     order, agreement, is_exact, shares = _native.consensus(to_dataset(None, targets, sample_weight))
     labels = targets.labels.tolist()
     pairwise = pd.DataFrame(shares, index=labels, columns=labels)

@@ -10,12 +10,14 @@ import pandas as pd
 
 from . import _native
 from ._dataset import to_codes, to_dataset
-from ._features import query_features, training_features
+from ._features import is_named, query_features, training_features
+from ._frames import to_frame
+from ._ids import check_pairing
+from ._notices import warn_of
 from ._params import DropMode, RandomState, check_count, to_options, to_picks, to_threads
 from ._ranker import Ranker
 from ._targets import to_targets
-from ._typing import ColumnLike, TableLike, TargetsLike
-from ._wording import warn_of
+from ._typing import Array, ColumnLike, TableLike, TargetsLike
 
 
 class Report:
@@ -127,11 +129,14 @@ def evaluate(
     methods = [_options(estimator) for estimator in _as_list(estimators)]
     if test is not None and folds is not None:
         raise ValueError("give folds or test, not both")
+    X = to_frame(X)
     features, targets = training_features(X), to_targets(y)
+    check_pairing("X", X, y=targets, sample_weight=sample_weight, groups=groups, folds=folds)
     held_out = None
     if test is not None:
         X_test, y_test = test
-        queries = query_features(X_test, features.columns, "the training data")
+        queries = query_features(X_test, features.columns, is_named(X), "the training data")
+        check_pairing("X_test", X_test, y_test=y_test)
         held_out = to_dataset(queries, to_targets(y_test, targets.labels))
     protocol = {
         "repeats": repeats,
@@ -162,11 +167,11 @@ def _options(estimator: object) -> dict[str, Any]:
     return estimator._options()
 
 
-def _splits(folds: Any) -> int | list[int] | None:
+def _splits(folds: Any) -> int | Array | None:
     if folds is None:
         return 10
     if isinstance(folds, str) and folds == "loo":
         return None
     if np.ndim(folds) == 0:
         return check_count("folds", folds)
-    return list(to_codes("folds", folds).tolist())
+    return to_codes("folds", folds)

@@ -16,6 +16,7 @@ from ._frames import (
     is_categorical,
     is_frame,
     to_array,
+    to_frame,
 )
 from ._labels import listed
 from ._typing import Array, Floats, TableLike
@@ -28,7 +29,7 @@ class Features(NamedTuple):
 
 def training_features(X: TableLike) -> Features:
     """Read a frame's columns by their types. An array has no categories."""
-    if not is_frame(X):
+    if not is_frame(X := to_frame(X)):
         array = to_matrix("X", X)
         kind = "date" if array.dtype.kind == "M" else "number"
         columns = [Column(name, kind, []) for name in _positional_names(array.shape[1])]
@@ -41,9 +42,9 @@ def training_features(X: TableLike) -> Features:
     return _from_frame(X, range(len(names)), names, kinds)
 
 
-def query_features(X: TableLike, columns: list[Column], owner: str) -> Features:
+def query_features(X: TableLike, columns: list[Column], has_names: bool, owner: str) -> Features:
     """Read the columns of a fitted model: by name where both have names, else by position."""
-    features = _read_queries(X, columns, owner)
+    features = _read_queries(to_frame(X), columns, has_names, owner)
     for given, known in zip(features.columns, columns, strict=True):
         if given.levels and (unseen := set(given.levels).difference(known.levels)):
             cause = f"has categories that {owner} does not know: {listed(sorted(unseen))}"
@@ -51,23 +52,27 @@ def query_features(X: TableLike, columns: list[Column], owner: str) -> Features:
     return features
 
 
-def _read_queries(X: TableLike, columns: list[Column], owner: str) -> Features:
+def _read_queries(X: TableLike, columns: list[Column], has_names: bool, owner: str) -> Features:
     if not is_frame(X):
         array = to_matrix("X", X)
         _check_width(array.shape[1], len(columns), owner)
         return _from_array(array, columns)
     needed = [column.name for column in columns]
     _native.check_size(len(X), n_features=len(needed))
-    places = _find(needed, _names(X), X.shape[1], owner)
+    places = _find(needed, _names(X), X.shape[1], has_names, owner)
     if places == list(range(X.shape[1])) and has_only_numbers(X):
         return _from_array(to_array("X", X), columns)
     return _from_frame(X, places, needed, [column.kind for column in columns])
 
 
-def feature_names(columns: Sequence[Column], X: TableLike = None) -> Array | None:
+def is_named(X: TableLike) -> bool:
+    return is_frame(X) and _names(X) is not None
+
+
+def feature_names(columns: Sequence[Column], has_names: bool) -> Array | None:
     """The value of ``feature_names_in_``, or None if the names were made up by position."""
     names = [column.name for column in columns]
-    if names == _positional_names(len(names)) and not (is_frame(X) and _names(X)):
+    if names == _positional_names(len(names)) and not has_names:
         return None
     return np.array(names, dtype=object)
 
@@ -102,12 +107,14 @@ def _names(frame: TableLike) -> list[str] | None:
     return list(map(str, names)) if any(isinstance(name, str) for name in names) else None
 
 
-def _find(needed: list[str], given: list[str] | None, width: int, owner: str) -> list[int]:
+def _find(
+    needed: list[str], given: list[str] | None, width: int, has_names: bool, owner: str
+) -> list[int]:
     places = {name: index for index, name in enumerate(given or ())}
     missing = [name for name in needed if name not in places]
     if not missing:
         return [places[name] for name in needed]
-    if given and needed != _positional_names(len(needed)):
+    if given and has_names:
         raise ValueError(f'{owner} needs the feature "{missing[0]}", which X does not have')
     _check_width(width, len(needed), owner)
     return list(range(width))

@@ -1,8 +1,10 @@
-"""What the package needs of pandas and Polars frames, and of arrays, without importing Polars."""
+"""What the package needs of frames and arrays, without importing Polars or PyArrow."""
 
 import re
+import sys
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sized
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,15 @@ from scipy.sparse import issparse
 
 from . import _native
 from ._typing import Array, ColumnLike, TableLike
+
+
+def to_frame(table: TableLike) -> TableLike:
+    """An Arrow table, record batch or column as its pandas form, and anything else as it is."""
+    arrow = sys.modules.get("pyarrow")
+    if arrow is None:
+        return table
+    kinds = arrow.Table, arrow.RecordBatch, arrow.Array, arrow.ChunkedArray
+    return table.to_pandas() if isinstance(table, kinds) else table
 
 
 def is_frame(table: TableLike) -> bool:
@@ -68,14 +79,18 @@ def to_array(what: str, table: TableLike) -> Array:
         raise TypeError(f"{what} is a sparse matrix; pass {what}.toarray()")
     if isinstance(table, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(table), np.nan, table.data)
-    if hasattr(table, "to_numpy"):
+    if hasattr(table := to_frame(table), "to_numpy"):
         return np.asarray(table.to_numpy())
     if hasattr(kind := type(table), "columns") and getattr(table, "ndim", 2) == 2:
-        # NumPy would take the cells of a Dask or Arrow table, and silently lose the names.
+        # NumPy would take the cells of a lazy table, and silently lose the names.
         raise TypeError(
-            f"{what} must be a pandas or Polars frame in memory, not {kind.__name__} from "
+            f"{what} must be a pandas, Polars or Arrow table in memory, not {kind.__name__} from "
             f"{kind.__module__.partition('.')[0]}; for a Dask frame, see labelrank.dask"
         )
+    if _has_text(table):
+        # NumPy would turn numbers and NaN into text, and pad every cell to the longest.
+        _check_lengths(what, table)
+        return np.asarray(table, dtype=object)
     try:
         array = np.asarray(table)
     except ValueError as error:
@@ -83,12 +98,21 @@ def to_array(what: str, table: TableLike) -> Array:
         raise ValueError(f"{what} is not a table: {error}") from error
     if array.ndim == 0:
         raise TypeError(f"{what} must be an array, a list or a frame, not {type(table).__name__}")
-    # NumPy would turn the numbers and NaN of a list into text if one cell is text.
     return np.asarray(table, dtype=object) if array.dtype.kind == "U" else array
 
 
+def _has_text(table: TableLike) -> bool:
+    if not isinstance(table, list | tuple):
+        return False
+    rows = (row for row in table if isinstance(row, list | tuple))
+    cells = chain(table, chain.from_iterable(rows))
+    return any(issubclass(kind, str) for kind in set(map(type, cells)))
+
+
 def _check_lengths(what: str, rows: TableLike) -> None:
-    lengths = [len(row) if hasattr(row, "__len__") else 1 for row in rows]
+    lengths = [
+        len(row) if isinstance(row, Sized) and not isinstance(row, str) else 1 for row in rows
+    ]
     for index, length in enumerate(lengths):
         if length != lengths[0]:
             cause = f"{what} has {length} values here, but {lengths[0]} in its first row"

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import issparse
+from sklearn import get_config
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
+from sklearn.utils.metadata_routing import MetadataRequest, get_routing_for_object
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import validate_data
 
@@ -16,7 +18,8 @@ from . import _native
 from ._base import BaseRanker
 from ._dataset import to_weights
 from ._features import to_matrix
-from ._frames import is_frame, place, take_rows
+from ._frames import is_frame, place, take_rows, to_frame
+from ._ids import check_pairing
 from ._params import Loss, TieBreak, to_options, to_threads
 from ._targets import Targets, to_targets
 from ._typing import Array, ColumnLike, Floats, Integers, TableLike, TargetsLike
@@ -81,6 +84,7 @@ class LabelwiseRanker(BaseRanker):
         X, targets = _to_table(X), to_targets(y)
         weights = None if sample_weight is None else to_weights(sample_weight)
         rows = _usable_rows(X.shape[0], targets, weights)
+        check_pairing("X", X, y=targets, sample_weight=sample_weight)
         X, targets = take_rows(X, rows), targets[rows]
         weights = None if weights is None else weights[rows] / weights[rows].mean()
 
@@ -93,7 +97,7 @@ class LabelwiseRanker(BaseRanker):
         self._questions, self._sources = questions, sources
         sample = np.arange(0, len(rows), -(-len(rows) // _SLOPE_ROWS))
         yes = self._probabilities(take_rows(X, sample))
-        sample_weights = None if weights is None else weights[sample].tolist()
+        sample_weights = None if weights is None else weights[sample]
         self._slope = questions.fit_slope(targets[sample]._rows, sample_weights, yes)
         validate_data(self, X, skip_check_array=True)
         self.labels_ = targets.labels
@@ -125,6 +129,14 @@ class LabelwiseRanker(BaseRanker):
             yes[:, question] = 1.0 - probability if is_negated else probability
         return yes
 
+    def get_metadata_routing(self) -> MetadataRequest:
+        """Unless told otherwise, ``fit`` asks for ``sample_weight`` if the classifier does."""
+        request = super().get_metadata_routing()
+        is_wanted = get_routing_for_object(self.estimator).consumes("fit", ["sample_weight"])
+        if is_wanted and request.fit.requests["sample_weight"] is None:
+            request.fit.add_request(param="sample_weight", alias=True)
+        return request
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags = get_tags(self.estimator).input_tags
@@ -134,7 +146,7 @@ class LabelwiseRanker(BaseRanker):
 def _to_table(X: TableLike) -> TableLike:
     if issparse(X):
         return X.tocsr()
-    return X if is_frame(X) else to_matrix("X", X)
+    return X if is_frame(X := to_frame(X)) else to_matrix("X", X)
 
 
 def _usable_rows(n_rows: int, targets: Targets, weights: Floats | None) -> Array:
@@ -175,7 +187,8 @@ def _fit_classifier(estimator: Any, X: TableLike, task: bytes, weights: Floats |
 
 
 def _weight_keyword(estimator: Any) -> str:
-    if isinstance(estimator, Pipeline):
+    # With routing, a pipeline itself finds the steps that asked for weights.
+    if isinstance(estimator, Pipeline) and not get_config()["enable_metadata_routing"]:
         name, last = estimator.steps[-1]
         return f"{name}__{_weight_keyword(last)}"
     return "sample_weight"

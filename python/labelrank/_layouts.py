@@ -10,6 +10,7 @@ import pandas as pd
 from . import _native
 from ._cells import convert
 from ._frames import check_size, column_at, column_names, is_frame, place, to_array
+from ._ids import ids_of
 from ._labels import finder, found_labels, listed, to_labels
 from ._typing import Array, ColumnLike, Floats, TableLike
 
@@ -46,7 +47,7 @@ def widen(
     names: tuple[Hashable, Hashable, Hashable],
     ids: ColumnLike | None,
     labels: Iterable[Hashable] | None,
-) -> tuple[Floats, Array]:
+) -> tuple[Floats, Array, pd.Index | None]:
     """Spread a long frame, given the names of its columns of ids, labels and values."""
     cases, options, cells = (_column(frame, name) for name in names)
     for name, keys in zip(names, (cases, options), strict=False):
@@ -70,13 +71,13 @@ def widen(
     # The spare last row is all NaN, and is the one that an unknown id (-1) gets.
     means = sums / np.where(counts > 0, counts, np.nan)
     if ids is None:
-        return means[:-1], known
+        return means[:-1], known, pd.Index(distinct, name=names[0])
     keys = to_array("ids", ids)
     _native.check_size(len(keys), n_labels=len(known))
     wanted = pd.Index(distinct).get_indexer(pd.Index(keys))
     if len(wanted) and (wanted < 0).all():
         raise ValueError(f'none of ids is in the column "{names[0]}"; are they of the same type?')
-    return means[wanted], known
+    return means[wanted], known, ids_of(ids)
 
 
 def _column(frame: TableLike, name: Hashable) -> Array:

@@ -8,12 +8,17 @@ from . import _native
 from ._base import BaseRanker
 from ._cells import Column
 from ._dataset import to_dataset
-from ._features import Features, feature_names, query_features, training_features
+from ._features import Features, feature_names, is_named, query_features, training_features
+from ._frames import to_frame
+from ._ids import check_pairing
 from ._labels import label_metadata, stored_labels
+from ._notices import warn_of
 from ._params import RandomState, Scale, from_options, to_options, to_threads
 from ._targets import to_targets
 from ._typing import Array, ColumnLike, Floats, Integers, TableLike, TargetsLike
-from ._wording import warn_of
+
+_TABLE_KEY = "table"
+_NAMES_KEY = "feature_names"
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +61,8 @@ class Ranker(BaseRanker):
 
     _method: ClassVar[str]
     _by_method: ClassVar[dict[str, type["Ranker"]]] = {}
+    # Routed groups are usually meant for the splitter alone, as they are without routing.
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": False}
 
     scale: Scale = "standard"
     confidence: float | None = None
@@ -93,13 +100,18 @@ class Ranker(BaseRanker):
             Names for the rows, which `explain` shows.
         """
         options, threads = self._options(), to_threads(self.n_jobs)
+        X = to_frame(X)
         features, targets = training_features(X), to_targets(y, threads=threads)
         data = to_dataset(features, targets, sample_weight, groups, ids)
         if data.weights is not None and not data.weights.any():
             raise ValueError("no usable row: every sample_weight is zero")
-        model = _native.Model.fit(data, options, label_metadata(targets.labels), threads)
+        check_pairing("X", X, y=targets, sample_weight=sample_weight, groups=groups)
+        metadata = label_metadata(targets.labels)
+        if is_named(X) and feature_names(features.columns, has_names=False) is None:
+            metadata[_NAMES_KEY] = "given"
+        model = _native.Model.fit(data, options, metadata, threads)
         warn_of(model.notices)
-        return self._adopt(model, targets.labels, X)
+        return self._adopt(model, targets.labels)
 
     def predict(self, X: TableLike) -> Integers:
         """For each row, the rank of each label, in the order of ``labels_``; 1 is best.
@@ -151,14 +163,16 @@ class Ranker(BaseRanker):
         params = {field.name: getattr(self, field.name) for field in fields(self)}
         return {"method": self._method, **to_options(params)}
 
-    def _adopt(self, model: _native.Model, labels: Array, X: TableLike = None) -> Self:
+    def _adopt(self, model: _native.Model, labels: Array) -> Self:
         self._model, self._columns = model, list(map(Column._make, model.columns))
-        self._set_fitted(labels, len(self._columns), feature_names(self._columns, X))
+        # Names such as x0 and x1 are made up for an array, unless a file or a frame gave them.
+        has_names = not model.metadata.keys().isdisjoint((_TABLE_KEY, _NAMES_KEY))
+        self._set_fitted(labels, len(self._columns), feature_names(self._columns, has_names))
         return self
 
     def _queries(self, X: TableLike) -> Features:
         self._check_fitted()
-        return query_features(X, self._columns, type(self).__name__)
+        return query_features(X, self._columns, self._has_names, type(self).__name__)
 
 
 def _own_params(options: dict[str, Any]) -> dict[str, Any]:

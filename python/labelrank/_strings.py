@@ -1,10 +1,13 @@
 """Columns of ranking strings such as ``a>b=c``."""
 
+from uuid import uuid4
+
 import numpy as np
 import pandas as pd
 
 from . import _native
-from ._frames import is_frame, place, to_array
+from ._frames import is_frame, place, to_array, to_frame
+from ._labels import found_labels, names_of
 from ._typing import ColumnLike, TableLike
 
 ORDERS_HINT = "for lists of labels, use labelrank.Targets.from_orders"
@@ -12,7 +15,7 @@ ORDERS_HINT = "for lists of labels, use labelrank.Targets.from_orders"
 
 def is_text(y: TableLike) -> bool:
     """Whether a table is a single column of ranking strings."""
-    table = y if is_frame(y) else to_array("y", y)
+    table = y if is_frame(y := to_frame(y)) else to_array("y", y)
     return table.shape[1:] in ((), (1,)) and to_array("y", table).dtype.kind in "OUT"
 
 
@@ -30,5 +33,7 @@ def to_texts(rankings: ColumnLike) -> list[str]:
 
 def names_in(texts: list[str]) -> list[str]:
     """The labels that the texts mention."""
-    # Read as top-k lists, rows that name one label each are not refused.
-    return _native.Observations.from_strings(None, texts, "last")[0].labels
+    # The reader refuses fewer than two labels, so one more row names two that no user has.
+    spare = [uuid4().hex, uuid4().hex]
+    rows, _ = _native.Observations.from_strings(None, [*texts, ">".join(spare)], "last")
+    return names_of(found_labels(set(rows.labels).difference(spare)))

@@ -80,9 +80,10 @@ def read_table(path: str | os.PathLike[str], **options: Unpack[_ReadOptions]) ->
     values = read["values"].reshape(len(rows), len(columns))
     series = {name: _cells(values[:, at], *rest) for at, (name, *rest) in enumerate(columns)}
     index = pd.RangeIndex(len(rows)) if read["ids"] is None else pd.Index(read["ids"])
+    labels = to_labels(rows.labels)
     return Table(
         X=pd.DataFrame(series, index=index),
-        y=Targets(to_labels(rows.labels), rows, read["scores"], read["lower_is_better"]),
+        y=Targets(labels, rows, read["scores"], read["lower_is_better"], _ids=index),
         sample_weight=read["weights"],
         groups=read["groups"],
         folds=read["folds"],

@@ -1,17 +1,28 @@
 """``Y`` in every form that the package takes."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from . import _native
 from ._features import to_matrix, to_numbers
-from ._frames import check_size, column_names, is_frame, place, to_array
-from ._labels import finder, found_labels, listed, match_labels, names_of, to_labels
+from ._frames import check_size, column_names, is_frame, place, to_array, to_frame
+from ._ids import ids_of
+from ._labels import (
+    check_positions,
+    finder,
+    found_labels,
+    listed,
+    match_labels,
+    names_of,
+    to_labels,
+)
 from ._layouts import ranks_of_orders, widen
 from ._params import DropMode, RandomState, Unranked, to_seed
+from ._rank_checks import refuse_zero_beside_nan, score_notices
 from ._strings import ORDERS_HINT, is_text, to_texts
 from ._typing import Array, ColumnLike, Floats, TableLike, TargetsLike
 from ._wording import errors_with_keywords, warn_of
@@ -44,6 +55,8 @@ class Targets:
     scores: Floats | None = None
     """The scores behind the rankings, if any. They serve to measure regret."""
     lower_is_better: bool = False
+    _ids: pd.Index | None = field(default=None, kw_only=True)
+    """The ids that the rows came with, if any."""
 
     @classmethod
     def from_ranks(
@@ -58,7 +71,8 @@ class Targets:
         >>> Targets.from_ranks([[np.nan, 1, np.nan]], labels=["a", "b", "c"], unranked="last")
         Targets(['b'], labels=['a', 'b', 'c'])
         """
-        return _from_ranks(ranks, labels, unranked, threads=0)
+        values, known = _read_wide("ranks", ranks, labels)
+        return Targets(known, _observe_ranks(values, known, unranked, 0), _ids=ids_of(ranks))
 
     @classmethod
     def from_scores(
@@ -78,7 +92,7 @@ class Targets:
         values, known = _read_wide("scores", scores, labels)
         lower_is_better = bool(lower_is_better)
         rows = _native.Observations.from_scores(names_of(known), values, lower_is_better, unranked)
-        return cls(known, rows, values.copy(), lower_is_better)
+        return cls(known, rows, values.copy(), lower_is_better, _ids=ids_of(scores))
 
     @classmethod
     def from_strings(
@@ -96,7 +110,7 @@ class Targets:
         with errors_with_keywords():
             rows, notices = _native.Observations.from_strings(names, texts, unranked)
         warn_of(notices)
-        return cls(to_labels(rows.labels) if known is None else known, rows)
+        return cls(to_labels(rows.labels) if known is None else known, rows, _ids=ids_of(rankings))
 
     @classmethod
     def from_orders(
@@ -111,8 +125,8 @@ class Targets:
         >>> Targets.from_orders([["c", ["a", "b"]], ["b", "a", None]])
         Targets(['c>a=b', 'b>a'], labels=['a', 'b', 'c'])
         """
-        ranks, known = ranks_of_orders(orders, labels)
-        return cls.from_ranks(ranks, labels=known, unranked=unranked)
+        ranks, known = ranks_of_orders(to_frame(orders), labels)
+        return replace(cls.from_ranks(ranks, labels=known, unranked=unranked), _ids=ids_of(orders))
 
     @classmethod
     def from_pairs(
@@ -132,7 +146,8 @@ class Targets:
         known = found_labels(found) if labels is None else to_labels(labels)
         find = finder(known)
         indices = [[(find(a, at), find(b, at)) for a, b in row] for at, row in enumerate(given)]
-        return cls(known, _native.Observations.from_pairs(names_of(known), indices, unranked))
+        rows = _native.Observations.from_pairs(names_of(known), indices, unranked)
+        return cls(known, rows, _ids=ids_of(pairs))
 
     @classmethod
     def from_long(
@@ -163,12 +178,14 @@ class Targets:
         if (ranks is None) == (scores is None):
             raise ValueError("give exactly one of ranks and scores")
         column = ranks if scores is None else scores
-        values, known = widen(frame, (id, label_column, column), ids, labels)
+        values, known, cases = widen(to_frame(frame), (id, label_column, column), ids, labels)
         if scores is None:
-            return cls.from_ranks(values, labels=known, unranked=unranked)
-        return cls.from_scores(
-            values, lower_is_better=lower_is_better, labels=known, unranked=unranked
-        )
+            targets = cls.from_ranks(values, labels=known, unranked=unranked)
+        else:
+            targets = cls.from_scores(
+                values, lower_is_better=lower_is_better, labels=known, unranked=unranked
+            )
+        return replace(targets, _ids=cases)
 
     def to_ranks(self) -> Floats:
         """Ranks among each row's observed labels; the labels outside a top-k list tie for last.
@@ -195,7 +212,8 @@ class Targets:
         else:
             rows = np.arange(len(self), dtype=np.uintp)[key].ravel()
         scores = None if self.scores is None else self.scores[rows]
-        return Targets(self.labels, self._rows.select(rows), scores, self.lower_is_better)
+        ids = None if self._ids is None else self._ids[rows]
+        return Targets(self.labels, self._rows.select(rows), scores, self.lower_is_better, _ids=ids)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.asarray(self.to_ranks(), dtype=dtype)
@@ -221,7 +239,7 @@ def drop_labels(
     """
     targets = to_targets(y)
     rows = targets._rows.drop_labels(drop, drop_mode, to_seed(random_state))
-    return Targets(targets.labels, rows)
+    return Targets(targets.labels, rows, _ids=targets._ids)
 
 
 def to_targets(y: TargetsLike, labels: Array | None = None, threads: int = 0) -> Targets:
@@ -231,42 +249,40 @@ def to_targets(y: TargetsLike, labels: Array | None = None, threads: int = 0) ->
     if y is None:
         raise ValueError("a ranker requires y to be passed, but the target y is None")
     check_size(y)
-    table = y if is_frame(y) else to_array("y", y)
+    table = y if is_frame(y := to_frame(y)) else to_array("y", y)
     if is_text(table):
-        return Targets.from_strings(table, labels=labels)
+        return replace(Targets.from_strings(table, labels=labels), _ids=ids_of(y))
     if len(table.shape) != 2:
         raise ValueError(
             f"y has the shape {table.shape}, but needs a column of ranks for each label, or a "
             "string such as 'a>b>c' for each row; see labelrank.Targets for other layouts"
         )
-    return _from_ranks(table, labels, "unknown", threads)
+    values, known = _read_wide("ranks", table, labels)
+    rows = _observe_ranks(values, known, "unknown", threads)
+    warn_of(score_notices(values))
+    return Targets(known, rows, _ids=ids_of(y))
 
 
-def _from_ranks(
-    ranks: TableLike, labels: Iterable[Hashable] | None, unranked: Unranked, threads: int
-) -> Targets:
-    values, known = _read_wide("ranks", ranks, labels)
-    # The library reads 0 as unobserved. Beside NaN, it more likely comes from counting from 0.
-    if (values == 0).any() and np.isnan(values).any():
-        row = int(np.argmin(values.all(axis=1)))
-        raise ValueError(
-            f"{place(row)}: a rank is 0 and others are NaN, but 1 is best: add 1, "
-            "or write NaN for every unobserved label"
-        )
-    rows = _native.Observations.from_ranks(names_of(known), values, unranked, threads)
-    return Targets(known, rows)
+def _observe_ranks(
+    values: Floats, labels: Array, unranked: Unranked, threads: int
+) -> _native.Observations:
+    refuse_zero_beside_nan(values)
+    return _native.Observations.from_ranks(names_of(labels), values, unranked, threads)
 
 
 def _read_wide(
     what: str, table: TableLike, labels: Iterable[Hashable] | None
 ) -> tuple[Floats, Array]:
     """A table's numbers and labels, with a frame's columns put in the order of ``labels``."""
+    table = to_frame(table)
     array = to_matrix(what, table)
     if array.dtype.kind == "b":
         raise TypeError(f"{what} must be numbers, not booleans")
     own = to_labels(column_names(table)) if is_frame(table) else np.arange(array.shape[1])
     known = own if labels is None else to_labels(labels)
     order = slice(None) if labels is None else match_labels(own, known)
+    if is_frame(table):
+        check_positions(own, known)
     try:
         return to_numbers(array[:, order], names_of(known)), known
     except ValueError as error:

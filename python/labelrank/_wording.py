@@ -1,9 +1,10 @@
 """The readers' errors and notices, which name the command's flags, in terms of keywords."""
 
 import re
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+
+from . import _notices
 
 # Quoted text is the user's own. It is matched first, so that it stays as it is.
 _FLAG = re.compile(
@@ -21,9 +22,7 @@ def errors_with_keywords() -> Iterator[None]:
 
 
 def warn_of(notices: Iterable[str]) -> None:
-    """The warnings point at the caller of the function that calls this."""
-    for notice in notices:
-        warnings.warn(_with_keywords(notice), stacklevel=3)
+    _notices.warn_of(map(_with_keywords, notices))
 
 
 def _with_keywords(message: str) -> str:

@@ -14,9 +14,9 @@ label that only the strings of ``y_true`` mention counts as predicted last, with
 """
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Self, TypedDict, Unpack
+from typing import Any, Self, TypedDict, TypeVar, Unpack, overload
 
 import numpy as np
 from sklearn.utils.metadata_routing import MetadataRequest
@@ -24,10 +24,11 @@ from sklearn.utils.metadata_routing import MetadataRequest
 from . import _native
 from ._alignment import align
 from ._dataset import to_dataset
+from ._ids import check_pairing
 from ._labels import fitted_labels
+from ._notices import warn_of
 from ._params import check_count, to_picks
 from ._typing import ColumnLike, TableLike, TargetsLike
-from ._wording import warn_of
 
 __all__ = [
     "footrule",
@@ -58,6 +59,8 @@ _SCORERS = (
     "spearman_rho",
 )
 
+_Given = TypeVar("_Given", bound=Callable[..., Any] | None)
+
 
 class _Keywords(TypedDict, total=False):
     labels: Iterable[Hashable] | None
@@ -78,6 +81,7 @@ def score(
     1.0
     """
     truth, ranks = align(y_true, y_pred, labels)
+    check_pairing("y_true", y_true, sample_weight=sample_weight)
     means, notices = _native.score(to_dataset(None, truth, sample_weight), ranks, to_picks(top), 1)
     warn_of(notices)
     return dict(means)
@@ -165,6 +169,7 @@ class _Scorer:
     def __call__(
         self, estimator: Any, X: TableLike, y: TargetsLike, sample_weight: ColumnLike | None = None
     ) -> float:
+        check_pairing("X", X, y=y)
         ranks, labels = np.asarray(estimator.predict(X)), fitted_labels(estimator)
         measures = score(y, ranks, top=self.top, labels=labels, sample_weight=sample_weight)
         value = _pick(measures, self.name.removeprefix("neg_"))
@@ -185,8 +190,14 @@ class _Scorer:
         return True
 
 
-def get_scorer(name: str) -> _Scorer:
+@overload
+def get_scorer(name: str) -> _Scorer: ...
+@overload
+def get_scorer(name: _Given) -> _Given: ...
+def get_scorer(name: Any) -> Any:
     """A value for scikit-learn's ``scoring``. A name that ends in ``_at_1`` takes any number.
+
+    A scorer or None comes back as it is.
 
     >>> from sklearn.model_selection import cross_val_score
     >>> from labelrank import ConstantRanker
@@ -194,6 +205,10 @@ def get_scorer(name: str) -> _Scorer:
     >>> cross_val_score(ConstantRanker(), X, y, cv=2, scoring=get_scorer("hit_rate_at_2"))
     array([1., 1.])
     """
+    if name is None or callable(name):
+        return name
+    if not isinstance(name, str):
+        raise TypeError(f"expected the name of a scorer, a callable or None, not {name!r}")
     picks = re.fullmatch(r"(.*_at_)([1-9][0-9]*)", name)
     if (f"{picks[1]}1" if picks else name) not in _SCORERS:
         raise ValueError(f"there is no scorer {name!r} (known: {', '.join(_SCORERS)})")

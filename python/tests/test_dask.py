@@ -180,3 +180,31 @@ def test_more_neighbors_than_rows_give_a_warning():
     X, Y = da.from_array(np.eye(2), chunks=(1, 2)), np.array([[1, 2], [2, 1]])
     with pytest.warns(UserWarning, match=r"3 neighbors are more than the usable rows \(2\)"):
         PartitionedLWDRanker(3).fit(X, da.from_array(Y, chunks=(1, 2)))
+
+
+@pytest.mark.parametrize("y", [["a", "a", "b", "c"], [None, None, "b", "c>a"], list("abbb")])
+def test_a_partition_may_name_one_label_or_none(y):
+    table = pd.DataFrame({"p": [0.0, 1.0, 2.0, 3.0], "y": y})
+    lazy = dd.from_pandas(table, npartitions=2)
+    ranker = PartitionedLWDRanker(1).fit(lazy[["p"]], lazy["y"], unranked="last")
+    expected = LWDRanker(1).fit(table[["p"]], Targets.from_strings(y, unranked="last"))
+    pd.testing.assert_frame_equal(ranker.predict_frame(table), expected.predict_frame(table))
+
+
+def test_lazy_queries_truth_and_weights_give_what_they_give_in_memory(make_data):
+    X, Y = make_data(30)
+    table = pd.DataFrame(np.c_[X, Y, np.arange(30)], columns=[*"pqr", 7, 8, 9, 10, "w"])
+    table.index, features, labels = pd.Index(range(100, 160, 2)), list("pqr"), [7, 8, 9, 10]
+    lazy = dd.from_pandas(table, npartitions=3)
+    ranker = PartitionedLWDRanker(5).fit(lazy[features], lazy[labels])
+    single = LWDRanker(5).fit(table[features], table[labels])
+    pd.testing.assert_frame_equal(ranker.predict_frame(lazy), single.predict_frame(table))
+    expected = single.score(table, table[labels], table["w"])
+    assert ranker.score(lazy, lazy[labels[::-1]], lazy["w"]) == expected
+    assert ranker.score(*(da.from_array(part, 10) for part in (X, Y, np.arange(30)))) == expected
+
+
+def test_scores_in_place_of_ranks_get_a_warning():
+    X, Y = da.from_array(np.eye(2), (1, 2)), da.from_array([[1, 2], [42, 96]], (1, 2))
+    with pytest.warns(UserWarning, match="partition 1: y looks like scores"):
+        PartitionedLWDRanker(1).fit(X, Y)

@@ -80,3 +80,10 @@ def test_every_scorer_prefers_the_better_model(name, make_data):
 def test_what_cannot_be_measured_is_refused(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_what_is_already_a_scorer_is_passed_through():
+    for scorer in None, LWDRanker.score, metrics.get_scorer("ndcg"):
+        assert metrics.get_scorer(scorer) is scorer
+    with pytest.raises(TypeError, match="name of a scorer, a callable or None, not 3"):
+        metrics.get_scorer(3)

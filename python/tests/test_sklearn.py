@@ -125,3 +125,24 @@ def test_weights_and_groups_are_routed(make_data):
         params = {"sample_weight": good * 1.0, "groups": groups}
         scores = cross_val_score(ranker, X, Y, cv=GroupKFold(3), params=params, error_score="raise")
     assert scores.min() > 0.8
+
+
+def test_routed_groups_may_be_for_the_splitter_alone(method, make_data):
+    X, Y = make_data(40)
+    groups, keywords = np.arange(40) // 4, {"cv": GroupKFold(2), "error_score": "raise"}
+    expected = cross_val_score(method(), X, Y, groups=groups, **keywords)
+    with config_context(enable_metadata_routing=True):
+        scores = cross_val_score(method(), X, Y, params={"groups": groups}, **keywords)
+    assert_array_equal(scores, expected)
+
+
+def test_weights_are_routed_into_the_pipeline_of_a_labelwise_ranker():
+    X, y, weights = np.zeros((40, 1)), ["a>b", "b>a", "b>a", "b>a"] * 10, [9, 1, 1, 1] * 10
+    with config_context(enable_metadata_routing=True):
+        scaler = StandardScaler().set_fit_request(sample_weight=False)
+        tree = DecisionTreeClassifier().set_fit_request(sample_weight=True)
+        ranker = LabelwiseRanker(make_pipeline(scaler, tree))
+        assert ranker.fit(X, y, weights).predict_top(X[:1]).item() == "a"
+        ranker.set_score_request(sample_weight=False)
+        scores = cross_val_score(ranker, X, y, cv=2, params={"sample_weight": weights})
+    assert scores.tolist() == [-0.5, -0.5]

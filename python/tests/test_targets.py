@@ -1,4 +1,5 @@
 import pickle
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -180,3 +181,13 @@ def test_an_integer_label_may_have_any_size(large, tmp_path):
     fitted = ConstantRanker().fit([[0]], Targets.from_orders([[large, 1]]))
     fitted.save(tmp_path / "model.lrk")
     assert load(tmp_path / "model.lrk").labels_.tolist() == sorted([large, 1])
+
+
+@pytest.mark.parametrize("row", [lambda text: text, lambda text: [text]])
+def test_a_list_of_strings_is_not_padded_to_its_longest(row):
+    texts = [row(None), row("a>b" + " " * 2_000), *[row("b>a")] * 5_000][::-1]
+    tracemalloc.start()
+    assert consensus(texts[:-1]).order == consensus(texts).order == ["b", "a"]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2_000 * 5_000 / 4

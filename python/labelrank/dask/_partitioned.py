@@ -10,7 +10,9 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import dask
+import dask.dataframe as dd
 import numpy as np
+import pandas as pd
 from dask.base import is_dask_collection
 from dask.delayed import Delayed, delayed
 from dask.sizeof import sizeof
@@ -19,8 +21,17 @@ from .. import _native
 from .._base import BaseRanker
 from .._cells import Column
 from .._dataset import Dataset, to_dataset
-from .._features import Features, feature_names, query_features, training_features
+from .._features import (
+    Features,
+    feature_names,
+    is_named,
+    query_features,
+    to_matrix,
+    to_numbers,
+    training_features,
+)
 from .._labels import found_labels, to_labels
+from .._notices import warn_of
 from .._params import (
     Distance,
     Loss,
@@ -32,10 +43,10 @@ from .._params import (
     to_options,
     to_threads,
 )
+from .._rank_checks import score_notices
 from .._strings import is_text, names_in, to_texts
 from .._targets import Targets
 from .._typing import Array, ColumnLike, TableLike, TargetsLike
-from .._wording import warn_of
 from ._graph import assemble, in_partition, merged, partitions, partitions_beside, shared
 
 _QUERIES_PER_TASK = 20_000
@@ -110,15 +121,18 @@ class PartitionedLWDRanker(BaseRanker):
         sums = [delayed(_native.totals)(part, extent, threads) for part in parts]
         plan = delayed(_native.Plan)(extent, merged(_native.merge_totals, sums), options)
         shards = [plan.index(part, index, threads) for index, part in enumerate(parts)]
-        plan, known, columns, *shards = dask.persist(
-            plan, known, parts[0].features.columns, *shards
+        doubts = merged(_joined, [delayed(_doubts)(*part) for part in enumerate(targets)])
+        plan, known, columns, doubts, *shards = dask.persist(
+            plan, known, parts[0].features.columns, doubts, *shards
         )
         # Asking for the sizes waits for the shards, and raises any error here.
         sizes = [delayed(sizeof)(shard) for shard in shards]
-        found, columns, notice, _ = dask.compute(known, columns, plan.notice(), sizes)
-        warn_of([notice] if notice else [])
+        found, columns, notice, doubts, _ = dask.compute(
+            known, columns, plan.notice(), doubts, sizes
+        )
+        warn_of([*doubts[:1], *([notice] if notice else [])])
         self._plan, self._shards, self._columns = plan, shards, columns
-        self._set_fitted(found, len(columns), feature_names(columns))
+        self._set_fitted(found, len(columns), feature_names(columns, is_named(X._meta)))
         return self
 
     def predict(self, X: TableLike) -> Any:
@@ -127,14 +141,28 @@ class PartitionedLWDRanker(BaseRanker):
         if is_dask_collection(X):
             parts = partitions("X", X)
             return assemble(X, parts, self._rank_partitions(parts), self.labels_, ())
-        columns, values = query_features(X, self._columns, type(self).__name__)
+        columns, values = query_features(X, self._columns, self._has_names, type(self).__name__)
         starts = range(0, len(values) or 1, _QUERIES_PER_TASK)
         batches = (Features(columns, values[at : at + _QUERIES_PER_TASK]) for at in starts)
         return np.concatenate(dask.compute(*(self._rank(shared(batch)) for batch in batches)))
 
+    def predict_frame(self, X: TableLike) -> pd.DataFrame:
+        """The ranks as a pandas frame, with a column for each label and the index of ``X``."""
+        if not isinstance(X, dd.DataFrame):
+            return super().predict_frame(X)
+        frame: pd.DataFrame = self.predict(X).compute()
+        return frame.set_axis(self.labels_.tolist(), axis="columns")
+
+    def score(self, X: TableLike, y: TargetsLike, sample_weight: ColumnLike | None = None) -> float:
+        """The mean Kendall tau. Ranks, truth and weights are brought to the client."""
+        in_memory = (
+            part.compute() if is_dask_collection(part) else part for part in (y, sample_weight)
+        )
+        return super().score(X, *in_memory)
+
     def _rank_partitions(self, parts: list[Delayed]) -> list[Delayed]:
-        columns = shared(self._columns)
-        return [self._rank(delayed(_queries)(part, at, columns)) for at, part in enumerate(parts)]
+        columns, read = shared(self._columns), delayed(_queries)
+        return [self._rank(read(*part, columns, self._has_names)) for part in enumerate(parts)]
 
     def _rank(self, queries: Delayed) -> Delayed:
         found = [self._plan.search(shard, queries, self._threads) for shard in self._shards]
@@ -150,17 +178,27 @@ def _labels(targets: list[Delayed]) -> Delayed:
 
 
 def _find_labels(index: int, y: TargetsLike) -> Array:
-    if not is_text(y):
+    if not _is_text(y):
         return to_labels(getattr(y, "columns", range(y.shape[-1])))
     with in_partition(index):
-        texts = to_texts(y)
-        try:
-            return to_labels(names_in(texts))
-        except ValueError:
-            # A partition may state no preference. Any other fault is met again in `_read`.
-            if any(">" in text for text in texts):
-                raise
-            return to_labels([])
+        return to_labels(names_in(to_texts(y)))
+
+
+def _is_text(y: TargetsLike) -> bool:
+    """A partition of a column in which every ranking is missing may have the type of numbers."""
+    return y.ndim == 1 or is_text(y)
+
+
+def _doubts(index: int, y: TargetsLike) -> list[str]:
+    if _is_text(y):
+        return []
+    with in_partition(index):
+        ranks = to_numbers(to_matrix("y", y), map(str, range(y.shape[1])))
+    return [f"partition {index}: {notice}" for notice in score_notices(ranks)]
+
+
+def _joined(parts: list[list[str]]) -> list[str]:
+    return [notice for part in parts for notice in part]
 
 
 def _join_labels(parts: list[Array]) -> Array:
@@ -178,7 +216,7 @@ def _read(
     labels: Array,
     unranked: Unranked,
 ) -> Dataset:
-    read = Targets.from_strings if is_text(y) else Targets.from_ranks
+    read = Targets.from_strings if _is_text(y) else Targets.from_ranks
     with in_partition(index):
         targets = read(y, labels=labels, unranked=unranked)
         return to_dataset(training_features(X), targets, sample_weight)
@@ -190,6 +228,6 @@ def _extent(part: Dataset, index: int, threads: int) -> bytes:
         return _native.extent(part, threads)
 
 
-def _queries(part: TableLike, index: int, columns: list[Column]) -> Features:
+def _queries(index: int, part: TableLike, columns: list[Column], has_names: bool) -> Features:
     with in_partition(index):
-        return query_features(part, columns, PartitionedLWDRanker.__name__)
+        return query_features(part, columns, has_names, PartitionedLWDRanker.__name__)

@@ -1,0 +1,61 @@
+"""Rows are paired by position. Where they also carry ids, the ids must not say otherwise."""
+
+from collections import Counter
+from typing import Any
+
+import pandas as pd
+
+from ._frames import column_at, column_names, is_frame, place, to_array, to_frame
+from ._notices import warn_of
+from ._typing import TableLike
+
+
+def ids_of(rows: Any) -> pd.Index | None:
+    """The index of a pandas object, or the ids that `Targets` kept from one."""
+    if isinstance(rows, pd.DataFrame | pd.Series):
+        return rows.index
+    return rows if isinstance(rows, pd.Index) else getattr(rows, "_ids", None)
+
+
+def check_pairing(what: str, table: TableLike, **others: Any) -> None:
+    """Warn of each of ``others`` that has the ids of ``table`` in another order."""
+    for name, rows in others.items():
+        theirs = ids_of(rows)
+        if theirs is None:
+            continue
+        own = _id_column(table, theirs.name)
+        own = ids_of(table) if own is None else own
+        if own is None or (row := _first_stray(own, theirs)) is None:
+            continue
+        warn_of(
+            [
+                f"{what} and {name} have the same ids in different orders, but rows are paired by "
+                f"position: {place(row)} is {own[row]} in {what} and {theirs[row]} in {name}; "
+                f"align them with {name}.loc[{what}.index], or with ids= in Targets.from_long"
+            ]
+        )
+
+
+def _id_column(table: TableLike, name: object) -> pd.Index | None:
+    if name is None or not is_frame(table := to_frame(table)):
+        return None
+    names = column_names(table)
+    if name not in names:
+        return None
+    return pd.Index(to_array("ids", column_at(table, names.index(name))))
+
+
+def _first_stray(own: pd.Index, theirs: pd.Index) -> int | None:
+    """The first row whose id the other side has in another place."""
+    if len(own) != len(theirs) or own.equals(theirs):
+        return None
+    # Ids from a file are text, whatever they spell.
+    left, right = list(map(str, own)), list(map(str, theirs))
+    # A fold keeps only some of the ids. But numbers may be mere row numbers, of which one side
+    # was renumbered, so they tell nothing unless all are shared.
+    are_numbers = own.dtype.kind in "iu" or theirs.dtype.kind in "iu"
+    if are_numbers and Counter(left) != Counter(right):
+        return None
+    shared = set(right)
+    pairs = enumerate(zip(left, right, strict=True))
+    return next((row for row, (a, b) in pairs if a != b and a in shared), None)
