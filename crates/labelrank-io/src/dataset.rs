@@ -6,6 +6,7 @@ use labelrank::{Dataset, Shape};
 
 use crate::cases::{Cases, Input, Plan, Roles, Schema, keep_features};
 use crate::error::refuse;
+use crate::notice::{self, Notice};
 use crate::table::{Hints, Table};
 use crate::target::{self, Outcome, Target};
 use crate::wording::Tally;
@@ -25,6 +26,9 @@ pub struct Loaded {
     pub conventions: Conventions,
     /// What the user should know, each as one sentence.
     pub notices: Vec<String>,
+    /// The same, for an interface to word in its own terms.
+    #[doc(hidden)]
+    pub typed_notices: Vec<Notice>,
 }
 
 /// Reads a table, or the folder of an ASlib scenario, to learn from.
@@ -119,12 +123,13 @@ impl Source {
         cases.require_working_memory()?;
         let mut notices = cases.notices();
         let kept = keep_features(&mut cases, &mut plan, schema, &mut notices)?;
+        // It decides what the rows mean, so it must not be lost among doubts about labels.
+        if options.unranked.is_none() {
+            notices.extend(partial_notice(&outcome, &cases.lines));
+        }
         notices.append(&mut outcome.notices);
         if matches!(schema, Schema::Inferred) && options.group.is_none() {
             notices.extend(cases.repeated_id());
-        }
-        if options.unranked.is_none() {
-            notices.extend(partial_notice(&outcome, &cases.lines));
         }
 
         let Roles { weights, groups, folds } = Roles::of(&cases)?;
@@ -146,11 +151,15 @@ impl Source {
         let decimal = cases.input.parts.iter().rev().find_map(|part| part.table.decimal());
         let conventions = Conventions { id, label_column, na, decimal };
         let columns = plan.columns.into_iter().flatten().collect();
-        Ok((Loaded { dataset, folds, columns, conventions, notices }, outcome.has_odd_ranks))
+        let (notices, typed_notices) = (notice::sentences(&notices), notices);
+        Ok((
+            Loaded { dataset, folds, columns, conventions, notices, typed_notices },
+            outcome.has_odd_ranks,
+        ))
     }
 }
 
-fn partial_notice(outcome: &Outcome, lines: &[u64]) -> Option<String> {
+fn partial_notice(outcome: &Outcome, lines: &[u64]) -> Option<Notice> {
     let mut partial = Tally::default();
     for (row, &line) in outcome.observations.rows().zip(lines) {
         let observed = || (0..row.n_labels()).map(|label| row.observes(label));
@@ -159,9 +168,5 @@ fn partial_notice(outcome: &Outcome, lines: &[u64]) -> Option<String> {
             partial.add(line);
         }
     }
-    Some(format!(
-        "labels are absent from {} and count as unobserved (--unranked unknown); use --unranked \
-         last if the rows are top-k lists",
-        partial.describe("row")?
-    ))
+    partial.any().map(Notice::AbsentLabels)
 }

@@ -2,7 +2,9 @@
 
 use std::{fmt, io};
 
-use crate::wording::quoted;
+use labelrank::internal::{Terms, Wording};
+
+use crate::wording::{Phrase, quoted};
 
 /// A result whose error is [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
@@ -16,7 +18,9 @@ struct Details {
     file: Option<String>,
     line: Option<u64>,
     column: Option<String>,
-    cause: String,
+    cause: Phrase,
+    /// The cause in the command's terms.
+    sentence: String,
     io: Option<io::ErrorKind>,
 }
 
@@ -38,7 +42,7 @@ impl Error {
 
     /// What is wrong, without the place.
     pub fn cause(&self) -> &str {
-        &self.0.cause
+        &self.0.sentence
     }
 
     /// What the system reported, if the fault is not in the file's content.
@@ -46,8 +50,14 @@ impl Error {
         self.0.io
     }
 
-    pub(crate) fn new(cause: impl Into<String>) -> Self {
-        Self(Box::new(Details { cause: cause.into(), ..Details::default() }))
+    pub(crate) fn new(cause: impl Into<Phrase>) -> Self {
+        let cause = cause.into();
+        Self(Box::new(Details { sentence: cause.to_string(), cause, ..Details::default() }))
+    }
+
+    pub(crate) fn of_kind(mut self, kind: io::ErrorKind) -> Self {
+        self.0.io = Some(kind);
+        self
     }
 
     // The innermost code knows the place best, so a part that is set stays as it is.
@@ -84,13 +94,18 @@ impl fmt::Display for Error {
     }
 }
 
+/// The cause alone, since each interface has its own way to give a place.
+impl Wording for Error {
+    fn words(&self, terms: &dyn Terms) -> String {
+        self.0.cause.words(terms)
+    }
+}
+
 impl std::error::Error for Error {}
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        let mut converted = Self::new(error.to_string());
-        converted.0.io = Some(error.kind());
-        converted
+        Self::new(error.to_string()).of_kind(error.kind())
     }
 }
 
@@ -100,8 +115,12 @@ impl From<labelrank::Error> for Error {
     }
 }
 
-/// Returns an [`Error`] with a formatted cause and no place yet.
+/// Returns an [`Error`] with no place yet. The cause is formatted, or is a list of the pieces of a
+/// [`Phrase`].
 macro_rules! refuse {
+    ([$($pieces:tt)*]) => {
+        return Err($crate::Error::new($crate::wording::phrase![$($pieces)*]))
+    };
     ($($message:tt)*) => {
         return Err($crate::Error::new(format!($($message)*)))
     };

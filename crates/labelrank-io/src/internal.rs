@@ -1,5 +1,7 @@
 //! Building blocks for labelrank's own command and Python package. They may change in any release.
 
+pub use crate::notice::{Doubt, Lookalike, Notice, Reason};
 pub use crate::output::{CsvWriter, RankingFormat, write_file};
 pub use crate::ranking::{find_labels, label_order, parse_names};
 pub use crate::table::{Columns, Strings, Value, Values};
+pub use crate::wording::{Phrase, Tally};

@@ -38,6 +38,7 @@ mod error;
 pub mod internal;
 pub mod limits;
 mod memory;
+mod notice;
 mod options;
 mod wording;
 

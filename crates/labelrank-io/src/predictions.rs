@@ -10,9 +10,10 @@ use crate::cases::{Schema, join_key};
 use crate::cell::text;
 use crate::dataset::Source;
 use crate::error::refuse;
+use crate::notice::{self, Notice};
 use crate::options::RANKING;
 use crate::table::{Hints, Table};
-use crate::wording::{counted, quoted};
+use crate::wording::{counted, option, option_set_to, phrase, quoted};
 use crate::{Loaded, ReadOptions, Result, Role};
 
 /// The column in which `evaluate` numbers cases that have no ids.
@@ -66,17 +67,20 @@ pub fn read_predictions(
     let layout = layout(&table, shared, options, truth, predicted)?;
     let (loaded, has_odd_ranks) =
         Source::of_table(table, &layout, &hints)?.load(Schema::Given(&[]))?;
-    let mut notices = loaded.notices;
+    let mut notices = loaded.typed_notices;
     let found = loaded.dataset;
     let has_spare_column = loaded.columns.iter().any(|column| column.role == Role::LeftOut);
     let rankings = match has_odd_ranks && predicted.is_none() {
-        true => Err(crate::Error::new(
-            "the numbers are not ranks from 1; say what they are with --predicted scores or \
-             --predicted ranks",
-        )),
+        true => Err(crate::Error::new(phrase![
+            "the numbers are not ranks from 1; say what they are with ",
+            option_set_to("predicted", "scores"),
+            " or ",
+            option_set_to("predicted", "ranks")
+        ])),
         false => line_up(&found, truth, has_spare_column, &mut notices),
     };
-    Ok(Predictions { rankings: rankings.map_err(|error| error.in_file(file))?, notices })
+    let rankings = rankings.map_err(|error| error.in_file(file))?;
+    Ok(Predictions { rankings, notices: notice::sentences(&notices) })
 }
 
 /// The options that read the table, going by the columns that it has.
@@ -127,24 +131,23 @@ fn line_up(
     found: &Dataset,
     truth: &Dataset,
     has_spare_column: bool,
-    notices: &mut Vec<String>,
+    notices: &mut Vec<Notice>,
 ) -> Result<Rankings> {
     let rows = match (found.ids(), truth.ids()) {
         (Some(found), Some(wanted)) if found != wanted => rows_by_id(found, wanted, notices)?,
-        _ if found.n_rows() != truth.n_rows() => refuse!(
-            "there are {} but {} of truth; without --id they are matched by position",
-            counted(found.n_rows(), "prediction"),
-            counted(truth.n_rows(), "row")
-        ),
+        _ if found.n_rows() != truth.n_rows() => refuse!([
+            format!("there are {} ", counted(found.n_rows(), "prediction")),
+            format!("but {} of truth; without ", counted(truth.n_rows(), "row")),
+            option("id"),
+            " they are matched by position"
+        ]),
         (Some(numbers), None) if counts_rows(numbers) => {
             let wanted: Vec<String> = (1..=truth.n_rows()).map(|row| row.to_string()).collect();
             rows_by_id(numbers, &wanted, notices)?
         }
         (found, wanted) => {
             if found.is_some() != wanted.is_some() || (found.is_none() && has_spare_column) {
-                let notice = "rows are matched by position; to join them, give both tables a \
-                              column of ids and name it in --id";
-                notices.push(notice.to_owned());
+                notices.push(Notice::MatchedByPosition);
             }
             Vec::from_iter(0..truth.n_rows())
         }
@@ -152,11 +155,7 @@ fn line_up(
     let rows = rows.iter().map(|&row| found.observations().row(row));
     let n_completed = rows.clone().filter(|row| row.shape() != Shape::Complete).count();
     if n_completed > 0 {
-        notices.push(format!(
-            "completed {} with ties or absent labels: absent labels go last, and label order \
-             breaks ties",
-            counted(n_completed, "prediction")
-        ));
+        notices.push(Notice::CompletedPredictions(n_completed));
     }
     let ranks = rows.map(|row| Ok(completed(row)?.to_ranks())).collect::<Result<Vec<_>>>()?;
     Ok(Rankings::new(truth.labels().count(), ranks)?)
@@ -173,7 +172,7 @@ fn counts_rows(cells: &[String]) -> bool {
 fn rows_by_id(
     found: &[String],
     wanted: &[String],
-    notices: &mut Vec<String>,
+    notices: &mut Vec<Notice>,
 ) -> Result<Vec<usize>> {
     let mut row_of = HashMap::default();
     for (row, id) in found.iter().enumerate() {
@@ -191,10 +190,7 @@ fn rows_by_id(
     let rows = wanted.iter().map(row).collect::<Result<Vec<usize>>>()?;
     let n_spare = found.len() - rows.iter().collect::<foldhash::HashSet<_>>().len();
     if n_spare > 0 {
-        notices.push(format!(
-            "left out {} whose id is not in the truth",
-            counted(n_spare, "prediction")
-        ));
+        notices.push(Notice::SparePredictions(n_spare));
     }
     Ok(rows)
 }

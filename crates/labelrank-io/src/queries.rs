@@ -6,7 +6,7 @@ use labelrank::{Column, Features};
 
 use crate::cases::{Cases, Input, Plan, Schema};
 use crate::table::Table;
-use crate::{Conventions, ReadOptions, Result, aslib};
+use crate::{Conventions, ReadOptions, Result, aslib, notice};
 
 /// Some consecutive cases.
 #[derive(Debug)]
@@ -89,7 +89,7 @@ impl Queries {
 
     /// What the user should know about the cases read so far.
     pub fn notices(&self) -> Vec<String> {
-        self.cases.notices()
+        notice::sentences(&self.cases.notices())
     }
 }
 

@@ -3,6 +3,8 @@
 use labelrank::ColumnKind;
 use serde::Serialize;
 
+use crate::notice::Reason;
+
 /// What a column is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
@@ -67,7 +69,7 @@ impl ColumnSummary {
         }
     }
 
-    pub(crate) fn leave_out(&mut self, reason: &str) {
-        (self.role, self.reason) = (Role::LeftOut, Some(reason.to_owned()));
+    pub(crate) fn leave_out(&mut self, reason: &Reason) {
+        (self.role, self.reason) = (Role::LeftOut, Some(reason.phrase().to_string()));
     }
 }

@@ -1,5 +1,9 @@
 //! Pieces of messages, kept short whatever the input holds.
 
+use std::fmt;
+
+use labelrank::internal::{Flags, Terms, Wording};
+
 const MAX_QUOTED_CHARS: usize = 60;
 const MAX_LISTED: usize = 12;
 
@@ -34,24 +38,103 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 /// How often something happened, and on which line first.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
+    /// How often.
     pub count: usize,
-    first_line: u64,
+    /// The first line, from 1.
+    pub first_line: u64,
 }
 
 impl Tally {
-    pub fn add(&mut self, line: u64) {
+    pub(crate) fn add(&mut self, line: u64) {
         if self.count == 0 {
             self.first_line = line;
         }
         self.count += 1;
     }
 
+    /// Itself, unless it never happened.
+    pub(crate) fn any(self) -> Option<Self> {
+        (self.count > 0).then_some(self)
+    }
+
     /// `3 rows (first on line 7)`, unless it never happened.
-    pub fn describe(self, noun: &str) -> Option<String> {
-        let place = if self.count == 1 { "line" } else { "first on line" };
-        (self.count > 0)
-            .then(|| format!("{} ({place} {})", counted(self.count, noun), self.first_line))
+    pub(crate) fn describe(self, noun: &str) -> Option<String> {
+        self.any().map(|tally| tally.located(noun, "line"))
+    }
+
+    pub(crate) fn located(self, noun: &str, unit: &str) -> String {
+        let first = if self.count == 1 { "" } else { "first on " };
+        format!("{} ({first}{unit} {})", counted(self.count, noun), self.first_line)
+    }
+}
+
+/// Words among which options are named, so that each interface can name them in its own terms.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Phrase(Vec<Piece>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Piece {
+    Text(String),
+    Option(&'static str),
+    OptionSetTo(&'static str, &'static str),
+}
+
+/// An option, by the name of its field in [`ReadOptions`](crate::ReadOptions).
+pub fn option(name: &'static str) -> Phrase {
+    Phrase(vec![Piece::Option(name)])
+}
+
+pub fn option_set_to(name: &'static str, value: &'static str) -> Phrase {
+    Phrase(vec![Piece::OptionSetTo(name, value)])
+}
+
+/// Joins texts and phrases into one [`Phrase`].
+macro_rules! phrase {
+    ($($piece:expr),+ $(,)?) => {
+        $crate::wording::Phrase::from_iter([$($crate::wording::Phrase::from($piece)),+])
+    };
+}
+pub(crate) use phrase;
+
+impl From<String> for Phrase {
+    fn from(text: String) -> Self {
+        Self(vec![Piece::Text(text)])
+    }
+}
+
+impl From<&str> for Phrase {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}
+
+impl From<&String> for Phrase {
+    fn from(text: &String) -> Self {
+        text.clone().into()
+    }
+}
+
+impl FromIterator<Self> for Phrase {
+    fn from_iter<I: IntoIterator<Item = Self>>(phrases: I) -> Self {
+        Self(phrases.into_iter().flat_map(|phrase| phrase.0).collect())
+    }
+}
+
+impl Wording for Phrase {
+    fn words(&self, terms: &dyn Terms) -> String {
+        let word = |piece: &Piece| match piece {
+            Piece::Text(text) => text.clone(),
+            Piece::Option(name) => terms.option(name),
+            Piece::OptionSetTo(name, value) => terms.option_set_to(name, value),
+        };
+        self.0.iter().map(word).collect()
+    }
+}
+
+impl fmt::Display for Phrase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.words(&Flags))
     }
 }

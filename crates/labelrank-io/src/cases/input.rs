@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::error::refuse;
 use crate::features::Repeats;
 use crate::table::{Field, Hints, Table};
+use crate::wording::option;
 use crate::{ReadOptions, Result};
 
 pub struct Part {
@@ -28,7 +29,12 @@ impl Input {
         let is_long = options.label_column.is_some();
         let id = options.id.as_ref().map(|name| table.require(name, "for --id")).transpose()?;
         if is_long && id.is_none() {
-            refuse!("--label-column needs --id, the column that tells which rows belong together");
+            refuse!([
+                option("label_column"),
+                " needs ",
+                option("id"),
+                ", the column that tells which rows belong together"
+            ]);
         }
         let repeats = if is_long { Repeats::LeaveOut } else { Repeats::Refuse };
         let mut parts = vec![Part { table, id, repeats, has_features: true }];
@@ -52,7 +58,12 @@ impl Input {
 impl Part {
     pub fn features(path: &Path, options: &ReadOptions, hints: &Hints) -> Result<Self> {
         let Some(id) = &options.id else {
-            refuse!("--features needs --id, since tables are joined by id and never by row order");
+            refuse!([
+                option("features"),
+                " needs ",
+                option("id"),
+                ", since tables are joined by id and never by row order"
+            ]);
         };
         let options = ReadOptions { sheet: options.features_sheet.clone(), ..options.clone() };
         let table = Table::open(path, &options, hints)?;

@@ -7,8 +7,10 @@ use labelrank::{Column, ColumnKind};
 use super::Input;
 use crate::cell::text;
 use crate::features::ColumnReader;
+use crate::notice::Reason;
 use crate::options::RANKING;
 use crate::table::{Declared, Hints};
+use crate::wording::{option, phrase};
 use crate::{ColumnSummary, Error, ReadOptions, Result, Role, limits};
 
 /// Which features to read.
@@ -36,7 +38,7 @@ pub struct Plan {
     /// For each part, what becomes of each column.
     pub columns: Vec<Vec<ColumnSummary>>,
     /// The columns that are left out although the user did not ask for it.
-    pub surprises: Vec<Place>,
+    pub surprises: Vec<(String, Reason)>,
 }
 
 impl Plan {
@@ -60,7 +62,11 @@ impl Plan {
         if let Some(id) =
             main.id.as_ref().filter(|id| targets.iter().any(|&(at, _)| at == id.index))
         {
-            let error = Error::new("the column is part of the target, so it cannot be --id too");
+            let error = Error::new(phrase![
+                "the column is part of the target, so it cannot be ",
+                option("id"),
+                " too"
+            ]);
             return Err(error.in_column(&id.name).in_file(main.table.name()));
         }
         for (at, part) in input.parts.iter().enumerate() {
@@ -113,13 +119,14 @@ impl Plan {
                     continue;
                 }
                 if ignored.contains(&(at, index)) {
-                    summary.leave_out("is ignored");
+                    summary.leave_out(&Reason::Ignored);
                     continue;
                 }
                 let is_categorical = categorical.contains(&(at, index));
                 if let Some(reason) = objection(input, (at, index))?.filter(|_| !is_categorical) {
-                    summary.leave_out(reason);
-                    self.surprises.extend(table.sample(index).next().map(|_| (at, index)));
+                    summary.leave_out(&reason);
+                    self.surprises
+                        .extend(table.sample(index).next().map(|_| (name.clone(), reason)));
                     continue;
                 }
                 // Two features of one name could not be told apart at prediction.
@@ -141,20 +148,20 @@ impl Plan {
 }
 
 /// Why a column without a role should not be a feature either.
-fn objection(input: &Input, (part, index): Place) -> Result<Option<&'static str>> {
+fn objection(input: &Input, (part, index): Place) -> Result<Option<Reason>> {
     let table = &input.parts[part].table;
     let name = &table.header.names()[index];
     let holds_rankings = matches!(table.declared(index), Declared::Ranking(_))
         || (text::fold(name) == RANKING && table.sample(index).any(|cell| cell.contains('>')));
     if !table.header.is_named(index) {
-        return Ok(Some("has no name"));
+        return Ok(Some(Reason::Unnamed));
     }
     if holds_rankings {
-        return Ok(Some("holds rankings and might give away the answer"));
+        return Ok(Some(Reason::HoldsRankings));
     }
     for later in input.parts[part + 1..].iter().filter(|later| later.has_features) {
         if later.table.find(name)?.is_some() {
-            return Ok(Some("is also in the table of features"));
+            return Ok(Some(Reason::AlsoInFeatures));
         }
     }
     Ok(None)

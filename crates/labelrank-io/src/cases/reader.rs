@@ -6,6 +6,7 @@ use super::{Input, Part};
 use crate::cell::text;
 use crate::features::{ColumnReader, Frame};
 use crate::memory::{self, reserve};
+use crate::notice::Notice;
 use crate::table::Row;
 use crate::wording::{counted, quoted};
 use crate::{Error, Result};
@@ -141,21 +142,17 @@ impl Cases {
     }
 
     /// A notice if two cases have one id, since they may well be one case.
-    pub fn repeated_id(&self) -> Option<String> {
+    pub fn repeated_id(&self) -> Option<Notice> {
         let mut seen = HashSet::default();
         let case = self.ids.iter().position(|id| !id.is_empty() && !seen.insert(id))?;
-        Some(format!(
-            "the id {} comes again on line {}; each row is its own case, and --group keeps the \
-             rows of an id together in cross-validation",
-            quoted(&self.ids[case]),
-            self.lines[case]
-        ))
+        Some(Notice::RepeatedId { id: self.ids[case].clone(), line: self.lines[case] })
     }
 
     /// What there is to say about the tables as such.
-    pub fn notices(&self) -> Vec<String> {
+    pub fn notices(&self) -> Vec<Notice> {
         let unseen = self.frame.readers.iter().filter_map(ColumnReader::unseen_notice);
-        self.input.parts.iter().flat_map(|part| part.table.notices()).chain(unseen).collect()
+        let of_tables = self.input.parts.iter().flat_map(|part| part.table.notices());
+        of_tables.map(Notice::from).chain(unseen).collect()
     }
 }
 

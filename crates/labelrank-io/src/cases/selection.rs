@@ -2,7 +2,7 @@
 
 use super::{Cases, Plan, Schema};
 use crate::features::{Verdict, review};
-use crate::wording::{counted, listed, quoted};
+use crate::notice::Notice;
 use crate::{Result, Role};
 
 /// Reviews the features, records the verdicts in `plan`, and returns those to keep.
@@ -10,7 +10,7 @@ pub fn keep_features(
     cases: &mut Cases,
     plan: &mut Plan,
     schema: Schema,
-    notices: &mut Vec<String>,
+    notices: &mut Vec<Notice>,
 ) -> Result<Vec<usize>> {
     const MAX_WARNINGS: usize = 10;
     let readers = cases.frame.readers.iter().enumerate();
@@ -28,31 +28,25 @@ pub fn keep_features(
             Verdict::Keep { kind, n_missing, n_levels, warning } => {
                 (summary.kind, summary.n_missing, summary.n_levels) =
                     (Some(kind), Some(n_missing), n_levels);
-                warnings
-                    .extend(warning.map(|text| format!("column {} {text}", quoted(&summary.name))));
+                let doubtful = |doubt| Notice::Doubtful { column: summary.name.clone(), doubt };
+                warnings.extend(warning.map(doubtful));
                 kept.push(index);
             }
             Verdict::LeaveOut(reason) => {
-                summary.leave_out(reason);
-                plan.surprises.push((part, column));
+                summary.leave_out(&reason);
+                plan.surprises.push((summary.name.clone(), reason));
             }
         }
     }
-    let mut left_out = indexmap::IndexMap::<_, Vec<&str>>::new();
-    for &(part, column) in &plan.surprises {
-        let summary = &plan.columns[part][column];
-        left_out
-            .entry(summary.reason.as_deref().unwrap_or_default())
-            .or_default()
-            .push(&summary.name);
+    let mut left_out = indexmap::IndexMap::<_, Vec<String>>::new();
+    for (column, reason) in plan.surprises.drain(..) {
+        left_out.entry(reason).or_default().push(column);
     }
-    notices.extend(left_out.into_iter().map(|(reason, names)| match names[..] {
-        [name] => format!("left out column {}, since it {reason}", quoted(name)),
-        _ => format!("left out columns {}, since each {reason}", listed(names)),
-    }));
+    notices
+        .extend(left_out.into_iter().map(|(reason, columns)| Notice::LeftOut { columns, reason }));
     if let more @ 1.. = warnings.len().saturating_sub(MAX_WARNINGS) {
         warnings.truncate(MAX_WARNINGS);
-        warnings.push(format!("left out the notices on {}", counted(more, "more column")));
+        warnings.push(Notice::MoreDoubtful { n_columns: more });
     }
     notices.extend(warnings);
     Ok(kept)

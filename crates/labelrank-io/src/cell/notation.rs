@@ -10,7 +10,7 @@ use labelrank::limits::MAX_MAGNITUDE;
 use super::number::{self, Reading};
 use super::{date, text};
 use crate::error::refuse;
-use crate::wording::quoted;
+use crate::wording::{option, option_set_to, quoted};
 use crate::{Decimal, Result};
 
 /// The cells that mean "missing".
@@ -162,11 +162,11 @@ impl Notation {
             return Ok(Some(f64::NAN));
         }
         if value.abs() > MAX_MAGNITUDE {
-            refuse!(
-                "{} is infinite or past the limit of {MAX_MAGNITUDE:e}; correct it, or read it \
-                 as missing with --na",
-                quoted(cell)
-            );
+            refuse!([
+                format!("{} is infinite or past the limit of {MAX_MAGNITUDE:e}; ", quoted(cell)),
+                "correct it, or read it as missing with ",
+                option("na")
+            ]);
         }
         Ok(Some(value))
     }
@@ -184,11 +184,12 @@ impl Notation {
                 match self.mark_of(if cell.contains(',') { ',' } else { '.' }) {
                     Some(Decimal::Point) => Some(point),
                     Some(Decimal::Comma) => Some(comma),
-                    None => refuse!(
-                        "{} is ambiguous: it is {point} with --decimal point and {comma} with \
-                         --decimal comma",
-                        quoted(cell)
-                    ),
+                    None => refuse!([
+                        format!("{} is ambiguous: it is {point} with ", quoted(cell)),
+                        option_set_to("decimal", "point"),
+                        format!(" and {comma} with "),
+                        option_set_to("decimal", "comma")
+                    ]),
                 }
             }
         })

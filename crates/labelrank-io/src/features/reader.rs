@@ -1,13 +1,15 @@
 //! Reading one column's cells as values of one kind.
 
+use indexmap::IndexSet;
 use labelrank::{Column, ColumnKind};
 
 use super::levels::Levels;
 use super::typing;
 use crate::cell::{boolean, is_date, is_number};
 use crate::error::refuse;
+use crate::notice::Notice;
 use crate::table::{Field, Row};
-use crate::wording::{Tally, quoted};
+use crate::wording::{Tally, option, phrase, quoted};
 use crate::{Error, Result, Role};
 
 pub struct ColumnReader {
@@ -25,6 +27,8 @@ pub struct ColumnReader {
     /// The line and text of a category's first cell that is neither a number nor a date.
     pub(super) first_word: Option<(u64, String)>,
     unseen: Tally,
+    /// The first few cells that a model does not know.
+    unseen_levels: IndexSet<String>,
     /// How many cases have a value.
     pub(super) n_filled: usize,
     /// Whether two rows of one id differ here.
@@ -45,6 +49,7 @@ impl ColumnReader {
             levels: Levels::default(),
             first_word: None,
             unseen: Tally::default(),
+            unseen_levels: IndexSet::new(),
             n_filled: 0,
             varies: false,
             fault: None,
@@ -95,7 +100,7 @@ impl ColumnReader {
                 Ok(f64::NAN)
             }
             Some(ColumnKind::Boolean) => Ok(boolean(cell).map(f64::from).unwrap_or_else(|| {
-                self.unseen.add(line);
+                self.add_unseen(cell, line);
                 f64::NAN
             })),
             Some(_) => Ok(self.level(cell, line)? as f64),
@@ -113,21 +118,33 @@ impl ColumnReader {
         }
         let level = self.levels.intern(cell)?;
         if self.levels.is_unseen(level) {
-            self.unseen.add(line);
+            self.add_unseen(cell, line);
         }
         Ok(level)
+    }
+
+    fn add_unseen(&mut self, cell: &str, line: u64) {
+        const MAX_NAMED: usize = 10;
+        self.unseen.add(line);
+        if self.unseen_levels.len() < MAX_NAMED && !self.unseen_levels.contains(cell) {
+            self.unseen_levels.insert(cell.to_owned());
+        }
     }
 
     pub(super) fn stray(&self, cell: &str, kind: ColumnKind) -> Error {
         let expected = if kind == ColumnKind::Date { "date such as 2024-01-31" } else { "number" };
         let remedy = match self.is_guessed {
-            true => {
-                ", as most of the column is; correct it, read it as missing with --na, or name \
-                     the column in --categorical or --ignore"
-            }
-            false => "; correct it, or read it as missing with --na",
+            true => phrase![
+                ", as most of the column is; correct it, read it as missing with ",
+                option("na"),
+                ", or name the column in ",
+                option("categorical"),
+                " or ",
+                option("ignore")
+            ],
+            false => phrase!["; correct it, or read it as missing with ", option("na")],
         };
-        Error::new(format!("{} is not a {expected}{remedy}", quoted(cell)))
+        Error::new(phrase![quoted(cell), " is not a ", expected, remedy])
     }
 
     pub fn n_levels(&self) -> usize {
@@ -146,8 +163,12 @@ impl ColumnReader {
         }
     }
 
-    pub fn unseen_notice(&self) -> Option<String> {
-        let (rows, name) = (self.unseen.describe("row")?, quoted(&self.name));
-        Some(format!("in {rows}, column {name} has a category that the model does not know"))
+    pub fn unseen_notice(&self) -> Option<Notice> {
+        let levels = self.unseen_levels.iter().cloned().collect();
+        Some(Notice::UnseenCategories {
+            rows: self.unseen.any()?,
+            column: self.name.clone(),
+            levels,
+        })
     }
 }

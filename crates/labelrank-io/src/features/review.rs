@@ -7,35 +7,28 @@ use super::wild::wild_value;
 use super::{Frame, typing};
 use crate::Result;
 use crate::cell::{boolean, text};
-use crate::wording::quoted;
+use crate::notice::{Doubt, Lookalike, Reason};
 
 /// With fewer cells than this, being all different or all alike says nothing.
 const MIN_CELLS_TO_JUDGE: usize = 5;
 
 pub enum Verdict {
-    Keep {
-        kind: ColumnKind,
-        n_missing: usize,
-        n_levels: Option<usize>,
-        /// The rest of a sentence that starts with the column's name.
-        warning: Option<String>,
-    },
-    /// The reason, as the rest of "left out, since it".
-    LeaveOut(&'static str),
+    Keep { kind: ColumnKind, n_missing: usize, n_levels: Option<usize>, warning: Option<Doubt> },
+    LeaveOut(Reason),
 }
 
 pub fn review(frame: &mut Frame, index: usize) -> Result<Verdict> {
     let n_missing = frame.n_rows() - frame.readers[index].n_filled;
     let reader = &mut frame.readers[index];
     if reader.varies {
-        return Ok(Verdict::LeaveOut("varies within an id"));
+        return Ok(Verdict::LeaveOut(Reason::VariesWithinId));
     }
     if let Some(fault) = reader.fault.take() {
         return Err(fault);
     }
     let keep = |kind, n_levels, warning| Ok(Verdict::Keep { kind, n_missing, n_levels, warning });
     match reader.kind.filter(|_| n_missing < frame.n_rows()) {
-        None => Ok(Verdict::LeaveOut("has no values")),
+        None => Ok(Verdict::LeaveOut(Reason::Empty)),
         Some(ColumnKind::Category) if frame.readers[index].is_guessed => {
             review_text(frame, index, n_missing)
         }
@@ -43,8 +36,7 @@ pub fn review(frame: &mut Frame, index: usize) -> Result<Verdict> {
             keep(kind, Some(frame.readers[index].n_levels()), None)
         }
         Some(kind @ ColumnKind::Number) if is_likely_id(frame, index) => {
-            let warning = "looks like an id but is used as a feature; name it in --id or --ignore";
-            keep(kind, None, Some(warning.to_owned()))
+            keep(kind, None, Some(Doubt::LikelyId))
         }
         Some(kind @ ColumnKind::Number) => keep(kind, None, wild_value(frame.column(index))),
         Some(kind) => keep(kind, None, None),
@@ -77,20 +69,19 @@ fn review_text(frame: &mut Frame, index: usize, n_missing: usize) -> Result<Verd
 
     let n_cells = frame.n_rows() - n_missing;
     if n_levels == 1 && n_missing == 0 && n_cells >= MIN_CELLS_TO_JUDGE {
-        return Ok(Verdict::LeaveOut("has the same text in every row"));
+        return Ok(Verdict::LeaveOut(Reason::Constant));
     }
     let lookalike = if reader.level_names().all(has_unit) {
-        Some("has numbers with units, which count as text (remove the units)")
+        Some(Lookalike::NumbersWithUnits)
     } else if reader.level_names().all(is_like_date) {
-        Some("has dates of an unknown form, which count as text (write them as 2024-01-31)")
+        Some(Lookalike::Dates)
     } else {
         None
     };
     if n_cells >= MIN_CELLS_TO_JUDGE && 10 * n_levels >= 9 * n_cells {
-        let unique = "is text that differs in nearly every row (--categorical keeps it)";
-        return Ok(Verdict::LeaveOut(lookalike.unwrap_or(unique)));
+        return Ok(Verdict::LeaveOut(lookalike.map_or(Reason::NearlyUnique, Reason::Lookalike)));
     }
-    let warning = lookalike.map(str::to_owned).or_else(|| case_twins(reader.level_names()));
+    let warning = lookalike.map(Doubt::Lookalike).or_else(|| case_twins(reader.level_names()));
     Ok(Verdict::Keep { kind: ColumnKind::Category, n_missing, n_levels: Some(n_levels), warning })
 }
 
@@ -108,15 +99,11 @@ fn is_like_date(cell: &str) -> bool {
     ['/', '-'].iter().any(|&mark| cell.split(mark).count() == 3 && cell.split(mark).all(is_part))
 }
 
-fn case_twins<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<String> {
+fn case_twins<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<Doubt> {
     let mut seen = HashMap::default();
     let (first, second) =
         names.find_map(|name| Some((seen.insert(name.to_lowercase(), name)?, name)))?;
-    Some(format!(
-        "has both {} and {}, which count as two categories",
-        quoted(first),
-        quoted(second)
-    ))
+    Some(Doubt::CaseTwins(first.to_owned(), second.to_owned()))
 }
 
 /// Distinct whole numbers that count the rows, or that have an id's name.

@@ -1,5 +1,7 @@
 //! A number so far from the rest of its column that scaling would flatten the rest.
 
+use crate::notice::Doubt;
+
 /// A wild value is this many times further from the others than they are from end to end.
 const GAP: f64 = 100.0;
 /// Fewer other cells than this say too little about what is usual.
@@ -26,9 +28,8 @@ impl End {
     }
 }
 
-/// The rest of a sentence that starts with the column's name, if its largest or least value is
-/// wild. The value may repeat, as a code for "missing" does.
-pub fn wild_value(cells: impl Iterator<Item = f64>) -> Option<String> {
+/// The largest or least value, if it is wild. It may repeat, as a code for "missing" does.
+pub fn wild_value(cells: impl Iterator<Item = f64>) -> Option<Doubt> {
     let (mut high, mut low, mut n_cells) = (End::EMPTY, End::EMPTY, 0);
     for value in cells.filter(|value| !value.is_nan()) {
         high.add(value);
@@ -41,17 +42,7 @@ pub fn wild_value(cells: impl Iterator<Item = f64>) -> Option<String> {
             && spread > 0.0
             && end.last - end.next > GAP * spread;
         let (near, far) = (sign * end.next, -sign * opposite.last);
-        is_wild.then(|| {
-            let [value, from, to] = [sign * end.last, near.min(far), near.max(far)].map(shown);
-            format!(
-                "has {value} among values from {from} to {to}, which then look almost alike to a \
-                 model; correct it, or name it in --na if it means missing"
-            )
-        })
+        let others = (near.min(far), near.max(far));
+        is_wild.then_some(Doubt::WildValue { value: sign * end.last, others })
     })
-}
-
-fn shown(value: f64) -> String {
-    // Unlike Display, Debug gives huge numbers an exponent.
-    format!("{value:?}").trim_end_matches(".0").to_owned()
 }

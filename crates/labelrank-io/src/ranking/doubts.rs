@@ -1,77 +1,67 @@
 //! Notices about undeclared labels that are likely not meant as labels.
 
-use super::vocabulary::Names;
+use foldhash::HashSet;
+
 use crate::cell::text;
-use crate::wording::{counted, quoted};
+use crate::notice::Notice;
 
 const MAX_NOTICES: usize = 10;
 const NO_ANSWER: [&str; 7] = ["n/a", "#n/a", "na", "none", "null", "-", "."];
 /// What other notations put between and around labels; `a->b` leaves a hyphen behind.
 const FOREIGN_MARKS: [char; 12] = ['<', '~', '≻', '≺', '→', '-', '(', ')', '[', ']', '{', '}'];
 
-/// The notices for these names, which were mentioned `counts` times.
-pub fn notices(names: &Names, counts: &[usize]) -> Vec<String> {
-    let blank = names.iter().find(|name| NO_ANSWER.contains(&name.to_lowercase().as_str()));
-    let blank = blank.map(|name| {
-        format!(
-            "{} counts as a label; if it means no answer, name it in --na, and if not, declare \
-             the labels with --labels",
-            quoted(name)
-        )
-    });
-    let foreign = names.iter().find(|name| is_in_foreign_notation(name, names)).map(|name| {
-        format!(
-            "{} counts as one label, since only > and = join labels; if that is meant, declare \
-             the labels with --labels",
-            quoted(name)
-        )
-    });
-    blank.into_iter().chain(foreign).chain(slips(names, counts)).collect()
+/// The notices for these names, each with how often it was mentioned.
+pub fn notices(mentions: Vec<(&str, usize)>) -> Vec<Notice> {
+    let names = || mentions.iter().map(|&(name, _)| name);
+    let all: HashSet<&str> = names().collect();
+    let blank = names().find(|name| NO_ANSWER.contains(&name.to_lowercase().as_str()));
+    let blank = blank.map(|name| Notice::LabelLikeNoAnswer { label: name.to_owned() });
+    let foreign = names().find(|name| is_in_foreign_notation(name, &all));
+    let foreign = foreign.map(|name| Notice::LabelInForeignNotation { label: name.to_owned() });
+    blank.into_iter().chain(foreign).chain(slips(mentions)).collect()
 }
 
 /// Whether the name is nothing but other labels and foreign marks, as in `b<a` or `(b`.
-fn is_in_foreign_notation(name: &str, names: &Names) -> bool {
+fn is_in_foreign_notation(name: &str, names: &HashSet<&str>) -> bool {
     // A hyphen inside a name, as in `Pop-Rock`, is ordinary.
     let pieces = name.trim_matches(FOREIGN_MARKS).split(|c| c != '-' && FOREIGN_MARKS.contains(&c));
     !name.starts_with('-')
         && pieces.map(text::trim).all(|piece| piece != name && names.contains(piece))
 }
 
-fn slips(names: &Names, counts: &[usize]) -> Vec<String> {
+fn slips(mut mentions: Vec<(&str, usize)>) -> Vec<Notice> {
     const MAX_SUSPECTS: usize = 100;
-    let mut by_count: Vec<(usize, &String)> = counts.iter().copied().zip(names).collect();
-    by_count.sort_unstable();
-    let folded: Vec<String> = by_count.iter().map(|(_, name)| text::fold(name)).collect();
+    mentions.sort_unstable_by_key(|&(name, count)| (count, name));
+    let folded: Vec<String> = mentions.iter().map(|(name, _)| text::fold(name)).collect();
+    let mention = |at: usize| (mentions[at].0.to_owned(), mentions[at].1);
     let slip = |rare: usize| {
-        let (count, name) = by_count[rare];
-        let common = (rare + 1..by_count.len()).rfind(|&other| {
-            let is_inside =
-                count <= 2 && folded[other].len() >= 3 && folded[rare].contains(&folded[other]);
-            folded[rare] == folded[other]
-                || (by_count[other].0 >= 3 * count
-                    && (is_inside || resembles(&folded[rare], &folded[other])))
+        let (name, count) = (&folded[rare], mentions[rare].1);
+        let common = (rare + 1..mentions.len()).rfind(|&at| {
+            let other = &folded[at];
+            let is_inside = count <= 2 && other.len() >= 3 && name.contains(other);
+            name == other
+                || (mentions[at].1 >= 3 * count
+                    && (is_inside || resembles(name, other))
+                    && !differ_only_in_number(name, other))
         })?;
-        Some(format!(
-            "the label {} ({}) resembles {} ({}); if it is a slip, correct it, and if not, \
-                 declare the labels with --labels",
-            quoted(name),
-            counted(count, "time"),
-            quoted(by_count[common].1),
-            counted(by_count[common].0, "time"),
-        ))
+        Some(Notice::LabelLikeSlip { rare: mention(rare), common: mention(common) })
     };
-    (0..by_count.len().min(MAX_SUSPECTS)).filter_map(slip).take(MAX_NOTICES).collect()
+    (0..mentions.len().min(MAX_SUSPECTS)).filter_map(slip).take(MAX_NOTICES).collect()
 }
 
-/// Whether a slip of the hand could turn one into the other. `L1` and `L2` differ on purpose.
+/// `L1`, `L2` and `L10` differ on purpose.
+fn differ_only_in_number(a: &str, b: &str) -> bool {
+    let is_letter = |c: &char| !c.is_ascii_digit();
+    a.chars().filter(is_letter).eq(b.chars().filter(is_letter))
+}
+
+/// Whether a slip of the hand could turn one into the other.
 fn resembles(a: &str, b: &str) -> bool {
     const MAX_BYTES: usize = 80;
     let length = a.chars().count().max(b.chars().count());
-    let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
     let allowed = if length >= 8 { 2 } else { 1 };
     length >= 3
         && a.len().max(b.len()) <= MAX_BYTES
         && a.chars().count().abs_diff(b.chars().count()) <= allowed
         && strsim::osa_distance(a, b) <= allowed
-        && letters(a) != letters(b)
 }

@@ -16,6 +16,7 @@ pub use vocabulary::{find_labels, label_order};
 
 use crate::Result;
 use crate::cell::{Missing, text};
+use crate::notice::Notice;
 
 /// What [`parse_rankings`] gives.
 #[derive(Debug)]
@@ -27,6 +28,9 @@ pub struct Parsed {
     pub observations: Observations,
     /// What the user should know, such as a label that looks like a typing slip.
     pub notices: Vec<String>,
+    /// The same, for an interface to word in its own terms.
+    #[doc(hidden)]
+    pub typed_notices: Vec<Notice>,
 }
 
 /// Parses rankings such as `a>b=c`. An empty text observes nothing.

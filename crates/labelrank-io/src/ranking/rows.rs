@@ -7,7 +7,8 @@ use super::{Parsed, Vocabulary, letters};
 use crate::cell::text;
 use crate::error::refuse;
 use crate::memory::{Meter, reserve};
-use crate::wording::{Tally, quoted};
+use crate::notice::{self, Notice};
+use crate::wording::{Tally, option, option_set_to, phrase, quoted};
 use crate::{Error, Result, limits};
 
 /// A label's number and its [`Link`], in two bytes.
@@ -163,13 +164,9 @@ impl RankingRows {
             };
             pushed.map_err(|error| Error::new(error.message(&known.labels)).at_line(line))?;
         }
-        known.notices.extend(self.lone_labels.describe("row").map(|rows| {
-            format!(
-                "in {rows}, a label stands alone beside a comma and is compared with no other; \
-                 if the comma is part of a name, put that name in double quotes"
-            )
-        }));
-        Ok(Parsed { labels: known.labels, observations, notices: known.notices })
+        known.notices.extend(self.lone_labels.any().map(Notice::LoneLabels));
+        let notices = notice::sentences(&known.notices);
+        Ok(Parsed { labels: known.labels, observations, notices, typed_notices: known.notices })
     }
 }
 
@@ -195,11 +192,13 @@ fn check_letter_runs<'a>(
     let labels = labels.map(|chain| chain.iter().map(|token| token.label()));
     let Some(run) = letters::likely_run(&names, labels) else { return Ok(()) };
     let first = rows.find(|(_, tokens)| tokens.iter().any(|token| names[token.label()] == run));
-    let cause = format!(
-        "{} may be one label or a tie of one-letter labels; declare the labels, as in --labels {}",
+    let cause = phrase![
         quoted(run),
+        " may be one label or a tie of one-letter labels; declare the labels, as in ",
+        option("labels"),
+        " ",
         letters::suggested_labels(&names)
-    );
+    ];
     Err(Error::new(cause).at_line(first.map_or(1, |(line, _)| line)))
 }
 
@@ -218,15 +217,19 @@ fn check_is_ordered<'a>(
         n_filled += usize::from(!tokens.is_empty());
         n_ordered += usize::from(tokens.iter().any(|token| token.link() == Link::Below));
     }
-    let remedy = "if each row names only its best labels, add --unranked last";
-    if n_ordered == 0 {
-        refuse!("no usable row: none puts one label above another, as a>b does; {remedy}");
+    let remedy =
+        phrase!["if each row names only its best labels, add ", option_set_to("unranked", "last")];
+    match (n_filled, n_names, n_ordered) {
+        (0, ..) => refuse!("no usable row: every ranking is empty; fill them in, as a>b does"),
+        (_, 1, _) => refuse!("no usable row: all name the same label, but a ranking needs two"),
+        (.., 0) => {
+            refuse!(["no usable row: none puts one label above another, as a>b does; ", remedy])
+        }
+        _ if n_names >= MANY_NAMES && 100 * n_ordered < n_filled => refuse!([
+            format!("this looks like free text: {n_names} labels, and an order such as a>b "),
+            format!("in only {n_ordered} of {n_filled} rows; "),
+            remedy
+        ]),
+        _ => Ok(()),
     }
-    if n_names >= MANY_NAMES && 100 * n_ordered < n_filled {
-        refuse!(
-            "this looks like free text: {n_names} labels, and an order such as a>b in only \
-             {n_ordered} of {n_filled} rows; {remedy}"
-        );
-    }
-    Ok(())
 }

@@ -10,9 +10,10 @@ use super::doubts;
 use crate::Result;
 use crate::cell::text;
 use crate::error::refuse;
+use crate::notice::Notice;
 use crate::wording::{listed, quoted};
 
-pub type Names = IndexSet<String, RandomState>;
+type Names = IndexSet<String, RandomState>;
 
 /// Names by number. Until [`finish`](Self::finish), undeclared labels count as they came.
 pub struct Vocabulary {
@@ -27,7 +28,7 @@ pub struct Finished {
     pub labels: Labels,
     /// The final index of each label, by the number it had while reading.
     pub renumbered: Vec<usize>,
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
 }
 
 impl Vocabulary {
@@ -99,7 +100,8 @@ impl Vocabulary {
         let mut notices = Vec::new();
         if !self.is_declared() {
             names = label_order(&self.names).into_iter().map(|at| self.names[at].clone()).collect();
-            notices = doubts::notices(&self.names, &self.counts);
+            notices =
+                doubts::notices(self.names.iter().map(String::as_str).zip(self.counts).collect());
         }
         let renumbered = self.names.iter().filter_map(|name| names.get_index_of(name)).collect();
         Ok(Finished { labels: Labels::new(names)?, renumbered, notices })

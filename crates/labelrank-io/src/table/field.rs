@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Row;
 use crate::cell::{Notation, text};
-use crate::wording::quoted;
+use crate::wording::{option, phrase, quoted};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -34,8 +34,8 @@ impl Field {
         let cell = self.cell(row);
         let number = self.notation.number(cell).and_then(|number| {
             number.ok_or_else(|| {
-                let cause = "is not a number; correct it, or read it as missing with --na";
-                Error::new(format!("{} {cause}", quoted(cell)))
+                let cause = " is not a number; correct it, or read it as missing with ";
+                Error::new(phrase![quoted(cell), cause, option("na")])
             })
         });
         number.map_err(|error| self.place(row, error))

@@ -10,22 +10,22 @@ use crate::error::refuse;
 use crate::options::RANKING;
 use crate::ranking::Vocabulary;
 use crate::table::{Declared, Field, Table};
-use crate::wording::{listed, quoted};
+use crate::wording::{listed, option, quoted};
 use crate::{ReadOptions, Result};
 
 pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
     check(options)?;
     let unranked = options.unranked.unwrap_or_default();
     let (patterns, flag, measure) = if !options.ranks.is_empty() {
-        (&options.ranks, "--ranks", Measure::Ranks)
+        (&options.ranks, "ranks", Measure::Ranks)
     } else if !options.scores.is_empty() {
         let direction = match options.lower_is_better {
             true => Direction::LowerIsBetter,
             false => Direction::HigherIsBetter,
         };
-        (&options.scores, "--scores", Measure::Scores(direction))
+        (&options.scores, "scores", Measure::Scores(direction))
     } else if !options.order.is_empty() {
-        let fields = fields(table, &options.order, "--order", options)?;
+        let fields = fields(table, &options.order, "order", options)?;
         return Ok(Box::new(Choices::new(fields, Vocabulary::new(&options.labels)?, unranked)));
     } else {
         return ranking_column(table, options);
@@ -34,10 +34,14 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
     let mut fields = fields(table, patterns, flag, options)?;
     let Some(label_column) = &options.label_column else {
         if fields.len() == 1 {
-            refuse!(
-                "{flag} names one column; give a column for each label, or add --id and \
-                 --label-column if the table has a row for each label"
-            );
+            refuse!([
+                option(flag),
+                " names one column; give a column for each label, or add ",
+                option("id"),
+                " and ",
+                option("label_column"),
+                " if the table has a row for each label"
+            ]);
         }
         let wide = Wide::new(fields, &options.labels, measure, unranked);
         return Ok(Box::new(
@@ -46,7 +50,14 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
     };
     if fields.len() > 1 {
         let names = listed(fields.iter().map(|field| &field.name));
-        refuse!("with --label-column, {flag} takes one column, but it matches {names}");
+        refuse!([
+            "with ",
+            option("label_column"),
+            ", ",
+            option(flag),
+            " takes one column, but it matches ",
+            names
+        ]);
     }
     let label = table.require(label_column, "for --label-column")?;
     let vocabulary = Vocabulary::new(&options.labels)?;
@@ -55,20 +66,32 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
 
 fn check(options: &ReadOptions) -> Result<()> {
     let layouts = [
-        ("--ranking", options.ranking.is_some()),
-        ("--ranks", !options.ranks.is_empty()),
-        ("--scores", !options.scores.is_empty()),
-        ("--order", !options.order.is_empty()),
+        ("ranking", options.ranking.is_some()),
+        ("ranks", !options.ranks.is_empty()),
+        ("scores", !options.scores.is_empty()),
+        ("order", !options.order.is_empty()),
     ];
     let given: Vec<&str> = layouts.iter().filter(|(_, set)| *set).map(|&(flag, _)| flag).collect();
     if let [first, second, ..] = given[..] {
-        refuse!("{first} and {second} each name the target; give only one");
+        refuse!([option(first), " and ", option(second), " each name the target; give only one"]);
     }
-    if options.lower_is_better && given != ["--scores"] {
-        refuse!("--lower-is-better applies to --scores; among ranks, 1 is always best");
+    if options.lower_is_better && given != ["scores"] {
+        refuse!([
+            option("lower_is_better"),
+            " applies to ",
+            option("scores"),
+            "; among ranks, 1 is always best"
+        ]);
     }
-    if options.label_column.is_some() && !matches!(given[..], ["--ranks" | "--scores"]) {
-        refuse!("--label-column needs the column of values too: --scores COLUMN or --ranks COLUMN");
+    if options.label_column.is_some() && !matches!(given[..], ["ranks" | "scores"]) {
+        refuse!([
+            option("label_column"),
+            " needs the column of values too: ",
+            option("scores"),
+            " COLUMN or ",
+            option("ranks"),
+            " COLUMN"
+        ]);
     }
     Ok(())
 }
@@ -77,7 +100,7 @@ fn check(options: &ReadOptions) -> Result<()> {
 fn fields(
     table: &Table,
     patterns: &[String],
-    flag: &str,
+    flag: &'static str,
     options: &ReadOptions,
 ) -> Result<Vec<Field>> {
     let roles = [
@@ -95,13 +118,15 @@ fn fields(
     for pattern in patterns {
         let mut matches = table.matching(pattern)?;
         if matches.is_empty() {
-            return Err(table.lacks(pattern, &format!("for {flag}")));
+            return Err(table.lacks(pattern, &format!("for {}", option(flag))));
         }
         if table.find(pattern)?.is_some_and(|at| taken.contains(&at)) {
-            refuse!(
-                "{flag} names the column {}, which is ignored, has another role or is named twice",
-                quoted(pattern)
-            );
+            refuse!([
+                option(flag),
+                " names the column ",
+                quoted(pattern),
+                ", which is ignored, has another role or is named twice"
+            ]);
         }
         if !options.order.is_empty() {
             sort_by_number(&mut matches, table.header.names());
@@ -109,7 +134,7 @@ fn fields(
         fields.extend(matches.into_iter().filter(|&at| taken.insert(at)).map(|at| table.field(at)));
     }
     if fields.is_empty() {
-        refuse!("the columns of {flag} are ignored or have another role");
+        refuse!(["the columns of ", option(flag), " are ignored or have another role"]);
     }
     Ok(fields)
 }

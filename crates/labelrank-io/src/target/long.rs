@@ -5,9 +5,9 @@ use labelrank::{Direction, Unranked};
 use super::numbers::NumberRows;
 use super::{Measure, Outcome, Target};
 use crate::memory::reserve;
+use crate::notice::Notice;
 use crate::ranking::Vocabulary;
 use crate::table::{Field, Row};
-use crate::wording::counted;
 use crate::{Result, Role, limits};
 
 /// Stands for the score of a failed run until the worst score is known.
@@ -123,10 +123,7 @@ impl Target for Long {
         let mut outcome = rows.finish()?;
         outcome.notices.extend(known.notices);
         if n_repeated > 0 {
-            let pairs = counted(n_repeated, "pair");
-            outcome
-                .notices
-                .push(format!("averaged repeated measurements for {pairs} of id and label"));
+            outcome.notices.push(Notice::Averaged { n_pairs: n_repeated });
         }
         Ok(outcome)
     }

@@ -11,6 +11,7 @@ pub use layout::open;
 pub use long::{Failures, Long};
 pub use numbers::Measure;
 
+use crate::notice::Notice;
 use crate::table::Row;
 use crate::{Result, Role};
 
@@ -30,7 +31,7 @@ pub struct Outcome {
     pub labels: Labels,
     pub observations: Observations,
     pub scores: Option<Scores>,
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
     /// Whether some of the ranks are not the numbers that a ranking would have.
     pub has_odd_ranks: bool,
 }

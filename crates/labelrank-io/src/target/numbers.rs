@@ -4,8 +4,9 @@ use labelrank::{Direction, Labels, Observations, Scores, Unranked};
 
 use super::Outcome;
 use crate::memory::{self, reserve};
+use crate::notice::Notice;
 use crate::table::{Field, Row};
-use crate::wording::Tally;
+use crate::wording::{Tally, option, phrase};
 use crate::{Error, Result, limits};
 
 /// What the numbers are.
@@ -21,9 +22,12 @@ impl Measure {
     pub(super) fn read(self, field: &Field, row: &Row) -> Result<f64> {
         let value = field.number(row)?;
         if self == Self::Ranks && value < 0.0 {
-            let cause = format!(
-                "the rank {value} is negative; 1 is best, scores go in --scores, and codes for no answer in --na"
-            );
+            let cause = phrase![
+                format!("the rank {value} is negative; 1 is best, scores go in "),
+                option("scores"),
+                ", and codes for no answer in ",
+                option("na")
+            ];
             return Err(field.place(row, Error::new(cause)));
         }
         Ok(value)
@@ -76,16 +80,9 @@ impl NumberRows {
 
     pub fn finish(self) -> Result<Outcome> {
         let Self { labels, mut observations, .. } = self;
-        let mut notices = Vec::from_iter(self.skipping.describe("row").map(|rows| {
-            format!(
-                "the ranks skip numbers in {rows}; only their order counts, so a skipped place is \
-                 not kept for an unranked label (scores go in --scores)"
-            )
-        }));
+        let mut notices = Vec::from_iter(self.skipping.any().map(Notice::SkippedRanks));
         if self.from_zero > 0 && self.from_zero == observations.n_rows() {
-            let notice = "every row has one rank of 0, which means unobserved; if the ranks count \
-                          from 0, give the columns as --scores with --lower-is-better";
-            notices.push(notice.to_owned());
+            notices.push(Notice::RanksFromZero);
         }
         let mut scores = None;
         if let Measure::Scores(direction) = self.measure {

@@ -3,6 +3,7 @@
 use labelrank::Unranked;
 
 use super::{Outcome, Target};
+use crate::notice::Notice;
 use crate::ranking::{Parsed, RankingRows, Vocabulary};
 use crate::table::{Field, Row};
 use crate::wording::Tally;
@@ -75,15 +76,13 @@ impl Target for Choices {
 
     fn finish(self: Box<Self>, _: &[u64]) -> Result<Outcome> {
         let mut outcome = Outcome::from(self.rows.finish(self.unranked)?);
-        outcome.notices.extend(self.skipping.describe("row").map(|rows| {
-            format!("a choice follows an empty one in {rows}; it moves up to fill the place")
-        }));
+        outcome.notices.extend(self.skipping.any().map(Notice::SkippedChoices));
         Ok(outcome)
     }
 }
 
 impl From<Parsed> for Outcome {
-    fn from(Parsed { labels, observations, notices }: Parsed) -> Self {
+    fn from(Parsed { labels, observations, typed_notices: notices, .. }: Parsed) -> Self {
         Self { labels, observations, scores: None, notices, has_odd_ranks: false }
     }
 }

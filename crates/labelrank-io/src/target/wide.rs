@@ -5,9 +5,10 @@ use labelrank::{Labels, Unranked};
 
 use super::numbers::NumberRows;
 use super::{Measure, Outcome, Target};
+use crate::notice::Notice;
 use crate::ranking::Vocabulary;
 use crate::table::{Field, Row};
-use crate::wording::{listed, quoted};
+use crate::wording::quoted;
 use crate::{Error, Result, Role};
 
 pub struct Wide {
@@ -79,10 +80,10 @@ impl Target for Wide {
         let mut outcome = self.rows.finish()?;
         let with_column: HashSet<usize> = self.fields.iter().map(|&(_, label)| label).collect();
         let names = outcome.labels.names().iter().enumerate();
-        let absent =
-            listed(names.filter(|(at, _)| !with_column.contains(at)).map(|(_, name)| name));
-        if !absent.is_empty() {
-            outcome.notices.push(format!("there is no column for {absent}, so no row ranks that"));
+        let absent = names.filter(|(at, _)| !with_column.contains(at));
+        let labels: Vec<String> = absent.map(|(_, name)| name.clone()).collect();
+        if !labels.is_empty() {
+            outcome.notices.push(Notice::LabelsWithoutColumn { labels });
         }
         Ok(outcome)
     }

@@ -1,0 +1,193 @@
+//! The words of each notice.
+
+use labelrank::internal::{Terms, Wording};
+
+use super::{Doubt, Lookalike, Notice, Reason};
+use crate::wording::{Phrase, Tally, counted, listed, option, option_set_to, phrase, quoted};
+
+impl Wording for Notice {
+    fn words(&self, terms: &dyn Terms) -> String {
+        self.phrase("line").words(terms)
+    }
+}
+
+impl Notice {
+    /// The sentence for a table in memory, which has rows where a file has lines.
+    pub fn words_by_row(&self, terms: &dyn Terms) -> String {
+        self.phrase("row").words(terms)
+    }
+
+    fn phrase(&self, unit: &str) -> Phrase {
+        let rows = |tally: &Tally| tally.located("row", unit);
+        let declare = || phrase!["declare the labels with ", option("labels")];
+        match self {
+            Self::File { file, words } => phrase![file, ": ", words.clone()],
+            Self::Plain(sentence) => sentence.into(),
+            Self::RepeatedId { id, line } => phrase![
+                format!("the id {} comes again on {unit} {line}; ", quoted(id)),
+                "each row is its own case, and ",
+                option("group"),
+                " keeps the rows of an id together in cross-validation"
+            ],
+            Self::LeftOut { columns, reason } => {
+                let (noun, subject) =
+                    if columns.len() == 1 { ("column", "it") } else { ("columns", "each") };
+                let start = format!("left out {noun} {}, since {subject} ", listed(columns));
+                phrase![start, reason.phrase()]
+            }
+            Self::Doubtful { column, doubt } => {
+                phrase!["column ", quoted(column), " ", doubt.phrase()]
+            }
+            Self::MoreDoubtful { n_columns } => {
+                phrase!["left out the notices on ", counted(*n_columns, "more column")]
+            }
+            Self::UnseenCategories { column, rows: tally, levels } => phrase![
+                format!("in {}, column {} ", rows(tally), quoted(column)),
+                "has a category that the model does not know: ",
+                listed(levels)
+            ],
+            Self::LabelLikeNoAnswer { label } => phrase![
+                quoted(label),
+                " counts as a label; if it means no answer, name it in ",
+                option("na"),
+                ", and if not, ",
+                declare()
+            ],
+            Self::LabelInForeignNotation { label } => phrase![
+                quoted(label),
+                " counts as one label, since only > and = join labels; if that is meant, ",
+                declare()
+            ],
+            Self::LabelLikeSlip { rare, common } => {
+                let [rare, common] = [rare, common]
+                    .map(|(name, count)| format!("{} ({})", quoted(name), counted(*count, "time")));
+                phrase![
+                    format!("the label {rare} resembles {common}; "),
+                    "if it is a slip, correct it, and if not, ",
+                    declare()
+                ]
+            }
+            Self::LabelsWithoutColumn { labels } => {
+                phrase!["there is no column for ", listed(labels), ", so no row ranks that"]
+            }
+            Self::AbsentLabels(tally) => phrase![
+                format!("labels are absent from {} and count as unobserved (", rows(tally)),
+                option_set_to("unranked", "unknown"),
+                "); use ",
+                option_set_to("unranked", "last"),
+                " if the rows are top-k lists"
+            ],
+            Self::LoneLabels(tally) => phrase![
+                format!("in {}, a label stands alone beside a comma ", rows(tally)),
+                "and is compared with no other; if the comma is part of a name, put that name in \
+                 double quotes"
+            ],
+            Self::SkippedChoices(tally) => phrase![
+                format!("a choice follows an empty one in {}; ", rows(tally)),
+                "it moves up to fill the place"
+            ],
+            Self::SkippedRanks(tally) => phrase![
+                format!("the ranks skip numbers in {}; ", rows(tally)),
+                "only their order counts, so a skipped place is not kept for an unranked label \
+                 (scores go in ",
+                option("scores"),
+                ")"
+            ],
+            Self::RanksFromZero => phrase![
+                "every row has one rank of 0, which means unobserved; if the ranks count from 0, \
+                 give the columns as ",
+                option("scores"),
+                " with ",
+                option("lower_is_better")
+            ],
+            Self::Averaged { n_pairs } => phrase![
+                "averaged repeated measurements for ",
+                counted(*n_pairs, "pair"),
+                " of id and label"
+            ],
+            Self::MatchedByPosition => phrase![
+                "rows are matched by position; to join them, give both tables a column of ids and \
+                 name it in ",
+                option("id")
+            ],
+            Self::CompletedPredictions(count) => phrase![
+                format!("completed {} with ties or absent labels: ", counted(*count, "prediction")),
+                "absent labels go last, and label order breaks ties"
+            ],
+            Self::SparePredictions(count) => {
+                phrase!["left out ", counted(*count, "prediction"), " whose id is not in the truth"]
+            }
+        }
+    }
+}
+
+impl Reason {
+    /// The rest of a sentence that starts with "it".
+    pub(crate) fn phrase(&self) -> Phrase {
+        match self {
+            Self::Ignored => "is ignored".into(),
+            Self::Unnamed => "has no name".into(),
+            Self::HoldsRankings => "holds rankings and might give away the answer".into(),
+            Self::AlsoInFeatures => "is also in the table of features".into(),
+            Self::VariesWithinId => "varies within an id".into(),
+            Self::Empty => "has no values".into(),
+            Self::Constant => "has the same text in every row".into(),
+            Self::NearlyUnique => phrase![
+                "is text that differs in nearly every row (",
+                option("categorical"),
+                " keeps it)"
+            ],
+            Self::Lookalike(lookalike) => lookalike.text().into(),
+        }
+    }
+}
+
+impl Lookalike {
+    fn text(self) -> &'static str {
+        match self {
+            Self::Numbers => {
+                "holds numbers as text, and is read as categories; give it a numeric or a \
+                 categorical type"
+            }
+            Self::NumbersWithUnits => {
+                "has numbers with units, which count as text (remove the units)"
+            }
+            Self::Dates => {
+                "has dates of an unknown form, which count as text (write them as 2024-01-31)"
+            }
+        }
+    }
+}
+
+impl Doubt {
+    /// The rest of a sentence that starts with the column's name.
+    fn phrase(&self) -> Phrase {
+        match self {
+            Self::LikelyId => phrase![
+                "looks like an id but is used as a feature; name it in ",
+                option("id"),
+                " or ",
+                option("ignore")
+            ],
+            &Self::WildValue { value, others: (from, to) } => {
+                let [value, from, to] = [value, from, to].map(shown);
+                phrase![
+                    format!("has {value} among values from {from} to {to}, "),
+                    "which then look almost alike to a model; correct it, or name it in ",
+                    option("na"),
+                    " if it means missing"
+                ]
+            }
+            Self::Lookalike(lookalike) => lookalike.text().into(),
+            Self::CaseTwins(first, second) => phrase![
+                format!("has both {} and {}, ", quoted(first), quoted(second)),
+                "which count as two categories"
+            ],
+        }
+    }
+}
+
+fn shown(value: f64) -> String {
+    // Unlike Display, Debug gives huge numbers an exponent.
+    format!("{value:?}").trim_end_matches(".0").to_owned()
+}
