@@ -1,10 +1,9 @@
 //! A file that appears whole or not at all.
 
-use std::fs::{self, File, OpenOptions};
-use std::io::{self, BufWriter, Write};
+use std::ffi::OsStr;
+use std::fs::{self, File, OpenOptions, Permissions};
+use std::io::{self, BufWriter, IsTerminal, Seek, Write};
 use std::path::{Path, PathBuf};
-
-use tempfile::TempPath;
 
 use crate::{Error, Result};
 
@@ -13,14 +12,15 @@ const MAX_LINKS: usize = 40;
 
 /// Output that replaces its destination only at [`commit`](Self::commit).
 ///
-/// Until then, and if it is dropped, an existing file stays as it was. A replaced file keeps its
+/// Until then, and if it is dropped, an existing file stays as it was, and the new content has no
+/// name, so that a process that is killed leaves nothing behind. A replaced file keeps its
 /// permissions, and a symbolic link stays one. A device or a pipe is written directly.
 #[derive(Debug)]
 pub struct OutputFile {
     name: PathBuf,
     file: BufWriter<File>,
-    /// The temporary file, and the place to move it to.
-    pending: Option<(TempPath, PathBuf)>,
+    /// Where the file goes at the end; `None` if it is written directly.
+    destination: Option<PathBuf>,
 }
 
 impl OutputFile {
@@ -31,27 +31,36 @@ impl OutputFile {
     }
 
     fn open(path: &Path) -> io::Result<Self> {
-        let existing = fs::metadata(path).ok();
-        let destination = follow_links(path)?;
-        let is_replaceable = existing.as_ref().is_none_or(fs::Metadata::is_file);
-        let Some(destination) = destination.filter(|_| is_replaceable) else {
-            let file = BufWriter::new(OpenOptions::new().append(true).open(path)?);
-            return Ok(Self { name: path.to_owned(), file, pending: None });
+        let existing = match fs::metadata(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            found => Some(found?),
         };
-        if existing.is_some() {
-            // Renaming would pass over the protection of a file that is read-only.
-            OpenOptions::new().write(true).open(path)?;
-        }
-        // Opened as any new file is, and not with the owner-only mode of a temporary one.
-        let create = |path: &Path| File::create_new(path);
-        let temporary =
-            tempfile::Builder::new().prefix(".labelrank-").make_in(folder(&destination), create)?;
-        let (file, temporary) = temporary.into_parts();
-        if let Some(existing) = existing {
-            file.set_permissions(existing.permissions())?;
-        }
-        let file = BufWriter::new(file);
-        Ok(Self { name: path.to_owned(), file, pending: Some((temporary, destination)) })
+        let is_replaceable = existing.as_ref().is_none_or(fs::Metadata::is_file);
+        let destination = follow_links(path)?.filter(|_| is_replaceable);
+        let file = match &destination {
+            None => {
+                let mut file = OpenOptions::new().append(true).open(path)?;
+                // A device that takes no data refuses even an empty write.
+                let _ = file.write(&[])?;
+                file
+            }
+            Some(destination) if !ends_in_file_name(destination) => {
+                return Err(io::Error::other("this names a folder; give the name of a file"));
+            }
+            Some(destination) => {
+                if existing.is_some() {
+                    // Renaming would pass over the protection of a file that is read-only.
+                    OpenOptions::new().write(true).open(path)?;
+                }
+                tempfile::tempfile_in(folder(destination))?
+            }
+        };
+        Ok(Self { name: path.to_owned(), file: BufWriter::new(file), destination })
+    }
+
+    /// Whether the destination is a terminal.
+    pub fn is_terminal(&self) -> bool {
+        self.file.get_ref().is_terminal()
     }
 
     /// Syncs the content to the disk and moves it into place.
@@ -61,9 +70,14 @@ impl OutputFile {
 
     fn finish(&mut self) -> io::Result<()> {
         self.file.flush()?;
-        let Some((temporary, destination)) = self.pending.take() else { return Ok(()) };
-        self.file.get_ref().sync_all()?;
-        temporary.persist(&destination)?;
+        let Some(destination) = self.destination.take() else { return Ok(()) };
+        let file = self.file.get_ref();
+        let permissions = fs::metadata(&destination).ok().map(|found| found.permissions());
+        // Only a file with a name can replace another in one step.
+        let named = tempfile::Builder::new()
+            .prefix(".labelrank-")
+            .make_in(folder(&destination), |path| give_name(file, path, permissions.as_ref()))?;
+        named.into_temp_path().persist(&destination)?;
         // The file is in place by now, and not every system can sync a folder.
         let _ = File::open(folder(&destination)).and_then(|folder| folder.sync_all());
         Ok(())
@@ -92,6 +106,36 @@ pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
     output.commit()
 }
 
+/// Puts a nameless file's content on the disk at `path`, which must be free.
+fn give_name(mut file: &File, path: &Path, permissions: Option<&Permissions>) -> io::Result<()> {
+    let permit = |file: &File| permissions.map_or(Ok(()), |to| file.set_permissions(to.clone()));
+    // Most of Linux's file systems can link the file itself. Anywhere else it is copied.
+    #[cfg(target_os = "linux")]
+    {
+        use std::os::fd::AsRawFd;
+
+        use rustix::fs::{AtFlags, CWD, linkat};
+
+        permit(file)?;
+        file.sync_all()?;
+        let descriptor = format!("/proc/self/fd/{}", file.as_raw_fd());
+        if linkat(CWD, descriptor, CWD, path, AtFlags::SYMLINK_FOLLOW).is_ok() {
+            return Ok(());
+        }
+    }
+    file.rewind()?;
+    let mut copy = File::create_new(path)?;
+    let copied = permit(&copy).and_then(|()| io::copy(&mut file, &mut copy));
+    copied.and_then(|_| copy.sync_all()).inspect_err(|_| drop(fs::remove_file(path)))
+}
+
+/// False for `new/` and `new/.`, which `Path::file_name` reads as `new`.
+fn ends_in_file_name(path: &Path) -> bool {
+    let ends_in =
+        |name: &OsStr| path.as_os_str().as_encoded_bytes().ends_with(name.as_encoded_bytes());
+    path.file_name().is_some_and(ends_in)
+}
+
 fn folder(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
@@ -111,4 +155,18 @@ fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
         }
     }
     Err(io::Error::other("too many levels of symbolic links"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_cannot_be_linked_is_copied() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut deleted = tempfile::NamedTempFile::new_in(&folder).unwrap().into_file();
+        deleted.write_all(b"content").unwrap();
+        give_name(&deleted, &folder.path().join("named"), None).unwrap();
+        assert_eq!(fs::read(folder.path().join("named")).unwrap(), b"content");
+    }
 }

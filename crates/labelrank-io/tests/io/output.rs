@@ -24,6 +24,9 @@ fn an_existing_file_changes_only_at_commit() {
     let path = folder.file("out", "old");
     let mut output = OutputFile::create(&path).unwrap();
     output.write_all(b"half").and_then(|()| output.flush()).unwrap();
+    // Nothing is left to clean up if the process is killed now.
+    #[cfg(unix)]
+    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 1);
     drop(output);
     assert_eq!(fs::read(&path).unwrap(), b"old");
     assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 1);
@@ -35,7 +38,9 @@ fn an_existing_file_changes_only_at_commit() {
 fn a_destination_that_cannot_be_written_is_known_at_once() {
     let folder = Folder::new();
     says(&OutputFile::create(folder.0.path().join("no/out")).unwrap_err().to_string(), &["no/out"]);
-    assert!(OutputFile::create(folder.0.path()).is_err());
+    for name in ["", "new/", "new/.", &"x".repeat(300)] {
+        assert!(OutputFile::create(folder.0.path().join(name)).is_err(), "{name}");
+    }
 }
 
 #[cfg(unix)]
