@@ -1,12 +1,16 @@
 //! Models in, and results out to a file or to standard output.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, StdoutLock, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, IsTerminal, Read, Stdout, Write};
+#[cfg(unix)]
+use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use labelrank::{Model, Runtime};
 use labelrank_io::{Conventions, OutputFile};
+
+use crate::printable::PrintableLines;
 
 const SIGNATURE_BYTES: u64 = 8;
 
@@ -42,11 +46,14 @@ pub fn check_destination<'a>(
     inputs: impl IntoIterator<Item = &'a Path>,
 ) -> Result<()> {
     // Opening and closing a named pipe would end it for its reader.
-    let is_stream = fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir());
-    if is_stream || path == Path::new("-") {
+    #[cfg(unix)]
+    if path.metadata().is_ok_and(|found| found.file_type().is_fifo()) {
         return Ok(());
     }
-    if let Ok(real) = path.canonicalize() {
+    if path == Path::new("-") {
+        return Ok(());
+    }
+    if let Some(real) = path.canonicalize().ok().filter(|real| real.is_file()) {
         // An input that is a folder is an ASlib scenario.
         let is_scenario_file =
             real.ends_with("description.txt") || real.extension().is_some_and(|end| end == "arff");
@@ -63,36 +70,59 @@ pub fn check_destination<'a>(
     Ok(())
 }
 
-pub enum Output {
-    Stdout(BufWriter<StdoutLock<'static>>),
+/// Results on their way out. A file or a pipe gets them exactly, and a terminal escaped.
+pub struct Output {
+    sink: Sink,
+    terminal: Option<PrintableLines>,
+}
+
+enum Sink {
+    Stdout(BufWriter<Stdout>),
     File(OutputFile),
 }
 
 impl Output {
     pub fn stdout() -> Self {
-        Self::Stdout(BufWriter::new(io::stdout().lock()))
+        let terminal = io::stdout().is_terminal().then(PrintableLines::default);
+        Self { sink: Sink::Stdout(BufWriter::new(io::stdout())), terminal }
     }
 
     /// The file at `path`, or standard output for `-`.
     pub fn create(path: &Path) -> Result<Self> {
-        Ok(if path == Path::new("-") {
-            Self::stdout()
-        } else {
-            Self::File(OutputFile::create(path)?)
-        })
+        if path == Path::new("-") {
+            return Ok(Self::stdout());
+        }
+        let file = OutputFile::create(path)?;
+        let terminal = file.is_terminal().then(PrintableLines::default);
+        Ok(Self { sink: Sink::File(file), terminal })
     }
 
     /// Ends the output. A file takes its place only now.
-    pub fn commit(self) -> Result<()> {
-        match self {
-            Self::Stdout(mut stdout) => stdout.flush().map_err(in_stdout)?,
-            Self::File(file) => file.commit()?,
+    pub fn commit(mut self) -> Result<()> {
+        if let Some(lines) = &mut self.terminal {
+            self.sink.write_all(lines.rest().as_bytes())?;
+        }
+        match self.sink {
+            Sink::Stdout(_) => self.sink.flush()?,
+            Sink::File(file) => file.commit()?,
         }
         Ok(())
     }
 }
 
 impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let Some(lines) = &mut self.terminal else { return self.sink.write(bytes) };
+        self.sink.write_all(lines.push(bytes).as_bytes())?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.sink.flush()
+    }
+}
+
+impl Write for Sink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match self {
             Self::Stdout(stdout) => stdout.write(bytes).map_err(in_stdout),

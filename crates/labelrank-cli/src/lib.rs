@@ -3,12 +3,15 @@
 mod args;
 mod commands;
 mod files;
+mod printable;
 mod terminal;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 
 use clap::Parser;
+
+use crate::printable::printable;
 
 const SUCCESS: u8 = 0;
 const FAILURE: u8 = 1;
@@ -22,7 +25,7 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     let cli = match args::Cli::try_parse_from(&words) {
         Ok(cli) => cli,
         Err(error) => {
-            let _ = error.print();
+            let _ = print_usage(&error, &words);
             return if error.use_stderr() { USAGE } else { SUCCESS };
         }
     };
@@ -31,10 +34,20 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
         // Whoever closed the pipe, as `head` does, has all that they wanted.
         Err(error) if is_closed_pipe(&error) => SUCCESS,
         Err(error) => {
-            let _ = writeln!(io::stderr(), "error: {}", terminal::printable(&message(&error)));
+            let _ = writeln!(io::stderr(), "error: {}", printable(&message(&error)));
             FAILURE
         }
     }
+}
+
+/// A usage error quotes arguments, so it has colors only if none of them could drive the terminal.
+fn print_usage(error: &clap::Error, words: &[OsString]) -> io::Result<()> {
+    let has_controls = |word: &OsString| word.to_string_lossy().contains(char::is_control);
+    if !error.use_stderr() || !words.iter().any(has_controls) {
+        return error.print();
+    }
+    let text = error.to_string();
+    text.lines().try_for_each(|line| writeln!(io::stderr(), "{}", printable(line)))
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

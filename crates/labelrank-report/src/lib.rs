@@ -56,7 +56,19 @@ pub fn html(report: &Report, title: &str, command: Option<&str>) -> String {
         setup: Setup::new(&lineup),
         lineup: &lineup,
     };
-    page.to_string()
+    without_controls(&page.to_string())
+}
+
+/// HTML allows no control character but white space, not even as a reference, so they are spelled.
+fn without_controls(page: &str) -> String {
+    let mut shown = String::with_capacity(page.len());
+    for c in page.chars() {
+        match c.is_control() && !matches!(c, '\n' | '\r' | '\t') {
+            true => shown.extend(c.escape_unicode()),
+            false => shown.push(c),
+        }
+    }
+    shown
 }
 
 #[derive(Template)]

@@ -1,10 +1,10 @@
 //! A report's results by method, each with the name and the look that it keeps throughout the page.
 
 use labelrank::Options;
-use labelrank::evaluation::{DropMode, MethodResult, Report};
+use labelrank::evaluation::{DropMode, Measure, MethodResult, Report};
 
 use crate::chart::Style;
-use crate::measure::Measure;
+use crate::measure::ShownMeasure;
 use crate::number;
 
 /// One method or baseline.
@@ -62,7 +62,7 @@ impl<'a> Lineup<'a> {
     }
 
     pub fn has_scores(&self) -> bool {
-        self.entries.iter().any(|entry| entry.main().metric("regret_at_1").is_some())
+        self.entries.iter().any(|entry| entry.main().metric_of(Measure::Regret(1)).is_some())
     }
 
     /// The entry that a result belongs to.
@@ -70,11 +70,11 @@ impl<'a> Lineup<'a> {
         self.entries.iter().find(|entry| entry.name == result.method)
     }
 
-    /// The measure of this name, with digits that suit all of its values in the report.
-    pub fn measure(&self, name: &str) -> Measure {
-        let means = self.report.results.iter().filter_map(|result| result.metric(name));
+    /// The measure with digits that suit all of its values in the report.
+    pub fn measure(&self, measure: Measure) -> ShownMeasure {
+        let means = self.report.results.iter().filter_map(|result| result.metric_of(measure));
         let largest = means.map(|metric| metric.mean.abs()).fold(0.0, f64::max);
-        Measure::new(name, largest, self.report.data.direction)
+        ShownMeasure::new(measure, largest)
     }
 
     /// How labels were deleted, to follow the word "deleted".

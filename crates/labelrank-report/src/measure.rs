@@ -1,61 +1,23 @@
-//! The measures in a reader's words.
+//! A measure with the digits that its values are shown in.
 
-use labelrank::Direction;
-use labelrank::evaluation::Metric;
+use labelrank::evaluation::{Measure, Metric, Unit};
 
 use crate::number::Format;
 
-/// Which values of a measure are good.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Goal {
-    High,
-    Low,
-    /// The measure only describes.
-    Neither,
-}
-
-pub struct Measure {
-    /// As in JSON, such as `regret_at_3`.
-    pub name: String,
-    pub title: String,
-    pub goal: Goal,
+pub struct ShownMeasure {
+    pub measure: Measure,
     pub format: Format,
 }
 
-impl Measure {
+impl ShownMeasure {
     /// `largest` is the greatest magnitude that will be shown.
-    pub fn new(name: &str, largest: f64, direction: Option<Direction>) -> Self {
-        use Goal::{High, Low, Neither};
-        let (unit, percent, amount) = (Format::Fixed(3), Format::Percent(1), Format::fit(largest));
-        let score = if direction == Some(Direction::LowerIsBetter) { Low } else { High };
-        let (stem, picks) = name.split_once("_at_").unwrap_or((name, ""));
-        let (title, goal, format) = match stem {
-            "kendall_tau" => ("Kendall tau", High, unit),
-            "kendall_distance" => ("Kendall distance", Low, amount),
-            "footrule" => ("Footrule correlation", High, unit),
-            "footrule_distance" => ("Footrule distance", Low, amount),
-            "spearman_rho" => ("Spearman rho", High, unit),
-            "spearman_distance" => ("Spearman distance", Low, amount),
-            "reciprocal_rank" => ("Reciprocal rank", High, unit),
-            "ndcg" => ("NDCG", High, unit),
-            "hit_rate" => ("Hit rate", High, percent),
-            "mean_score" => ("Mean score", score, amount),
-            "regret" => ("Regret", Low, amount),
-            "gap_closed" => ("Gap closed", High, percent),
-            "oracle_score" => ("Best possible score", Neither, amount),
-            "unobserved_pick_rate" => ("First pick not observed", Neither, percent),
-            "shortlist_coverage" => ("Shortlist coverage", Neither, percent),
-            "shortlist_size" => ("Shortlist size", Low, amount),
-            "interval_coverage" => ("Interval coverage", Neither, percent),
-            "interval_width" => ("Interval width", Low, amount),
-            _ => (stem, Neither, amount),
+    pub fn new(measure: Measure, largest: f64) -> Self {
+        let format = match measure.unit() {
+            Unit::Coefficient => Format::Fixed(3),
+            Unit::Share => Format::Percent(1),
+            _ => Format::fit(largest),
         };
-        let title = match picks {
-            "" => title.to_owned(),
-            "1" => format!("{title} of the first pick"),
-            _ => format!("{title} of {picks} picks"),
-        };
-        Self { name: name.to_owned(), title, goal, format }
+        Self { measure, format }
     }
 
     pub fn interval(&self, metric: &Metric) -> String {

@@ -58,11 +58,10 @@ impl Score {
 
         let mut table = Table::new(["measure", "mean", "95% interval"]).numbers(1..);
         for metric in &card.metrics {
-            let name = &metric.name;
             table.row([
-                name,
-                &measures::value(name, metric.mean),
-                &measures::interval(name, metric.interval),
+                &metric.name,
+                &measures::value(metric.measure, metric.mean),
+                &measures::interval(metric.measure, metric.interval),
             ]);
         }
         let mut page = Page::default();

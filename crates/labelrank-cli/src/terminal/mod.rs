@@ -11,18 +11,7 @@ pub use progress::with_progress;
 pub use table::Table;
 
 use crate::files::Output;
-
-/// The text with control characters escaped, so that a cell cannot drive the terminal.
-pub fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        match c.is_control() {
-            true => shown.extend(c.escape_default()),
-            false => shown.push(c),
-        }
-    }
-    shown
-}
+use crate::printable::printable;
 
 pub fn notices(notices: impl IntoIterator<Item = impl AsRef<str>>) {
     for notice in notices {

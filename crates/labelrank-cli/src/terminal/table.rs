@@ -3,7 +3,7 @@
 use comfy_table::CellAlignment;
 use comfy_table::presets::NOTHING;
 
-use super::printable;
+use crate::printable::printable;
 
 pub struct Table {
     table: comfy_table::Table,

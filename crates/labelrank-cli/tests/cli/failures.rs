@@ -108,3 +108,57 @@ fn a_table_larger_than_memory_is_refused() {
     assert_eq!(output.status.code(), Some(1));
     says(&String::from_utf8_lossy(&output.stderr), &["long.csv", "out of memory"]);
 }
+
+#[test]
+fn a_destination_that_cannot_be_written_is_refused_before_any_input_is_read() {
+    let (desk, too_long) = (Desk::new(), "x".repeat(300));
+    let full = cfg!(target_os = "linux").then_some("/dev/full");
+    for path in ["no/out", "new/", "new/.", ".", "music.csv/out", &too_long].into_iter().chain(full)
+    {
+        for start in [
+            "fit absent -o",
+            "predict absent absent -o",
+            "evaluate absent --report",
+            "evaluate absent --predictions",
+        ] {
+            desk.fails(&format!("{start} {path}"), 1, &[&format!("error: {path}: ")]);
+        }
+    }
+}
+
+#[test]
+fn control_characters_never_reach_the_terminal() {
+    let desk = Desk::new();
+    desk.write("t.csv", "x\x07,ranking\n1,a\x1b>b\u{9b}\n2,b\u{9b}>a\x1b\n3,a\x1b>b\u{9b}\n");
+    for (line, code) in [
+        ("inspect t.csv", 0),
+        ("consensus t.csv", 0),
+        ("evaluate t.csv --method lwd --importance", 0),
+        ("inspect t.csv --id \x1b", 1),
+        ("fit t.csv -o m --method \x07\u{9b}", 2),
+    ] {
+        let Outcome { code: found, stdout, stderr } = desk.run(line, "");
+        let text = stdout + &stderr;
+        assert!(found == code && text.contains(r"\u{"), "{text:?}");
+        assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{text:?}");
+    }
+}
+
+#[test]
+fn a_command_that_is_killed_while_it_writes_leaves_no_file() {
+    let desk = Desk::with_model("");
+    let listeners = desk.read("listeners.csv");
+    let (header, rows) = listeners.split_once('\n').unwrap();
+    let mut child = Command::new(env!("CARGO_BIN_EXE_labelrank"))
+        .current_dir(desk.path(""))
+        .args(["predict", "m.lrk", "-", "-o", "out.csv"])
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
+    // Far more than a pipe and the reader's sample hold, so the output is open once it is taken.
+    let input = format!("{header}\n{}", rows.repeat((4 << 20) / rows.len()));
+    std::io::Write::write_all(child.stdin.as_mut().unwrap(), input.as_bytes()).unwrap();
+    child.kill().unwrap();
+    assert!(!child.wait().unwrap().success());
+    assert_eq!(std::fs::read_dir(desk.path("")).unwrap().count(), 3);
+}

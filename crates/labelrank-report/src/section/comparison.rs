@@ -1,42 +1,48 @@
 //! The methods against the baseline.
 
-use labelrank::evaluation::{Difference, Metric};
+use labelrank::evaluation::{Difference, Measure, Metric};
 
 use crate::chart::{Figure, Intervals, Row};
 use crate::lineup::{Entry, Lineup};
-use crate::measure::Measure;
+use crate::measure::ShownMeasure;
 
 /// The measure that decides the conclusion comes first.
-const HEADLINES: [(&str, &str); 3] = [
-    ("regret_at_1", "How far its score is from the best label's. Lower is better; 0 is perfect."),
-    ("kendall_tau", "How well the whole order agrees with the truth: 1 is perfect, 0 is chance."),
-    ("hit_rate_at_1", "How often the label ranked first is truly a best one."),
+const HEADLINES: [(Measure, &str); 3] = [
+    (
+        Measure::Regret(1),
+        "How far its score is from the best label's. Lower is better; 0 is perfect.",
+    ),
+    (
+        Measure::KendallTau,
+        "How well the whole order agrees with the truth: 1 is perfect, 0 is chance.",
+    ),
+    (Measure::HitRate(1), "How often the label ranked first is truly a best one."),
 ];
 
 pub fn comparisons(lineup: &Lineup) -> Vec<Intervals> {
-    let chart = |(name, caption): (&str, &str)| {
-        let measure = lineup.measure(name);
+    let chart = |(measure, caption): (Measure, &str)| {
+        let shown = lineup.measure(measure);
         let rows = lineup.entries.iter().filter_map(|entry| {
-            let metric = entry.main().metric(name)?;
-            let difference = metric.difference.as_ref().map(|one| difference(one, &measure));
+            let metric = entry.main().metric_of(measure)?;
+            let difference = metric.difference.as_ref().map(|one| difference(one, &shown));
             let baseline = || Figure { text: "baseline".to_owned(), ..Figure::default() };
-            Some(row(entry, metric, &measure, difference.unwrap_or_else(baseline)))
+            Some(row(entry, metric, &shown, difference.unwrap_or_else(baseline)))
         });
         let rows: Vec<Row> = rows.collect();
         let better_baseline = lineup.entries.iter().find_map(|entry| {
-            let metric = entry.main().metric(name)?;
+            let metric = entry.main().metric_of(measure)?;
             Some(metric.mean - metric.difference.as_ref()?.mean)
         });
         let (heading, columns) =
-            ((measure.title, caption.into()), &["Method", "Mean", "Difference"]);
+            ((measure.title(), caption.into()), &["Method", "Mean", "Difference"]);
         (!rows.is_empty())
-            .then(|| Intervals::new(heading, columns, rows, measure.format, better_baseline, 0.0))
+            .then(|| Intervals::new(heading, columns, rows, shown.format, better_baseline, 0.0))
     };
     HEADLINES.into_iter().filter_map(chart).collect()
 }
 
 /// An entry's mean with its interval, and one more figure beside it.
-pub(super) fn row(entry: &Entry, metric: &Metric, measure: &Measure, other: Figure) -> Row {
+pub(super) fn row(entry: &Entry, metric: &Metric, measure: &ShownMeasure, other: Figure) -> Row {
     Row {
         name: entry.name.clone(),
         style: entry.style,
@@ -46,12 +52,12 @@ pub(super) fn row(entry: &Entry, metric: &Metric, measure: &Measure, other: Figu
     }
 }
 
-pub(super) fn mean(metric: &Metric, measure: &Measure) -> Figure {
+pub(super) fn mean(metric: &Metric, measure: &ShownMeasure) -> Figure {
     let text = measure.format.plain(metric.mean);
     Figure { text, detail: measure.interval(metric), verdict: None }
 }
 
-fn difference(difference: &Difference, measure: &Measure) -> Figure {
+fn difference(difference: &Difference, measure: &ShownMeasure) -> Figure {
     // Points, since a percentage would read as a relative change.
     let signed = |value| measure.format.signed(value).replace('%', "");
     let is_same = difference.interval == Some([0.0, 0.0]);

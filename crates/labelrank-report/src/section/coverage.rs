@@ -1,5 +1,7 @@
 //! How often shortlists and rank intervals held the truth.
 
+use labelrank::evaluation::Measure;
+
 use super::comparison::{mean, row};
 use crate::chart::{Intervals, Row};
 use crate::lineup::{Entry, Lineup};
@@ -8,8 +10,8 @@ use crate::number;
 struct Promise {
     title: &'static str,
     caption: &'static str,
-    coverage: &'static str,
-    size: &'static str,
+    coverage: Measure,
+    size: Measure,
     columns: &'static [&'static str],
 }
 
@@ -17,15 +19,15 @@ const PROMISES: [Promise; 2] = [
     Promise {
         title: "Shortlists",
         caption: "How often the shortlist held a truly best label, and its mean size.",
-        coverage: "shortlist_coverage",
-        size: "shortlist_size",
+        coverage: Measure::ShortlistCoverage,
+        size: Measure::ShortlistSize,
         columns: &["Method", "Coverage", "Size in labels"],
     },
     Promise {
         title: "Rank intervals",
         caption: "How often a label's interval held its true rank, and its mean width.",
-        coverage: "interval_coverage",
-        size: "interval_width",
+        coverage: Measure::IntervalCoverage,
+        size: Measure::IntervalWidth,
         columns: &["Method", "Coverage", "Width in ranks"],
     },
 ];
@@ -48,8 +50,8 @@ impl Coverage {
         for promise in PROMISES {
             let (coverage, size) = (lineup.measure(promise.coverage), lineup.measure(promise.size));
             let row = |entry: &Entry| {
-                let size = mean(entry.main().metric(promise.size)?, &size);
-                Some(row(entry, entry.main().metric(promise.coverage)?, &coverage, size))
+                let size = mean(entry.main().metric_of(promise.size)?, &size);
+                Some(row(entry, entry.main().metric_of(promise.coverage)?, &coverage, size))
             };
             let rows: Vec<Row> = lineup.entries.iter().filter_map(row).collect();
             let heading = (promise.title.into(), promise.caption.into());

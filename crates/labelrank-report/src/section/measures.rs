@@ -1,9 +1,11 @@
 //! Every measure of every method, as tables.
 
+use labelrank::evaluation::{Goal, Measure};
+
 use super::comparison::mean;
 use crate::chart::Figure;
 use crate::lineup::{Entry, Lineup};
-use crate::measure::{Goal, Measure};
+use crate::measure::ShownMeasure;
 
 /// More columns would not fit a printed page, so they continue in another table.
 const MAX_COLUMNS: usize = 4;
@@ -22,14 +24,13 @@ pub struct TableRow {
 }
 
 pub fn measures(lineup: &Lineup) -> Vec<Table> {
-    let mut names: Vec<&str> = Vec::new();
+    let mut measures: Vec<Measure> = Vec::new();
     for metric in lineup.report.results.iter().flat_map(|result| &result.metrics) {
-        let says_nothing = metric.name == "unobserved_pick_rate" && metric.mean == 0.0;
-        if !says_nothing && !names.contains(&metric.name.as_str()) {
-            names.push(&metric.name);
+        if metric.is_informative() && !measures.contains(&metric.measure) {
+            measures.push(metric.measure);
         }
     }
-    let measures: Vec<Measure> = names.iter().map(|name| lineup.measure(name)).collect();
+    let measures: Vec<ShownMeasure> = measures.iter().map(|&one| lineup.measure(one)).collect();
     let n_entries = lineup.entries.len().max(1);
     let width = n_entries.div_ceil(n_entries.div_ceil(MAX_COLUMNS));
     let mut tables = Vec::new();
@@ -37,21 +38,21 @@ pub fn measures(lineup: &Lineup) -> Vec<Table> {
         tables.extend(lineup.entries.chunks(width).map(|entries| Table {
             condition: lineup.condition(share),
             methods: entries.iter().map(|entry| entry.name.clone()).collect(),
-            rows: measures.iter().map(|measure| row(measure, entries, round)).collect(),
+            rows: measures.iter().map(|shown| row(lineup, shown, entries, round)).collect(),
         }));
     }
     tables
 }
 
-fn row(measure: &Measure, entries: &[Entry], round: usize) -> TableRow {
-    let figure = |entry: &Entry| match entry.results[round].metric(&measure.name) {
-        Some(metric) => mean(metric, measure),
+fn row(lineup: &Lineup, shown: &ShownMeasure, entries: &[Entry], round: usize) -> TableRow {
+    let figure = |entry: &Entry| match entry.results[round].metric_of(shown.measure) {
+        Some(metric) => mean(metric, shown),
         None => Figure { text: "–".to_owned(), ..Figure::default() },
     };
-    let arrow = match measure.goal {
+    let arrow = match shown.measure.goal(lineup.report.data.direction) {
         Goal::High => "↑",
         Goal::Low => "↓",
         Goal::Neither => "",
     };
-    TableRow { title: measure.title.clone(), arrow, figures: entries.iter().map(figure).collect() }
+    TableRow { title: shown.measure.title(), arrow, figures: entries.iter().map(figure).collect() }
 }

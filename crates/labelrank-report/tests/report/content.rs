@@ -136,3 +136,13 @@ fn scores_of_any_magnitude_give_short_numbers() {
         }
     }
 }
+
+#[test]
+fn control_characters_are_spelled_out() {
+    let mut report = Sample::new(4).report(Evaluation::new([lwd()]));
+    report.data.labels[0] = "a\0\x1b\x07".into();
+    report.notices.push("\u{9b}".into());
+    let page = html(&report, "\x7f", Some("\x08"));
+    assert!(page.contains(r"a\u{0}\u{1b}\u{7}"));
+    assert!(!page.contains(|c: char| c.is_control() && !c.is_ascii_whitespace()));
+}

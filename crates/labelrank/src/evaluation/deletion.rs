@@ -5,7 +5,7 @@ use rand::RngExt;
 use super::DropMode;
 use crate::data::{Observation, Observations, Relation, Shape, Unranked};
 use crate::random::{Purpose, Random, stream};
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 
 pub(super) fn check_share(share: f64) -> Result<()> {
     match (0.0..1.0).contains(&share) {
@@ -35,6 +35,8 @@ pub(super) fn delete(
     mut random: Random,
 ) -> Result<Observations> {
     check_share(share)?;
+    // Two ranks for each label, in vectors that may double as they grow.
+    memory::require_for::<[u16; 4]>(rows.n_rows() * rows.n_labels())?;
     if share == 0.0 {
         return Ok(rows.clone());
     }

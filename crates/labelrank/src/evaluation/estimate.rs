@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::measures::Measure;
 use super::student;
 use super::verdict::Verdict;
 
@@ -12,6 +13,9 @@ pub struct Metric {
     /// The measure's name, such as `kendall_tau` or `regret_at_3`.
     #[serde(skip)]
     pub name: String,
+    /// What was measured, which knows its direction and unit.
+    #[serde(skip)]
+    pub measure: Measure,
     /// The mean over all test rows that count for it.
     pub mean: f64,
     /// The standard deviation of the folds' means; `None` with a single fold.
@@ -21,6 +25,13 @@ pub struct Metric {
     /// The paired difference from the baseline that is better on this measure.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub difference: Option<Difference>,
+}
+
+impl Metric {
+    /// False for a warning sign that never showed, which a table for readers may leave out.
+    pub fn is_informative(&self) -> bool {
+        self.measure != Measure::UnobservedPickRate || self.mean != 0.0
+    }
 }
 
 /// A method's mean minus a baseline's, on the same rows.

@@ -2,15 +2,16 @@
 
 use rand::RngExt;
 
+use super::comparison::{Comparison, gains};
 use super::estimate::Ratio;
-use super::ledger::Exam;
-use super::measures::{Comparison, Measure};
+use super::measures::Measure;
+use super::totals::TestSet;
 use crate::confidence::Confidence;
 use crate::data::{Dataset, Features, Observations, Order, Rankings};
 use crate::model::{Notices, Pool};
 use crate::random::{Purpose, sample, stream};
 use crate::training::{pick, prepare};
-use crate::{Method, Model, Options, Result, Runtime};
+use crate::{Method, Model, Options, Result, Runtime, memory};
 
 /// Importance predicts each of these rows once for every feature.
 const IMPORTANCE_ROWS: usize = 500;
@@ -39,7 +40,7 @@ pub(super) struct Fold<'a> {
     /// What the rows of `train_data` say after labels were deleted.
     pub observations: &'a Observations,
     pub train: Vec<usize>,
-    pub exam: &'a Exam<'a>,
+    pub test_set: &'a TestSet<'a>,
     pub test: &'a [usize],
     /// The seed and stream of the permutations, if importance is wanted.
     pub importance: Option<(u64, usize)>,
@@ -58,6 +59,7 @@ impl Fold<'_> {
     pub fn run(&self, contestant: &Contestant, runtime: &Runtime) -> Result<Outcome> {
         let Contestant::Method(options) = contestant else {
             let ranks = self.mean_score_order().to_ranks().0;
+            memory::require_for::<u16>(self.test.len() * ranks.len())?;
             let rankings = Rankings { n_labels: ranks.len(), ranks: ranks.repeat(self.test.len()) };
             return Ok(Outcome {
                 rankings,
@@ -66,10 +68,11 @@ impl Fold<'_> {
                 notices: Notices::default(),
             });
         };
-        let prepared =
-            prepare(self.train_data, self.observations, self.train.clone(), options.scale)?;
+        let train = memory::collect(self.train.iter().copied())?;
+        let prepared = prepare(self.train_data, self.observations, train, options.scale)?;
         let model = Model::train(self.train_data, prepared, options, runtime)?;
-        let queries = self.exam.data.features().select(self.test);
+        memory::require_for::<f64>(self.test.len() * model.columns().len())?;
+        let queries = self.test_set.data.features().select(self.test);
         let (rankings, confidence) = match model.calibration() {
             None => (model.predict_in(Pool::Callers, &queries, runtime)?, Vec::new()),
             Some(_) => model.predict_confidence_in(Pool::Callers, &queries, runtime)?,
@@ -84,19 +87,20 @@ impl Fold<'_> {
     /// Deleting labels hides no score, so that the gap to close stays the same. A label with no
     /// score goes last.
     fn mean_score_order(&self) -> Order {
-        let mut gains = vec![Ratio::default(); self.observations.n_labels()];
+        let mut totals = vec![Ratio::default(); self.observations.n_labels()];
         for (&row, scores) in
             self.train.iter().filter_map(|row| Some((row, self.train_data.scores()?)))
         {
             let weight = self.train_data.weight(row);
-            for (gain, score) in gains.iter_mut().zip(scores.row(row)) {
-                if !score.is_nan() {
-                    gain.add(Ratio { sum: weight * scores.direction().sign() * score, weight });
+            let gain = gains(self.train_data.observations().row(row), scores, row);
+            for (label, total) in totals.iter_mut().enumerate() {
+                if let Some(gain) = gain(label) {
+                    total.add(Ratio { sum: weight * gain, weight });
                 }
             }
         }
-        let mean = |label: usize| gains[label].value().unwrap_or(f64::NEG_INFINITY);
-        let mut order: Vec<usize> = (0..gains.len()).collect();
+        let mean = |label: usize| totals[label].value().unwrap_or(f64::NEG_INFINITY);
+        let mut order: Vec<usize> = (0..totals.len()).collect();
         order.sort_by(|&a, &b| mean(b).total_cmp(&mean(a)));
         Order(order)
     }
@@ -110,7 +114,7 @@ impl Fold<'_> {
         index: usize,
         runtime: &Runtime,
     ) -> Result<Vec<Ratio>> {
-        let (data, mut random) = (self.exam.data, stream(seed, Purpose::Importance, index));
+        let (data, mut random) = (self.test_set.data, stream(seed, Purpose::Importance, index));
         let rows = pick(self.test, &sample(&mut random, self.test.len(), IMPORTANCE_ROWS));
         let tau = |queries: &Features| -> Result<Ratio> {
             let (rankings, mut total) =
@@ -121,13 +125,14 @@ impl Fold<'_> {
                         .value(Measure::KendallTau)
                 {
                     total.add(Ratio {
-                        sum: self.exam.weight(row) * tau,
-                        weight: self.exam.weight(row),
+                        sum: self.test_set.weight(row) * tau,
+                        weight: self.test_set.weight(row),
                     });
                 }
             }
             Ok(total)
         };
+        memory::require_for::<f64>(2 * rows.len() * model.columns().len())?;
         let queries = data.features().select(&rows);
         let whole = tau(&queries)?;
         let loss = |column: usize| {

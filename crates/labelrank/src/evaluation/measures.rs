@@ -1,48 +1,184 @@
-//! The measures of one prediction against one row, as docs/evaluation.md defines them.
+//! Every measure's name, direction and unit. docs/evaluation.md defines them.
 
-use crate::confidence::{Confidence, determines_best, determines_ranks};
-use crate::data::{Observation, Order, Scores};
+pub use super::notice::picks_notice;
+use crate::data::Direction;
 use crate::{Error, Result};
 
 /// Curves go up to this many picks.
 const CURVE_PICKS: usize = 20;
 
+/// Something that is measured of predictions. A number is how many of the first labels are picked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Measure {
+#[non_exhaustive]
+pub enum Measure {
+    /// The share of ordered pairs that are right, less the share that are wrong.
     KendallTau,
+    /// The ordered pairs that are reversed.
     KendallDistance,
+    /// The footrule distance, scaled to a correlation.
     Footrule,
+    /// The sum of absolute rank differences.
     FootruleDistance,
+    /// The correlation of predicted and true ranks.
     SpearmanRho,
+    /// The sum of squared rank differences.
     SpearmanDistance,
+    /// One over the rank of the first truly best label.
     ReciprocalRank,
+    /// Normalized discounted cumulative gain.
     Ndcg,
+    /// Whether a truly best label is among the picks.
     HitRate(usize),
+    /// The best score among the picks.
     MeanScore(usize),
+    /// How far the picks' best score is from the row's.
     Regret(usize),
-    /// Derived from the regrets, not measured on rows.
+    /// The share of the regret of `constant-score` that is saved.
     GapClosed(usize),
+    /// The row's best score.
     OracleScore,
+    /// Whether the row does not observe the first pick.
     UnobservedPickRate,
+    /// Whether the shortlist holds a truly best label.
     ShortlistCoverage,
+    /// The labels on the shortlist.
     ShortlistSize,
+    /// The share of labels whose interval holds their true rank.
     IntervalCoverage,
+    /// The ranks in an interval.
     IntervalWidth,
+}
+
+/// Which values of a measure are good.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// More is better.
+    High,
+    /// Less is better.
+    Low,
+    /// The measure only describes.
+    Neither,
+}
+
+/// What a measure's values are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Unit {
+    /// A pure number whose best value is 1, such as a correlation.
+    Coefficient,
+    /// A part of a whole, to be shown as a percentage.
+    Share,
+    /// A number of labels, pairs or ranks.
+    Count,
+    /// The unit of the data's scores.
+    Score,
+}
+
+struct Facts {
+    stem: &'static str,
+    title: &'static str,
+    /// `None` if it is that of the scores.
+    goal: Option<Goal>,
+    unit: Unit,
+    /// The values that a mean can take.
+    range: (f64, f64),
 }
 
 pub(super) fn check_picks(top: &[usize]) -> Result<()> {
     if top.contains(&0) { Err(Error::option("top", "must be at least 1")) } else { Ok(()) }
 }
 
-/// The notice for more picks than labels.
-pub fn picks_notice(top: &[usize], n_labels: usize) -> Option<String> {
-    let most = top.iter().max().filter(|&&most| most > n_labels)?;
-    Some(format!("top {most} is more than the {n_labels} labels, so it picks them all"))
-}
-
 impl Measure {
+    #[rustfmt::skip]
+    fn facts(self) -> Facts {
+        use Unit::{Coefficient, Count, Score, Share};
+        let [high, low, neither] = [Goal::High, Goal::Low, Goal::Neither].map(Some);
+        let (signed, fraction, up_to_1) = ((-1.0, 1.0), (0.0, 1.0), (f64::MIN, 1.0));
+        let (from_0, any) = ((0.0, f64::MAX), (f64::MIN, f64::MAX));
+        let (stem, title, goal, unit, range) = match self {
+            Self::KendallTau => ("kendall_tau", "Kendall tau", high, Coefficient, signed),
+            Self::KendallDistance => ("kendall_distance", "Kendall distance", low, Count, from_0),
+            Self::Footrule => ("footrule", "Footrule correlation", high, Coefficient, signed),
+            Self::FootruleDistance =>
+                ("footrule_distance", "Footrule distance", low, Count, from_0),
+            Self::SpearmanRho => ("spearman_rho", "Spearman rho", high, Coefficient, signed),
+            Self::SpearmanDistance =>
+                ("spearman_distance", "Spearman distance", low, Count, from_0),
+            Self::ReciprocalRank =>
+                ("reciprocal_rank", "Reciprocal rank", high, Coefficient, fraction),
+            Self::Ndcg => ("ndcg", "NDCG", high, Coefficient, fraction),
+            Self::HitRate(_) => ("hit_rate", "Hit rate", high, Share, fraction),
+            Self::MeanScore(_) => ("mean_score", "Mean score", None, Score, any),
+            Self::Regret(_) => ("regret", "Regret", low, Score, from_0),
+            Self::GapClosed(_) => ("gap_closed", "Gap closed", high, Share, up_to_1),
+            Self::OracleScore => ("oracle_score", "Best possible score", neither, Score, any),
+            Self::UnobservedPickRate =>
+                ("unobserved_pick_rate", "First pick not observed", neither, Share, fraction),
+            Self::ShortlistCoverage =>
+                ("shortlist_coverage", "Shortlist coverage", neither, Share, fraction),
+            Self::ShortlistSize => ("shortlist_size", "Shortlist size", low, Count, from_0),
+            Self::IntervalCoverage =>
+                ("interval_coverage", "Interval coverage", neither, Share, fraction),
+            Self::IntervalWidth => ("interval_width", "Interval width", low, Count, from_0),
+        };
+        Facts { stem, title, goal, unit, range }
+    }
+
+    fn picks(self) -> Option<usize> {
+        match self {
+            Self::HitRate(k) | Self::MeanScore(k) | Self::Regret(k) | Self::GapClosed(k) => Some(k),
+            _ => None,
+        }
+    }
+
+    /// The name in JSON, such as `regret_at_3`.
+    pub fn name(self) -> String {
+        let stem = self.facts().stem;
+        self.picks().map_or_else(|| stem.to_owned(), |k| format!("{stem}_at_{k}"))
+    }
+
+    /// The name for a reader, such as `Regret of 3 picks`.
+    pub fn title(self) -> String {
+        let title = self.facts().title;
+        match self.picks() {
+            None => title.to_owned(),
+            Some(1) => format!("{title} of the first pick"),
+            Some(k) => format!("{title} of {k} picks"),
+        }
+    }
+
+    /// Which values are good, given the direction of the data's scores if it has any.
+    pub fn goal(self, scores: Option<Direction>) -> Goal {
+        let is_low = scores == Some(Direction::LowerIsBetter);
+        self.facts().goal.unwrap_or(if is_low { Goal::Low } else { Goal::High })
+    }
+
+    /// What its values are.
+    pub fn unit(self) -> Unit {
+        self.facts().unit
+    }
+
+    /// Whether a summary compares it with the baseline's.
+    pub fn is_headline(self) -> bool {
+        matches!(self, Self::KendallTau | Self::HitRate(_) | Self::Regret(_))
+    }
+
+    /// 1 if more is better and -1 if less is; `None` for a measure that only describes.
+    pub(super) fn sign(self, scores: Option<Direction>) -> Option<f64> {
+        match self.goal(scores) {
+            Goal::High => Some(1.0),
+            Goal::Low => Some(-1.0),
+            Goal::Neither => None,
+        }
+    }
+
+    pub(super) fn clamp(self, mean: f64) -> f64 {
+        let (least, most) = self.facts().range;
+        mean.clamp(least, most)
+    }
+
     /// The measures to report, in order.
-    pub fn reported(top: &[usize], has_scores: bool, has_confidence: bool) -> Vec<Self> {
+    pub(super) fn reported(top: &[usize], has_scores: bool, has_confidence: bool) -> Vec<Self> {
         let picks: std::collections::BTreeSet<usize> = top.iter().copied().chain([1]).collect();
         let mut all =
             vec![Self::KendallTau, Self::KendallDistance, Self::Footrule, Self::FootruleDistance];
@@ -69,196 +205,7 @@ impl Measure {
     }
 
     /// The measures that curves need.
-    pub fn curves(n_labels: usize) -> impl Iterator<Item = Self> {
+    pub(super) fn curves(n_labels: usize) -> impl Iterator<Item = Self> {
         (1..=n_labels.min(CURVE_PICKS)).flat_map(|k| [Self::HitRate(k), Self::Regret(k)])
-    }
-
-    pub fn name(self) -> String {
-        match self {
-            Self::HitRate(k) => return format!("hit_rate_at_{k}"),
-            Self::MeanScore(k) => return format!("mean_score_at_{k}"),
-            Self::Regret(k) => return format!("regret_at_{k}"),
-            Self::GapClosed(k) => return format!("gap_closed_at_{k}"),
-            Self::KendallTau => "kendall_tau",
-            Self::KendallDistance => "kendall_distance",
-            Self::Footrule => "footrule",
-            Self::FootruleDistance => "footrule_distance",
-            Self::SpearmanRho => "spearman_rho",
-            Self::SpearmanDistance => "spearman_distance",
-            Self::ReciprocalRank => "reciprocal_rank",
-            Self::Ndcg => "ndcg",
-            Self::OracleScore => "oracle_score",
-            Self::UnobservedPickRate => "unobserved_pick_rate",
-            Self::ShortlistCoverage => "shortlist_coverage",
-            Self::ShortlistSize => "shortlist_size",
-            Self::IntervalCoverage => "interval_coverage",
-            Self::IntervalWidth => "interval_width",
-        }
-        .to_owned()
-    }
-
-    /// 1 if more is better and -1 if less is; `None` for a measure that only describes.
-    pub fn sign(self, score_sign: f64) -> Option<f64> {
-        match self {
-            Self::KendallDistance
-            | Self::FootruleDistance
-            | Self::SpearmanDistance
-            | Self::Regret(_) => Some(-1.0),
-            Self::ShortlistSize | Self::IntervalWidth => Some(-1.0),
-            Self::MeanScore(_) => Some(score_sign),
-            Self::OracleScore
-            | Self::UnobservedPickRate
-            | Self::ShortlistCoverage
-            | Self::IntervalCoverage => None,
-            _ => Some(1.0),
-        }
-    }
-
-    /// The values that a mean can take.
-    pub fn range(self) -> (f64, f64) {
-        match self {
-            Self::KendallTau | Self::Footrule | Self::SpearmanRho => (-1.0, 1.0),
-            Self::ReciprocalRank | Self::Ndcg | Self::HitRate(_) | Self::UnobservedPickRate => {
-                (0.0, 1.0)
-            }
-            Self::ShortlistCoverage | Self::IntervalCoverage => (0.0, 1.0),
-            Self::GapClosed(_) => (f64::MIN, 1.0),
-            Self::MeanScore(_) | Self::OracleScore => (f64::MIN, f64::MAX),
-            _ => (0.0, f64::MAX),
-        }
-    }
-}
-
-/// A prediction beside the truth, restricted to the labels that the truth observes.
-pub(super) struct Comparison<'a> {
-    truth: Observation<'a>,
-    /// The observed labels, in predicted order.
-    order: Vec<usize>,
-    pick: usize,
-    n_pairs: usize,
-    n_wrong: usize,
-    /// For each number of picks, the best gain among them, and the sign that made scores gains.
-    best_gains: Vec<f64>,
-    score_sign: f64,
-    confidence: Option<&'a Confidence>,
-}
-
-impl<'a> Comparison<'a> {
-    pub fn new(
-        truth: Observation<'a>,
-        scores: Option<(&Scores, usize)>,
-        ranks: &[u16],
-        confidence: Option<&'a Confidence>,
-    ) -> Self {
-        let mut order = Order::from_ranks(ranks).0;
-        let (mut best_gains, mut score_sign) = (Vec::new(), 1.0);
-        if let Some((scores, row)) = scores {
-            score_sign = scores.direction().sign();
-            for gain in order
-                .iter()
-                .map(|&label| score_sign * scores.row(row)[label])
-                .filter(|gain| !gain.is_nan())
-            {
-                best_gains.push(best_gains.last().map_or(gain, |&best| gain.max(best)));
-            }
-        }
-        let pick = order[0];
-        order.retain(|&label| truth.observes(label));
-        let wrong = |(place, &label): (usize, &usize)| {
-            order[..place].iter().filter(|&&above| truth.beats(label, above)).count()
-        };
-        let n_wrong = order.iter().enumerate().map(wrong).sum();
-        Self {
-            truth,
-            order,
-            pick,
-            n_pairs: truth.n_pairs(),
-            n_wrong,
-            best_gains,
-            score_sign,
-            confidence,
-        }
-    }
-
-    /// (true mid-rank, predicted rank) of each observed label; none if the row states no preference.
-    pub fn rank_pairs(&self) -> impl Iterator<Item = (f64, f64)> {
-        let middle = (self.order.len() + 1) as f64 / 2.0;
-        let ranked = self.order.iter().zip(1..).filter(|_| self.n_pairs > 0);
-        ranked
-            .map(move |(&label, rank)| (middle - self.truth.net_wins(label) / 2.0, f64::from(rank)))
-    }
-
-    /// `None` if the row does not count for the measure.
-    pub fn value(&self, measure: Measure) -> Option<f64> {
-        let best_of = |picks: usize| self.best_gains[..picks.min(self.best_gains.len())].last();
-        let (truth, n_labels) = (self.truth, self.truth.n_labels() as f64);
-        match measure {
-            Measure::MeanScore(k) => Some(self.score_sign * best_of(k)?),
-            Measure::Regret(k) => Some(self.best_gains.last()? - best_of(k)?),
-            Measure::OracleScore => Some(self.score_sign * self.best_gains.last()?),
-            Measure::GapClosed(_) => None,
-            Measure::UnobservedPickRate => {
-                (!self.order.is_empty()).then(|| f64::from(!truth.observes(self.pick)))
-            }
-            Measure::ShortlistSize => Some(self.confidence?.shortlist.len() as f64),
-            Measure::IntervalWidth => Some(
-                self.confidence?.intervals.iter().map(|ranks| ranks.len()).sum::<usize>() as f64
-                    / n_labels,
-            ),
-            Measure::ShortlistCoverage => {
-                let shortlist =
-                    &self.confidence.filter(|_| determines_best(truth.shape()))?.shortlist;
-                Some(f64::from(shortlist.iter().any(|&label| truth.spans[label].lo == 1)))
-            }
-            Measure::IntervalCoverage => {
-                let intervals =
-                    self.confidence.filter(|_| determines_ranks(truth.shape()))?.intervals.iter();
-                let covered = intervals
-                    .zip(truth.spans)
-                    .filter(|(ranks, span)| *ranks.start() <= span.hi && span.lo <= *ranks.end());
-                Some(covered.count() as f64 / n_labels)
-            }
-            _ => (self.n_pairs > 0).then(|| self.rank_value(measure)),
-        }
-    }
-
-    fn rank_value(&self, measure: Measure) -> f64 {
-        let count = self.order.len();
-        let sum = |term: &dyn Fn(f64, f64) -> f64| {
-            self.rank_pairs().map(|(truth, rank)| term(truth, rank)).sum::<f64>()
-        };
-        let first_best =
-            || self.order.iter().take_while(|&&label| self.truth.spans[label].lo != 1).count() + 1;
-        match measure {
-            Measure::KendallTau => 1.0 - 2.0 * self.n_wrong as f64 / self.n_pairs as f64,
-            Measure::FootruleDistance => sum(&|truth, rank| (truth - rank).abs()),
-            Measure::Footrule => (1.0
-                - 2.0 * self.rank_value(Measure::FootruleDistance) / (count * count / 2) as f64)
-                .max(-1.0),
-            Measure::SpearmanDistance => sum(&|truth, rank| (truth - rank).powi(2)),
-            Measure::SpearmanRho => {
-                let middle = (count + 1) as f64 / 2.0;
-                let spreads = sum(&|truth, _| (truth - middle).powi(2))
-                    * sum(&|_, rank| (rank - middle).powi(2));
-                sum(&|truth, rank| (truth - middle) * (rank - middle)) / spreads.sqrt()
-            }
-            Measure::ReciprocalRank => (first_best() as f64).recip(),
-            Measure::HitRate(k) => f64::from(first_best() <= k),
-            Measure::Ndcg => {
-                let discounted = |gains: &[usize]| {
-                    gains
-                        .iter()
-                        .zip(2..)
-                        .map(|(&gain, at)| gain as f64 / f64::from(at).log2())
-                        .sum::<f64>()
-                };
-                let mut gains: Vec<usize> =
-                    self.order.iter().map(|&label| self.truth.beaten_by(label)).collect();
-                let achieved = discounted(&gains);
-                gains.sort_unstable_by(|a, b| b.cmp(a));
-                achieved / discounted(&gains)
-            }
-            _ => self.n_wrong as f64,
-        }
     }
 }

@@ -1,20 +1,26 @@
 //! Measuring methods on rows that they have not seen, always beside a baseline.
 
-mod account;
+mod comparison;
+mod conclusion;
 mod deletion;
 mod estimate;
 mod fold;
-mod ledger;
+mod fold_results;
 pub(crate) mod measures;
+mod notice;
 mod report;
 mod run;
 mod student;
+mod totals;
 mod verdict;
 
 use serde::Serialize;
 
 pub use self::deletion::drop_labels;
 pub use self::estimate::{Difference, Metric};
+pub use self::measures::{Goal, Measure, Unit};
+#[doc(hidden)]
+pub use self::notice::Notice;
 pub use self::report::{Curves, DataSummary, Importance, MethodResult, Report, Scorecard};
 pub use self::run::score;
 pub use self::verdict::Verdict;

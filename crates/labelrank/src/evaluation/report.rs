@@ -2,7 +2,11 @@
 
 use serde::{Serialize, Serializer};
 
-use super::{Evaluation, Metric, Verdict, verdict};
+use super::Evaluation;
+use super::estimate::Metric;
+use super::measures::Measure;
+use super::notice::Notice;
+use super::verdict::{DECIDING, Verdict};
 use crate::data::{Dataset, Direction, Rankings, Shape};
 use crate::{Options, folds};
 
@@ -24,6 +28,8 @@ pub struct Report {
     pub results: Vec<MethodResult>,
     /// What the user should know, each as one sentence.
     pub notices: Vec<String>,
+    #[serde(skip)]
+    pub(super) typed_notices: Vec<Notice>,
 }
 
 impl Report {
@@ -35,13 +41,34 @@ impl Report {
     /// The method that the conclusion speaks of: at the least share of deleted labels, the best
     /// on the measure that decides a [`Verdict`]. `None` if only baselines were evaluated.
     pub fn best_method(&self) -> Option<&MethodResult> {
-        verdict::best(&self.results, |result| !result.is_baseline)
+        best(&self.results, |result| !result.is_baseline)
     }
 
     /// The better baseline, by the rule of [`best_method`](Self::best_method).
     pub fn best_baseline(&self) -> Option<&MethodResult> {
-        verdict::best(&self.results, |result| result.is_baseline)
+        best(&self.results, |result| result.is_baseline)
     }
+
+    /// The [`notices`](Self::notices), for an interface to word in its own terms.
+    #[doc(hidden)]
+    pub fn typed_notices(&self) -> &[Notice] {
+        &self.typed_notices
+    }
+}
+
+/// The best of some of the results, at the least share of deleted labels.
+pub(super) fn best(
+    results: &[MethodResult],
+    among: fn(&MethodResult) -> bool,
+) -> Option<&MethodResult> {
+    let least = results.iter().map(|result| result.drop).fold(1.0, f64::min);
+    let loss = |result: &MethodResult| {
+        let loss = |measure: Measure| Some(-measure.sign(None)? * result.metric_of(measure)?.mean);
+        DECIDING.into_iter().find_map(loss)
+    };
+    let candidates = results.iter().filter(|result| result.drop == least && among(result));
+    let losses = candidates.filter_map(|result| Some((result, loss(result)?)));
+    losses.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(result, _)| result)
 }
 
 /// How one method did at one share of deleted labels.
@@ -90,6 +117,8 @@ pub struct Scorecard {
     pub metrics: Vec<Metric>,
     /// What the user should know, each as one sentence.
     pub notices: Vec<String>,
+    #[serde(skip)]
+    pub(super) typed_notices: Vec<Notice>,
 }
 
 impl MethodResult {
@@ -97,12 +126,23 @@ impl MethodResult {
     pub fn metric(&self, name: &str) -> Option<&Metric> {
         self.metrics.iter().find(|metric| metric.name == name)
     }
+
+    /// The metric of this measure.
+    pub fn metric_of(&self, measure: Measure) -> Option<&Metric> {
+        self.metrics.iter().find(|metric| metric.measure == measure)
+    }
 }
 
 impl Scorecard {
     /// The metric with this name, such as `kendall_tau`.
     pub fn metric(&self, name: &str) -> Option<&Metric> {
         self.metrics.iter().find(|metric| metric.name == name)
+    }
+
+    /// The [`notices`](Self::notices), for an interface to word in its own terms.
+    #[doc(hidden)]
+    pub fn typed_notices(&self) -> &[Notice] {
+        &self.typed_notices
     }
 }
 

@@ -4,14 +4,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::account::{Account, close};
 use super::fold::{Contestant, Fold, Outcome};
-use super::ledger::{Exam, Ledger};
+use super::fold_results::{FoldResults, summarize};
+use super::notice::{Notice, sentences};
 use super::report::{DataSummary, Report, Scorecard};
-use super::{Evaluation, Folds, deletion, measures, verdict};
+use super::totals::{TestSet, Totals};
+use super::{Evaluation, Folds, conclusion, deletion, measures};
 use crate::data::{Dataset, Rankings};
 use crate::random::{Purpose, stream};
-use crate::{Error, Method, Options, Result, Runtime, folds};
+use crate::{Error, Method, Options, Result, Runtime, folds, memory};
 
 /// Folds of larger data run one at a time, each on all threads, to bound memory.
 const PARALLEL_FOLD_CELLS: usize = 500_000;
@@ -34,12 +35,17 @@ pub fn score(
         )));
     }
     check_measurable(truth)?;
-    let exam = Exam::new(truth, top, false);
-    let mut ledger = Ledger::new(&exam);
+    let test_set = TestSet::new(truth, top, false)?;
+    let mut totals = Totals::new(&test_set)?;
     runtime.install(|| {
-        ledger.record(&(0..truth.n_rows()).collect::<Vec<_>>(), predictions, &[]);
-        let notices = Vec::from_iter(measures::picks_notice(top, truth.labels().count()));
-        Ok(Scorecard { data: DataSummary::new(truth), metrics: ledger.metrics(&[], None), notices })
+        totals.record(&memory::collect(0..truth.n_rows())?, predictions, &[])?;
+        let notices = Vec::from_iter(Notice::of_picks(top, truth.labels().count()));
+        Ok(Scorecard {
+            data: DataSummary::new(truth),
+            metrics: totals.metrics(&[], None),
+            notices: sentences(&notices),
+            typed_notices: notices,
+        })
     })
 }
 
@@ -60,14 +66,14 @@ pub(super) fn evaluate(
     let tested = test.unwrap_or(data);
     check_measurable(data).and(check_measurable(tested))?;
     let contestants = contestants(plan, data.scores().and(tested.scores()).is_some());
-    let exam = Exam::new(
+    let test_set = TestSet::new(
         tested,
         &plan.top,
         plan.methods.iter().any(|options| options.confidence.is_some()),
-    );
+    )?;
     let split = |repeat| {
         if test.is_some() {
-            Ok(vec![(0..tested.n_rows()).collect()])
+            Ok(vec![memory::collect(0..tested.n_rows())?])
         } else {
             test_folds(plan, data, repeat)
         }
@@ -84,10 +90,10 @@ pub(super) fn evaluate(
     runtime.report("evaluating", 0, n_steps);
 
     let mut results = Vec::new();
-    let mut notices = Vec::from_iter(measures::picks_notice(&plan.top, n_labels));
+    let mut notices = Vec::from_iter(Notice::of_picks(&plan.top, n_labels));
     for &drop in &plan.drop {
-        let open = |_| Account::new(&exam, plan.repeats);
-        let mut accounts: Vec<Account> = contestants.iter().map(open).collect();
+        let open = |_| FoldResults::new(&test_set, plan.repeats);
+        let mut gathered: Vec<FoldResults> = contestants.iter().map(open).collect::<Result<_>>()?;
         for repeat in 0..plan.repeats {
             let tests: Vec<(usize, Vec<usize>)> = split(repeat)?.into_iter().enumerate().collect();
             for tests in tests.chunks(at_once) {
@@ -96,6 +102,7 @@ pub(super) fn evaluate(
                     let deletions = stream(plan.seed, Purpose::Deletion, step);
                     let observations =
                         &deletion::delete(data.observations(), drop, plan.drop_mode, deletions)?;
+                    memory::require_for::<usize>(2 * data.n_rows())?;
                     let train =
                         folds::complement(data.n_rows(), if test.is_some() { &[] } else { rows });
                     if !train.iter().any(|&row| data.is_usable_with(observations, row)) {
@@ -110,7 +117,7 @@ pub(super) fn evaluate(
                         train_data: data,
                         observations,
                         train,
-                        exam: &exam,
+                        test_set: &test_set,
                         test: rows,
                         importance,
                     };
@@ -124,22 +131,23 @@ pub(super) fn evaluate(
                 for ((_, rows), outcomes) in
                     tests.iter().zip(outcomes.collect::<Vec<Result<Vec<Outcome>>>>())
                 {
-                    accounts
+                    gathered
                         .iter_mut()
                         .zip(outcomes?)
-                        .for_each(|(account, outcome)| account.enter(repeat, rows, outcome));
+                        .try_for_each(|(results, outcome)| results.enter(repeat, rows, outcome))?;
                 }
             }
         }
-        for notice in accounts.iter().flat_map(|account| account.notices.iter().flatten()) {
-            let notice = in_context(notice, drop, test.is_none());
+        for notice in gathered.iter().flat_map(|results| results.notices.iter().flatten()) {
+            let notice =
+                Notice::FromFit { notice: notice.clone(), drop, is_from_fold: test.is_none() };
             if !notices.contains(&notice) {
                 notices.push(notice);
             }
         }
-        results.extend(close(plan, &contestants, accounts, drop, tested));
+        results.extend(summarize(plan, &contestants, gathered, drop, tested));
     }
-    let conclusion = verdict::conclusion(&results);
+    let conclusion = conclusion::conclusion(&results);
     Ok(Report {
         conclusion,
         data: DataSummary::new(tested),
@@ -147,14 +155,9 @@ pub(super) fn evaluate(
         evaluation: plan.clone(),
         n_folds,
         results,
-        notices,
+        notices: sentences(&notices),
+        typed_notices: notices,
     })
-}
-
-/// A notice from one fit, led by where it arose.
-fn in_context(notice: &str, drop: f64, has_folds: bool) -> String {
-    let deletion = if drop > 0.0 { format!("at drop {drop}, ") } else { String::new() };
-    format!("{deletion}{}{notice}", if has_folds { "in at least one fold, " } else { "" })
 }
 
 /// The methods, then the baselines.
@@ -172,6 +175,8 @@ fn contestants(plan: &Evaluation, has_scores: bool) -> Vec<Contestant> {
 fn test_folds(plan: &Evaluation, data: &Dataset, repeat: usize) -> Result<Vec<Vec<usize>>> {
     let (n_rows, random) =
         (data.n_rows(), &mut stream(plan.seed, Purpose::EvaluationFolds, repeat));
+    // At worst a list of its own for each row.
+    memory::require_for::<[usize; 12]>(n_rows)?;
     let tests = match &plan.folds {
         Folds::Random(count) => folds::split(n_rows, data.groups(), *count, random),
         Folds::LeaveOneOut => folds::split(n_rows, data.groups(), n_rows, random),

@@ -1,4 +1,6 @@
-use labelrank::evaluation::{DropMode, Evaluation, Folds, Report, Verdict, drop_labels, score};
+use labelrank::evaluation::{
+    DropMode, Evaluation, Folds, Goal, Measure, Report, Unit, Verdict, drop_labels, score,
+};
 use labelrank::*;
 use rand::RngExt;
 
@@ -184,4 +186,58 @@ fn deletion_renumbers_what_is_left_and_top_keeps_true_positions() {
         }
         assert!((n_listed as f64 / 3_000.0 - 0.5).abs() < 0.04);
     }
+}
+
+/// Rows of three run times, in which a missing one is a failure.
+fn with_failures(values: Vec<f64>) -> Dataset<'static> {
+    let features = Features::numeric(1, vec![0.0; values.len() / 3]).unwrap();
+    let scores = Scores::new(3, values, Direction::LowerIsBetter).unwrap();
+    let data = Dataset::new(labels(3), features, scores.to_observations(Unranked::Last));
+    data.unwrap().with_scores(scores).unwrap()
+}
+
+#[test]
+fn a_failed_pick_gets_the_worst_score_of_its_row_and_an_unobserved_one_is_passed_over() {
+    let names = ["regret_at_1", "mean_score_at_1", "regret_at_2", "unobserved_pick_rate"];
+    let row = vec![f64::NAN, 5.0, 9.0];
+    assert_eq!(measure(&with_failures(row.clone()), &[1, 2, 3], names), [4.0, 9.0, 0.0, 0.0]);
+    let unobserved = scored(row, Direction::LowerIsBetter);
+    assert_eq!(measure(&unobserved, &[1, 2, 3], names), [0.0, 5.0, 0.0, 1.0]);
+}
+
+#[test]
+fn the_mean_score_baseline_counts_failures() {
+    // The first label is a little faster when it finishes, which is seldom.
+    let row = |row| [if row % 5 == 0 { 4.0 } else { f64::NAN }, 5.0, 9.0];
+    let report = run(lwd(1), &with_failures((0..20).flat_map(row).collect()));
+    let baseline = report.results.last().unwrap();
+    assert_eq!(baseline.method, "constant-score");
+    assert!((baseline.metric_of(Measure::Regret(1)).unwrap().mean - 0.2).abs() < 1e-12);
+}
+
+#[test]
+fn the_conclusion_says_so_when_the_order_is_better_and_the_first_pick_worse() {
+    // The first label mostly wins by a hair and else fails badly; the last two swap with the feature.
+    let row = |row: usize| {
+        let (c, d) = if row.is_multiple_of(2) { (0.5, 0.4) } else { (0.4, 0.5) };
+        [if row / 2 % 10 < 7 { 1.01 } else { 0.0 }, 1.0, c, d]
+    };
+    let scores =
+        Scores::new(4, (0..200).flat_map(row).collect(), Direction::HigherIsBetter).unwrap();
+    let features = Features::numeric(1, (0..200).map(|row| f64::from(row % 2)).collect::<Vec<_>>()).unwrap();
+    let data = Dataset::new(labels(4), features, scores.to_observations(Unranked::Unknown));
+    let report = run(lwd(80), &data.unwrap().with_scores(scores).unwrap());
+    assert_eq!(report.results[0].verdict, Some(Verdict::Worse));
+    let answer = "The features help with the whole order, but the first pick is worse:";
+    assert!(report.conclusion.starts_with(answer), "{}", report.conclusion);
+}
+
+#[test]
+fn a_metric_knows_its_direction_and_unit() {
+    let report = run(lwd(1).top([3]), &with_failures([1.0, 2.0, 3.0].repeat(4)));
+    let measure = report.results[0].metric("mean_score_at_3").unwrap().measure;
+    assert_eq!((measure, measure.unit()), (Measure::MeanScore(3), Unit::Score));
+    assert_eq!(measure.title(), "Mean score of 3 picks");
+    assert_eq!(measure.goal(report.data.direction), Goal::Low);
+    assert_eq!(measure.goal(Some(Direction::HigherIsBetter)), Goal::High);
 }

@@ -4,6 +4,7 @@ mod page;
 mod predictions;
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -13,7 +14,7 @@ use labelrank::evaluation::{DropMode, Evaluation, Folds};
 use labelrank::{Method, Runtime};
 
 use crate::args::{MethodArgs, TableArgs, choice};
-use crate::files;
+use crate::files::{self, Output};
 use crate::terminal::{self, with_progress};
 
 const EXAMPLES: &str = "\
@@ -129,15 +130,20 @@ impl Evaluate {
         })?;
         terminal::notices(page::notices(&report, self.folds.is_some()));
 
-        if let Some(path) = &self.predictions {
-            predictions::write(path, &report, test.as_ref().unwrap_or(&loaded))?;
-        }
-        if let Some(path) = &self.report {
+        // A disk can fill during the work, and one output that fails must not cost the others.
+        let tested = test.as_ref().unwrap_or(&loaded);
+        let predicted = (self.predictions.iter())
+            .try_for_each(|path| predictions::write(path, &report, tested));
+        let reported = self.report.iter().try_for_each(|path| {
             let page =
                 labelrank_report::html(&report, &title(&self.data), command_line(words).as_deref());
-            labelrank_io::internal::write_file(path, page.as_bytes())?;
-        }
-        if self.json { terminal::print_json(&report) } else { page::of(&report).print() }
+            let mut output = Output::create(path)?;
+            output.write_all(page.as_bytes())?;
+            output.commit()
+        });
+        let printed =
+            if self.json { terminal::print_json(&report) } else { page::of(&report).print() };
+        predicted.and(reported).and(printed)
     }
 
     fn plan(&self) -> Result<Evaluation> {

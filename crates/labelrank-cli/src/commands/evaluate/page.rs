@@ -6,8 +6,6 @@ use crate::commands::describe;
 use crate::terminal::{Page, Table, counted, measures};
 
 const MAX_FEATURES_SHOWN: usize = 15;
-/// The measures whose differences from the baseline are shown; JSON has all.
-const COMPARED: [&str; 3] = ["kendall_tau", "hit_rate_at_", "regret_at_"];
 
 pub fn notices(report: &Report, asked_for_folds: bool) -> Vec<String> {
     let is_capped =
@@ -80,17 +78,16 @@ fn means(results: &[MethodResult]) -> Table {
     let methods = results.iter().map(|result| result.method.as_str());
     let mut table = Table::new(["measure"].into_iter().chain(methods)).numbers(1..);
     for metric in &results[0].metrics {
-        let name = &metric.name;
-        if name == "unobserved_pick_rate"
-            && results.iter().filter_map(|result| result.metric(name)).all(|rate| rate.mean == 0.0)
-        {
+        let measure = metric.measure;
+        let mut metrics = results.iter().filter_map(|result| result.metric_of(measure));
+        if !metrics.any(|metric| metric.is_informative()) {
             continue;
         }
         let mean = |result: &MethodResult| {
-            result.metric(name).map(|metric| measures::value(name, metric.mean))
+            result.metric_of(measure).map(|metric| measures::value(measure, metric.mean))
         };
         table.row(
-            [name.clone()]
+            [metric.name.clone()]
                 .into_iter()
                 .chain(results.iter().map(|result| mean(result).unwrap_or_default())),
         );
@@ -102,15 +99,10 @@ fn differences(results: &[MethodResult]) -> Table {
     let mut table =
         Table::new(["method", "measure", "baseline", "difference", "95% interval"]).numbers(3..);
     for result in results {
-        let metrics = result
-            .metrics
-            .iter()
-            .filter(|metric| COMPARED.iter().any(|stem| metric.name.starts_with(stem)));
-        for (name, difference) in
-            metrics.filter_map(|metric| Some((&metric.name, metric.difference.as_ref()?)))
-        {
-            let [mean, interval] = measures::difference(name, difference);
-            table.row([&result.method, name, &difference.baseline, &mean, &interval]);
+        for metric in result.metrics.iter().filter(|metric| metric.measure.is_headline()) {
+            let Some(difference) = &metric.difference else { continue };
+            let [mean, interval] = measures::difference(metric.measure, difference);
+            table.row([&result.method, &metric.name, &difference.baseline, &mean, &interval]);
         }
     }
     table

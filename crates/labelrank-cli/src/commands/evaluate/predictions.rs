@@ -5,14 +5,16 @@ use std::path::Path;
 use anyhow::Result;
 use labelrank::evaluation::Report;
 use labelrank_io::internal::CsvWriter;
-use labelrank_io::{Loaded, OutputFile, format_order};
+use labelrank_io::{Loaded, format_order};
+
+use crate::files::Output;
 
 /// Writes a row for each case, with columns for method, drop and repeat where there are several.
 pub fn write(path: &Path, report: &Report, tested: &Loaded) -> Result<()> {
     let plan = &report.evaluation;
     let is_shown = [true, plan.methods.len() > 1, plan.drop.len() > 1, plan.repeats > 1, true];
 
-    let mut file = OutputFile::create(path)?;
+    let mut file = Output::create(path)?;
     let mut writer = CsvWriter::new(&mut file);
     let mut write_row = |cells: [&str; 5]| {
         let mut shown = cells.into_iter().zip(is_shown).filter(|&(_, is_shown)| is_shown);
@@ -35,5 +37,5 @@ pub fn write(path: &Path, report: &Report, tested: &Loaded) -> Result<()> {
     }
     writer.flush()?;
     drop(writer);
-    Ok(file.commit()?)
+    file.commit()
 }

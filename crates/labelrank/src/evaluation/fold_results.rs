@@ -1,47 +1,52 @@
 //! Gathering each contestant's outcomes over the folds, and turning them into results.
 
+use super::Evaluation;
+use super::conclusion;
 use super::estimate::Series;
 use super::fold::{Contestant, Outcome};
-use super::ledger::{Exam, Ledger};
 use super::report::{Importance, MethodResult};
-use super::{Evaluation, verdict};
+use super::totals::{TestSet, Totals};
 use crate::data::{Dataset, Rankings};
 use crate::model::Notices;
+use crate::{Result, memory};
 
 /// All that one contestant has gathered at one share of deleted labels.
-pub(super) struct Account<'a> {
-    ledger: Ledger<'a>,
+pub(super) struct FoldResults<'a> {
+    totals: Totals<'a>,
     predictions: Vec<Rankings>,
     importance: Vec<Series>,
     pub notices: Notices,
 }
 
-impl<'a> Account<'a> {
-    pub fn new(exam: &'a Exam<'a>, repeats: usize) -> Self {
-        let n_labels = exam.data.labels().count();
-        let blank = Rankings { n_labels, ranks: vec![0; exam.data.n_rows() * n_labels] };
-        Self {
-            ledger: Ledger::new(exam),
-            predictions: vec![blank; repeats],
+impl<'a> FoldResults<'a> {
+    pub fn new(test_set: &'a TestSet<'a>, repeats: usize) -> Result<Self> {
+        let (n_rows, n_labels) = (test_set.data.n_rows(), test_set.data.labels().count());
+        let blank = |_| Ok(Rankings { n_labels, ranks: memory::filled(0, n_rows * n_labels)? });
+        Ok(Self {
+            totals: Totals::new(test_set)?,
+            predictions: (0..repeats).map(blank).collect::<Result<_>>()?,
             importance: Vec::new(),
             notices: Notices::default(),
-        }
+        })
     }
 
-    pub fn enter(&mut self, repeat: usize, rows: &[usize], outcome: Outcome) {
-        self.ledger.record(rows, &outcome.rankings, &outcome.confidence);
+    pub fn enter(&mut self, repeat: usize, rows: &[usize], outcome: Outcome) -> Result<()> {
+        self.totals.record(rows, &outcome.rankings, &outcome.confidence)?;
         let Rankings { n_labels, ranks } = &mut self.predictions[repeat];
         for (at, &row) in rows.iter().enumerate() {
             ranks[row * *n_labels..][..*n_labels].copy_from_slice(outcome.rankings.row(at));
         }
         self.importance.resize(outcome.importance.len(), Series::default());
         for (series, loss) in self.importance.iter_mut().zip(outcome.importance) {
-            series.by_unit.push(loss);
-            series.by_fold.push(loss);
+            for losses in [&mut series.by_unit, &mut series.by_fold] {
+                memory::reserve(losses, 1)?;
+                losses.push(loss);
+            }
         }
         for (first, notice) in self.notices.iter_mut().zip(outcome.notices) {
             *first = first.take().or(notice);
         }
+        Ok(())
     }
 }
 
@@ -59,10 +64,10 @@ fn distinct_names(contestants: &[Contestant]) -> Vec<String> {
     contestants.iter().enumerate().map(name).collect()
 }
 
-pub(super) fn close(
+pub(super) fn summarize(
     plan: &Evaluation,
     contestants: &[Contestant],
-    accounts: Vec<Account>,
+    gathered: Vec<FoldResults>,
     drop: f64,
     data: &Dataset,
 ) -> Vec<MethodResult> {
@@ -71,24 +76,24 @@ pub(super) fn close(
         contestants
             .iter()
             .zip(&names)
-            .zip(&accounts)
-            .map(|((contestant, name), account)| (contestant, name.as_str(), &account.ledger))
+            .zip(&gathered)
+            .map(|((contestant, name), folds)| (contestant, name.as_str(), &folds.totals))
     };
     let baselines: Vec<_> = all()
         .filter(|entry| entry.0.is_baseline())
-        .map(|(_, name, ledger)| (name, ledger))
+        .map(|(_, name, totals)| (name, totals))
         .collect();
     let reference =
         all().find(|entry| matches!(entry.0, Contestant::MeanScore)).map(|entry| entry.2);
     let metrics: Vec<_> = all()
-        .map(|(contestant, _, ledger)| {
-            ledger.metrics(if contestant.is_baseline() { &[] } else { &baselines }, reference)
+        .map(|(contestant, _, totals)| {
+            totals.metrics(if contestant.is_baseline() { &[] } else { &baselines }, reference)
         })
         .collect();
 
-    let results = contestants.iter().zip(&names).zip(accounts).zip(metrics).map(
-        |(((contestant, name), account), metrics)| {
-            let losses = data.features().columns().iter().zip(&account.importance);
+    let results = contestants.iter().zip(&names).zip(gathered).zip(metrics).map(
+        |(((contestant, name), folds), metrics)| {
+            let losses = data.features().columns().iter().zip(&folds.importance);
             let importance = losses.filter_map(|(column, series)| {
                 Some(Importance {
                     column: column.name().to_owned(),
@@ -111,12 +116,12 @@ pub(super) fn close(
                 },
                 drop,
                 is_baseline: contestant.is_baseline(),
-                verdict: verdict::of(&metrics),
+                verdict: conclusion::verdict(&metrics),
                 metrics,
-                curves: account.ledger.curves(),
-                rank_counts: account.ledger.rank_counts,
+                curves: folds.totals.curves(),
+                rank_counts: folds.totals.rank_counts,
                 importance,
-                predictions: account.predictions,
+                predictions: folds.predictions,
             }
         },
     );

@@ -1,0 +1,83 @@
+//! Whether the features help, said plainly.
+
+use super::estimate::{Difference, Metric};
+use super::measures::{Measure, Unit};
+use super::report::{MethodResult, best};
+use super::verdict::{DECIDING, Verdict};
+
+/// A metric that has a baseline to compare with.
+struct Contest<'a> {
+    metric: &'a Metric,
+    difference: &'a Difference,
+}
+
+impl<'a> Contest<'a> {
+    /// The contest that decides the verdict comes first.
+    fn all(metrics: &'a [Metric]) -> impl Iterator<Item = Self> {
+        DECIDING.into_iter().filter_map(|measure| {
+            let metric = metrics.iter().find(|metric| metric.measure == measure)?;
+            Some(Self { metric, difference: metric.difference.as_ref()? })
+        })
+    }
+
+    fn describe(&self) -> String {
+        let Difference { baseline, mean, interval, .. } = self.difference;
+        let largest = self.metric.mean.abs().max((self.metric.mean - mean).abs());
+        let digits = if self.metric.measure.unit() != Unit::Score || largest == 0.0 {
+            3
+        } else {
+            (2.0 - largest.log10().floor()).clamp(0.0, 12.0) as usize
+        };
+        let interval = interval.map_or_else(String::new, |[low, high]| {
+            format!(", 95% interval {low:+.digits$} to {high:+.digits$}")
+        });
+        let title = match self.metric.measure {
+            Measure::Regret(1) => "the regret of its first pick".to_owned(),
+            measure => format!("its {}", measure.title()),
+        };
+        let (own, other) = (self.metric.mean, self.metric.mean - mean);
+        format!(
+            "{title} is {own:.digits$} against {other:.digits$} for {baseline} (difference {mean:+.digits$}{interval})"
+        )
+    }
+}
+
+pub(super) fn verdict(metrics: &[Metric]) -> Option<Verdict> {
+    Contest::all(metrics).next().map(|contest| contest.difference.verdict)
+}
+
+/// Sums up the best method at the least share of deleted labels.
+pub(super) fn conclusion(results: &[MethodResult]) -> String {
+    let Some((result, contest)) = best(results, |result| !result.is_baseline)
+        .and_then(|result| Some((result, Contest::all(&result.metrics).next()?)))
+    else {
+        return "Only the baseline was evaluated.".into();
+    };
+    let (method, figures) = (&result.method, contest.describe());
+    // With scores the first pick decides, and the whole order may point the other way.
+    let order = Contest::all(&result.metrics).nth(1);
+    let order = order.map(|order| (order.difference.verdict, order.describe()));
+    let both = |answer: &str, order: String| {
+        format!("The features help with {answer}: for {method}, {figures}, while {order}.")
+    };
+    match (contest.difference.verdict, order) {
+        (Verdict::Better, Some((Verdict::Worse, order))) => {
+            both("the first pick, but the whole order is worse", order)
+        }
+        (Verdict::Unclear, Some((Verdict::Better, order))) => {
+            both("the whole order, but not measurably with the first pick", order)
+        }
+        (Verdict::Worse, Some((Verdict::Better, order))) => {
+            both("the whole order, but the first pick is worse", order)
+        }
+        (Verdict::Better, _) => {
+            format!("The features help: {method} beats the baseline, and {figures}.")
+        }
+        (Verdict::Unclear, _) => format!(
+            "The features do not help measurably: {method} is not clearly better than the baseline or a guess, as {figures}."
+        ),
+        (Verdict::Worse, _) => {
+            format!("The features do not help: {method} is worse than the baseline, as {figures}.")
+        }
+    }
+}
