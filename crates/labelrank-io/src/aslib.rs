@@ -77,7 +77,7 @@ fn require(folder: &Path, file: &str) -> Result<()> {
 
 fn part(path: &Path, options: &ReadOptions, repeats: Repeats, has_features: bool) -> Result<Part> {
     let table = Table::open(path, options, &Hints::new([ID]))?;
-    let id = Some(table.require(ID, "in this scenario")?);
+    let id = Some(table.require(ID, "in this scenario")?.into());
     Ok(Part { table, id, repeats, has_features })
 }
 

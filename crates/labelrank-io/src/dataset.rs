@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use labelrank::{Dataset, Shape};
+use labelrank::Dataset;
 
 use crate::cases::{Cases, Input, Plan, Roles, Schema, keep_features};
+use crate::cell::Style;
 use crate::error::refuse;
 use crate::notice::{self, Notice};
 use crate::table::{Hints, Table};
-use crate::target::{self, Outcome, Target};
-use crate::wording::Tally;
+use crate::target::{self, Target};
+use crate::wording::option;
 use crate::{ColumnSummary, Conventions, Error, ReadOptions, Result, aslib};
 
 /// A data set, and all that was learned in reading it.
@@ -44,7 +45,7 @@ pub fn read_targets(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loa
     let mut source = Source::open(path.as_ref(), options, schema)?;
     let main = &mut source.input.parts[0];
     if let (None, Ok(Some(index))) = (&main.id, main.table.find("id")) {
-        source.options.id = Some(main.id.insert(main.table.field(index)).name.clone());
+        source.options.id = Some(main.id.insert(main.table.field(index).into()).name.clone());
     }
     source.load_usable(schema)
 }
@@ -57,10 +58,29 @@ pub fn read_like(
     options: &ReadOptions,
     training: &Dataset,
 ) -> Result<Loaded> {
+    read_following(path.as_ref(), options, training, None)
+}
+
+/// As [`read_like`], and with the percentages and dates of the training table.
+pub fn read_test(
+    path: impl AsRef<Path>,
+    options: &ReadOptions,
+    training: &Loaded,
+) -> Result<Loaded> {
+    read_following(path.as_ref(), options, &training.dataset, Some(&training.conventions))
+}
+
+fn read_following(
+    path: &Path,
+    options: &ReadOptions,
+    training: &Dataset,
+    conventions: Option<&Conventions>,
+) -> Result<Loaded> {
     let schema = Schema::Given(training.features().columns());
     let labels = training.labels().names().to_vec();
     let options = ReadOptions { labels, fold_column: None, ..options.clone() };
-    let mut source = Source::open(path.as_ref(), &options, schema)?;
+    let mut source = Source::open(path, &options, schema)?;
+    source.training = conventions.cloned();
     let parts = &source.input.parts;
     let exists =
         |name: &mut String| parts.iter().any(|part| !matches!(part.table.find(name), Ok(None)));
@@ -74,13 +94,15 @@ pub(crate) struct Source {
     input: Input,
     target: Box<dyn Target>,
     options: ReadOptions,
+    /// The conventions of the table that this one is a test of.
+    training: Option<Conventions>,
 }
 
 impl Source {
     fn open(path: &Path, options: &ReadOptions, schema: Schema) -> Result<Self> {
         if path.is_dir() {
             let (input, target, options) = aslib::open(path, options)?;
-            return Ok(Self { input, target, options });
+            return Ok(Self { input, target, options, training: None });
         }
         let hints = schema.hints(options);
         Self::of_table(Table::open(path, options, &hints)?, options, &hints)
@@ -88,7 +110,8 @@ impl Source {
 
     pub fn of_table(table: Table, options: &ReadOptions, hints: &Hints) -> Result<Self> {
         let target = target::open(&table, options)?;
-        Ok(Self { input: Input::new(table, options, hints)?, target, options: options.clone() })
+        let input = Input::new(table, options, hints)?;
+        Ok(Self { input, target, options: options.clone(), training: None })
     }
 
     fn load_usable(self, schema: Schema) -> Result<Loaded> {
@@ -102,71 +125,76 @@ impl Source {
         Ok(loaded)
     }
 
-    /// Reads everything, and tells whether the ranks were [odd](Outcome::has_odd_ranks).
+    /// Reads everything, and tells whether the ranks were [odd](target::Outcome::has_odd_ranks).
     pub fn load(self, schema: Schema) -> Result<(Loaded, bool)> {
-        let file = self.input.main().name().to_owned();
-        self.assemble(schema).map_err(|error| error.in_file(file))
-    }
-
-    fn assemble(self, schema: Schema) -> Result<(Loaded, bool)> {
-        let Self { mut input, mut target, options } = self;
+        let Self { mut input, target, options, training } = self;
         if let Schema::Given(_) = schema {
             input.require_constant_features();
         }
-        let mut plan = Plan::new(&input, &target.columns(), schema, &options)?;
-        let mut cases = Cases::new(input, std::mem::take(&mut plan.readers));
-        cases.read(usize::MAX, |case, row| target.read(case, row))?;
-        if cases.lines.is_empty() {
-            refuse!("no usable row: there is a header, but no data below it");
+        if options.skip_missing_id && input.parts[0].id.is_none() {
+            refuse!([option("skip_missing_id"), " needs ", option("id")]);
         }
-        let mut outcome = target.finish(&cases.lines)?;
-        cases.require_working_memory()?;
-        let mut notices = cases.notices();
-        let kept = keep_features(&mut cases, &mut plan, schema, &mut notices)?;
-        // It decides what the rows mean, so it must not be lost among doubts about labels.
-        if options.unranked.is_none() {
-            notices.extend(partial_notice(&outcome, &cases.lines));
-        }
-        notices.append(&mut outcome.notices);
-        if matches!(schema, Schema::Inferred) && options.group.is_none() {
-            notices.extend(cases.repeated_id());
-        }
-
-        let Roles { weights, groups, folds } = Roles::of(&cases)?;
-        let mut dataset =
-            Dataset::new(outcome.labels, cases.frame.take(&kept)?, outcome.observations)?;
-        if let Some(weights) = weights {
-            dataset = dataset.with_weights(weights)?;
-        }
-        if let Some(groups) = groups {
-            dataset = dataset.with_groups(groups)?;
-        }
-        if let Some(scores) = outcome.scores {
-            dataset = dataset.with_scores(scores)?;
-        }
-        if let Some(ids) = cases.take_ids() {
-            dataset = dataset.with_ids(ids)?;
-        }
-        let ReadOptions { id, label_column, na, .. } = options;
-        let decimal = cases.input.parts.iter().rev().find_map(|part| part.table.decimal());
-        let conventions = Conventions { id, label_column, na, decimal };
-        let columns = plan.columns.into_iter().flatten().collect();
-        let (notices, typed_notices) = (notice::sentences(&notices), notices);
-        Ok((
-            Loaded { dataset, folds, columns, conventions, notices, typed_notices },
-            outcome.has_odd_ranks,
-        ))
+        let mut plan = Plan::new(&input, &target.columns(), schema, &options)
+            .map_err(|error| input.place(error))?;
+        training.iter().for_each(|conventions| plan.follow(conventions));
+        let mut cases = Cases::new(input, std::mem::take(&mut plan.readers))
+            .skipping_missing_ids(options.skip_missing_id);
+        assemble(&mut cases, plan, target, schema, options)
+            .map_err(|error| cases.input.place(error))
     }
 }
 
-fn partial_notice(outcome: &Outcome, lines: &[u64]) -> Option<Notice> {
-    let mut partial = Tally::default();
-    for (row, &line) in outcome.observations.rows().zip(lines) {
-        let observed = || (0..row.n_labels()).map(|label| row.observes(label));
-        let may_have_gaps = !matches!(row.shape(), Shape::Complete | Shape::Tied);
-        if may_have_gaps && observed().any(|seen| seen) && !observed().all(|seen| seen) {
-            partial.add(line);
-        }
+fn assemble(
+    cases: &mut Cases,
+    mut plan: Plan,
+    mut target: Box<dyn Target>,
+    schema: Schema,
+    options: ReadOptions,
+) -> Result<(Loaded, bool)> {
+    cases.read(usize::MAX, |case, row| target.read(case, row))?;
+    if cases.lines.is_empty() && cases.has_skipped() {
+        refuse!("no usable row: none has an id");
     }
-    partial.any().map(Notice::AbsentLabels)
+    if cases.lines.is_empty() {
+        refuse!("no usable row: there is a header, but no data below it");
+    }
+    let mut outcome = target.finish(&cases.lines)?;
+    cases.require_working_memory()?;
+    let mut notices = cases.notices();
+    let kept = keep_features(cases, &mut plan, schema, &mut notices)?;
+    let mut on_rows = outcome.take_notices(&cases.lines, options.unranked);
+    if matches!(schema, Schema::Inferred) && options.group.is_none() {
+        on_rows.extend(cases.repeated_id());
+    }
+    let counts_rows = cases.input.main().counts_rows();
+    notices.extend(on_rows.into_iter().map(|notice| notice.counting_rows(counts_rows)));
+
+    let conventions = conventions(cases, &kept, options);
+    let Roles { weights, groups, folds } = Roles::of(cases)?;
+    let mut dataset = Dataset::new(outcome.labels, cases.frame.take(&kept)?, outcome.observations)?;
+    if let Some(weights) = weights {
+        dataset = dataset.with_weights(weights)?;
+    }
+    if let Some(groups) = groups {
+        dataset = dataset.with_groups(groups)?;
+    }
+    if let Some(scores) = outcome.scores {
+        dataset = dataset.with_scores(scores)?;
+    }
+    if let Some(ids) = cases.take_ids() {
+        dataset = dataset.with_ids(ids)?;
+    }
+    let columns = plan.columns.into_iter().flatten().collect();
+    let (notices, typed_notices) = (notice::sentences(&notices), notices);
+    let loaded = Loaded { dataset, folds, columns, conventions, notices, typed_notices };
+    Ok((loaded, outcome.has_odd_ranks))
+}
+
+fn conventions(cases: &Cases, features: &[usize], options: ReadOptions) -> Conventions {
+    let ReadOptions { id, label_column, na, .. } = options;
+    let decimal = cases.input.parts.iter().rev().find_map(|part| part.table.decimal());
+    let readers = features.iter().map(|&index| &cases.frame.readers[index]);
+    let styles = readers.filter(|reader| reader.style() != Style::default());
+    let styles = styles.map(|reader| (reader.name.clone(), reader.style())).collect();
+    Conventions { id, label_column, na, decimal, styles }
 }

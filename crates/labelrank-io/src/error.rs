@@ -4,7 +4,7 @@ use std::{fmt, io};
 
 use labelrank::internal::{Terms, Wording};
 
-use crate::wording::{Phrase, quoted};
+use crate::wording::{Phrase, option, phrase, quoted};
 
 /// A result whose error is [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
@@ -17,9 +17,13 @@ pub struct Error(Box<Details>);
 struct Details {
     file: Option<String>,
     line: Option<u64>,
+    /// Whether the file has records where text has lines.
+    counts_rows: bool,
     column: Option<String>,
     cause: Phrase,
-    /// The cause in the command's terms.
+    /// What to do with options that only a reader of files has.
+    remedy: Phrase,
+    /// The cause and the remedy in the command's terms.
     sentence: String,
     io: Option<io::ErrorKind>,
 }
@@ -60,6 +64,30 @@ impl Error {
         self
     }
 
+    /// A cell whose content cannot be used.
+    pub(crate) fn bad_cell(cell: &str, fault: &str) -> Self {
+        Self::new(format!("{} {fault}", quoted(cell)))
+            .with_remedy(phrase!["; correct it, or read it as missing with ", option("na")])
+    }
+
+    /// Sets the words that follow the cause, with their leading punctuation.
+    pub(crate) fn with_remedy(mut self, remedy: Phrase) -> Self {
+        self.0.sentence = format!("{}{remedy}", self.0.cause);
+        self.0.remedy = remedy;
+        self
+    }
+
+    /// The error for a table in memory, which is no file and is read without a file's options.
+    pub(crate) fn in_memory(mut self) -> Self {
+        self.0.file = None;
+        self.with_remedy(Phrase::default())
+    }
+
+    pub(crate) fn counting_rows(mut self) -> Self {
+        self.0.counts_rows = true;
+        self
+    }
+
     // The innermost code knows the place best, so a part that is set stays as it is.
 
     pub(crate) fn in_file(mut self, file: impl fmt::Display) -> Self {
@@ -67,8 +95,9 @@ impl Error {
         self
     }
 
+    /// Line 0 is that of a header which has no place, as in Parquet.
     pub(crate) fn at_line(mut self, line: u64) -> Self {
-        self.0.line.get_or_insert(line);
+        self.0.line = self.0.line.or((line > 0).then_some(line));
         self
     }
 
@@ -80,7 +109,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let unit = if self.file().is_some() { "line" } else { "row" };
+        let unit = if self.file().is_some() && !self.0.counts_rows { "line" } else { "row" };
         let place = [
             self.file().map(str::to_owned),
             self.line().map(|line| format!("{unit} {line}")),
@@ -97,7 +126,7 @@ impl fmt::Display for Error {
 /// The cause alone, since each interface has its own way to give a place.
 impl Wording for Error {
     fn words(&self, terms: &dyn Terms) -> String {
-        self.0.cause.words(terms)
+        self.0.cause.words(terms) + &self.0.remedy.words(terms)
     }
 }
 
@@ -111,7 +140,11 @@ impl From<io::Error> for Error {
 
 impl From<labelrank::Error> for Error {
     fn from(error: labelrank::Error) -> Self {
-        Self::new(error.to_string())
+        let converted = Self::new(error.to_string());
+        match error {
+            labelrank::Error::OutOfMemory => converted.of_kind(io::ErrorKind::OutOfMemory),
+            _ => converted,
+        }
     }
 }
 

@@ -1,6 +1,9 @@
 //! Building blocks for labelrank's own command and Python package. They may change in any release.
 
-pub use crate::notice::{Doubt, Lookalike, Notice, Reason};
+pub mod frames;
+
+pub use crate::dataset::read_test;
+pub use crate::notice::{Difference, Doubt, Lookalike, Notice, Reason};
 pub use crate::output::{CsvWriter, RankingFormat, write_file};
 pub use crate::ranking::{find_labels, label_order, parse_names};
 pub use crate::table::{Columns, Strings, Value, Values};

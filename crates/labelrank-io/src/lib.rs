@@ -26,7 +26,9 @@ mod features;
 mod target;
 
 mod aslib;
+mod conventions;
 mod dataset;
+
 mod predictions;
 mod queries;
 mod summary;
@@ -42,9 +44,10 @@ mod notice;
 mod options;
 mod wording;
 
+pub use conventions::Conventions;
 pub use dataset::{Loaded, read, read_like, read_targets};
 pub use error::{Error, Result};
-pub use options::{Conventions, Decimal, ReadOptions};
+pub use options::{Decimal, ReadOptions};
 pub use output::OutputFile;
 pub use predictions::{Predicted, Predictions, read_predictions};
 pub use queries::{Batch, Queries};

@@ -28,8 +28,10 @@ pub struct ReadOptions {
     pub labels: Vec<String>,
     /// What a row's silence about a label means. If unset, partial rows get a notice.
     pub unranked: Option<Unranked>,
-    /// The column that names each case.
+    /// The column that names each case. If none has this name, it is a list, such as `plate,well`.
     pub id: Option<String>,
+    /// Whether to skip, with a notice, the rows in which a cell of the id is missing.
+    pub skip_missing_id: bool,
     /// The column that names the label on each row of a long table.
     pub label_column: Option<String>,
     /// A table of features, joined by `id`.
@@ -54,10 +56,13 @@ pub struct ReadOptions {
     pub sheet: Option<String>,
     /// The sheet of the `features` workbook.
     pub features_sheet: Option<String>,
+    /// Whether labels beside `labels` are read too, as those of predictions are.
+    #[serde(skip)]
+    pub(crate) admits_other_labels: bool,
 }
 
 impl ReadOptions {
-    /// The columns that the options name, which tell the header from a title above it.
+    /// The columns that the options name.
     pub(crate) fn named_columns(&self) -> Vec<&str> {
         let single =
             [&self.id, &self.label_column, &self.group, &self.fold_column, &self.weight_column];
@@ -77,38 +82,5 @@ choice! {
         Point,
         /// As in `1.234,5`.
         Comma,
-    }
-}
-
-/// What a model remembers of its training file, so that new files are read in the same way.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Conventions {
-    pub(crate) id: Option<String>,
-    pub(crate) label_column: Option<String>,
-    pub(crate) na: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) decimal: Option<Decimal>,
-}
-
-impl Conventions {
-    /// The key under which a model's metadata keeps [`to_json`](Self::to_json).
-    pub const METADATA_KEY: &str = "table";
-
-    /// The name of the training file's id column.
-    pub fn id(&self) -> Option<&str> {
-        self.id.as_deref()
-    }
-
-    /// The form to keep in a model's metadata.
-    pub fn to_json(&self) -> String {
-        serde_json::json!(self).to_string()
-    }
-
-    /// Reads what [`to_json`](Self::to_json) wrote.
-    pub fn from_json(json: &str) -> crate::Result<Self> {
-        serde_json::from_str(json).map_err(|error| {
-            crate::Error::new(format!("the model's notes on its table are damaged: {error}"))
-        })
     }
 }

@@ -4,16 +4,17 @@ use std::path::Path;
 
 use foldhash::HashMap;
 use labelrank::internal::choice;
-use labelrank::{Dataset, Observation, Order, Rankings, Shape, Unranked};
+use labelrank::{Dataset, Labels, Observation, Order, Rankings, Unranked};
 
-use crate::cases::{Schema, join_key};
-use crate::cell::text;
+use crate::cases::{self, Id, Schema, join_key};
+use crate::cell::{is_number, text};
 use crate::dataset::Source;
 use crate::error::refuse;
 use crate::notice::{self, Notice};
 use crate::options::RANKING;
+use crate::ranking::parse_names;
 use crate::table::{Hints, Table};
-use crate::wording::{counted, option, option_set_to, phrase, quoted};
+use crate::wording::{counted, listed, option, option_set_to, phrase, quoted};
 use crate::{Loaded, ReadOptions, Result, Role};
 
 /// The column in which `evaluate` numbers cases that have no ids.
@@ -44,6 +45,7 @@ pub struct Predictions {
 /// They are Unicode text or a workbook, and may be a ranking column, choice columns, a column for
 /// each label or a long table. Rows are joined by id if both tables have ids, and else by
 /// position. Labels that a row leaves out go last, and label order settles what is then still tied.
+/// Those that the truth never names are passed over, unless the options declare the labels.
 pub fn read_predictions(
     path: impl AsRef<Path>,
     options: &ReadOptions,
@@ -51,15 +53,15 @@ pub fn read_predictions(
     predicted: Option<Predicted>,
 ) -> Result<Predictions> {
     let options = &ReadOptions { id: truth.conventions.id.clone(), ..options.clone() };
+    let hints = hints(options, truth);
     let truth = &truth.dataset;
     let labels = truth.labels().names();
-    let hints =
-        Hints::new(options.named_columns().into_iter().chain(labels.iter().map(String::as_str)));
     let shared = ReadOptions {
         labels: labels.to_vec(),
         unranked: Some(Unranked::Last),
         na: options.na.clone(),
         decimal: options.decimal,
+        admits_other_labels: options.labels.is_empty(),
         ..ReadOptions::default()
     };
     let table = Table::open(path.as_ref(), &shared, &hints)?;
@@ -77,10 +79,28 @@ pub fn read_predictions(
             " or ",
             option_set_to("predicted", "ranks")
         ])),
-        false => line_up(&found, truth, has_spare_column, &mut notices),
+        false => {
+            let is_list = options
+                .id
+                .as_deref()
+                .is_some_and(|id| parse_names(id).is_ok_and(|names| names.len() > 1));
+            line_up(&found, truth, is_list, has_spare_column, &mut notices)
+                .and_then(|rows| complete(&found, &rows, truth.labels(), &mut notices))
+        }
     };
     let rankings = rankings.map_err(|error| error.in_file(file))?;
     Ok(Predictions { rankings, notices: notice::sentences(&notices) })
+}
+
+/// The names that may head the predictions: those of the truth's target, or the labels.
+fn hints(options: &ReadOptions, truth: &Loaded) -> Hints {
+    let targets = truth.columns.iter().filter(|column| column.role == Role::Target);
+    let names = targets.map(|column| &column.name).chain(truth.dataset.labels().names());
+    // Choices are labels, and any row may hold numbers; neither must pass for the header.
+    let is_choice =
+        |name: &String| !options.order.is_empty() && truth.dataset.labels().names().contains(name);
+    let names = names.filter(|name| !is_choice(name) && !is_number(name));
+    cases::hints(options, names.map(String::as_str))
 }
 
 /// The options that read the table, going by the columns that it has.
@@ -93,7 +113,8 @@ fn layout(
 ) -> Result<ReadOptions> {
     let has = |name: &String| !matches!(table.matching(name).as_deref(), Ok([]));
     let has_label = |name: &String| !matches!(table.find(name), Ok(None));
-    layout.id = truth_options.id.clone().filter(has);
+    layout.id = truth_options.id.clone().filter(|id| Id::column_names(table, id).iter().all(has));
+    layout.skip_missing_id = truth_options.skip_missing_id && layout.id.is_some();
     if truth.ids().is_none() && !layout.labels.iter().any(|name| text::fold(name) == ROW) {
         layout.id = Some(ROW.to_owned()).filter(has);
     }
@@ -127,14 +148,18 @@ fn layout(
     })
 }
 
+/// The row of `found` for each row of the truth.
 fn line_up(
     found: &Dataset,
     truth: &Dataset,
+    is_list: bool,
     has_spare_column: bool,
     notices: &mut Vec<Notice>,
-) -> Result<Rankings> {
-    let rows = match (found.ids(), truth.ids()) {
-        (Some(found), Some(wanted)) if found != wanted => rows_by_id(found, wanted, notices)?,
+) -> Result<Vec<usize>> {
+    Ok(match (found.ids(), truth.ids()) {
+        (Some(found), Some(wanted)) if found != wanted => {
+            rows_by_id(found, wanted, is_list, notices)?
+        }
         _ if found.n_rows() != truth.n_rows() => refuse!([
             format!("there are {} ", counted(found.n_rows(), "prediction")),
             format!("but {} of truth; without ", counted(truth.n_rows(), "row")),
@@ -143,7 +168,7 @@ fn line_up(
         ]),
         (Some(numbers), None) if counts_rows(numbers) => {
             let wanted: Vec<String> = (1..=truth.n_rows()).map(|row| row.to_string()).collect();
-            rows_by_id(numbers, &wanted, notices)?
+            rows_by_id(numbers, &wanted, false, notices)?
         }
         (found, wanted) => {
             if found.is_some() != wanted.is_some() || (found.is_none() && has_spare_column) {
@@ -151,20 +176,46 @@ fn line_up(
             }
             Vec::from_iter(0..truth.n_rows())
         }
-    };
+    })
+}
+
+/// The given rows as complete rankings of the truth's `labels`, with which those of `found` start.
+fn complete(
+    found: &Dataset,
+    rows: &[usize],
+    labels: &Labels,
+    notices: &mut Vec<Notice>,
+) -> Result<Rankings> {
+    let n_labels = labels.count();
     let rows = rows.iter().map(|&row| found.observations().row(row));
-    let n_completed = rows.clone().filter(|row| row.shape() != Shape::Complete).count();
+    if let spare @ [first, ..] = &found.labels().names()[n_labels..] {
+        // An absent label goes last, so one that beats none may never have been named.
+        let is_placed = |row: Observation| {
+            (0..n_labels).any(|label| (0..row.n_labels()).any(|other| row.beats(label, other)))
+        };
+        if !rows.clone().any(is_placed) {
+            refuse!("unknown label {} (known: {})", quoted(first), listed(labels.names()));
+        }
+        notices.push(Notice::SpareLabels(spare.to_vec()));
+    }
+    let (mut ranks, mut n_completed) = (Vec::new(), 0);
+    for row in rows {
+        // Sorting by the number of labels above keeps every preference, even among loose pairs.
+        let mut order = Vec::from_iter(0..n_labels);
+        order.sort_by_key(|&label| *row.interval(label).start());
+        n_completed += usize::from(!order.windows(2).all(|pair| row.beats(pair[0], pair[1])));
+        ranks.push(Order::new(order)?.to_ranks());
+    }
     if n_completed > 0 {
         notices.push(Notice::CompletedPredictions(n_completed));
     }
-    let ranks = rows.map(|row| Ok(completed(row)?.to_ranks())).collect::<Result<Vec<_>>>()?;
-    Ok(Rankings::new(truth.labels().count(), ranks)?)
+    Ok(Rankings::new(n_labels, ranks)?)
 }
 
 /// Whether the cells are the numbers from 1, in any order.
 fn counts_rows(cells: &[String]) -> bool {
     let mut numbers: Vec<_> =
-        cells.iter().map(|cell| join_key(cell).parse::<usize>().ok()).collect();
+        cells.iter().map(|cell| join_key(cell, false).parse::<usize>().ok()).collect();
     numbers.sort_unstable();
     numbers.into_iter().eq((1..=cells.len()).map(Some))
 }
@@ -172,18 +223,19 @@ fn counts_rows(cells: &[String]) -> bool {
 fn rows_by_id(
     found: &[String],
     wanted: &[String],
+    is_list: bool,
     notices: &mut Vec<Notice>,
 ) -> Result<Vec<usize>> {
     let mut row_of = HashMap::default();
     for (row, id) in found.iter().enumerate() {
-        if row_of.insert(join_key(id), row).is_some() {
+        if row_of.insert(join_key(id, is_list), row).is_some() {
             refuse!(
                 "the id {} has more than one prediction; keep the rows of one method and run",
                 quoted(id)
             );
         }
     }
-    let row = |id: &String| match row_of.get(join_key(id)) {
+    let row = |id: &String| match row_of.get(&join_key(id, is_list)) {
         Some(&row) => Ok(row),
         None => refuse!("there is no prediction for the id {}", quoted(id)),
     };
@@ -193,11 +245,4 @@ fn rows_by_id(
         notices.push(Notice::SparePredictions(n_spare));
     }
     Ok(rows)
-}
-
-/// Sorting by the number of labels above keeps every stated preference, even among loose pairs.
-fn completed(row: Observation) -> Result<Order> {
-    let mut labels = Vec::from_iter(0..row.n_labels());
-    labels.sort_by_key(|&label| *row.interval(label).start());
-    Ok(Order::new(labels)?)
 }

@@ -4,8 +4,10 @@ use std::path::Path;
 
 use labelrank::{Column, Features};
 
-use crate::cases::{Cases, Input, Plan, Schema};
+use crate::cases::{Cases, Id, Input, Plan, Schema};
+use crate::error::refuse;
 use crate::table::Table;
+use crate::wording::option;
 use crate::{Conventions, ReadOptions, Result, aslib, notice};
 
 /// Some consecutive cases.
@@ -14,7 +16,7 @@ use crate::{Conventions, ReadOptions, Result, aslib, notice};
 pub struct Batch {
     /// The model's columns, in its order.
     pub features: Features<'static>,
-    /// Each case's id, if the table has ids.
+    /// Each case's id, if the table has ids. One of several columns lists their cells, as `p1,A3`.
     pub ids: Option<Vec<String>>,
 }
 
@@ -52,13 +54,29 @@ impl Queries {
             file => open_table(file, schema, conventions, options.clone())?,
         };
         input.require_constant_features();
-        let readers = Plan::new(&input, &[], schema, &options)?.readers;
-        Ok(Self { cases: Cases::new(input, readers), held: None })
+        let mut plan = Plan::new(&input, &[], schema, &options)?;
+        plan.follow(conventions);
+        let cases = Cases::new(input, plan.readers).skipping_missing_ids(options.skip_missing_id);
+        Ok(Self { cases, held: None })
     }
 
-    /// The name of the id column, if the batches have ids.
+    /// The name of the id column, or the list of several, if the batches have ids.
     pub fn id_column(&self) -> Option<&str> {
-        self.cases.input.parts[0].id.as_ref().map(|id| id.name.as_str())
+        self.id().map(|id| id.name.as_str())
+    }
+
+    /// The name of each column of the id; none if the batches have no ids.
+    pub fn id_columns(&self) -> Vec<&str> {
+        self.id().iter().flat_map(|id| &id.fields).map(|field| field.name.as_str()).collect()
+    }
+
+    /// One of a batch's ids as a cell for each of the [`id_columns`](Self::id_columns).
+    pub fn id_cells(&self, id: &str) -> Vec<String> {
+        self.id().map(|columns| columns.cells(id)).unwrap_or_default()
+    }
+
+    fn id(&self) -> Option<&Id> {
+        self.cases.input.parts[0].id.as_ref()
     }
 
     /// The next cases, at most `max_rows` but at least one, or `None` at the end.
@@ -81,7 +99,7 @@ impl Queries {
     }
 
     fn read(&mut self, max_rows: usize) -> Result<Batch> {
-        self.cases.read(max_rows, |_, _| Ok(()))?;
+        self.cases.read(max_rows, |_, _| Ok(())).map_err(|error| self.cases.input.place(error))?;
         self.cases.require_working_memory()?;
         let all = Vec::from_iter(0..self.cases.frame.readers.len());
         Ok(Batch { features: self.cases.frame.take(&all)?, ids: self.cases.take_ids() })
@@ -118,7 +136,10 @@ fn open_table(
     }
     let needs_id =
         options.id.is_some() || options.label_column.is_some() || options.features.is_some();
-    options.id = if needs_id { id } else { present(&id) };
+    options.id = id.filter(|id| needs_id || Id::is_in(&table, id));
+    if options.skip_missing_id && options.id.is_none() {
+        refuse!([option("skip_missing_id"), " needs ", option("id")]);
+    }
     if options.id.is_some() && options.label_column.is_none() {
         options.label_column = present(&conventions.label_column);
     }

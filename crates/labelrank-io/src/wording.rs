@@ -5,7 +5,7 @@ use std::fmt;
 use labelrank::internal::{Flags, Terms, Wording};
 
 const MAX_QUOTED_CHARS: usize = 60;
-const MAX_LISTED: usize = 12;
+pub const MAX_LISTED: usize = 12;
 
 /// The text in quotes, cut if it is long, with control characters escaped.
 pub fn quoted(text: &str) -> String {
@@ -44,6 +44,8 @@ pub struct Tally {
     pub count: usize,
     /// The first line, from 1.
     pub first_line: u64,
+    /// Whether that is a row's number, as in a frame, which has no lines.
+    pub counts_rows: bool,
 }
 
 impl Tally {
@@ -54,6 +56,10 @@ impl Tally {
         self.count += 1;
     }
 
+    pub(crate) fn once(line: u64) -> Self {
+        Self { count: 1, first_line: line, counts_rows: false }
+    }
+
     /// Itself, unless it never happened.
     pub(crate) fn any(self) -> Option<Self> {
         (self.count > 0).then_some(self)
@@ -61,12 +67,17 @@ impl Tally {
 
     /// `3 rows (first on line 7)`, unless it never happened.
     pub(crate) fn describe(self, noun: &str) -> Option<String> {
-        self.any().map(|tally| tally.located(noun, "line"))
+        self.any().map(|tally| tally.located(noun))
     }
 
-    pub(crate) fn located(self, noun: &str, unit: &str) -> String {
+    pub(crate) fn located(self, noun: &str) -> String {
         let first = if self.count == 1 { "" } else { "first on " };
-        format!("{} ({first}{unit} {})", counted(self.count, noun), self.first_line)
+        format!("{} ({first}{})", counted(self.count, noun), self.first())
+    }
+
+    /// `line 7`.
+    pub(crate) fn first(self) -> String {
+        format!("{} {}", if self.counts_rows { "row" } else { "line" }, self.first_line)
     }
 }
 

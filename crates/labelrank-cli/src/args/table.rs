@@ -80,9 +80,12 @@ struct TargetArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Cases")]
 struct CaseArgs {
-    /// The column that names each case
-    #[arg(long, value_name = "COL")]
+    /// The column that names each case, or several, as in plate,well
+    #[arg(long, value_name = "COLS")]
     id: Option<String>,
+    /// Skip rows in which a cell of the id is missing, such as controls
+    #[arg(long)]
+    skip_missing_id: bool,
     /// In a long table, with a row for each case and label: the column that names the label
     #[arg(long, value_name = "COL")]
     label_column: Option<String>,
@@ -134,6 +137,7 @@ struct FileArgs {
 fn common_options(cases: &CaseArgs, file: &FileArgs) -> ReadOptions {
     let mut options = ReadOptions::default();
     options.id.clone_from(&cases.id);
+    options.skip_missing_id = cases.skip_missing_id;
     options.label_column.clone_from(&cases.label_column);
     options.features.clone_from(&cases.features);
     options.na = Names::flatten(&file.na);

@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
+use super::Id;
 use crate::error::refuse;
 use crate::features::Repeats;
-use crate::table::{Field, Hints, Table};
-use crate::wording::option;
-use crate::{ReadOptions, Result};
+use crate::table::{Hints, Table};
+use crate::wording::{option, phrase};
+use crate::{Error, ReadOptions, Result};
 
 pub struct Part {
     pub table: Table,
-    pub id: Option<Field>,
+    pub id: Option<Id>,
     pub repeats: Repeats,
     /// Whether columns with no other role are features.
     pub has_features: bool,
@@ -27,7 +28,8 @@ impl Input {
     /// Takes the main table, and opens the one of `--features` if there is one.
     pub fn new(table: Table, options: &ReadOptions, hints: &Hints) -> Result<Self> {
         let is_long = options.label_column.is_some();
-        let id = options.id.as_ref().map(|name| table.require(name, "for --id")).transpose()?;
+        let require = |name| Id::require(&table, name, &phrase!["for ", option("id")]);
+        let id = options.id.as_deref().map(require).transpose()?;
         if is_long && id.is_none() {
             refuse!([
                 option("label_column"),
@@ -50,6 +52,16 @@ impl Input {
         lenient.for_each(|part| part.repeats = Repeats::Refuse);
     }
 
+    /// Gives an error its file, and that file's word for a line.
+    pub fn place(&self, error: Error) -> Error {
+        let error = error.in_file(self.main().name());
+        let mut tables = self.parts.iter().map(|part| &part.table);
+        match tables.any(|table| error.file() == Some(table.name()) && table.counts_rows()) {
+            true => error.counting_rows(),
+            false => error,
+        }
+    }
+
     pub fn main(&self) -> &Table {
         &self.parts[0].table
     }
@@ -67,7 +79,7 @@ impl Part {
         };
         let options = ReadOptions { sheet: options.features_sheet.clone(), ..options.clone() };
         let table = Table::open(path, &options, hints)?;
-        let id = Some(table.require(id, "to join by")?);
+        let id = Some(Id::require(&table, id, &"to join by".into())?);
         Ok(Self { table, id, repeats: Repeats::Refuse, has_features: true })
     }
 }

@@ -1,13 +1,15 @@
 //! The cases of a problem: one for each row of a wide table, or for each id of a long one.
 
+mod id;
 mod input;
 mod plan;
 mod reader;
 mod roles;
 mod selection;
 
+pub use id::{Id, join_key};
 pub use input::{Input, Part};
-pub use plan::{Plan, Schema};
-pub use reader::{Cases, join_key};
+pub use plan::{Plan, Schema, hints};
+pub use reader::Cases;
 pub use roles::Roles;
 pub use selection::keep_features;

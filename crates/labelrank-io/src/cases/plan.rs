@@ -9,9 +9,10 @@ use crate::cell::text;
 use crate::features::ColumnReader;
 use crate::notice::Reason;
 use crate::options::RANKING;
+use crate::ranking::parse_names;
 use crate::table::{Declared, Hints};
 use crate::wording::{option, phrase};
-use crate::{ColumnSummary, Error, ReadOptions, Result, Role, limits};
+use crate::{ColumnSummary, Conventions, Error, ReadOptions, Result, Role, limits};
 
 /// Which features to read.
 #[derive(Clone, Copy)]
@@ -26,8 +27,16 @@ impl Schema<'_> {
     /// The names that a header is expected to hold.
     pub fn hints(self, options: &ReadOptions) -> Hints {
         let columns = if let Self::Given(columns) = self { columns } else { &[] };
-        Hints::new(options.named_columns().into_iter().chain(columns.iter().map(Column::name)))
+        hints(options, columns.iter().map(Column::name))
     }
+}
+
+/// Expects the columns that the options name, which tell the header from a title above it.
+pub fn hints<'a>(options: &'a ReadOptions, others: impl Iterator<Item = &'a str>) -> Hints {
+    let ids = options.id.as_deref().and_then(|id| parse_names(id).ok()).unwrap_or_default();
+    let mut names = options.named_columns();
+    names.extend(others);
+    Hints::new(ids.iter().map(String::as_str).chain(names.iter().copied()))
 }
 
 /// A column, as its part of the input and its index there.
@@ -59,9 +68,8 @@ impl Plan {
             plan.columns[0][index].assign(role);
         }
         let main = &input.parts[0];
-        if let Some(id) =
-            main.id.as_ref().filter(|id| targets.iter().any(|&(at, _)| at == id.index))
-        {
+        let mut ids = main.id.iter().flat_map(|id| &id.fields);
+        if let Some(id) = ids.find(|id| targets.iter().any(|&(at, _)| at == id.index)) {
             let error = Error::new(phrase![
                 "the column is part of the target, so it cannot be ",
                 option("id"),
@@ -70,7 +78,10 @@ impl Plan {
             return Err(error.in_column(&id.name).in_file(main.table.name()));
         }
         for (at, part) in input.parts.iter().enumerate() {
-            part.id.iter().for_each(|id| plan.columns[at][id.index].assign(Role::Id));
+            part.id
+                .iter()
+                .flat_map(|id| &id.fields)
+                .for_each(|id| plan.columns[at][id.index].assign(Role::Id));
         }
         plan.add_roles(input, options)?;
         match schema {
@@ -78,6 +89,13 @@ impl Plan {
             Schema::Given(columns) => plan.find_features(input, columns)?,
         }
         Ok(plan)
+    }
+
+    /// Reads each feature as the training table with these conventions had it.
+    pub fn follow(&mut self, conventions: &Conventions) {
+        for reader in self.readers.iter_mut().filter(|reader| reader.role == Role::Feature) {
+            reader.follow(conventions.style(&reader.name));
+        }
     }
 
     fn add_roles(&mut self, input: &Input, options: &ReadOptions) -> Result<()> {
@@ -136,7 +154,8 @@ impl Plan {
                 self.readers.push(match table.declared(index) {
                     _ if is_categorical => fixed(ColumnKind::Category),
                     &Declared::Kind(kind) => fixed(kind),
-                    _ => ColumnReader::guessed(table.field(index), at, table.sample(index)),
+                    Declared::Levels(_) => fixed(ColumnKind::Category),
+                    _ => ColumnReader::guessed(table.field(index), at, table.sample_values(index)),
                 });
             }
         }

@@ -1,14 +1,15 @@
 //! Reading cases from the main table, and joining the other tables to them.
 
+use std::borrow::Cow;
+
 use foldhash::{HashMap, HashSet};
 
-use super::{Input, Part};
-use crate::cell::text;
+use super::{Id, Input, Part, join_key};
 use crate::features::{ColumnReader, Frame};
 use crate::memory::{self, reserve};
 use crate::notice::Notice;
 use crate::table::Row;
-use crate::wording::{counted, quoted};
+use crate::wording::{Tally, counted, quoted};
 use crate::{Error, Result};
 
 pub struct Cases {
@@ -17,8 +18,10 @@ pub struct Cases {
     /// Each case's first line in the main table.
     pub lines: Vec<u64>,
     ids: Vec<String>,
-    /// In a long table: by [`join_key`], each case and how many rows it has had.
-    seen: HashMap<String, (usize, u32)>,
+    /// In a long table: by [`join_key`], each case.
+    seen: HashMap<String, usize>,
+    /// The rows without an id, if such are to be skipped.
+    skipped: Option<Tally>,
 }
 
 impl Cases {
@@ -29,7 +32,17 @@ impl Cases {
             lines: Vec::new(),
             ids: Vec::new(),
             seen: HashMap::default(),
+            skipped: None,
         }
+    }
+
+    /// Sets whether rows of the main table that have no id are skipped.
+    pub fn skipping_missing_ids(self, skips: bool) -> Self {
+        Self { skipped: skips.then(Tally::default), ..self }
+    }
+
+    pub fn has_skipped(&self) -> bool {
+        self.skipped.is_some_and(|rows| rows.count > 0)
     }
 
     /// Whether a case is complete once its row has been read.
@@ -46,6 +59,12 @@ impl Cases {
     ) -> Result<()> {
         let mut row = Row::default();
         while self.lines.len() < max_cases && self.input.parts[0].table.read(&mut row)? {
+            if let (Some(skipped), Some(id)) = (&mut self.skipped, &self.input.parts[0].id)
+                && id.is_missing(&row)
+            {
+                skipped.add(row.line);
+                continue;
+            }
             (self.take_row(&row).and_then(|case| visit(case, &row)))
                 .map_err(|error| error.at_line(row.line).in_file(self.input.main().name()))?;
         }
@@ -56,22 +75,22 @@ impl Cases {
 
     fn take_row(&mut self, row: &Row) -> Result<usize> {
         let Part { id, repeats, .. } = &self.input.parts[0];
-        let (mut case, mut nth) = (self.lines.len(), 1);
+        let mut case = self.lines.len();
         reserve!(self.ids, usize::from(id.is_some()));
         match id {
             Some(id) if self.input.is_long => {
-                let name = id.required_name(row)?;
-                if let Some((known, n_rows)) = self.seen.get_mut(join_key(&name)) {
-                    *n_rows = n_rows.saturating_add(1);
-                    (case, nth) = (*known, *n_rows);
+                let name = id.required(row)?;
+                let key = join_key(&name, id.is_list());
+                if let Some(&known) = self.seen.get(key.as_ref()) {
+                    case = known;
                 } else {
                     reserve!(self.seen, 1);
-                    self.seen.insert(join_key(&name).to_owned(), (case, nth));
+                    self.seen.insert(key.into_owned(), case);
                     self.ids.push(name.into_owned());
                 }
             }
-            Some(id) if self.can_stream() => self.ids.push(text::name(id.cell(row)).into_owned()),
-            Some(id) => self.ids.push(id.required_name(row)?.into_owned()),
+            Some(id) if self.can_stream() => self.ids.push(id.text(row).into_owned()),
+            Some(id) => self.ids.push(id.required(row)?.into_owned()),
             None => {}
         }
         if case == self.lines.len() {
@@ -79,37 +98,39 @@ impl Cases {
             reserve!(self.lines, 1);
             self.lines.push(row.line);
         }
-        self.frame.fill(case, 0, row, *repeats, nth)?;
+        self.frame.fill(case, 0, row, *repeats)?;
         Ok(case)
     }
 
     fn join(&mut self, part: usize) -> Result<()> {
         let ids = &self.ids;
-        let mut cases_of = HashMap::<&str, Vec<usize>>::default();
+        let is_list = self.input.parts.iter().any(|part| part.id.as_ref().is_some_and(Id::is_list));
+        let mut cases_of = HashMap::<Cow<str>, Vec<usize>>::default();
         reserve!(cases_of, ids.len());
-        // Each id's list of cases, and its count of rows.
+        // Each id's list of cases.
         memory::require(ids.len().saturating_mul(64))?;
         ids.iter()
             .enumerate()
-            .for_each(|(case, id)| cases_of.entry(join_key(id)).or_default().push(case));
+            .for_each(|(case, id)| cases_of.entry(join_key(id, is_list)).or_default().push(case));
 
         let Part { table, id: Some(id), repeats, .. } = &mut self.input.parts[part] else {
             return Ok(());
         };
-        let (mut n_seen, mut row) = (vec![0u32; ids.len()], Row::default());
+        let (mut is_seen, mut row) = (vec![false; ids.len()], Row::default());
         let mut unused = None;
         while table.read(&mut row)? {
-            let name = text::name(id.cell(&row));
-            if unused.is_none() && !cases_of.contains_key(join_key(&name)) {
-                unused = Some(quoted(&name));
-            }
-            for &case in cases_of.get(join_key(&name)).into_iter().flatten() {
-                n_seen[case] = n_seen[case].saturating_add(1);
-                (self.frame.fill(case, part, &row, *repeats, n_seen[case]))
+            let name = id.text(&row);
+            let Some(cases) = cases_of.get(join_key(&name, is_list).as_ref()) else {
+                unused.get_or_insert_with(|| quoted(&name));
+                continue;
+            };
+            for &case in cases {
+                is_seen[case] = true;
+                (self.frame.fill(case, part, &row, *repeats))
                     .map_err(|error| error.in_file(table.name()))?;
             }
         }
-        let mut absent = (0..ids.len()).filter(|&case| n_seen[case] == 0);
+        let mut absent = (0..ids.len()).filter(|&case| !is_seen[case]);
         let Some(case) = absent.next() else { return Ok(()) };
         let mut cause = format!("{} has no row for the id {}", table.name(), quoted(&ids[case]));
         if let others @ 1.. = absent.count() {
@@ -145,18 +166,22 @@ impl Cases {
     pub fn repeated_id(&self) -> Option<Notice> {
         let mut seen = HashSet::default();
         let case = self.ids.iter().position(|id| !id.is_empty() && !seen.insert(id))?;
-        Some(Notice::RepeatedId { id: self.ids[case].clone(), line: self.lines[case] })
+        Some(Notice::RepeatedId {
+            id: self.ids[case].clone(),
+            place: Tally::once(self.lines[case]),
+        })
     }
 
     /// What there is to say about the tables as such.
     pub fn notices(&self) -> Vec<Notice> {
-        let unseen = self.frame.readers.iter().filter_map(ColumnReader::unseen_notice);
-        let of_tables = self.input.parts.iter().flat_map(|part| part.table.notices());
-        of_tables.map(Notice::from).chain(unseen).collect()
+        let parts = &self.input.parts;
+        let in_part = |part: usize| {
+            move |notice: Notice| notice.counting_rows(parts[part].table.counts_rows())
+        };
+        let of_tables = parts.iter().flat_map(|part| part.table.notices()).map(Notice::from);
+        let skipped = self.skipped.and_then(Tally::any).map(Notice::SkippedWithoutId);
+        let readers = self.frame.readers.iter();
+        let of_columns = readers.flat_map(|reader| reader.notices().map(in_part(reader.part)));
+        of_tables.chain(skipped.map(in_part(0))).chain(of_columns).collect()
     }
-}
-
-/// Ids match as text, except that `12.0` is `12`.
-pub fn join_key(id: &str) -> &str {
-    text::whole_number(id).unwrap_or(id)
 }

@@ -2,7 +2,7 @@
 
 use super::{Cases, Plan, Schema};
 use crate::features::{Verdict, review};
-use crate::notice::Notice;
+use crate::notice::{Notice, Reason};
 use crate::{Result, Role};
 
 /// Reviews the features, records the verdicts in `plan`, and returns those to keep.
@@ -19,7 +19,7 @@ pub fn keep_features(
     if let Schema::Given(_) = schema {
         return Ok(features);
     }
-    let (mut kept, mut warnings) = (Vec::new(), Vec::new());
+    let (mut kept, mut warnings, mut varying) = (Vec::new(), Vec::new(), Vec::new());
     for index in features {
         let reader = &cases.frame.readers[index];
         let (part, column) = (reader.part, reader.field.index);
@@ -31,6 +31,10 @@ pub fn keep_features(
                 let doubtful = |doubt| Notice::Doubtful { column: summary.name.clone(), doubt };
                 warnings.extend(warning.map(doubtful));
                 kept.push(index);
+            }
+            Verdict::Varies(difference) => {
+                summary.leave_out(&Reason::VariesWithinId);
+                varying.push(difference);
             }
             Verdict::LeaveOut(reason) => {
                 summary.leave_out(&reason);
@@ -44,6 +48,9 @@ pub fn keep_features(
     }
     notices
         .extend(left_out.into_iter().map(|(reason, columns)| Notice::LeftOut { columns, reason }));
+    if !varying.is_empty() {
+        notices.push(Notice::Varying(varying).counting_rows(cases.input.main().counts_rows()));
+    }
     if let more @ 1.. = warnings.len().saturating_sub(MAX_WARNINGS) {
         warnings.truncate(MAX_WARNINGS);
         warnings.push(Notice::MoreDoubtful { n_columns: more });

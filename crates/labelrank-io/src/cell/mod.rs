@@ -1,8 +1,15 @@
 //! The text of one cell as a value.
 
 mod date;
+mod forms;
+mod missing;
 mod notation;
 mod number;
+mod style;
 pub mod text;
 
-pub use notation::{Missing, Notation, boolean, is_date, is_number};
+pub use forms::{boolean, is_date, is_error, is_number};
+pub use missing::Missing;
+pub use notation::Notation;
+pub use number::to_15_digits;
+pub use style::{Scale, Style};

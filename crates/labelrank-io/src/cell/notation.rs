@@ -8,29 +8,10 @@ use std::sync::Arc;
 use labelrank::limits::MAX_MAGNITUDE;
 
 use super::number::{self, Reading};
-use super::{date, text};
+use super::{Missing, Scale, Style, date};
 use crate::error::refuse;
-use crate::wording::{option, option_set_to, quoted};
-use crate::{Decimal, Result};
-
-/// The cells that mean "missing".
-#[derive(Debug, Default)]
-pub struct Missing {
-    words: Vec<String>,
-    numbers: Vec<f64>,
-}
-
-impl Missing {
-    pub fn new(words: &[String]) -> Self {
-        let words: Vec<String> = words.iter().map(|word| text::trim(word).to_owned()).collect();
-        Self { numbers: words.iter().filter_map(|word| word.parse().ok()).collect(), words }
-    }
-
-    #[inline]
-    pub fn contains(&self, cell: &str) -> bool {
-        matches!(cell, "" | "NA" | "?" | "NaN" | "nan") || self.words.iter().any(|w| w == cell)
-    }
-}
+use crate::wording::{option_set_to, quoted};
+use crate::{Decimal, Error, Result};
 
 /// Which of two conventions the cells have shown.
 #[derive(Clone, Copy, Debug)]
@@ -60,6 +41,7 @@ pub struct Notation {
     day_first: Evidence<bool>,
     /// The numbers' percent or currency sign, or that they have none.
     symbol: Evidence<Option<char>>,
+    scale: Scale,
 }
 
 impl Notation {
@@ -91,6 +73,40 @@ impl Notation {
             mark_beside_comma: None,
             day_first,
             symbol,
+            scale: match symbol {
+                Evidence::Only(Some('%')) => Scale::Points,
+                _ => Scale::Plain,
+            },
+        }
+    }
+
+    /// Takes note of typed numbers beside the text. They show no decimal mark, and have no sign.
+    pub fn add_bare_numbers(&mut self) {
+        self.symbol = self.symbol.and(Evidence::Only(None));
+        self.scale = Scale::Plain;
+    }
+
+    /// Takes numbers without a sign as shares of 1, as a workbook stores its percentages.
+    pub fn read_as_shares(&mut self) {
+        self.scale = Scale::Shares;
+        self.symbol = match self.symbol() {
+            None | Some('%') => Evidence::Only(Some('%')),
+            Some(_) => Evidence::Both,
+        };
+    }
+
+    pub fn style(&self) -> Style {
+        let day_first = if let Evidence::Only(first) = self.day_first { Some(first) } else { None };
+        Style { scale: self.scale, day_first }
+    }
+
+    /// Puts numbers on the scale of a training column, and lets it speak where this one is silent.
+    pub fn follow(&mut self, training: Style) {
+        if training.scale == Scale::Plain || self.scale == Scale::Plain {
+            self.scale = training.scale;
+        }
+        if let (Evidence::None, Some(first)) = (self.day_first, training.day_first) {
+            self.day_first = Evidence::Only(first);
         }
     }
 
@@ -136,6 +152,11 @@ impl Notation {
     }
 
     #[inline]
+    pub fn missing(&self) -> &Missing {
+        &self.missing
+    }
+
+    #[inline]
     pub fn is_missing(&self, cell: &str) -> bool {
         self.missing.contains(cell)
     }
@@ -151,39 +172,55 @@ impl Notation {
             Some(Decimal::Comma) => number::with_comma(cell),
             None => number::without_mark(cell),
         };
-        let value = match usual {
-            Some(value) => value,
-            None => match self.unusual_number(cell)? {
-                Some(value) => value,
-                None => return Ok(None),
-            },
-        };
-        if self.missing.numbers.contains(&value) {
-            return Ok(Some(f64::NAN));
+        match usual {
+            Some(value) => self.checked(value, self.scale == Scale::Shares, || cell).map(Some),
+            None => self.unusual_number(cell),
         }
+    }
+
+    /// The same for a number that its source stores as one, perhaps shown as a percentage.
+    #[inline]
+    pub fn stored<'a>(
+        &self,
+        value: f64,
+        is_percent: bool,
+        cell: impl FnOnce() -> &'a str,
+    ) -> Result<f64> {
+        let is_share = self.scale == Scale::Shares || (is_percent && self.scale == Scale::Points);
+        self.checked(value, is_share, cell)
+    }
+
+    #[inline]
+    fn checked<'a>(
+        &self,
+        value: f64,
+        is_share: bool,
+        cell: impl FnOnce() -> &'a str,
+    ) -> Result<f64> {
+        if self.missing.has_number(value) {
+            return Ok(f64::NAN);
+        }
+        let value = if is_share { number::to_15_digits(100.0 * value) } else { value };
         if value.abs() > MAX_MAGNITUDE {
-            refuse!([
-                format!("{} is infinite or past the limit of {MAX_MAGNITUDE:e}; ", quoted(cell)),
-                "correct it, or read it as missing with ",
-                option("na")
-            ]);
+            let fault = format!("is infinite or past the limit of {MAX_MAGNITUDE:e}");
+            return Err(Error::bad_cell(cell(), &fault));
         }
-        Ok(Some(value))
+        Ok(if is_share && self.missing.has_number(value) { f64::NAN } else { value })
     }
 
     fn unusual_number(&self, cell: &str) -> Result<Option<f64>> {
         let (bare, sign) = number::split_symbol(cell);
-        Ok(match number::read(&bare) {
-            Reading::NotANumber => None,
+        let value = match number::read(&bare) {
+            Reading::NotANumber => return Ok(None),
             _ if sign.is_some() && sign != self.symbol() => refuse!(
                 "{} has a sign that other numbers of the column lack; write them all in one way",
                 quoted(cell)
             ),
-            Reading::Plain(value) | Reading::Marked(value, _) => Some(value),
+            Reading::Plain(value) | Reading::Marked(value, _) => value,
             Reading::Ambiguous { point, comma } => {
                 match self.mark_of(if cell.contains(',') { ',' } else { '.' }) {
-                    Some(Decimal::Point) => Some(point),
-                    Some(Decimal::Comma) => Some(comma),
+                    Some(Decimal::Point) => point,
+                    Some(Decimal::Comma) => comma,
                     None => refuse!([
                         format!("{} is ambiguous: it is {point} with ", quoted(cell)),
                         option_set_to("decimal", "point"),
@@ -192,7 +229,8 @@ impl Notation {
                     ]),
                 }
             }
-        })
+        };
+        self.checked(value, sign.is_none() && self.scale == Scale::Shares, || cell).map(Some)
     }
 
     /// The decimal mark to assume for an ambiguous number that holds `written`.
@@ -223,22 +261,4 @@ impl Notation {
             _ => day_first.or(month_first),
         })
     }
-}
-
-/// Whether the cell has the form of a number, if perhaps an ambiguous one.
-pub fn is_number(cell: &str) -> bool {
-    number::read(&number::split_symbol(cell).0) != Reading::NotANumber
-}
-
-/// Whether the cell has the form of a date, if perhaps an ambiguous one.
-pub fn is_date(cell: &str) -> bool {
-    let reading = date::read(cell);
-    reading.day_first.or(reading.month_first).is_some()
-}
-
-/// The truth value that a cell spells.
-pub fn boolean(cell: &str) -> Option<bool> {
-    let is_any = |words: [&str; 4]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
-    let is_true = is_any(["true", "yes", "1", "1.0"]);
-    (is_true || is_any(["false", "no", "0", "0.0"])).then_some(is_true)
 }

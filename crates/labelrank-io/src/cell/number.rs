@@ -92,3 +92,8 @@ fn is_grouped(digits: &str) -> bool {
     groups.next().is_some_and(|first| has_length(first, 1..=3) && !first.starts_with('0'))
         && groups.all(|group| has_length(group, 3..=3))
 }
+
+/// Drops the error of one or two operations, so that the result equals the same number as typed.
+pub fn to_15_digits(value: f64) -> f64 {
+    format!("{value:.14e}").parse().unwrap_or(value)
+}

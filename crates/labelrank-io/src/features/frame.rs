@@ -4,7 +4,9 @@ use labelrank::{ColumnKind, Features};
 
 use super::ColumnReader;
 use crate::memory::reserve;
+use crate::notice::Difference;
 use crate::table::Row;
+use crate::wording::Tally;
 use crate::{Error, Result, Role, limits};
 
 /// What to do when two rows of one id differ in a feature.
@@ -21,11 +23,13 @@ pub struct Frame {
     pub readers: Vec<ColumnReader>,
     n_rows: usize,
     values: Vec<f64>,
+    /// For each value that is an average, how many cells it is of. Empty if there is none.
+    counts: Vec<u32>,
 }
 
 impl Frame {
     pub fn new(readers: Vec<ColumnReader>) -> Self {
-        Self { readers, n_rows: 0, values: Vec::new() }
+        Self { readers, n_rows: 0, values: Vec::new(), counts: Vec::new() }
     }
 
     pub fn n_rows(&self) -> usize {
@@ -41,18 +45,18 @@ impl Frame {
         Ok(())
     }
 
-    /// Fills a case's cells from a row of one table, which is the `nth` that it has for the case.
-    pub fn fill(
-        &mut self,
-        case: usize,
-        part: usize,
-        row: &Row,
-        repeats: Repeats,
-        nth: u32,
-    ) -> Result<()> {
+    /// Fills a case's cells from a row of one table.
+    pub fn fill(&mut self, case: usize, part: usize, row: &Row, repeats: Repeats) -> Result<()> {
         let width = self.readers.len();
+        if repeats == Repeats::Average {
+            reserve!(self.counts, self.values.len() - self.counts.len());
+            self.counts.resize(self.values.len(), 1);
+        }
         let cells = self.readers.iter_mut().zip(&mut self.values[case * width..][..width]);
-        for (reader, slot) in cells.filter(|(reader, _)| reader.part == part && !reader.varies) {
+        for (at, (reader, slot)) in cells.enumerate() {
+            if reader.part != part || reader.difference.is_some() {
+                continue;
+            }
             let may_leave_out = repeats == Repeats::LeaveOut && reader.role == Role::Feature;
             let value = match reader.read(row) {
                 Ok(value) => value,
@@ -65,13 +69,21 @@ impl Frame {
             if slot.is_nan() {
                 *slot = value;
                 reader.n_filled += usize::from(!value.is_nan());
-            } else if !value.is_nan() && value != *slot {
+            } else if !value.is_nan() {
                 match repeats {
                     Repeats::Average if reader.kind == Some(ColumnKind::Number) => {
-                        *slot += (value - *slot) / f64::from(nth);
+                        let count = &mut self.counts[case * width + at];
+                        *count = count.saturating_add(1);
+                        *slot += (value - *slot) / f64::from(*count);
                     }
                     Repeats::Average | Repeats::KeepFirst => {}
-                    _ if may_leave_out => reader.varies = true,
+                    _ if value == *slot => {}
+                    _ if may_leave_out => {
+                        let (column, cell) =
+                            (reader.name.clone(), reader.field.cell(row).to_owned());
+                        reader.difference =
+                            Some(Difference { column, cell, place: Tally::once(row.line) });
+                    }
                     _ => {
                         let cause = "the cell differs from an earlier row with the same id";
                         return Err(reader.field.place(row, Error::new(cause)));
@@ -97,6 +109,7 @@ impl Frame {
     pub fn take(&mut self, kept: &[usize]) -> Result<Features<'static>> {
         let (mut values, n_rows) =
             (std::mem::take(&mut self.values), std::mem::take(&mut self.n_rows));
+        self.counts.clear();
         let width = self.readers.len();
         if kept.len() < width {
             let sources = (0..n_rows).flat_map(|row| kept.iter().map(move |at| row * width + at));

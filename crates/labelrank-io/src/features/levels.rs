@@ -1,5 +1,7 @@
 //! The values of a category.
 
+use std::cell::OnceCell;
+
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
@@ -7,6 +9,7 @@ use indexmap::IndexSet;
 use crate::Result;
 use crate::cell::text;
 use crate::memory::reserve;
+use crate::table::Cell;
 
 #[derive(Default)]
 pub struct Levels {
@@ -14,7 +17,9 @@ pub struct Levels {
     /// How many of the names come from a model.
     n_known: usize,
     /// The known levels by [`alias`], for a cell that is spelled a little differently.
-    aliases: HashMap<String, usize>,
+    aliases: OnceCell<HashMap<String, usize>>,
+    /// Those that spell a number, by its bits, for a typed cell that has no spelling of its own.
+    numbers: OnceCell<HashMap<u64, usize>>,
 }
 
 fn alias(name: &str) -> String {
@@ -23,27 +28,51 @@ fn alias(name: &str) -> String {
 
 impl Levels {
     pub fn known(names: &[String]) -> Self {
-        Self {
-            names: names.iter().cloned().collect(),
-            n_known: names.len(),
-            aliases: names.iter().enumerate().rev().map(|(at, name)| (alias(name), at)).collect(),
-        }
+        Self { names: names.iter().cloned().collect(), n_known: names.len(), ..Self::default() }
+    }
+
+    /// The model's level that is spelled exactly so.
+    pub fn exactly(&self, spelling: &str) -> Option<usize> {
+        self.names.get_index_of(spelling).filter(|&level| level < self.n_known)
+    }
+
+    /// The model's level that a cell means, although it is spelled otherwise.
+    fn alike(&self, cell: Cell, name: &str) -> Option<usize> {
+        let known = || self.names.iter().take(self.n_known).enumerate().rev();
+        let aliases = self.aliases.get_or_init(|| known().map(|(at, n)| (alias(n), at)).collect());
+        aliases.get(&alias(name)).copied().or_else(|| {
+            let Cell::Number(number) = cell else { return None };
+            let bits = |(at, name): (_, &String)| Some((name.parse::<f64>().ok()?.to_bits(), at));
+            let numbers = self.numbers.get_or_init(|| known().filter_map(bits).collect());
+            numbers.get(&number.to_bits()).copied()
+        })
     }
 
     /// The level that a cell names, added if it is new.
-    pub fn intern(&mut self, cell: &str) -> Result<usize> {
-        let name = text::name(cell);
-        let by_alias = || (self.n_known > 0).then(|| self.aliases.get(&alias(&name)).copied())?;
-        if let Some(level) = self.names.get_index_of(name.as_ref()).or_else(by_alias) {
+    pub fn intern(&mut self, cell: Cell, spelling: &str) -> Result<usize> {
+        // A name has passed through no spreadsheet, so it has no escape to undo.
+        let name = match cell {
+            Cell::Name(_) => match self.exactly(spelling) {
+                Some(level) => return Ok(level),
+                None => text::normalize(spelling),
+            },
+            _ => text::name(spelling),
+        };
+        let alike = || self.has_model().then(|| self.alike(cell, &name))?;
+        if let Some(level) = self.names.get_index_of(name.as_ref()).or_else(alike) {
             return Ok(level);
         }
         reserve!(self.names, 1);
         Ok(self.names.insert_full(name.into_owned()).0)
     }
 
+    pub fn has_model(&self) -> bool {
+        self.n_known > 0
+    }
+
     /// Whether a model is at hand and has not met the level.
     pub fn is_unseen(&self, level: usize) -> bool {
-        self.n_known > 0 && level >= self.n_known
+        self.has_model() && level >= self.n_known
     }
 
     pub fn names(&self) -> &IndexSet<String, RandomState> {

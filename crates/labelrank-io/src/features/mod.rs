@@ -1,4 +1,4 @@
-//! Columns of text as typed features. Encoding and scaling them is left to the model.
+//! Columns of cells as typed features. Encoding and scaling them is left to the model.
 
 mod frame;
 mod levels;
@@ -9,4 +9,4 @@ mod wild;
 
 pub use frame::{Frame, Repeats};
 pub use reader::ColumnReader;
-pub use review::{Verdict, review};
+pub use review::{Verdict, review, review_typed};

@@ -5,12 +5,22 @@ use labelrank::{Column, ColumnKind};
 
 use super::levels::Levels;
 use super::typing;
-use crate::cell::{boolean, is_date, is_number};
-use crate::error::refuse;
-use crate::notice::Notice;
-use crate::table::{Field, Row};
+use crate::cell::{Scale, Style, is_date, is_number};
+use crate::notice::{Difference, Notice};
+use crate::table::{Cell, Field, Row};
 use crate::wording::{Tally, option, phrase, quoted};
 use crate::{Error, Result, Role};
+
+/// Where a column's kind comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Origin {
+    /// The look of a file's cells.
+    Guess,
+    /// The user, the file's format or a model.
+    Given,
+    /// The same, or the types of the cells, in a frame. There a bare number may count days.
+    Frame,
+}
 
 pub struct ColumnReader {
     /// The feature's name, which a model may spell otherwise than the header does.
@@ -19,20 +29,21 @@ pub struct ColumnReader {
     /// Which of the input's tables has the column.
     pub part: usize,
     pub role: Role,
-    /// `None` until a cell is not missing.
+    /// `None` until a cell has a value.
     pub(super) kind: Option<ColumnKind>,
-    /// Whether the kind comes from the cells, and not from the user, the format or a model.
-    pub(super) is_guessed: bool,
+    pub(super) origin: Origin,
     pub(super) levels: Levels,
     /// The line and text of a category's first cell that is neither a number nor a date.
     pub(super) first_word: Option<(u64, String)>,
     unseen: Tally,
     /// The first few cells that a model does not know.
     unseen_levels: IndexSet<String>,
+    /// The scale of the column's percentages, if a model has none on record.
+    unrecorded: Option<Scale>,
     /// How many cases have a value.
     pub(super) n_filled: usize,
-    /// Whether two rows of one id differ here.
-    pub(super) varies: bool,
+    /// Where two rows of one id first differ here.
+    pub(super) difference: Option<Difference>,
     /// An error that counts only if the column is kept.
     pub(super) fault: Option<Error>,
 }
@@ -45,24 +56,37 @@ impl ColumnReader {
             part,
             role,
             kind: Some(kind),
-            is_guessed: false,
+            origin: Origin::Given,
             levels: Levels::default(),
             first_word: None,
             unseen: Tally::default(),
             unseen_levels: IndexSet::new(),
+            unrecorded: None,
             n_filled: 0,
-            varies: false,
+            difference: None,
             fault: None,
         }
     }
 
     /// A feature whose kind follows from its first cells.
-    pub fn guessed<'a>(field: Field, part: usize, sample: impl Iterator<Item = &'a str>) -> Self {
-        let kind = typing::guess(sample);
+    pub fn guessed<'a>(field: Field, part: usize, sample: impl Iterator<Item = Cell<'a>>) -> Self {
         Self {
-            kind,
-            is_guessed: true,
+            kind: typing::guess(sample, field.notation.missing()),
+            origin: Origin::Guess,
             ..Self::fixed(field, part, Role::Feature, ColumnKind::Number)
+        }
+    }
+
+    /// A feature of a frame, of the given kind or else that of its first cells' types.
+    pub fn typed<'a>(
+        field: Field,
+        name: &str,
+        kind: Option<ColumnKind>,
+        sample: impl Iterator<Item = Cell<'a>>,
+    ) -> Self {
+        Self {
+            kind: kind.or_else(|| typing::of_types(sample)),
+            ..Self::fixed(field, 0, Role::Feature, ColumnKind::Number).in_frame(name)
         }
     }
 
@@ -75,57 +99,142 @@ impl ColumnReader {
         }
     }
 
+    /// The same for a frame's column, whose name stays exactly as it is.
+    pub fn in_frame(mut self, name: &str) -> Self {
+        (self.name, self.field.name) = (name.to_owned(), name.to_owned());
+        Self { origin: Origin::Frame, ..self }
+    }
+
+    /// Reads the column as the training table's was.
+    pub fn follow(&mut self, training: Style) {
+        let own = self.field.notation.style().scale;
+        let is_number = self.kind == Some(ColumnKind::Number);
+        if is_number && own != Scale::Plain && training.scale == Scale::Plain {
+            self.unrecorded = Some(own);
+        }
+        self.field.notation.follow(training);
+    }
+
+    /// What a model should remember of this column.
+    pub fn style(&self) -> Style {
+        let Style { scale, day_first } = self.field.notation.style();
+        match self.kind {
+            Some(ColumnKind::Number) => Style { scale, day_first: None },
+            Some(ColumnKind::Date) => Style { day_first, ..Style::default() },
+            _ => Style::default(),
+        }
+    }
+
     /// The value of this column's cell, or NaN if it is missing.
     #[inline]
     pub(super) fn read(&mut self, row: &Row) -> Result<f64> {
-        self.value(self.field.cell(row), row.line).map_err(|error| self.field.place(row, error))
-    }
-
-    #[inline]
-    fn value(&mut self, cell: &str, line: u64) -> Result<f64> {
-        let notation = &self.field.notation;
         match self.kind {
-            Some(ColumnKind::Number) => match notation.number(cell)? {
+            Some(ColumnKind::Number) => match self.field.number(row)? {
                 Some(weight) if self.role == Role::Weight && weight < 0.0 => {
-                    refuse!("the weight {weight} is negative")
+                    let cause = format!("the weight {weight} is negative");
+                    Err(self.field.place(row, Error::new(cause)))
                 }
                 Some(number) => Ok(number),
-                None => Err(self.stray(cell, ColumnKind::Number)),
+                None => self.convert(row, ColumnKind::Number),
             },
-            Some(ColumnKind::Date) => {
-                notation.date(cell)?.ok_or_else(|| self.stray(cell, ColumnKind::Date))
-            }
-            // `NA` may well name a group, as it does North America.
-            _ if notation.is_missing(cell) && (self.role == Role::Feature || cell.is_empty()) => {
-                Ok(f64::NAN)
-            }
-            Some(ColumnKind::Boolean) => Ok(boolean(cell).map(f64::from).unwrap_or_else(|| {
-                self.add_unseen(cell, line);
-                f64::NAN
-            })),
-            Some(_) => Ok(self.level(cell, line)? as f64),
-            None => {
-                self.kind = typing::guess([cell].into_iter());
-                self.value(cell, line)
-            }
+            Some(ColumnKind::Date) => self.date(row),
+            Some(ColumnKind::Boolean) => Ok(self.boolean(row)),
+            Some(_) => self.level(row),
+            None => self.first_value(row),
         }
     }
 
-    fn level(&mut self, cell: &str, line: u64) -> Result<usize> {
-        if self.is_guessed && self.first_word.is_none() {
-            let is_word = !is_number(cell) && !is_date(cell);
-            self.first_word = is_word.then(|| (line, cell.to_owned()));
+    fn first_value(&mut self, row: &Row) -> Result<f64> {
+        let cell = std::iter::once(self.field.value(row));
+        self.kind = match self.origin {
+            Origin::Frame => typing::of_types(cell),
+            _ => typing::guess(cell, self.field.notation.missing()),
+        };
+        if self.kind.is_some() {
+            return self.read(row);
         }
-        let level = self.levels.intern(cell)?;
+        if !self.field.is_missing(row) {
+            let error = Error::bad_cell(self.field.cell(row), "is a spreadsheet's error");
+            self.fault.get_or_insert(self.field.place(row, error));
+        }
+        Ok(f64::NAN)
+    }
+
+    fn date(&self, row: &Row) -> Result<f64> {
+        let date = self.field.date(row).map_err(|error| match self.origin {
+            Origin::Guess => {
+                error.with_remedy(phrase![", or leave the column out with ", option("ignore")])
+            }
+            _ => error,
+        });
+        date?.map_or_else(|| self.convert(row, ColumnKind::Date), Ok)
+    }
+
+    /// The value of a cell whose type is not the column's.
+    fn convert(&self, row: &Row, kind: ColumnKind) -> Result<f64> {
+        match (self.field.value(row), kind, self.origin) {
+            (Cell::Bool(truth), ColumnKind::Number, Origin::Given | Origin::Frame) => {
+                Ok(truth.into())
+            }
+            (Cell::Number(days), ColumnKind::Date, Origin::Frame) => Ok(days),
+            _ => Err(self.field.place(row, self.stray(self.field.cell(row), kind))),
+        }
+    }
+
+    fn boolean(&mut self, row: &Row) -> f64 {
+        if self.field.is_missing(row) {
+            return f64::NAN;
+        }
+        let truth = self.field.boolean(row);
+        if truth.is_none() && !self.field.notation.is_missing(self.field.cell(row)) {
+            self.add_unseen(row);
+        }
+        truth.map_or(f64::NAN, f64::from)
+    }
+
+    fn level(&mut self, row: &Row) -> Result<f64> {
+        let (cell, spelling) = (self.field.value(row), self.field.cell(row));
+        if self.is_missing_level(row, cell, spelling) {
+            return Ok(f64::NAN);
+        }
+        if self.role != Role::Feature {
+            let check = self.field.check_is_no_error(row);
+            check.map_err(|error| error.with_remedy("; correct it".into()))?;
+        }
+        if self.origin == Origin::Guess {
+            if self.fault.is_none() {
+                self.fault = self.field.check_is_no_error(row).err();
+            }
+            let is_word = |text| !is_number(text) && !is_date(text);
+            if self.first_word.is_none() && matches!(cell, Cell::Text(text) if is_word(text)) {
+                self.first_word = Some((row.line, spelling.to_owned()));
+            }
+        }
+        let level = self.levels.intern(cell, spelling)?;
         if self.levels.is_unseen(level) {
-            self.add_unseen(cell, line);
+            self.add_unseen(row);
         }
-        Ok(level)
+        Ok(level as f64)
     }
 
-    fn add_unseen(&mut self, cell: &str, line: u64) {
+    fn is_missing_level(&self, row: &Row, cell: Cell, spelling: &str) -> bool {
+        let missing = self.field.notation.missing();
+        match cell {
+            // `NA` may well name a group, as it does North America.
+            _ if self.role != Role::Feature => spelling.is_empty(),
+            // A model knows best whether `NA` was a level in its own table.
+            Cell::Text(_) | Cell::Name(_) if self.levels.has_model() => {
+                missing.contains(spelling)
+                    && (missing.has_code(spelling) || self.levels.exactly(spelling).is_none())
+            }
+            _ => self.field.is_missing(row),
+        }
+    }
+
+    fn add_unseen(&mut self, row: &Row) {
         const MAX_NAMED: usize = 10;
-        self.unseen.add(line);
+        let cell = self.field.cell(row);
+        self.unseen.add(row.line);
         if self.unseen_levels.len() < MAX_NAMED && !self.unseen_levels.contains(cell) {
             self.unseen_levels.insert(cell.to_owned());
         }
@@ -133,18 +242,18 @@ impl ColumnReader {
 
     pub(super) fn stray(&self, cell: &str, kind: ColumnKind) -> Error {
         let expected = if kind == ColumnKind::Date { "date such as 2024-01-31" } else { "number" };
-        let remedy = match self.is_guessed {
-            true => phrase![
-                ", as most of the column is; correct it, read it as missing with ",
-                option("na"),
-                ", or name the column in ",
-                option("categorical"),
-                " or ",
-                option("ignore")
-            ],
-            false => phrase!["; correct it, or read it as missing with ", option("na")],
-        };
-        Error::new(phrase![quoted(cell), " is not a ", expected, remedy])
+        if self.origin != Origin::Guess {
+            return Error::bad_cell(cell, &format!("is not a {expected}"));
+        }
+        let cause = format!("{} is not a {expected}, as most of the column is", quoted(cell));
+        Error::new(cause).with_remedy(phrase![
+            "; correct it, read it as missing with ",
+            option("na"),
+            ", or name the column in ",
+            option("categorical"),
+            " or ",
+            option("ignore")
+        ])
     }
 
     pub fn n_levels(&self) -> usize {
@@ -163,12 +272,16 @@ impl ColumnReader {
         }
     }
 
-    pub fn unseen_notice(&self) -> Option<Notice> {
-        let levels = self.unseen_levels.iter().cloned().collect();
-        Some(Notice::UnseenCategories {
-            rows: self.unseen.any()?,
+    /// Where the cells read so far are not what a model expects.
+    pub fn notices(&self) -> impl Iterator<Item = Notice> {
+        let unseen = self.unseen.any().map(|rows| {
+            let levels = self.unseen_levels.iter().cloned().collect();
+            Notice::UnseenCategories { column: self.name.clone(), rows, levels }
+        });
+        let percentages = self.unrecorded.map(|scale| Notice::UnrecordedPercentages {
             column: self.name.clone(),
-            levels,
-        })
+            as_shares: scale == Scale::Shares,
+        });
+        unseen.into_iter().chain(percentages)
     }
 }

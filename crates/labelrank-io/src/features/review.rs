@@ -3,11 +3,12 @@
 use foldhash::HashMap;
 use labelrank::ColumnKind;
 
+use super::reader::Origin;
 use super::wild::wild_value;
-use super::{Frame, typing};
+use super::{ColumnReader, Frame, typing};
 use crate::Result;
-use crate::cell::{boolean, text};
-use crate::notice::{Doubt, Lookalike, Reason};
+use crate::cell::{boolean, is_number, text};
+use crate::notice::{Difference, Doubt, Lookalike, Reason};
 
 /// With fewer cells than this, being all different or all alike says nothing.
 const MIN_CELLS_TO_JUDGE: usize = 5;
@@ -15,21 +16,40 @@ const MIN_CELLS_TO_JUDGE: usize = 5;
 pub enum Verdict {
     Keep { kind: ColumnKind, n_missing: usize, n_levels: Option<usize>, warning: Option<Doubt> },
     LeaveOut(Reason),
+    Varies(Difference),
 }
 
 pub fn review(frame: &mut Frame, index: usize) -> Result<Verdict> {
-    let n_missing = frame.n_rows() - frame.readers[index].n_filled;
     let reader = &mut frame.readers[index];
-    if reader.varies {
-        return Ok(Verdict::LeaveOut(Reason::VariesWithinId));
+    if let Some(difference) = reader.difference.take() {
+        return Ok(Verdict::Varies(difference));
     }
-    if let Some(fault) = reader.fault.take() {
-        return Err(fault);
+    // Free text is left out whatever errors it holds.
+    let fault = reader.fault.take();
+    match (fault, judge(frame, index)) {
+        (Some(_), verdict @ Ok(Verdict::LeaveOut(Reason::NearlyUnique))) => verdict,
+        (Some(fault), _) => Err(fault),
+        (None, verdict) => verdict,
     }
+}
+
+/// What is doubtful in a column of a frame, which is kept as its type says whatever it holds.
+pub fn review_typed(reader: &ColumnReader) -> Option<Doubt> {
+    const MIN_LEVELS: usize = 11;
+    let first = reader.level_names().take(100);
+    let (n_all, n_numbers) = first
+        .fold((0, 0), |(all, numbers), name| (all + 1, numbers + usize::from(is_number(name))));
+    (n_all >= MIN_LEVELS && 5 * n_numbers > 4 * n_all)
+        .then_some(Doubt::Lookalike(Lookalike::Numbers))
+}
+
+fn judge(frame: &mut Frame, index: usize) -> Result<Verdict> {
+    let reader = &frame.readers[index];
+    let n_missing = frame.n_rows() - reader.n_filled;
     let keep = |kind, n_levels, warning| Ok(Verdict::Keep { kind, n_missing, n_levels, warning });
     match reader.kind.filter(|_| n_missing < frame.n_rows()) {
         None => Ok(Verdict::LeaveOut(Reason::Empty)),
-        Some(ColumnKind::Category) if frame.readers[index].is_guessed => {
+        Some(ColumnKind::Category) if reader.origin == Origin::Guess => {
             review_text(frame, index, n_missing)
         }
         Some(kind @ ColumnKind::Category) => {
@@ -61,7 +81,7 @@ fn review_text(frame: &mut Frame, index: usize, n_missing: usize) -> Result<Verd
         .for_each(|level| counts[level as usize] += 1);
     let names = reader.levels.names().iter().map(String::as_str);
     let checked = names.zip(counts.iter().copied()).step_by(n_levels.div_ceil(MAX_CHECKED));
-    let kind = typing::of_counts(checked);
+    let kind = typing::prevailing(typing::kinds_of_texts(checked)).unwrap_or(ColumnKind::Category);
     if let Some((line, word)) = reader.first_word.as_ref().filter(|_| kind != ColumnKind::Category)
     {
         return Err(reader.stray(word, kind).at_line(*line).in_column(&reader.field.name));

@@ -15,10 +15,13 @@ pub enum Notice {
     Plain(String),
 
     // Cases.
-    RepeatedId { id: String, line: u64 },
+    RepeatedId { id: String, place: Tally },
+    SkippedWithoutId(Tally),
 
     // Features.
     LeftOut { columns: Vec<String>, reason: Reason },
+    Varying(Vec<Difference>),
+    UnrecordedPercentages { column: String, as_shares: bool },
     Doubtful { column: String, doubt: Doubt },
     MoreDoubtful { n_columns: usize },
     UnseenCategories { column: String, rows: Tally, levels: Vec<String> },
@@ -41,6 +44,16 @@ pub enum Notice {
     MatchedByPosition,
     CompletedPredictions(usize),
     SparePredictions(usize),
+    SpareLabels(Vec<String>),
+}
+
+/// A column's first cell that differs from an earlier one with the same id.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "the names say it all")]
+pub struct Difference {
+    pub column: String,
+    pub cell: String,
+    pub place: Tally,
 }
 
 /// Why a column is no feature.
@@ -76,6 +89,26 @@ pub enum Doubt {
     WildValue { value: f64, others: (f64, f64) },
     Lookalike(Lookalike),
     CaseTwins(String, String),
+}
+
+impl Notice {
+    /// Makes its places rows in place of lines, if the table `counts_rows`.
+    pub(crate) fn counting_rows(mut self, counts_rows: bool) -> Self {
+        match &mut self {
+            Self::RepeatedId { place: tally, .. }
+            | Self::UnseenCategories { rows: tally, .. }
+            | Self::SkippedWithoutId(tally)
+            | Self::AbsentLabels(tally)
+            | Self::LoneLabels(tally)
+            | Self::SkippedChoices(tally)
+            | Self::SkippedRanks(tally) => tally.counts_rows = counts_rows,
+            Self::Varying(cells) => {
+                cells.iter_mut().for_each(|cell| cell.place.counts_rows = counts_rows);
+            }
+            _ => {}
+        }
+        self
+    }
 }
 
 impl From<String> for Notice {

@@ -2,39 +2,41 @@
 
 use labelrank::internal::{Terms, Wording};
 
-use super::{Doubt, Lookalike, Notice, Reason};
-use crate::wording::{Phrase, Tally, counted, listed, option, option_set_to, phrase, quoted};
+use super::{Difference, Doubt, Lookalike, Notice, Reason};
+use crate::wording::{
+    MAX_LISTED, Phrase, Tally, counted, listed, option, option_set_to, phrase, quoted,
+};
 
 impl Wording for Notice {
     fn words(&self, terms: &dyn Terms) -> String {
-        self.phrase("line").words(terms)
+        self.phrase().words(terms)
     }
 }
 
 impl Notice {
-    /// The sentence for a table in memory, which has rows where a file has lines.
-    pub fn words_by_row(&self, terms: &dyn Terms) -> String {
-        self.phrase("row").words(terms)
-    }
-
-    fn phrase(&self, unit: &str) -> Phrase {
-        let rows = |tally: &Tally| tally.located("row", unit);
+    fn phrase(&self) -> Phrase {
+        let rows = |tally: &Tally| tally.located("row");
         let declare = || phrase!["declare the labels with ", option("labels")];
         match self {
             Self::File { file, words } => phrase![file, ": ", words.clone()],
             Self::Plain(sentence) => sentence.into(),
-            Self::RepeatedId { id, line } => phrase![
-                format!("the id {} comes again on {unit} {line}; ", quoted(id)),
+            Self::RepeatedId { id, place } => phrase![
+                format!("the id {} comes again on {}; ", quoted(id), place.first()),
                 "each row is its own case, and ",
                 option("group"),
                 " keeps the rows of an id together in cross-validation"
             ],
-            Self::LeftOut { columns, reason } => {
-                let (noun, subject) =
-                    if columns.len() == 1 { ("column", "it") } else { ("columns", "each") };
-                let start = format!("left out {noun} {}, since {subject} ", listed(columns));
-                phrase![start, reason.phrase()]
-            }
+            Self::SkippedWithoutId(tally) => phrase!["skipped ", rows(tally), " with no id"],
+            Self::LeftOut { columns, reason } => left_out(columns.iter(), reason),
+            Self::Varying(cells) => phrase![
+                left_out(cells.iter().map(|cell| &cell.column), &Reason::VariesWithinId),
+                differences(cells)
+            ],
+            Self::UnrecordedPercentages { column, as_shares } => phrase![
+                format!("column {} has percentages, ", quoted(column)),
+                "but the model does not record the scale of its own; 10% is read as ",
+                if *as_shares { "0.1" } else { "10" }
+            ],
             Self::Doubtful { column, doubt } => {
                 phrase!["column ", quoted(column), " ", doubt.phrase()]
             }
@@ -114,11 +116,29 @@ impl Notice {
                 format!("completed {} with ties or absent labels: ", counted(*count, "prediction")),
                 "absent labels go last, and label order breaks ties"
             ],
+            Self::SpareLabels(labels) => phrase![
+                "the truth never names ",
+                listed(labels),
+                ", so the predictions are scored on the other labels"
+            ],
             Self::SparePredictions(count) => {
                 phrase!["left out ", counted(*count, "prediction"), " whose id is not in the truth"]
             }
         }
     }
+}
+
+fn left_out<'a>(columns: impl ExactSizeIterator<Item = &'a String>, reason: &Reason) -> Phrase {
+    let (noun, subject) = if columns.len() == 1 { ("column", "it") } else { ("columns", "each") };
+    phrase![format!("left out {noun} {}, since {subject} ", listed(columns)), reason.phrase()]
+}
+
+fn differences(cells: &[Difference]) -> String {
+    let one = |Difference { column, cell, place }: &Difference| {
+        format!("{} on {}, column {}", quoted(cell), place.first(), quoted(column))
+    };
+    let shown: Vec<String> = cells.iter().take(MAX_LISTED).map(one).collect();
+    format!(" (first to differ: {})", shown.join("; "))
 }
 
 impl Reason {

@@ -84,7 +84,11 @@ impl RankingRows {
 
     /// `NA` is a missing cell unless it was declared as a label.
     fn skips(&self, cell: &str, is_missing: bool) -> bool {
-        is_missing && !(self.vocabulary.is_declared() && self.vocabulary.exactly(cell).is_some())
+        is_missing && !self.is_declared(cell)
+    }
+
+    pub fn is_declared(&self, name: &str) -> bool {
+        self.vocabulary.is_declared() && self.vocabulary.exactly(name).is_some()
     }
 
     fn current(&self) -> &[Token] {
@@ -212,9 +216,10 @@ fn check_is_ordered<'a>(
     if unranked == Unranked::Last && n_names >= 2 {
         return Ok(());
     }
-    let (mut n_filled, mut n_ordered) = (0, 0);
+    let (mut n_filled, mut n_ordered, mut has_short_row) = (0, 0, false);
     for (_, tokens) in rows {
         n_filled += usize::from(!tokens.is_empty());
+        has_short_row |= (1..n_names).contains(&tokens.len());
         n_ordered += usize::from(tokens.iter().any(|token| token.link() == Link::Below));
     }
     let remedy =
@@ -222,6 +227,9 @@ fn check_is_ordered<'a>(
     match (n_filled, n_names, n_ordered) {
         (0, ..) => refuse!("no usable row: every ranking is empty; fill them in, as a>b does"),
         (_, 1, _) => refuse!("no usable row: all name the same label, but a ranking needs two"),
+        (.., 0) if !has_short_row => {
+            refuse!("no usable row: none puts one label above another, as a>b does")
+        }
         (.., 0) => {
             refuse!(["no usable row: none puts one label above another, as a>b does; ", remedy])
         }

@@ -21,6 +21,8 @@ pub struct Vocabulary {
     counts: Vec<usize>,
     /// For declared labels: each one by its folded name, unless another shares that.
     declared: Option<HashMap<String, Option<usize>>>,
+    /// Whether other labels may follow those that are declared.
+    is_open: bool,
 }
 
 /// The labels in their final order.
@@ -45,7 +47,13 @@ impl Vocabulary {
             names: declared.iter().cloned().collect(),
             counts: vec![0; declared.len()],
             declared: (!declared.is_empty()).then_some(folded),
+            is_open: false,
         })
+    }
+
+    /// Sets whether labels beside the declared ones are taken too, and come after them.
+    pub fn open(self, is_open: bool) -> Self {
+        Self { is_open, ..self }
     }
 
     pub fn is_declared(&self) -> bool {
@@ -79,10 +87,11 @@ impl Vocabulary {
         }
         if let Some(folded) = &self.declared {
             let key = text::fold(text::whole_number(name).unwrap_or(name));
-            let Some(&Some(label)) = folded.get(&key) else {
-                refuse!("unknown label {} (known: {})", quoted(name), listed(&self.names));
-            };
-            return Ok(label);
+            match folded.get(&key) {
+                Some(&Some(label)) => return Ok(label),
+                None if self.is_open => {}
+                _ => refuse!("unknown label {} (known: {})", quoted(name), listed(&self.names)),
+            }
         }
         check_length(name)?;
         if self.names.len() == MAX_LABELS {

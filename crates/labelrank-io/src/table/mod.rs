@@ -111,13 +111,7 @@ impl Table {
 
         let header = Header::new(&names);
         let missing = Arc::new(Missing::new(&options.na));
-        let survey = |index| {
-            let texts = rows.iter().filter_map(|row| match row.value(index) {
-                Cell::Text(text) => Some(text),
-                _ => None,
-            });
-            Notation::survey(texts, &missing)
-        };
+        let survey = |index| field::survey(rows.iter().map(|row| row.value(index)), &missing);
         let mut notations: Vec<Notation> = (0..names.width()).map(survey).collect();
         let decimal =
             Notation::settle(&mut notations, options.decimal, hints.decimal, source.delimiter);

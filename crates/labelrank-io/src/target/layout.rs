@@ -6,6 +6,7 @@ use labelrank::Direction;
 use super::text::{Choices, RankingColumn};
 use super::wide::Wide;
 use super::{Long, Measure, Target};
+use crate::cases::Id;
 use crate::error::refuse;
 use crate::options::RANKING;
 use crate::ranking::Vocabulary;
@@ -26,7 +27,7 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
         (&options.scores, "scores", Measure::Scores(direction))
     } else if !options.order.is_empty() {
         let fields = fields(table, &options.order, "order", options)?;
-        return Ok(Box::new(Choices::new(fields, Vocabulary::new(&options.labels)?, unranked)));
+        return Ok(Box::new(Choices::new(fields, vocabulary(options)?, unranked)));
     } else {
         return ranking_column(table, options);
     };
@@ -60,8 +61,12 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
         ]);
     }
     let label = table.require(label_column, "for --label-column")?;
-    let vocabulary = Vocabulary::new(&options.labels)?;
+    let vocabulary = vocabulary(options)?;
     Ok(Box::new(Long::new(label, fields.remove(0), vocabulary, measure, unranked)))
+}
+
+fn vocabulary(options: &ReadOptions) -> Result<Vocabulary> {
+    Ok(Vocabulary::new(&options.labels)?.open(options.admits_other_labels))
 }
 
 fn check(options: &ReadOptions) -> Result<()> {
@@ -103,15 +108,11 @@ fn fields(
     flag: &'static str,
     options: &ReadOptions,
 ) -> Result<Vec<Field>> {
-    let roles = [
-        &options.id,
-        &options.label_column,
-        &options.group,
-        &options.fold_column,
-        &options.weight_column,
-    ];
+    let roles =
+        [&options.label_column, &options.group, &options.fold_column, &options.weight_column];
     let mut taken = HashSet::default();
-    for pattern in roles.into_iter().flatten().chain(&options.ignore) {
+    let ids: Vec<_> = options.id.iter().flat_map(|id| Id::column_names(table, id)).collect();
+    for pattern in roles.into_iter().flatten().chain(&ids).chain(&options.ignore) {
         taken.extend(table.matching(pattern)?);
     }
     let mut fields = Vec::new();
@@ -164,7 +165,7 @@ fn ranking_column(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target
     let vocabulary = match table.declared(field.index) {
         Declared::Ranking(labels) if options.labels.is_empty() => Vocabulary::new(labels)
             .map_err(|error| error.in_column(&field.name).in_file(table.name())),
-        _ => Vocabulary::new(&options.labels),
+        _ => vocabulary(options),
     };
     Ok(Box::new(RankingColumn::new(field, vocabulary?, options.unranked.unwrap_or_default())))
 }

@@ -4,6 +4,7 @@ use labelrank::{Direction, Unranked};
 
 use super::numbers::NumberRows;
 use super::{Measure, Outcome, Target};
+use crate::cell::to_15_digits;
 use crate::memory::reserve;
 use crate::notice::Notice;
 use crate::ranking::Vocabulary;
@@ -133,5 +134,5 @@ impl Target for Long {
 fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
     let count = values.len();
     let mean = values.sum::<f64>() / count as f64;
-    if count == 1 { mean } else { format!("{mean:.14e}").parse().unwrap_or(mean) }
+    if count == 1 { mean } else { to_15_digits(mean) }
 }

@@ -6,13 +6,14 @@ mod numbers;
 mod text;
 mod wide;
 
-use labelrank::{Labels, Observations, Scores};
+use labelrank::{Labels, Observations, Scores, Shape, Unranked};
 pub use layout::open;
 pub use long::{Failures, Long};
 pub use numbers::Measure;
 
 use crate::notice::Notice;
 use crate::table::Row;
+use crate::wording::Tally;
 use crate::{Result, Role};
 
 /// One layout's reader.
@@ -34,4 +35,25 @@ pub struct Outcome {
     pub notices: Vec<Notice>,
     /// Whether some of the ranks are not the numbers that a ranking would have.
     pub has_odd_ranks: bool,
+}
+
+impl Outcome {
+    /// Moves out the notices, for cases that start on `lines`.
+    pub fn take_notices(&mut self, lines: &[u64], unranked: Option<Unranked>) -> Vec<Notice> {
+        // It decides what the rows mean, so it must not be lost among doubts about labels.
+        let absent = unranked.is_none().then(|| self.partial_rows(lines).any()).flatten();
+        absent.map(Notice::AbsentLabels).into_iter().chain(self.notices.drain(..)).collect()
+    }
+
+    fn partial_rows(&self, lines: &[u64]) -> Tally {
+        let mut partial = Tally::default();
+        for (row, &line) in self.observations.rows().zip(lines) {
+            let observed = || (0..row.n_labels()).map(|label| row.observes(label));
+            let may_have_gaps = !matches!(row.shape(), Shape::Complete | Shape::Tied);
+            if may_have_gaps && observed().any(|seen| seen) && !observed().all(|seen| seen) {
+                partial.add(line);
+            }
+        }
+        partial
+    }
 }

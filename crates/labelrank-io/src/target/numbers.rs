@@ -20,7 +20,10 @@ impl Measure {
     /// A cell's number, or NaN if it is missing.
     #[inline]
     pub(super) fn read(self, field: &Field, row: &Row) -> Result<f64> {
-        let value = field.number(row)?;
+        let truth = || field.boolean(row).filter(|_| self != Self::Ranks).map(f64::from);
+        let Some(value) = field.number(row)?.or_else(truth) else {
+            return Err(field.place(row, Error::bad_cell(field.cell(row), "is not a number")));
+        };
         if self == Self::Ranks && value < 0.0 {
             let cause = phrase![
                 format!("the rank {value} is negative; 1 is best, scores go in "),

@@ -28,8 +28,8 @@ impl Target for RankingColumn {
     }
 
     fn read(&mut self, _: usize, row: &Row) -> Result<()> {
-        let cell = self.field.cell(row);
-        (self.rows.push_text(cell, self.field.notation.is_missing(cell), row.line))
+        let (cell, is_missing) = text_of(&self.field, row, &self.rows)?;
+        (self.rows.push_text(cell, is_missing, row.line))
             .map_err(|error| self.field.place(row, error))
     }
 
@@ -62,9 +62,9 @@ impl Target for Choices {
     fn read(&mut self, _: usize, row: &Row) -> Result<()> {
         let (mut has_gap, mut skips) = (false, false);
         for field in &self.fields {
-            let cell = field.cell(row);
-            let is_choice = (self.rows.push_choice(cell, field.notation.is_missing(cell)))
-                .map_err(|error| field.place(row, error))?;
+            let (cell, is_missing) = text_of(field, row, &self.rows)?;
+            let is_choice =
+                self.rows.push_choice(cell, is_missing).map_err(|error| field.place(row, error))?;
             skips |= has_gap && is_choice;
             has_gap |= !is_choice;
         }
@@ -78,6 +78,17 @@ impl Target for Choices {
         let mut outcome = Outcome::from(self.rows.finish(self.unranked)?);
         outcome.notices.extend(self.skipping.any().map(Notice::SkippedChoices));
         Ok(outcome)
+    }
+}
+
+/// A cell that names labels, and whether it is missing.
+#[inline]
+fn text_of<'a>(field: &Field, row: &'a Row, rows: &RankingRows) -> Result<(&'a str, bool)> {
+    let cell = field.cell(row);
+    let is_missing = cell.is_empty() || field.is_missing(row);
+    match field.check_is_no_error(row) {
+        Err(error) if !is_missing && !rows.is_declared(cell) => Err(error),
+        _ => Ok((cell, is_missing)),
     }
 }
 

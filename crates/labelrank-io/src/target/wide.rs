@@ -5,6 +5,7 @@ use labelrank::{Labels, Unranked};
 
 use super::numbers::NumberRows;
 use super::{Measure, Outcome, Target};
+use crate::cell::Scale;
 use crate::notice::Notice;
 use crate::ranking::Vocabulary;
 use crate::table::{Field, Row};
@@ -22,11 +23,12 @@ pub struct Wide {
 
 impl Wide {
     pub fn new(
-        fields: Vec<Field>,
+        mut fields: Vec<Field>,
         declared: &[String],
         measure: Measure,
         unranked: Unranked,
     ) -> Result<Self> {
+        share_scale(&mut fields);
         check_one_unit(&fields)?;
         let names: Vec<String> = fields.iter().map(|field| field.name.clone()).collect();
         let labels = Labels::new(if declared.is_empty() { &names } else { declared })?;
@@ -48,6 +50,14 @@ impl Wide {
             values,
             rows: NumberRows::new(labels, measure, unranked)?,
         })
+    }
+}
+
+/// A workbook stores 45% as 0.45, so the columns beside it that lack the format are shares too.
+fn share_scale(fields: &mut [Field]) {
+    if fields.iter().any(|field| field.notation.style().scale == Scale::Shares) {
+        let unsigned = fields.iter_mut().filter(|field| field.notation.symbol().is_none());
+        unsigned.for_each(|field| field.notation.read_as_shares());
     }
 }
 

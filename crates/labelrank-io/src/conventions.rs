@@ -1,0 +1,62 @@
+//! What a model keeps of the way its table was written.
+
+use std::collections::BTreeMap;
+
+use labelrank::Model;
+use serde::{Deserialize, Serialize};
+
+use crate::Decimal;
+use crate::cell::{Missing, Scale, Style};
+
+/// What a model remembers of its training file, so that new files are read in the same way.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Conventions {
+    pub(crate) id: Option<String>,
+    pub(crate) label_column: Option<String>,
+    pub(crate) na: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) decimal: Option<Decimal>,
+    /// The features that have percentages, or dates whose order had to be learned.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) styles: BTreeMap<String, Style>,
+}
+
+impl Conventions {
+    /// The key under which a model's metadata keeps [`to_json`](Self::to_json).
+    pub const METADATA_KEY: &str = "table";
+
+    /// Those that a model keeps, or the usual ones if it keeps none.
+    pub fn of(model: &Model) -> crate::Result<Self> {
+        let stored = model.metadata().get(Self::METADATA_KEY);
+        stored.map_or_else(|| Ok(Self::default()), |json| Self::from_json(json))
+    }
+
+    /// Whether a plain number may mean something else, as a code for "missing" does.
+    #[doc(hidden)]
+    pub fn changes_numbers(&self) -> bool {
+        Missing::new(&self.na).has_numbers()
+            || self.styles.values().any(|style| style.scale == Scale::Shares)
+    }
+
+    pub(crate) fn style(&self, feature: &str) -> Style {
+        self.styles.get(feature).copied().unwrap_or_default()
+    }
+
+    /// The name of the training file's id column, or the list of several, such as `plate,well`.
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
+    }
+
+    /// The form to keep in a model's metadata.
+    pub fn to_json(&self) -> String {
+        serde_json::json!(self).to_string()
+    }
+
+    /// Reads what [`to_json`](Self::to_json) wrote.
+    pub fn from_json(json: &str) -> crate::Result<Self> {
+        serde_json::from_str(json).map_err(|error| {
+            crate::Error::new(format!("the model's notes on its table are damaged: {error}"))
+        })
+    }
+}

@@ -1,0 +1,133 @@
+//! Tables in memory, read by the same code as files.
+//!
+//! An error has no file, and its line is a row's number from 1.
+
+use labelrank::limits::MAX_FEATURES;
+use labelrank::{Column, ColumnKind, Features, Labels, Observations, Scores};
+
+use crate::cases::{Cases, Input};
+use crate::error::refuse;
+use crate::features::{ColumnReader, Frame, Repeats, review_typed};
+use crate::notice::Notice;
+use crate::table::{Columns, Declared, Hints, Row, Table};
+use crate::wording::counted;
+use crate::{Conventions, Error, ReadOptions, Result, limits, target};
+
+/// Reads every column as a feature to learn from. `kinds` has each one's name and, unless the types
+/// of its cells are to decide, its kind.
+pub fn training_features(
+    columns: &Columns,
+    kinds: &[(String, Option<ColumnKind>)],
+) -> Result<(Features<'static>, Vec<Notice>)> {
+    let read = || {
+        let table = open(columns, kinds.len(), &Conventions::default())?;
+        let reader = |(at, (name, kind)): (usize, &(String, Option<ColumnKind>))| {
+            let kind = kind.or(match table.declared(at) {
+                &Declared::Kind(kind) => Some(kind),
+                Declared::Levels(_) => Some(ColumnKind::Category),
+                _ => None,
+            });
+            (
+                ColumnReader::typed(table.field(at), name, kind, table.sample_values(at)),
+                kind.is_none(),
+            )
+        };
+        let (readers, is_inferred): (Vec<_>, Vec<_>) = kinds.iter().enumerate().map(reader).unzip();
+        let frame = fill(table, readers)?;
+        let inferred =
+            frame.readers.iter().zip(is_inferred).filter(|&(_, is_inferred)| is_inferred);
+        let doubts = inferred.filter_map(|(reader, _)| {
+            Some(Notice::Doubtful { doubt: review_typed(reader)?, column: reader.name.clone() })
+        });
+        let doubts = doubts.collect();
+        finish(frame, doubts)
+    };
+    read().map_err(Error::in_memory)
+}
+
+/// Reads the `expected` columns of a model, which stand in that order, as its own table was read.
+pub fn query_features(
+    columns: &Columns,
+    expected: &[Column],
+    conventions: &Conventions,
+) -> Result<(Features<'static>, Vec<Notice>)> {
+    let read = || {
+        let table = open(columns, expected.len(), conventions)?;
+        let reader = |(at, column): (usize, &Column)| {
+            let mut reader =
+                ColumnReader::expected(table.field(at), 0, column).in_frame(column.name());
+            reader.follow(conventions.style(column.name()));
+            reader
+        };
+        let readers = expected.iter().enumerate().map(reader).collect();
+        finish(fill(table, readers)?, Vec::new())
+    };
+    read().map_err(Error::in_memory)
+}
+
+fn open(columns: &Columns, n_features: usize, conventions: &Conventions) -> Result<Table> {
+    limits::check("features", n_features, MAX_FEATURES)?;
+    limits::check_table(columns.n_rows(), n_features)?;
+    let options = ReadOptions { na: conventions.na.clone(), ..ReadOptions::default() };
+    let mut hints = Hints::new([]);
+    hints.decimal = conventions.decimal;
+    let table = Table::of_columns(columns, &options, &hints)?;
+    let width = table.header.names().len();
+    if width != n_features {
+        refuse!("there are {}, where {n_features} are expected", counted(width, "column"));
+    }
+    Ok(table)
+}
+
+fn fill(mut table: Table, readers: Vec<ColumnReader>) -> Result<Frame> {
+    let (mut frame, mut row) = (Frame::new(readers), Row::default());
+    while table.read(&mut row)? {
+        frame.add_case()?;
+        frame.fill(frame.n_rows() - 1, 0, &row, Repeats::Refuse)?;
+    }
+    Ok(frame)
+}
+
+fn finish(mut frame: Frame, mut notices: Vec<Notice>) -> Result<(Features<'static>, Vec<Notice>)> {
+    let unexpected = frame.readers.iter().flat_map(ColumnReader::notices);
+    notices.extend(unexpected.map(|notice| notice.counting_rows(true)));
+    Ok((frame.take(&Vec::from_iter(0..frame.readers.len()))?, notices))
+}
+
+/// What a table says about the labels.
+#[derive(Debug)]
+pub struct Targets {
+    /// As declared, or else those found.
+    pub labels: Labels,
+    /// One for each case, in the order in which they first appear.
+    pub observations: Observations,
+    /// The scores behind them, if the table has scores.
+    pub scores: Option<Scores>,
+    /// Each case's id, if the options name a column of them.
+    pub ids: Option<Vec<String>>,
+    /// What the user should know.
+    pub notices: Vec<Notice>,
+}
+
+/// Reads the target in whichever layout the options describe. No row need be usable.
+pub fn targets(columns: &Columns, options: &ReadOptions) -> Result<Targets> {
+    let read = || {
+        let hints = Hints::new([]);
+        let table = Table::of_columns(columns, options, &hints)?;
+        let mut target = target::open(&table, options)?;
+        let mut cases = Cases::new(Input::new(table, options, &hints)?, Vec::new())
+            .skipping_missing_ids(options.skip_missing_id);
+        cases.read(usize::MAX, |case, row| target.read(case, row))?;
+        let mut outcome = target.finish(&cases.lines)?;
+        let on_rows = outcome.take_notices(&cases.lines, options.unranked);
+        let notices = cases.notices().into_iter().chain(on_rows);
+        Ok(Targets {
+            notices: notices.map(|notice| notice.counting_rows(true)).collect(),
+            labels: outcome.labels,
+            observations: outcome.observations,
+            scores: outcome.scores,
+            ids: cases.take_ids(),
+        })
+    };
+    read().map_err(Error::in_memory)
+}
