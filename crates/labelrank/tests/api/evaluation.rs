@@ -224,7 +224,8 @@ fn the_conclusion_says_so_when_the_order_is_better_and_the_first_pick_worse() {
     };
     let scores =
         Scores::new(4, (0..200).flat_map(row).collect(), Direction::HigherIsBetter).unwrap();
-    let features = Features::numeric(1, (0..200).map(|row| f64::from(row % 2)).collect::<Vec<_>>()).unwrap();
+    let features =
+        Features::numeric(1, (0..200).map(|row| f64::from(row % 2)).collect::<Vec<_>>()).unwrap();
     let data = Dataset::new(labels(4), features, scores.to_observations(Unranked::Unknown));
     let report = run(lwd(80), &data.unwrap().with_scores(scores).unwrap());
     assert_eq!(report.results[0].verdict, Some(Verdict::Worse));

@@ -12,7 +12,7 @@ use crate::{Error, Result, memory};
 
 const LANES: usize = 8;
 /// The vectors of columns that are transformed together.
-const PANEL: usize = 4;
+const PANEL: usize = 8;
 /// An eigenvalue takes two QR steps on average.
 const MAX_STEPS_EACH: usize = 30;
 
@@ -23,7 +23,7 @@ pub(crate) fn eigenvectors(
     scale: impl Fn(f64) -> f64,
 ) -> Result<Matrix<f32>> {
     let size = matrix.width();
-    let decomposition = dispatch!(Level::new(), _ => Decomposition::new(matrix))?;
+    let decomposition = dispatch!(Level::new(), simd => Decomposition::new(simd, matrix))?;
     let values = &decomposition.diagonal;
     let mut order: Vec<usize> = (0..size).collect();
     order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
@@ -44,7 +44,7 @@ pub(crate) fn eigenvectors(
 }
 
 struct Decomposition {
-    /// Right of the diagonal, each row holds the `v` of a reflection `I - v v'`.
+    /// Each row is the `v` of a reflection `I - v v'`, and is zero up to the diagonal.
     reflections: Matrix,
     /// The first and last row of each QR step.
     steps: Vec<(usize, usize)>,
@@ -59,63 +59,79 @@ struct Decomposition {
 
 impl Decomposition {
     #[inline(always)]
-    fn new(matrix: &Matrix<f32>) -> Result<Self> {
+    fn new<S: Simd>(simd: S, matrix: &Matrix<f32>) -> Result<Self> {
         let size = matrix.width();
-        let values = memory::collect(matrix.values().iter().map(|&value| f64::from(value)))?;
-        let norm = dot(&values, &values).sqrt();
+        let norm = matrix.values().iter().map(|&x| f64::from(x).powi(2)).sum::<f64>().sqrt();
         if !norm.is_finite() {
             return Err(ill_conditioned());
         }
+        let width = size.next_multiple_of(LANES);
+        let mut reflections = Matrix::new(width, memory::filled(0.0, size * width)?);
+        for (cells, row) in reflections.rows_mut().zip(matrix.rows()) {
+            cells.iter_mut().zip(row).for_each(|(cell, &x)| *cell = x.into());
+        }
         let mut decomposition = Self {
-            reflections: Matrix::new(size, values),
+            reflections,
             steps: Vec::new(),
             rotations: Vec::new(),
             diagonal: vec![0.0; size],
             off_diagonal: vec![0.0; size],
             negligible: f64::EPSILON * norm,
         };
-        decomposition.tridiagonalize();
+        decomposition.tridiagonalize(simd);
         decomposition.diagonalize()?;
         Ok(decomposition)
     }
 
-    /// Reads and updates only the upper triangle.
+    /// A reflection by `v` subtracts `v w' + w v'`. That is done in the pass that finds the next
+    /// `w`, and only for the vectors of a row that reach the diagonal or lie right of it.
     #[inline(always)]
-    fn tridiagonalize(&mut self) {
-        let size = self.diagonal.len();
-        let mut image = vec![0.0; size];
-        for at in 0..size {
-            let (done, rest) = self.reflections.values_mut().split_at_mut((at + 1) * size);
-            self.diagonal[at] = done[at * size + at];
-            let normal = &mut done[at * size + at + 1..];
-            let length = dot(normal, normal).sqrt();
-            if length <= self.negligible {
-                normal.fill(0.0);
-                continue;
+    fn tridiagonalize<S: Simd>(&mut self, simd: S) {
+        let width = self.reflections.width();
+        let [mut v, mut w, mut next_w, mut row_sums] = [(); 4].map(|()| vec![0.0; width]);
+        for at in 0..self.diagonal.len() {
+            let (done, rest) = self.reflections.values_mut().split_at_mut((at + 1) * width);
+            let next_v = &mut done[at * width..];
+            for ((x, a), b) in next_v.iter_mut().zip(&v).zip(&w) {
+                *x -= w[at] * a + v[at] * b;
             }
-            let signed = length.copysign(normal[0]);
-            self.off_diagonal[at] = -signed;
-            normal[0] += signed;
-            let factor = (signed * normal[0]).sqrt().recip();
-            normal.iter_mut().for_each(|x| *x *= factor);
+            self.diagonal[at] = next_v[at];
+            next_v[..=at].fill(0.0);
+            let length = dot(next_v, next_v).sqrt();
+            if length > self.negligible {
+                let signed = length.copysign(next_v[at + 1]);
+                self.off_diagonal[at] = -signed;
+                next_v[at + 1] += signed;
+                let factor = (signed * next_v[at + 1]).sqrt().recip();
+                next_v.iter_mut().for_each(|x| *x *= factor);
+            } else {
+                next_v.fill(0.0);
+            }
 
-            let image = &mut image[..normal.len()];
-            image.fill(0.0);
-            for (index, row) in rest.chunks_exact(size).enumerate() {
-                let (row, own) = (&row[at + 1 + index..], normal[index]);
-                for (sum, x) in image[index + 1..].iter_mut().zip(&row[1..]) {
-                    *sum += own * x;
+            next_w.fill(0.0);
+            for (index, row) in (at + 1..).zip(rest.chunks_exact_mut(width)) {
+                let start = index / LANES * LANES;
+                let (own_v, own_w, own_next) = (v[index], w[index], next_v[index]);
+                // The first vector holds both sides of the diagonal, so it is not mirrored.
+                let (mut mirrored, mut sum) = (0.0, f64x8::splat(simd, 0.0));
+                let [v, w, next_v] = [&v[start..], &w[start..], &next_v[start..]].map(vectors);
+                let cells = row[start..].as_chunks_mut::<LANES>().0.iter_mut();
+                let sums = next_w[start..].as_chunks_mut::<LANES>().0;
+                for ((((cells, sums), v), w), next_v) in cells.zip(sums).zip(v).zip(w).zip(next_v) {
+                    let x = f64x8::from_slice(simd, cells);
+                    let x = f64x8::from_slice(simd, v).mul_add(-own_w, x);
+                    let x = f64x8::from_slice(simd, w).mul_add(-own_v, x);
+                    x.store_slice(cells);
+                    x.mul_add(mirrored, f64x8::from_slice(simd, sums)).store_slice(sums);
+                    sum = x.mul_add(f64x8::from_slice(simd, next_v), sum);
+                    mirrored = own_next;
                 }
-                image[index] += dot(row, &normal[index..]);
+                row_sums[index] = sum.reduce_sum();
             }
-            let half = dot(image, normal) / 2.0;
-            image.iter_mut().zip(&*normal).for_each(|(x, normal)| *x -= half * normal);
-            for (index, row) in rest.chunks_exact_mut(size).enumerate() {
-                let (normal, image) = (&normal[index..], &image[index..]);
-                for ((x, a), b) in row[at + 1 + index..].iter_mut().zip(normal).zip(image) {
-                    *x -= image[0] * a + normal[0] * b;
-                }
-            }
+            next_w.iter_mut().zip(&row_sums).skip(at + 1).for_each(|(x, sum)| *x += sum);
+            let half = dot(&next_w, next_v) / 2.0;
+            v.copy_from_slice(next_v);
+            w.iter_mut().zip(&next_w).zip(&v).for_each(|((w, x), v)| *w = x - half * v);
         }
     }
 
@@ -197,6 +213,10 @@ impl Decomposition {
         }
         rows
     }
+}
+
+fn vectors(values: &[f64]) -> &[[f64; LANES]] {
+    values.as_chunks().0
 }
 
 fn ill_conditioned() -> Error {

@@ -13,8 +13,8 @@ fn whole_numbers(random: &mut Xoshiro256PlusPlus, count: usize) -> Vec<f32> {
 fn a_product_is_the_literal_sum_for_any_shape() {
     let random = &mut Xoshiro256PlusPlus::seed_from_u64(0);
     for case in 0..300 {
-        let (height, width) = (random.random_range(1..15), random.random_range(1..70));
-        let depth = random.random_range(1..if case % 10 == 0 { 600 } else { 20 });
+        let (height, width) = (random.random_range(1..32), random.random_range(1..140));
+        let depth = random.random_range(1..if case % 10 == 0 { 1200 } else { 20 });
         let left = whole_numbers(random, height * depth);
         let right = whole_numbers(random, depth * width);
         let start = whole_numbers(random, height * width);
