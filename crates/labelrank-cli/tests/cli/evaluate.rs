@@ -122,3 +122,12 @@ fn a_test_table_is_described_beside_the_training_table() {
     let report = desk.json(&format!("{LWD} --test few.csv --json"));
     assert_eq!([&report["training_data"]["n_rows"], &report["data"]["n_rows"]], [300, 20]);
 }
+
+#[test]
+fn predictions_for_cases_named_by_two_columns_can_be_scored() {
+    let desk = Desk::new();
+    desk.write("t.csv", "plate,well,x,ranking\np,1,1,a>b\np,2,2,a>b\nq,1,8,b>a\nq,2,9,b>a\n");
+    desk.ok("evaluate t.csv --id plate,well --method lwd --neighbors 1 --predictions p.csv");
+    let card = desk.json("score t.csv p.csv --id plate,well --json");
+    assert_eq!(card["metrics"]["kendall_tau"]["mean"], 1.0);
+}

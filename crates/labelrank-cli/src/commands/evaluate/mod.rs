@@ -12,6 +12,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use labelrank::evaluation::{DropMode, Evaluation, Folds};
 use labelrank::{Method, Runtime};
+use labelrank_io::internal::read_test;
 
 use crate::args::{MethodArgs, TableArgs, choice};
 use crate::files::{self, Output};
@@ -115,10 +116,7 @@ impl Evaluate {
 
         let loaded = self.table.read(&self.data)?;
         let data = &loaded.dataset;
-        let test = self
-            .test
-            .as_ref()
-            .map(|path| labelrank_io::read_like(path, &self.table.options(), data));
+        let test = self.test.as_ref().map(|path| read_test(path, &self.table.options(), &loaded));
         let test = test.transpose()?;
         terminal::notices(test.iter().flat_map(|test| &test.notices));
         if let (None, None, Some(folds)) = (&self.folds, &test, &loaded.folds) {
