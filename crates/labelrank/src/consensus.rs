@@ -2,10 +2,11 @@
 
 use crate::aggregation::Tally;
 use crate::data::{Dataset, Order};
-use crate::evidence::{Evidence, Pairwise, optimal_order};
-use crate::global::standings;
+use crate::decision::{Decoder, optimal_order};
+use crate::evidence::Pairwise;
+use crate::learner::standings;
 use crate::training::Usable;
-use crate::{Result, Runtime};
+use crate::{Result, Runtime, memory};
 
 /// The order that agrees with the most observed pairs (Kemeny's rule).
 #[derive(Clone, Debug)]
@@ -25,14 +26,12 @@ pub struct Consensus {
 /// Sums up the observations, with their weights. Features are ignored.
 pub fn consensus(data: &Dataset, runtime: &Runtime) -> Result<Consensus> {
     runtime.install(|| {
-        let usable = Usable::new(data, data.observations(), (0..data.n_rows()).collect())?;
+        let usable = Usable::new(data, data.observations(), memory::collect(0..data.n_rows())?)?;
         let (rows, weights) =
-            (&data.observations().select(&usable.rows), usable.weights.as_deref());
+            (&data.observations().try_select(&usable.rows)?, usable.weights.as_deref());
         let tally = Tally::of(rows, weights, runtime)?;
-        let standings = standings(rows, weights, &tally);
-        let mut by_mean_rank = Evidence::new(rows.n_labels());
-        by_mean_rank.rank_by(|label| standings[label]);
-        let mut order = Order::from_ranks(&by_mean_rank.ranks).0;
+        let standings = standings(rows, weights, &tally)?;
+        let mut order = Order::from_ranks(Decoder::default().by_utility(&standings)).0;
         let is_exact = optimal_order(
             &mut order,
             |a, b| tally.wins(a, b) - tally.wins(b, a),
@@ -47,6 +46,6 @@ pub fn consensus(data: &Dataset, runtime: &Runtime) -> Result<Consensus> {
         };
         let agreement = pairs().map(|(a, b)| tally.wins(a, b)).sum::<f64>()
             / pairs().map(|(a, b)| tally.votes(a, b)).sum::<f64>();
-        Ok(Consensus { order: Order(order), agreement, is_exact, pairwise: tally.shares() })
+        Ok(Consensus { order: Order(order), agreement, is_exact, pairwise: tally.shares()? })
     })
 }

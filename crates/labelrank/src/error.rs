@@ -1,5 +1,7 @@
 //! The library's error type.
 
+use crate::terms::{Terms, Wording};
+
 /// A result whose error is [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -69,10 +71,11 @@ impl Error {
     }
 }
 
-/// Checks an invariant of a part that was read from a model file.
-pub(crate) fn intact(holds: bool, part: &str) -> Result<()> {
-    if holds {
-        return Ok(());
+impl Wording for Error {
+    fn words(&self, terms: &dyn Terms) -> String {
+        match self {
+            Self::Option { name, cause } => format!("{} {cause}", terms.option(name)),
+            other => other.to_string(),
+        }
     }
-    Err(Error::ModelFile(format!("the model file is damaged: invalid {part}")))
 }

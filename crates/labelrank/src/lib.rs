@@ -28,32 +28,39 @@ mod data;
 mod encoding;
 mod training;
 
+mod aggregation;
 mod global;
 mod neighborhood;
+mod validation;
 
-mod aggregation;
 mod evidence;
-
-mod confidence;
+mod learner;
 mod ranker;
 mod tuning;
+
+mod confidence;
+mod decision;
 
 mod consensus;
 mod labelwise;
 mod model;
+mod partitioned;
 
 pub mod evaluation;
 
 // Used throughout.
+mod choice;
 mod error;
 mod folds;
 #[doc(hidden)]
 pub mod internal;
 pub mod limits;
 mod memory;
+mod notice;
 mod options;
 mod random;
 mod runtime;
+mod size;
 mod stored;
 mod terms;
 #[cfg(test)]
@@ -68,7 +75,8 @@ pub use data::{
 pub use error::{Error, Result};
 pub use evidence::Pairwise;
 pub use labelwise::{BaseLearner, BinaryTask, Classifier, LabelwiseRanker};
+pub use learner::Method;
 pub use model::{CloseCall, Explanation, MemberExplanation, Model, Prediction, TrainingRow};
-pub use options::{Aggregate, Distance, Loss, Method, NeighborWeights, Options, Scale, TieBreak};
+pub use options::{Aggregate, Distance, Loss, NeighborWeights, Options, Scale, TieBreak};
 pub use ranker::Member;
 pub use runtime::Runtime;

@@ -1,6 +1,6 @@
 //! The largest inputs that labelrank accepts.
 
-pub(crate) use crate::internal::size::{check, check_table};
+pub(crate) use crate::size::{check, check_table};
 
 /// The most labels in a problem.
 pub const MAX_LABELS: usize = 2_000;

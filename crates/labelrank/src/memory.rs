@@ -26,6 +26,30 @@ pub fn require_for<T>(count: usize) -> Result<()> {
     if bytes < SMALL_BYTES { Ok(()) } else { require(bytes) }
 }
 
+/// Checks that each thread of the caller's pool can have `bytes` more.
+pub fn require_per_thread(bytes: usize) -> Result<()> {
+    require_for::<u8>(bytes.saturating_mul(rayon::current_num_threads()))
+}
+
+/// Checks for the item at `index` of many that each keep `bytes`, and so add up however small.
+#[inline]
+pub fn require_in_series(index: usize, bytes: usize) -> Result<()> {
+    let is_due = (index + 1).is_multiple_of(SMALL_BYTES.div_ceil(bytes.max(1)));
+    if is_due { require(bytes) } else { Ok(()) }
+}
+
+/// Checks that an allocation just made has left some memory spare.
+#[inline]
+fn require_spare<T>(items: &Vec<T>) -> Result<()> {
+    if items.capacity() * size_of::<T>() < SMALL_BYTES { Ok(()) } else { require(0) }
+}
+
+/// Makes room for `more` items and no others.
+pub fn reserve_exact<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    items.try_reserve_exact(more)?;
+    require_spare(items)
+}
+
 /// Makes room for `more` items, growing as `Vec::reserve` does.
 #[inline]
 pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
@@ -33,7 +57,7 @@ pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
         return Ok(());
     }
     items.try_reserve(more)?;
-    if items.capacity() * size_of::<T>() < SMALL_BYTES { Ok(()) } else { require(0) }
+    require_spare(items)
 }
 
 /// An empty vector with room for `count` items.
@@ -47,6 +71,20 @@ pub fn with_capacity<T>(count: usize) -> Result<Vec<T>> {
 pub fn filled<T: Clone>(value: T, count: usize) -> Result<Vec<T>> {
     require_for::<T>(count)?;
     Ok(vec![value; count])
+}
+
+/// `count` zeros. Unlike with [`filled`], no other thread can take the room that was found.
+pub fn zeros<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>> {
+    let items = bytemuck::try_zeroed_vec(count).map_err(|()| Error::OutOfMemory)?;
+    require_spare(&items)?;
+    Ok(items)
+}
+
+/// The items in a vector of their own.
+pub fn copy<T: Clone>(items: &[T]) -> Result<Vec<T>> {
+    let mut copy = with_capacity(items.len())?;
+    copy.extend_from_slice(items);
+    Ok(copy)
 }
 
 /// The items of an iterator that knows its length.

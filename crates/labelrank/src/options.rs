@@ -2,43 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::internal::choice;
-use crate::{Error, Result, limits};
+use crate::choice::choice;
+use crate::{Error, Method, Result, limits};
 
 const MAX_TREES: usize = 10_000;
 const MAX_COMPONENTS: usize = 4_096;
-
-choice! {
-    /// A way to learn rankings.
-    #[derive(Default)]
-    pub enum Method for "method" {
-        /// Tunes several methods and blends them.
-        #[default]
-        Auto,
-        /// Labelwise decomposition: nearest neighbors, interval loss and optimal assignment.
-        Lwd,
-        /// A Plackett-Luce fit on the nearest neighbors.
-        Pl,
-        /// A Mallows fit on the nearest neighbors.
-        Mallows,
-        /// A pairwise vote of the nearest neighbors.
-        Vote,
-        /// The rows that share leaves with the query in a forest of randomized trees.
-        Forest,
-        /// One ordinal model for each label, combined by optimal assignment.
-        Ordinal,
-        /// One linear utility for each label.
-        Linear,
-        /// One utility for each label that is a sum of curves, one for each feature.
-        Additive,
-        /// One smooth nonlinear utility for each label.
-        Kernel,
-        /// One logistic classifier for each pair of labels, then a vote.
-        Pairwise,
-        /// One ranking for every case, by mean rank.
-        Constant,
-    }
-}
 
 choice! {
     /// How numeric features are put on a common scale.
@@ -189,12 +157,6 @@ options! {
     seed: u64 = 0, from u64;
 }
 
-impl Method {
-    pub(crate) fn has_neighbors(self) -> bool {
-        matches!(self, Self::Lwd | Self::Pl | Self::Mallows | Self::Vote)
-    }
-}
-
 impl Default for Options {
     fn default() -> Self {
         Self::new(Method::default())
@@ -202,13 +164,6 @@ impl Default for Options {
 }
 
 impl Options {
-    pub(crate) fn neighbors_notice(&self, n_usable: usize) -> Option<String> {
-        let k = self.neighbors.filter(|&k| k > n_usable)?;
-        Some(format!(
-            "{k} neighbors are more than the usable rows ({n_usable}), so every row is a neighbor of every case"
-        ))
-    }
-
     /// Checks every setting. Fitting does so too; this lets a caller fail before reading data.
     pub fn check(&self) -> Result<()> {
         let counts = [

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 
 /// More threads than this cannot help and may exhaust the system.
 const MAX_THREADS: usize = 1_024;
@@ -55,6 +55,8 @@ impl Runtime {
         if self.threads > MAX_THREADS {
             return Err(Error::option("threads", format!("must be at most {MAX_THREADS}")));
         }
+        // A thread that starts with no memory left aborts the process.
+        memory::require(0)?;
         rayon::ThreadPoolBuilder::new()
             .num_threads(self.threads)
             .build()

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::data::{Dataset, Matrix, Observations};
 use crate::encoding::Encoding;
-use crate::{Error, Result, Scale};
+use crate::{Error, Result, Scale, memory};
 
 /// Invariant: there is at least one row, and each states a preference and has a positive weight.
 #[derive(Clone)]
@@ -39,9 +39,9 @@ impl Usable {
         }
         let weights = data.weights().map(|all| {
             let mean = rows.iter().map(|&row| all[row]).sum::<f64>() / rows.len() as f64;
-            rows.iter().map(|&row| relative_weight(all[row], mean)).collect()
+            memory::collect(rows.iter().map(|&row| relative_weight(all[row], mean)))
         });
-        Ok(Self { rows, weights })
+        Ok(Self { weights: weights.transpose()?, rows })
     }
 }
 
@@ -59,15 +59,19 @@ pub(crate) fn prepare(
         (encoding, points)
     };
     let select = || {
-        if rows.len() == data.n_rows() { observations.clone() } else { observations.select(&rows) }
+        if rows.len() == data.n_rows() {
+            Ok(observations.clone())
+        } else {
+            observations.try_select(&rows)
+        }
     };
     let ((encoding, points), observations) = rayon::join(encode, select);
 
     let training = Training {
         points: Arc::new(points?),
-        observations,
+        observations: observations?,
         weights,
-        groups: data.groups().map(|all| pick(all, &rows)),
+        groups: data.groups().map(|all| try_pick(all, &rows)).transpose()?,
     };
     Ok(Prepared { encoding, training, rows })
 }
@@ -85,6 +89,10 @@ pub(crate) fn relative_weight(weight: f64, mean: f64) -> f64 {
 
 pub(crate) fn pick<T: Clone>(values: &[T], rows: &[usize]) -> Vec<T> {
     rows.iter().map(|&row| values[row].clone()).collect()
+}
+
+pub(crate) fn try_pick<T: Copy>(values: &[T], rows: &[usize]) -> Result<Vec<T>> {
+    memory::collect(rows.iter().map(|&row| values[row]))
 }
 
 impl Training {
@@ -110,12 +118,17 @@ impl Training {
         self.groups.as_deref().filter(|groups| groups.iter().any(|&group| group != groups[0]))
     }
 
-    pub fn select(&self, rows: &[usize]) -> Self {
-        Self {
-            points: Arc::new(self.points.select(rows)),
-            observations: self.observations.select(rows),
-            weights: self.weights.as_deref().map(|weights| pick(weights, rows)),
-            groups: self.groups.as_deref().map(|groups| pick(groups, rows)),
-        }
+    /// Checks that there is room for so many lists with a number for each row.
+    pub fn require_row_lists(&self, n_lists: usize) -> Result<()> {
+        memory::require_for::<usize>(n_lists * self.n_rows())
+    }
+
+    pub fn select(&self, rows: &[usize]) -> Result<Self> {
+        Ok(Self {
+            points: Arc::new(self.points.try_select(rows)?),
+            observations: self.observations.try_select(rows)?,
+            weights: self.weights.as_deref().map(|all| try_pick(all, rows)).transpose()?,
+            groups: self.groups.as_deref().map(|all| try_pick(all, rows)).transpose()?,
+        })
     }
 }

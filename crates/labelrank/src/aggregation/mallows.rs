@@ -6,10 +6,12 @@
 //! applied to the observed pairs of any row. The center is a local optimum, found from the vote.
 
 use super::Tally;
-use crate::evidence::{Evidence, Need, improve_order};
+use crate::decision::{Decoder, improve_order};
+use crate::evidence::{Evidence, Need, RankBy};
 
 #[derive(Default)]
 pub(super) struct Mallows {
+    decoder: Decoder,
     center: Vec<usize>,
     /// The weight of the pairs, and their probability of agreeing, by distance in the center.
     votes_by_gap: Vec<f64>,
@@ -19,10 +21,9 @@ pub(super) struct Mallows {
 impl Mallows {
     /// `evidence` comes with the tally's smoothed shares, and leaves with the model's predictions.
     pub fn fit(&mut self, tally: &Tally, need: Need, evidence: &mut Evidence) {
-        let n_labels = evidence.ranks.len();
-        evidence.vote();
+        let n_labels = evidence.n_labels();
         self.center.resize(n_labels, 0);
-        for (label, &rank) in evidence.ranks.iter().enumerate() {
+        for (label, &rank) in self.decoder.vote(&evidence.pairwise).iter().enumerate() {
             self.center[usize::from(rank) - 1] = label;
         }
         improve_order(
@@ -30,8 +31,10 @@ impl Mallows {
             |a, b| tally.smoothed_margin(a, b, &evidence.pairwise),
             1e-9,
         );
+        evidence.rank_by = RankBy::Center;
+        evidence.center.resize(n_labels, 0);
         for (&label, rank) in self.center.iter().zip(1..) {
-            evidence.ranks[label] = rank;
+            evidence.center[label] = rank;
         }
         if !need.pairwise() {
             return;
@@ -57,7 +60,7 @@ impl Mallows {
                 self.votes_by_gap.iter().zip(&self.agreement).map(|(votes, p)| votes * p).sum();
             *(if expected > agreeing { &mut low } else { &mut high }) = spread;
         }
-        let ranks = &evidence.ranks;
+        let ranks = &evidence.center;
         evidence.pairwise.fill(|a, b| {
             let p = self.agreement[usize::from(ranks[a].abs_diff(ranks[b]))];
             if ranks[a] < ranks[b] { p } else { 1.0 - p }

@@ -1,4 +1,4 @@
-//! From weighted training rows to a ranking. Nothing here knows how the rows were found.
+//! From weighted training rows to evidence. Nothing here knows how the rows were found.
 
 mod mallows;
 mod plackett_luce;
@@ -7,30 +7,25 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
-use borsh::{BorshDeserialize, BorshSerialize};
-
 use self::mallows::Mallows;
 use self::plackett_luce::PlackettLuce;
 pub(crate) use self::tally::Tally;
 use crate::data::Observations;
-use crate::evidence::{Evidence, Need, Pairwise};
+use crate::evidence::{Evidence, Need, Pairwise, RankBy};
 use crate::neighborhood::Neighbor;
-use crate::{Aggregate, Loss, Options, TieBreak, stored};
+use crate::{Aggregate, Loss, Options, TieBreak};
 
 /// An aggregation and its settings.
-#[derive(Clone, Copy, Debug, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Aggregation {
-    #[borsh(serialize_with = "stored::write", deserialize_with = "stored::read")]
     pub kind: Aggregate,
-    #[borsh(serialize_with = "stored::write", deserialize_with = "stored::read")]
     pub loss: Loss,
-    #[borsh(serialize_with = "stored::write", deserialize_with = "stored::read")]
     pub tie_break: TieBreak,
 }
 
 /// Buffers that a thread reuses from query to query.
 #[derive(Default)]
-pub(crate) struct AggregationSpace {
+pub(crate) struct AggregationBuffers {
     tally: Tally,
     plackett_luce: PlackettLuce,
     mallows: Mallows,
@@ -41,6 +36,16 @@ impl Aggregation {
         Self { kind, loss: options.loss, tie_break: options.tie_break }
     }
 
+    /// The fields of the options that an aggregation reads.
+    pub fn settings(kind: Aggregate) -> &'static [&'static str] {
+        if kind == Aggregate::Interval { &["loss", "tie_break"] } else { &[] }
+    }
+
+    /// About the bytes of [`AggregationBuffers`] for each neighbor.
+    pub fn bytes_per_row(self, n_labels: usize) -> usize {
+        if self.kind == Aggregate::Pl { 4 * n_labels + 16 } else { 0 }
+    }
+
     /// Aggregates the `neighbors` among `rows`. `shares` are the whole training set's win shares.
     pub fn run(
         self,
@@ -48,37 +53,33 @@ impl Aggregation {
         neighbors: &[Neighbor],
         shares: &Pairwise,
         need: Need,
-        space: &mut AggregationSpace,
+        buffers: &mut AggregationBuffers,
         evidence: &mut Evidence,
     ) {
         let mut count_votes = |evidence: &mut Evidence| {
-            space.tally.start(rows.n_labels());
-            space.tally.add(rows, neighbors);
-            space.tally.smoothed_shares(shares, &mut evidence.pairwise);
+            buffers.tally.start(rows.n_labels());
+            buffers.tally.add(rows, neighbors);
+            buffers.tally.smoothed_shares(shares, &mut evidence.pairwise);
         };
         match self.kind {
             Aggregate::Vote => {
                 count_votes(evidence);
-                if need.ranks() {
-                    evidence.vote();
-                }
+                evidence.rank_by = RankBy::Pairwise;
             }
             Aggregate::Interval => {
                 evidence.costs.sum_rows(rows, neighbors, self.loss);
                 if need.pairwise() || self.tie_break == TieBreak::Evidence {
                     count_votes(evidence);
                 }
-                if need.ranks() {
-                    evidence.assign(self.tie_break);
-                }
+                evidence.rank_by = RankBy::Costs(self.tie_break);
             }
             Aggregate::Mallows => {
                 count_votes(evidence);
-                space.mallows.fit(&space.tally, need, evidence);
+                buffers.mallows.fit(&buffers.tally, need, evidence);
             }
             Aggregate::Pl => {
-                let strengths = space.plackett_luce.fit(rows, neighbors, shares);
-                evidence.rank_by(|label| strengths[label].ln());
+                let strengths = buffers.plackett_luce.fit(rows, neighbors, shares);
+                evidence.set_utilities(strengths.iter().map(|strength| strength.ln()));
                 if need.pairwise() {
                     evidence.pairwise.fill(|a, b| strengths[a] / (strengths[a] + strengths[b]));
                 }

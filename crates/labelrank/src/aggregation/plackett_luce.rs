@@ -77,7 +77,7 @@ impl PlackettLuce {
             let labels = 0..row.n_labels();
             let link = |label: usize| Link { label: label as u16, starts_class: false };
             if row.shape() == Shape::Loose {
-                for winner in labels.clone().filter(|&winner| row.beaten_by(winner) > 0) {
+                for winner in labels.clone().filter(|&winner| row.n_beaten(winner) > 0) {
                     let start = self.links.len();
                     self.links.push(link(winner));
                     self.links

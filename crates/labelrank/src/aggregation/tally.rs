@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::data::{Observations, Shape};
 use crate::evidence::{Pairwise, sigmoid};
 use crate::neighborhood::Neighbor;
-use crate::{Result, Runtime};
+use crate::{Result, Runtime, memory};
 
 const LANES: usize = 16;
 /// Rows that are counted in one pass over the table.
@@ -38,6 +38,8 @@ impl Tally {
         let per_part = rows.n_rows().div_ceil(PARTS).max(1_024);
         let parts = (0..rows.n_rows().max(1)).into_par_iter().step_by(per_part).map(|start| {
             let mut tally = Self::default();
+            let stride = rows.n_labels().next_multiple_of(LANES);
+            memory::reserve_exact(&mut tally.wins, rows.n_labels() * stride)?;
             tally.start(rows.n_labels());
             let end = rows.n_rows().min(start + per_part);
             let mut batch = Vec::with_capacity(BATCH);
@@ -144,27 +146,28 @@ impl Tally {
     }
 
     /// Each pair's win share. A pair that no row orders follows the labels' [ratings](Self::ratings).
-    pub fn shares(&self) -> Pairwise {
-        let (mut shares, mut ratings) = (Pairwise::even(self.n_labels), None);
-        shares.fill(|a, b| {
-            if self.votes(a, b) > 0.0 {
-                return self.wins(a, b) / self.votes(a, b);
-            }
-            let ratings = ratings.get_or_insert_with(|| self.ratings());
-            sigmoid(2.0 * (ratings[a] - ratings[b]))
+    pub fn shares(&self) -> Result<Pairwise> {
+        let are_all_ordered = (0..self.n_labels).all(|a| (0..a).all(|b| self.votes(a, b) > 0.0));
+        let ratings = if are_all_ordered { Vec::new() } else { self.ratings()? };
+        let mut shares = Pairwise::try_even(self.n_labels)?;
+        shares.fill(|a, b| match self.votes(a, b) > 0.0 {
+            true => self.wins(a, b) / self.votes(a, b),
+            false => sigmoid(2.0 * (ratings[a] - ratings[b])),
         });
-        shares
+        Ok(shares)
     }
 
     /// Numbers whose differences best fit the pairs' mean outcomes, +1 or -1, by least squares.
     ///
     /// For complete rankings they order the labels by mean rank. Unlike mean rank, they allow for
     /// a label having met only strong rivals, or only weak ones. One idle vote draws each to 0.
-    pub fn ratings(&self) -> Vec<f64> {
+    pub fn ratings(&self) -> Result<Vec<f64>> {
         let labels = 0..self.n_labels;
         let rivals = |a: usize| {
             labels.clone().map(move |b| (b, self.votes(a, b))).filter(|rival| rival.1 > 0.0)
         };
+        let n_rivals: usize = labels.clone().map(|a| rivals(a).count()).sum();
+        memory::require_for::<(usize, f64)>(2 * n_rivals)?;
         let rivals: Vec<Vec<(usize, f64)>> = labels.clone().map(|a| rivals(a).collect()).collect();
         let margin = |a: usize| labels.clone().map(|b| self.wins(a, b) - self.wins(b, a)).sum();
         let margins: Vec<f64> = labels.clone().map(margin).collect();
@@ -180,7 +183,7 @@ impl Tally {
         let seen: Vec<usize> = labels.filter(|&a| !rivals[a].is_empty()).collect();
         let level = seen.iter().map(|&a| ratings[a]).sum::<f64>() / seen.len() as f64;
         seen.iter().for_each(|&a| ratings[a] -= level);
-        ratings
+        Ok(ratings)
     }
 
     /// Each pair's win share, with half a vote for the share in `prior`.

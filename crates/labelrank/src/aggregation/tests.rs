@@ -20,7 +20,7 @@ proptest! {
         let neighbors: Vec<_> = neighbors.into_iter().map(|one| Neighbor { weight: if counted { 1.0 } else { one.weight }, ..one }).collect();
         let weights: Vec<f64> = neighbors.iter().map(|neighbor| neighbor.weight).collect();
         let tally = Tally::of(&rows, Some(&weights), &Runtime::new()).unwrap();
-        let (prior, mut shares) = (tally.shares(), Pairwise::even(n_labels));
+        let (prior, mut shares) = (tally.shares().unwrap(), Pairwise::even(n_labels));
         tally.smoothed_shares(&prior, &mut shares);
         for (a, b) in (0..n_labels * n_labels).map(|both| (both / n_labels, both % n_labels)) {
             let wins: f64 = rows.rows().zip(&weights).filter(|(row, _)| row.beats(a, b)).map(|(_, weight)| weight).sum();
@@ -33,7 +33,7 @@ proptest! {
     #[test]
     fn plackett_luce_strengths_maximize_the_literal_posterior(mut random in randoms(), n_labels in 2..9_usize, n_rows in 1..15_usize) {
         let (rows, neighbors) = (mixed_rows(&mut random, n_labels, n_rows), weighted(&mut random, n_rows));
-        let shares = Tally::of(&mixed_rows(&mut random, n_labels, 5), None, &Runtime::new()).unwrap().shares();
+        let shares = Tally::of(&mixed_rows(&mut random, n_labels, 5), None, &Runtime::new()).unwrap().shares().unwrap();
         let log_posterior = |strengths: &[f64]| {
             let mut sum = 0.0;
             for (label, own) in strengths.iter().enumerate() {

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use super::labels::first_repeat;
 use super::matrix::gather;
+use crate::stored::v1;
 use crate::{Error, Result, limits};
 
 /// What a column's cells mean.
@@ -59,18 +60,12 @@ impl Column {
         &self.levels
     }
 
-    pub(crate) fn read_all<'de, D: Deserializer<'de>>(
-        from: D,
-    ) -> std::result::Result<Vec<Self>, D::Error> {
-        #[derive(Deserialize)]
-        struct Stored {
-            name: String,
-            kind: ColumnKind,
-            #[serde(default)]
-            levels: Vec<String>,
-        }
-        let stored = Vec::deserialize(from)?.into_iter();
-        Ok(stored.map(|Stored { name, kind, levels }| Self { name, kind, levels }).collect())
+    pub(crate) fn to_record(&self) -> v1::Column {
+        v1::Column { name: self.name.clone(), kind: self.kind, levels: self.levels.clone() }
+    }
+
+    pub(crate) fn from_record(v1::Column { name, kind, levels }: v1::Column) -> Self {
+        Self { name, kind, levels }
     }
 
     fn check(&self, row: usize, value: f64) -> Result<()> {

@@ -1,9 +1,10 @@
 //! A dense row-major table.
 
-use borsh::{BorshDeserialize, BorshSerialize};
+use crate::stored::{List, intact, v1};
+use crate::{Result, memory};
 
 /// Invariant: there is at least one column, and the values fill whole rows.
-#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Matrix<T = f64> {
     width: usize,
     values: Vec<T>,
@@ -17,6 +18,13 @@ impl<T: Copy + Default> Matrix<T> {
 
     pub fn zeros(height: usize, width: usize) -> Self {
         Self::new(width, vec![T::default(); height * width])
+    }
+
+    pub fn try_zeros(height: usize, width: usize) -> Result<Self>
+    where
+        T: bytemuck::Zeroable,
+    {
+        Ok(Self::new(width, memory::zeros(height * width)?))
     }
 
     pub fn width(&self) -> usize {
@@ -57,13 +65,22 @@ impl<T: Copy + Default> Matrix<T> {
         Self::new(self.width, gather(&self.values, self.width, rows))
     }
 
-    /// Whether a matrix read from a file keeps the invariant and has this width.
-    pub fn has_width(&self, width: usize) -> bool {
-        width > 0 && self.width == width && self.values.len().is_multiple_of(width)
+    pub fn try_select(&self, rows: &[usize]) -> Result<Self> {
+        Ok(Self::new(self.width, try_gather(&self.values, self.width, rows)?))
     }
 
     pub fn has_shape(&self, height: usize, width: usize) -> bool {
-        self.has_width(width) && self.height() == height
+        (self.height(), self.width) == (height, width)
+    }
+
+    pub fn to_record(&self) -> v1::Matrix<'_, T> {
+        v1::Matrix { width: self.width, values: List::lent(&self.values) }
+    }
+
+    pub fn from_record(record: v1::Matrix<T>) -> Result<Self> {
+        let (width, values) = (record.width, record.values.into_vec());
+        intact(width > 0 && values.len().is_multiple_of(width), "parameters")?;
+        Ok(Self { width, values })
     }
 }
 
@@ -72,6 +89,12 @@ pub(super) fn gather<T: Copy>(values: &[T], width: usize, rows: &[usize]) -> Vec
     let mut gathered = Vec::with_capacity(rows.len() * width);
     runs(values, width, rows).for_each(|run| gathered.extend_from_slice(run));
     gathered
+}
+
+pub(super) fn try_gather<T: Copy>(values: &[T], width: usize, rows: &[usize]) -> Result<Vec<T>> {
+    let mut gathered = memory::with_capacity(rows.len() * width)?;
+    runs(values, width, rows).for_each(|run| gathered.extend_from_slice(run));
+    Ok(gathered)
 }
 
 /// The same cells in place, as one slice for each run of consecutive rows.

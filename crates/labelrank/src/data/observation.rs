@@ -2,25 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use borsh::{BorshDeserialize, BorshSerialize};
-
 use super::partial_order::PartialOrder;
 
 /// A label's possible ranks: `lo` is 1 + the labels above it, `hi` is K - the labels below it.
 ///
 /// An unobserved label has `lo` 0 and `hi` K, which costs nothing at any rank, as it should.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    BorshSerialize,
-    BorshDeserialize,
-    bytemuck::Pod,
-    bytemuck::Zeroable,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(crate) struct Span {
     pub lo: u16,
@@ -87,7 +74,7 @@ impl<'a> Observation<'a> {
 
     /// Whether the row names the label: it is observed, and not in the tail of a top-k list.
     pub fn lists(self, label: usize) -> bool {
-        let in_tail = self.shape == Shape::Top && self.beaten_by(label) == 0;
+        let in_tail = self.shape == Shape::Top && self.n_beaten(label) == 0;
         self.observes(label) && !in_tail
     }
 
@@ -117,7 +104,7 @@ impl<'a> Observation<'a> {
     /// Every (winner, loser) pair.
     pub fn pairs(self) -> impl Iterator<Item = (usize, usize)> + 'a {
         let labels = 0..self.n_labels();
-        labels.clone().filter(move |&winner| self.beaten_by(winner) > 0).flat_map(move |winner| {
+        labels.clone().filter(move |&winner| self.n_beaten(winner) > 0).flat_map(move |winner| {
             let losers = labels.clone().filter(move |&loser| self.beats(winner, loser));
             losers.map(move |loser| (winner, loser))
         })
@@ -147,13 +134,18 @@ impl<'a> Observation<'a> {
     /// The number of labels that `label` strictly beats.
     #[inline]
     pub(crate) fn beaten_by(self, label: usize) -> usize {
+        self.n_beaten(label)
+    }
+
+    #[inline]
+    pub(crate) fn n_beaten(self, label: usize) -> usize {
         self.spans.len() - usize::from(self.spans[label].hi)
     }
 
     /// The labels that `label` beats minus those that beat it; 0 if it is unobserved.
     #[inline]
     pub(crate) fn net_wins(self, label: usize) -> f64 {
-        self.beaten_by(label) as f64 - f64::from(self.spans[label].lo.saturating_sub(1))
+        self.n_beaten(label) as f64 - f64::from(self.spans[label].lo.saturating_sub(1))
     }
 
     pub(crate) fn n_observed(self) -> usize {
@@ -161,6 +153,6 @@ impl<'a> Observation<'a> {
     }
 
     pub(crate) fn n_pairs(self) -> usize {
-        (0..self.n_labels()).map(|label| self.beaten_by(label)).sum()
+        (0..self.n_labels()).map(|label| self.n_beaten(label)).sum()
     }
 }

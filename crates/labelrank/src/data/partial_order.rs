@@ -1,13 +1,12 @@
 //! The transitive closure of loose preferences.
 
-use borsh::{BorshDeserialize, BorshSerialize};
-
 use super::{Matrix, ObservationError, Relation, Span};
+use crate::stored::{List, v1};
 
 const UNOBSERVED: u16 = u16::MAX;
 
 /// Tie classes, and which of them beat which.
-#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct PartialOrder {
     class_of: Vec<u16>,
     /// Row c has bit d set if class c beats class d.
@@ -90,11 +89,26 @@ impl PartialOrder {
         2 * n_pairs == n_classes * n_classes.saturating_sub(1)
     }
 
+    /// About the bytes that it takes.
+    pub fn n_bytes(&self) -> usize {
+        2 * size_of::<Self>() + size_of_val(&*self.class_of) + size_of_val(self.beaten.values())
+    }
+
+    pub fn to_record(&self) -> v1::Order<'_> {
+        v1::Order { class_of: List::lent(&self.class_of), beaten: self.beaten.to_record() }
+    }
+
+    pub fn from_record(record: v1::Order) -> crate::Result<Self> {
+        Ok(Self {
+            class_of: record.class_of.into_vec(),
+            beaten: Matrix::from_record(record.beaten)?,
+        })
+    }
+
     pub fn is_intact(&self, spans: &[Span]) -> bool {
         let words = self.beaten.width();
         let is_class = |class: usize| class < self.beaten.height() && class / 64 < words;
         self.class_of.len() == spans.len()
-            && self.beaten.has_width(words)
             && self.class_of.iter().all(|&class| class == UNOBSERVED || is_class(class.into()))
             && (0..spans.len()).all(|label| !self.beats(label, label))
             && self.spans() == spans

@@ -1,5 +1,6 @@
 //! From the user's columns to points in space, by rules learned on the training rows.
 
+mod record;
 mod statistics;
 mod stripes;
 
@@ -11,7 +12,6 @@ use std::collections::HashMap;
 
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 pub(crate) use self::statistics::{Moments, Range};
 use crate::data::{Column, ColumnKind, Features, Matrix};
@@ -22,16 +22,14 @@ use crate::{Error, Result, Scale};
 const MAX_LEVELS: usize = 128;
 const CELLS_PER_TASK: usize = 1 << 14;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Encoding {
     /// A category keeps only the levels that have an indicator.
-    #[serde(deserialize_with = "Column::read_all")]
     columns: Vec<Column>,
     rules: Vec<Rule>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug)]
 enum Rule {
     /// `(x - center) * factor`, with `fill` for a missing x, then perhaps an indicator of missing.
     Number { center: f64, factor: f64, fill: f64, flag_missing: bool },
@@ -94,18 +92,6 @@ impl Encoding {
             Rule::Indicators => column.levels().len(),
         });
         widths.sum::<usize>().max(1)
-    }
-
-    pub fn is_intact(&self) -> bool {
-        self.columns.len() == self.rules.len()
-            && self.columns.len() <= limits::MAX_FEATURES
-            && self.columns.iter().zip(&self.rules).all(|(column, rule)| match *rule {
-                Rule::Indicators => column.kind() == ColumnKind::Category,
-                Rule::Number { center, fill, .. } => {
-                    column.kind() != ColumnKind::Category
-                        && center.abs().max(fill.abs()) <= 2.0 * MAX_MAGNITUDE
-                }
-            })
     }
 
     /// Finds each column, and each level, by name in a table.
@@ -194,7 +180,7 @@ impl Encoder<'_> {
     /// Encodes in the caller's thread pool.
     pub fn par_encode(&self, rows: &[usize]) -> Result<Matrix> {
         limits::check("encoded cells", rows.len() * self.width, limits::MAX_CELLS)?;
-        let mut points = Matrix::zeros(rows.len(), self.width);
+        let mut points = Matrix::try_zeros(rows.len(), self.width)?;
         let per_task = CELLS_PER_TASK.div_ceil(self.width);
         (rows.par_chunks(per_task).zip(points.values_mut().par_chunks_mut(per_task * self.width)))
             .for_each(|(rows, points)| self.fill(rows, points));

@@ -7,7 +7,7 @@ use crate::data::Observations;
 use crate::neighborhood::Neighbor;
 
 /// Rows of a cost table are padded to a multiple of this.
-pub(super) const LANES: usize = 8;
+pub(crate) const LANES: usize = 8;
 /// Up to this many labels and rows, the definition in 16-bit integers is the quicker way.
 const MAX_COUNTED: (usize, usize) = (16, 64);
 
@@ -15,10 +15,10 @@ const MAX_COUNTED: (usize, usize) = (16, 64);
 /// its interval. That takes O(k + K) for a label, where the definition takes O(k K).
 #[derive(Default)]
 pub(crate) struct Costs {
-    pub(super) n_labels: usize,
-    pub(super) stride: usize,
+    pub(crate) n_labels: usize,
+    pub(crate) stride: usize,
     /// Infinite in the padding.
-    pub(super) values: Vec<f64>,
+    pub(crate) values: Vec<f64>,
     /// Indexed by (rank from 0 to K, label), so that an unobserved `lo` of 0 needs no branch.
     lows: Vec<f64>,
     highs: Vec<f64>,

@@ -1,25 +1,18 @@
-//! The two forms of evidence about a query, and how each is decoded into a ranking.
-//!
-//! Label-by-rank costs are decoded by assignment, and pairwise probabilities by vote.
+//! What a learner says about one query. Learners fill it, and decisions read it.
 
-mod assignment;
 mod costs;
-mod kemeny;
 mod pairwise;
-mod tie_rule;
 
-#[cfg(test)]
-mod tests;
-
-pub(crate) use costs::Costs;
-pub(crate) use kemeny::{improve_order, optimal_order};
+pub(crate) use costs::{Costs, LANES};
 pub use pairwise::Pairwise;
 pub(crate) use pairwise::sigmoid;
-pub(crate) use tie_rule::Decoder;
+
+use crate::TieBreak;
 
 /// Which parts of the [`Evidence`] a caller will read.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Need {
+    /// What a ranking is decoded from.
     Ranks,
     Pairwise,
     Both,
@@ -35,69 +28,59 @@ impl Need {
     }
 }
 
-/// What a model says about one query. It is overwritten for the next.
+/// The part of the [`Evidence`] that a ranking follows from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum RankBy {
+    Pairwise,
+    /// The `evidence` rule for equal costs reads the pairwise probabilities too.
+    Costs(TieBreak),
+    Utilities,
+    Center,
+}
+
+/// It is overwritten for each query. Only the parts that were [needed](Need) are of meaning.
 pub(crate) struct Evidence {
-    pub ranks: Vec<u16>,
+    pub rank_by: RankBy,
     pub pairwise: Pairwise,
-    /// Set only by models that decode by assignment.
     pub costs: Costs,
-    pub decoder: Decoder,
-    sorter: Vec<(f64, f64, usize)>,
+    /// For each label; more is better.
+    pub utilities: Vec<f64>,
+    /// Each label's rank, from a learner that estimates a ranking itself.
+    pub center: Vec<u16>,
 }
 
 impl Evidence {
     pub fn new(n_labels: usize) -> Self {
         Self {
-            ranks: vec![0; n_labels],
+            rank_by: RankBy::Pairwise,
             pairwise: Pairwise::even(n_labels),
             costs: Costs::default(),
-            decoder: Decoder::default(),
-            sorter: Vec::new(),
+            utilities: Vec::new(),
+            center: Vec::new(),
         }
     }
 
-    /// Ranks by falling merit, then in label order.
-    pub fn rank_by(&mut self, merit: impl Fn(usize) -> f64) {
-        self.sorter.clear();
-        self.sorter.extend((0..self.ranks.len()).map(|label| (snap(merit(label)), 0.0, label)));
-        self.rank_sorted();
+    /// At most the bytes that one thread takes to gather and decode evidence: the pairwise table,
+    /// a tally, three tables of costs and the tie rule's distances.
+    pub fn working_bytes(n_labels: usize) -> usize {
+        6 * size_of::<f64>() * (n_labels + 2 * LANES).pow(2)
     }
 
-    /// Ranks by majority wins, then by summed probability, then in label order.
-    pub fn vote(&mut self) {
-        self.sorter.clear();
-        for label in 0..self.ranks.len() {
-            let row = self.pairwise.row(label);
-            let wins = row.iter().filter(|&&p| p > 0.5 + 1e-12).count() as f64;
-            let losses = row.iter().filter(|&&p| p < 0.5 - 1e-12).count() as f64;
-            self.sorter.push((wins - losses, snap(row.iter().sum()), label));
-        }
-        self.rank_sorted();
+    pub fn n_labels(&self) -> usize {
+        self.pairwise.n_labels()
     }
 
-    /// Ranks by the assignment of least cost. The `evidence` rule reads the pairwise probabilities.
-    pub fn assign(&mut self, tie_break: crate::TieBreak) {
-        let pairwise = &self.pairwise;
-        let target = |label: usize| match tie_break {
-            crate::TieBreak::Evidence => snap(pairwise.expected_rank(label)),
-            crate::TieBreak::LabelOrder => label as f64 + 1.0,
-        };
-        self.decoder.decode(&self.costs, target, &mut self.ranks);
+    #[inline]
+    pub fn set_utilities(&mut self, utilities: impl Iterator<Item = f64>) {
+        self.rank_by = RankBy::Utilities;
+        self.utilities.clear();
+        self.utilities.extend(utilities);
     }
 
-    fn rank_sorted(&mut self) {
-        self.sorter.sort_unstable_by(|a, b| {
-            b.0.total_cmp(&a.0).then(b.1.total_cmp(&a.1)).then(a.2.cmp(&b.2))
-        });
-        for (&(.., label), rank) in self.sorter.iter().zip(1..) {
-            self.ranks[label] = rank;
-        }
+    #[inline]
+    pub fn set_center(&mut self, ranks: &[u16]) {
+        self.rank_by = RankBy::Center;
+        self.center.clear();
+        self.center.extend_from_slice(ranks);
     }
-}
-
-/// Rounds to a multiple of 2^-30, so that values that differ by rounding noise alone are equal.
-#[inline]
-fn snap(value: f64) -> f64 {
-    const SHIFT: f64 = (3_u64 << 21) as f64;
-    (value + SHIFT) - SHIFT
 }

@@ -3,6 +3,8 @@
 use serde::Serialize;
 
 use crate::data::Matrix;
+use crate::memory;
+use crate::stored::{intact, v1};
 
 /// For each two labels, the probability that the first is preferred, given that they do not tie.
 ///
@@ -13,6 +15,11 @@ pub struct Pairwise(pub(crate) Matrix);
 impl Pairwise {
     pub(crate) fn even(n_labels: usize) -> Self {
         Self(Matrix::new(n_labels, vec![0.5; n_labels * n_labels]))
+    }
+
+    pub(crate) fn try_even(n_labels: usize) -> crate::Result<Self> {
+        let halves = std::iter::repeat_n(0.5, n_labels * n_labels);
+        Ok(Self(Matrix::new(n_labels, memory::collect(halves)?)))
     }
 
     /// The number of labels.
@@ -56,17 +63,11 @@ impl Pairwise {
         }
     }
 
-    pub(crate) fn write(&self, writer: &mut impl std::io::Write) -> std::io::Result<()> {
-        borsh::BorshSerialize::serialize(&self.0, writer)
-    }
-
-    pub(crate) fn read(reader: &mut impl std::io::Read) -> std::io::Result<Self> {
-        borsh::BorshDeserialize::deserialize_reader(reader).map(Self)
-    }
-
-    pub(crate) fn is_intact(&self, n_labels: usize) -> bool {
-        self.0.has_shape(n_labels, n_labels)
-            && self.as_slice().iter().all(|p| (0.0..=1.0).contains(p))
+    pub(crate) fn from_record(record: v1::Matrix, n_labels: usize) -> crate::Result<Self> {
+        let table = Matrix::from_record(record)?;
+        let are_probabilities = table.values().iter().all(|p| (0.0..=1.0).contains(p));
+        intact(table.has_shape(n_labels, n_labels) && are_probabilities, "parameters")?;
+        Ok(Self(table))
     }
 }
 

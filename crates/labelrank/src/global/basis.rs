@@ -1,9 +1,9 @@
 //! The functions of a point in which a global model is linear.
 
-use borsh::{BorshDeserialize, BorshSerialize};
-
 use crate::data::Matrix;
 use crate::random::{Purpose, sample, stream};
+use crate::stored::{List, intact, v1};
+use crate::{Result, memory};
 
 /// Standardized coordinates are clamped to this, so that single precision cannot overflow.
 const REACH: f64 = 1e4;
@@ -35,14 +35,14 @@ fn ramps_per_axis(width: usize) -> usize {
 }
 
 /// 0 below `start`, 1 above `end`, and linear between them.
-#[derive(Clone, BorshSerialize, BorshDeserialize)]
+#[derive(Clone)]
 struct Ramp {
     axis: u32,
     start: f64,
     end: f64,
 }
 
-#[derive(Clone, BorshSerialize, BorshDeserialize)]
+#[derive(Clone)]
 enum Functions {
     Coordinates,
     /// Between successive quantiles of each coordinate.
@@ -54,7 +54,7 @@ enum Functions {
     },
 }
 
-#[derive(Clone, BorshSerialize, BorshDeserialize)]
+#[derive(Clone)]
 pub(super) struct Basis {
     /// Points are centered and the coordinates that vary get a mean variance of 1,
     /// which frees the settings from units.
@@ -64,7 +64,7 @@ pub(super) struct Basis {
 }
 
 impl Basis {
-    pub fn new(points: &Matrix, family: Family) -> Self {
+    pub fn new(points: &Matrix, family: Family) -> Result<Self> {
         let (count, width) = (points.height() as f64, points.width());
         let mut center = vec![0.0; width];
         for point in points.rows() {
@@ -87,11 +87,13 @@ impl Basis {
                 let basis = &basis;
                 let axis_values =
                     |axis| rows.iter().map(move |&row| basis.coordinate(points.row(row), axis));
-                let landmarks = Matrix::new(rows.len(), (0..width).flat_map(axis_values).collect());
+                let mut values = memory::with_capacity(width * rows.len())?;
+                values.extend((0..width).flat_map(axis_values));
+                let landmarks = Matrix::new(rows.len(), values);
                 Functions::Bumps { landmarks, gamma: (gamma / n_varying) as f32 }
             }
         };
-        basis
+        Ok(basis)
     }
 
     pub fn size(&self) -> usize {
@@ -128,16 +130,46 @@ impl Basis {
     }
 
     /// For a kernel, its values among the landmarks.
-    pub fn gram_matrix(&self) -> Option<Matrix<f32>> {
-        let Functions::Bumps { landmarks, gamma } = &self.functions else { return None };
-        let mut gram = Matrix::zeros(landmarks.width(), landmarks.width());
+    pub fn gram_matrix(&self) -> Result<Option<Matrix<f32>>> {
+        let Functions::Bumps { landmarks, gamma } = &self.functions else { return Ok(None) };
+        let mut gram = Matrix::try_zeros(landmarks.width(), landmarks.width())?;
         for (landmark, values) in gram.rows_mut().enumerate() {
             bumps(landmarks, *gamma, |axis| landmarks.row(axis)[landmark], values);
         }
-        Some(gram)
+        Ok(Some(gram))
     }
 
-    pub fn is_intact(&self, width: usize) -> bool {
+    pub fn to_record(&self) -> v1::Basis<'_> {
+        let functions = match &self.functions {
+            Functions::Coordinates => v1::Functions::Coordinates,
+            Functions::Ramps(ramps) => {
+                let ramps = ramps.iter().map(|ramp| (ramp.axis, ramp.start, ramp.end));
+                v1::Functions::Ramps(List::owned(ramps.collect()))
+            }
+            Functions::Bumps { landmarks, gamma } => {
+                v1::Functions::Bumps { landmarks: landmarks.to_record(), gamma: *gamma }
+            }
+        };
+        v1::Basis { center: List::lent(&self.center), factor: self.factor, functions }
+    }
+
+    pub fn from_record(record: v1::Basis, width: usize) -> Result<Self> {
+        let functions = match record.functions {
+            v1::Functions::Coordinates => Functions::Coordinates,
+            v1::Functions::Ramps(ramps) => {
+                let ramps = ramps.into_items().map(|(axis, start, end)| Ramp { axis, start, end });
+                Functions::Ramps(ramps.collect())
+            }
+            v1::Functions::Bumps { landmarks, gamma } => {
+                Functions::Bumps { landmarks: Matrix::from_record(landmarks)?, gamma }
+            }
+        };
+        let basis = Self { center: record.center.into_vec(), factor: record.factor, functions };
+        intact(basis.is_intact(width), "parameters")?;
+        Ok(basis)
+    }
+
+    fn is_intact(&self, width: usize) -> bool {
         self.center.len() == width
             && match &self.functions {
                 Functions::Coordinates => true,

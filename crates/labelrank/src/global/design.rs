@@ -1,12 +1,12 @@
 //! A basis evaluated on the training rows, and the linear model that results from fitting it.
 
-use borsh::{BorshDeserialize, BorshSerialize};
 use rayon::prelude::*;
 
 use super::algebra::{add_product, dot, eigenvectors, view};
 use super::basis::{Basis, Family};
 use crate::data::Matrix;
-use crate::{Result, Runtime, limits};
+use crate::stored::{intact, v1};
+use crate::{Result, Runtime, limits, memory};
 
 const BLOCK: usize = 256;
 /// A larger basis is left unrotated, since decomposing it would cost more than it saves.
@@ -31,11 +31,11 @@ pub(crate) struct Design {
 impl Design {
     /// Uses no labels, so one design serves all folds of a tuning. Runs in the caller's thread pool.
     pub fn new(points: &Matrix, family: Family, runtime: &Runtime) -> Result<Self> {
-        let basis = Basis::new(points, family);
+        let basis = Basis::new(points, family)?;
         let (size, n_rows) = (basis.size(), points.height());
         limits::check("basis values", n_rows * size, limits::MAX_CELLS)?;
         let stride = n_rows.div_ceil(ROTATION_ROWS);
-        let mut sample = Matrix::<f32>::zeros(n_rows.div_ceil(stride), size);
+        let mut sample = Matrix::<f32>::try_zeros(n_rows.div_ceil(stride), size)?;
         (sample.values_mut().par_chunks_mut(size).enumerate())
             .for_each(|(row, values)| basis.evaluate(points.row(row * stride), values));
         let means: Vec<f32> =
@@ -45,8 +45,12 @@ impl Design {
         };
         sample.rows_mut().for_each(center);
 
-        let projection = match basis.gram_matrix() {
-            Some(gram) => Some(eigenvectors(&gram, |value| value.sqrt().recip())?),
+        let projection = match basis.gram_matrix()? {
+            Some(gram) => {
+                // The decomposition works on a few copies in double precision.
+                memory::require_for::<f64>(4 * size * size)?;
+                Some(eigenvectors(&gram, |value| value.sqrt().recip())?)
+            }
             None if size <= MAX_ROTATED => {
                 let (mut scatter, sample) =
                     (Matrix::zeros(size, size), view(sample.values(), size));
@@ -57,10 +61,10 @@ impl Design {
         };
 
         let width = projection.as_ref().map_or(size, Matrix::width);
-        let mut values = Matrix::zeros(n_rows, width + 1);
+        let mut values = Matrix::try_zeros(n_rows, width + 1)?;
         values.values_mut().par_chunks_mut(BLOCK * (width + 1)).enumerate().try_for_each(
             |(block, values)| {
-                let mut columns = vec![0.0; values.len() / (width + 1) * size];
+                let mut columns = memory::zeros(values.len() / (width + 1) * size)?;
                 for (row, raw) in (block * BLOCK..).zip(columns.chunks_exact_mut(size)) {
                     if stride == 1 {
                         raw.copy_from_slice(sample.row(row));
@@ -72,7 +76,7 @@ impl Design {
                 if let Some(projection) = &projection {
                     let raw = std::mem::replace(
                         &mut columns,
-                        vec![0.0; values.len() / (width + 1) * width],
+                        memory::zeros(values.len() / (width + 1) * width)?,
                     );
                     add_product(&mut columns, view(&raw, size), view(projection.values(), width));
                 }
@@ -90,7 +94,7 @@ impl Design {
     }
 
     /// The number of coefficients of one output.
-    pub(super) fn width(&self) -> usize {
+    pub fn width(&self) -> usize {
         self.values.width()
     }
 
@@ -121,9 +125,9 @@ impl Design {
     }
 
     /// Folds the centering and the projection into the coefficients.
-    pub(super) fn into_scorer(self, fitted: &[f64]) -> Scorer {
+    pub fn into_scorer(self, fitted: &[f64]) -> Result<Scorer> {
         let (size, width) = (self.basis.size(), self.width());
-        let mut coefficients = Matrix::zeros(fitted.len() / width, size + 1);
+        let mut coefficients = Matrix::try_zeros(fitted.len() / width, size + 1)?;
         for (folded, fitted) in coefficients.rows_mut().zip(fitted.chunks_exact(width)) {
             match &self.projection {
                 Some(projection) => folded
@@ -134,7 +138,7 @@ impl Design {
             }
             folded[size] = fitted[width - 1] - dot(&self.means, folded);
         }
-        Scorer { basis: self.basis, coefficients }
+        Ok(Scorer { basis: self.basis, coefficients })
     }
 }
 
@@ -147,7 +151,6 @@ fn column_means(matrix: &Matrix<f32>, of: impl Fn(f64) -> f64) -> Vec<f64> {
 }
 
 /// Several outputs, each linear in one basis.
-#[derive(BorshSerialize, BorshDeserialize)]
 pub(crate) struct Scorer {
     basis: Basis,
     /// For each output, a coefficient for each basis function and then the intercept.
@@ -155,24 +158,36 @@ pub(crate) struct Scorer {
 }
 
 #[derive(Default)]
-pub(crate) struct ScorerSpace {
+pub(crate) struct ScorerBuffers {
     values: Vec<f32>,
     outputs: Vec<f64>,
 }
 
 impl Scorer {
-    pub fn outputs<'a>(&self, point: &[f64], space: &'a mut ScorerSpace) -> &'a mut [f64] {
+    pub fn outputs<'a>(&self, point: &[f64], buffers: &'a mut ScorerBuffers) -> &'a mut [f64] {
         let size = self.basis.size();
-        space.values.resize(size, 0.0);
-        self.basis.evaluate(point, &mut space.values);
-        space.outputs.clear();
-        space
+        buffers.values.resize(size, 0.0);
+        self.basis.evaluate(point, &mut buffers.values);
+        buffers.outputs.clear();
+        buffers
             .outputs
-            .extend(self.coefficients.rows().map(|row| dot(&space.values, row) + row[size]));
-        &mut space.outputs
+            .extend(self.coefficients.rows().map(|row| dot(&buffers.values, row) + row[size]));
+        &mut buffers.outputs
     }
 
-    pub fn is_intact(&self, width: usize, n_outputs: usize) -> bool {
-        self.basis.is_intact(width) && self.coefficients.has_shape(n_outputs, self.basis.size() + 1)
+    /// The bytes of [`ScorerBuffers`].
+    pub fn working_bytes(&self) -> usize {
+        size_of::<f64>() * (self.coefficients.height() + self.basis.size())
+    }
+
+    pub fn to_record(&self) -> v1::Scorer<'_> {
+        v1::Scorer { basis: self.basis.to_record(), coefficients: self.coefficients.to_record() }
+    }
+
+    pub fn from_record(record: v1::Scorer, width: usize, n_outputs: usize) -> Result<Self> {
+        let basis = Basis::from_record(record.basis, width)?;
+        let coefficients = Matrix::from_record(record.coefficients)?;
+        intact(coefficients.has_shape(n_outputs, basis.size() + 1), "parameters")?;
+        Ok(Self { basis, coefficients })
     }
 }

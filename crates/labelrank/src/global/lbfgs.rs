@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use super::algebra::dot;
-use crate::{Result, Runtime};
+use crate::{Result, Runtime, memory};
 
 const MEMORY: usize = 8;
 const MAX_ITERATIONS: usize = 200;
@@ -29,6 +29,8 @@ pub(super) fn minimize(
     runtime: &Runtime,
     mut loss: impl FnMut(&[f64], &mut [f64]) -> f64,
 ) -> Result<()> {
+    // The history, and eight more vectors. Other threads may be at the same work.
+    memory::require_per_thread((2 * MEMORY + 8) * size_of_val(point))?;
     let diagonal = preconditioner.repeat(point.len() / preconditioner.len());
     let mut gradient = vec![0.0; point.len()];
     let mut value = loss(point, &mut gradient);

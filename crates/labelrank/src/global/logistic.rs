@@ -1,9 +1,7 @@
-//! Binary logistic regression with an L2 penalty, and one such classifier for each pair of labels.
-
-use rayon::prelude::*;
+//! Binary logistic regression with an L2 penalty.
 
 use super::algebra::dot;
-use super::{Design, Family, Scorer, lbfgs};
+use super::{Design, Family, lbfgs};
 use crate::training::Training;
 use crate::{Result, Runtime, limits};
 
@@ -11,7 +9,7 @@ use crate::{Result, Runtime, limits};
 const MAX_COEFFICIENTS: usize = 100_000_000;
 
 /// A row of the design, and the answer that it gives.
-pub(super) type Example = (usize, bool);
+pub(crate) type Example = (usize, bool);
 
 /// `ln(1 + exp(-margin))`, and the probability of the wrong answer.
 #[inline]
@@ -43,7 +41,7 @@ pub(super) fn loss(
     value
 }
 
-pub(super) fn fit(
+pub(crate) fn fit(
     design: &Design,
     training: &Training,
     examples: &[Example],
@@ -64,7 +62,7 @@ pub(super) fn fit(
     Ok(coefficients)
 }
 
-pub(super) fn linear_design(
+pub(crate) fn linear_design(
     training: &Training,
     n_classifiers: usize,
     runtime: &Runtime,
@@ -76,23 +74,4 @@ pub(super) fn linear_design(
         MAX_COEFFICIENTS,
     )?;
     Design::new(&training.points, Family::Linear, runtime)
-}
-
-/// The log-odds that `a` beats `b` for each `b < a`, each fitted on the rows that order the two.
-pub(crate) fn fit_pair_classifiers(
-    training: &Training,
-    penalty: f64,
-    runtime: &Runtime,
-) -> Result<Scorer> {
-    let pairs: Vec<(usize, usize)> =
-        (0..training.n_labels()).flat_map(|a| (0..a).map(move |b| (a, b))).collect();
-    let design = linear_design(training, pairs.len(), runtime)?;
-    let fits = pairs.into_par_iter().map(|(a, b)| {
-        let rows = training.observations.rows().enumerate();
-        let ordered = rows.filter(|(_, row)| row.beats(a, b) || row.beats(b, a));
-        let examples: Vec<Example> = ordered.map(|(index, row)| (index, row.beats(a, b))).collect();
-        fit(&design, training, &examples, penalty, runtime)
-    });
-    let coefficients = fits.collect::<Result<Vec<_>>>()?.concat();
-    Ok(design.into_scorer(&coefficients))
 }

@@ -1,25 +1,20 @@
-//! Models that are fitted once, on all rows, and keep none of them.
+//! The parts of models that are fitted once, on all rows, and keep none of them.
 
 mod algebra;
 mod basis;
-mod constant;
 mod design;
 mod lbfgs;
-mod logistic;
-mod ordinal;
+pub(crate) mod logistic;
 mod pair_list;
 mod pair_loss;
-mod questions;
+mod threshold_tasks;
 mod utility;
 
 #[cfg(test)]
 mod tests;
 
 pub(crate) use basis::Family;
-pub(crate) use constant::{Constant, standings};
-pub(crate) use design::{Design, Scorer, ScorerSpace};
-pub(crate) use logistic::fit_pair_classifiers;
-pub(crate) use ordinal::Ordinal;
+pub(crate) use design::{Design, Scorer, ScorerBuffers};
 pub(crate) use pair_list::PairList;
-pub(crate) use questions::Questions;
+pub(crate) use threshold_tasks::{Answer, ThresholdTasks};
 pub(crate) use utility::{UtilityFit, fit_utilities};

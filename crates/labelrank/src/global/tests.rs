@@ -9,7 +9,7 @@ use crate::evidence::{Evidence, Need};
 use crate::random::Random;
 use crate::testing::{config, mixed_rows, randoms};
 use crate::training::Training;
-use crate::{Options, Runtime};
+use crate::{Loss, Runtime, TieBreak};
 
 const N_ROWS: usize = 30;
 
@@ -61,15 +61,15 @@ proptest! {
     ) {
         let (training, rows) = (training(&mut random, n_labels), (0..N_ROWS).collect::<Vec<_>>());
         let design = Design::new(&training.points, family, &Runtime::new()).unwrap();
-        let fit = UtilityFit::new(&design, &training, &rows, 0);
+        let fit = UtilityFit::new(&design, &training, &rows, 0).unwrap();
         let point: Vec<f64> = fit.coefficients.iter().map(|_| random.random_range(-size..size)).collect();
         prop_assert!(gradient_error(&point, 0.02, |point, gradient| fit.loss(0.3, point, gradient)) < 5e-3);
 
         let mut unused = point.clone();
         let fast = fit.loss(0.3, &point, &mut unused) - design.penalize(0.3, &point, &mut unused);
-        let (scorer, mut space, mut literal) = (design.into_scorer(&point), ScorerSpace::default(), 0.0);
+        let (scorer, mut buffers, mut literal) = (design.into_scorer(&point).unwrap(), ScorerBuffers::default(), 0.0);
         for row in rows {
-            let utilities = scorer.outputs(training.points.row(row), &mut space);
+            let utilities = scorer.outputs(training.points.row(row), &mut buffers);
             for (winner, loser) in training.observations.row(row).pairs() {
                 let lead = utilities[loser] - utilities[winner];
                 literal += training.weight(row) * if lead > 100.0 { lead } else { lead.exp().ln_1p() };
@@ -93,11 +93,11 @@ proptest! {
     }
 
     #[test]
-    fn true_tail_probabilities_give_the_expected_generalized_loss(mut random in randoms(), n_labels in 2..12_usize) {
-        let (rows, questions) = (mixed_rows(&mut random, n_labels, 8), Questions::new(n_labels, &Options::default()));
-        let share = |question| questions.answers(question, &rows).into_iter().filter(|&yes| yes).count() as f64 / 8.0;
+    fn true_threshold_probabilities_give_the_expected_generalized_loss(mut random in randoms(), n_labels in 2..12_usize) {
+        let (rows, tasks) = (mixed_rows(&mut random, n_labels, 8), ThresholdTasks::new(n_labels, Loss::L1, TieBreak::Evidence));
+        let share = |task| tasks.answers(task, &rows).unwrap().into_iter().filter(|&yes| yes).count() as f64 / 8.0;
         let mut evidence = Evidence::new(n_labels);
-        questions.decode(&(0..questions.count()).map(share).collect::<Vec<_>>(), 1.0, Need::Both, &mut Vec::new(), &mut evidence);
+        tasks.fill(&(0..tasks.count()).map(share).collect::<Vec<_>>(), 1.0, Need::Both, &mut Vec::new(), &mut evidence);
         for (label, position) in (0..n_labels * n_labels).map(|both| (both / n_labels, both % n_labels)) {
             let losses = rows.rows().filter_map(|row| row.interval(label).map(|rank| rank.abs_diff(position as u16 + 1)).min());
             prop_assert!((evidence.costs.at(position, label) - f64::from(losses.sum::<u16>()) / 8.0).abs() < 1e-9);
@@ -107,7 +107,7 @@ proptest! {
     #[test]
     fn sampled_pairs_are_observed_ones(mut random in randoms(), n_labels in 2..30_usize) {
         let rows = mixed_rows(&mut random, n_labels, 10);
-        let list = PairList::new(&rows, 12, 0);
+        let list = PairList::new(&rows, 12, 0).unwrap();
         for (index, row) in rows.rows().enumerate() {
             prop_assert_eq!(list.of(index).len(), row.pairs().count().min(12));
             prop_assert!(list.of(index).iter().all(|&[winner, loser]| row.beats(winner.into(), loser.into())));

@@ -14,7 +14,7 @@ use crate::data::Matrix;
 use crate::evidence::sigmoid;
 use crate::random::{Purpose, sample, stream};
 use crate::training::Training;
-use crate::{Result, Runtime};
+use crate::{Result, Runtime, memory};
 
 /// Groups whose basis values stay in the cache between the two products.
 const BLOCK: usize = 12;
@@ -32,18 +32,19 @@ pub(crate) fn fit_utilities(
     runtime: &Runtime,
 ) -> Result<Scorer> {
     let work_per_row = (family.size(training.width()) + 64) * training.n_labels().max(LANES);
+    training.require_row_lists(2)?;
     let rows = sample(
         &mut stream(seed, Purpose::Landmarks, 1),
         training.n_rows(),
         (WORK_PER_PASS / work_per_row).max(2_000),
     );
-    let training = if rows.len() < training.n_rows() { &training.select(&rows) } else { training };
+    let training = if rows.len() < training.n_rows() { &training.select(&rows)? } else { training };
     let design = Design::new(&training.points, family, runtime)?;
     let mut fit =
-        UtilityFit::new(&design, training, &(0..training.n_rows()).collect::<Vec<_>>(), seed);
+        UtilityFit::new(&design, training, &memory::collect(0..training.n_rows())?, seed)?;
     fit.improve(penalty, runtime)?;
     let coefficients = fit.coefficients;
-    Ok(design.into_scorer(&coefficients))
+    design.into_scorer(&coefficients)
 }
 
 /// A fit on some rows of a design, which can go on from one penalty to the next.
@@ -56,24 +57,28 @@ pub(crate) struct UtilityFit<'a> {
 
 impl<'a> UtilityFit<'a> {
     /// `rows` must ascend.
-    pub fn new(design: &'a Design, training: &Training, rows: &[usize], seed: u64) -> Self {
+    pub fn new(design: &'a Design, training: &Training, rows: &[usize], seed: u64) -> Result<Self> {
         let pairs = PairList::new(
             &training.observations,
             pairs_per_row(training.n_labels(), training.n_rows()),
             seed,
-        );
+        )?;
         let group =
             |rows| Group::new(rows, &training.observations, &pairs, |row| training.weight(row));
-        Self {
+        // A group lists each two labels once, however many of its rows order them.
+        let n_duels = training.n_labels().pow(2) / 2 * rows.len().div_ceil(LANES);
+        memory::require_for::<u64>(n_duels.min(pairs.count()) + rows.len())?;
+        let groups = rows.par_chunks(LANES).map(group).collect();
+        Ok(Self {
             design,
             values: if rows.len() == training.n_rows() {
                 Cow::Borrowed(&design.values)
             } else {
-                Cow::Owned(design.values.select(rows))
+                Cow::Owned(design.values.try_select(rows)?)
             },
-            groups: rows.par_chunks(LANES).map(group).collect(),
-            coefficients: vec![0.0; training.n_labels() * design.width()],
-        }
+            groups,
+            coefficients: memory::zeros(training.n_labels() * design.width())?,
+        })
     }
 
     pub fn improve(&mut self, penalty: f64, runtime: &Runtime) -> Result<()> {

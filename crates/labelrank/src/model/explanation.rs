@@ -4,9 +4,10 @@ use serde::Serialize;
 
 use super::Model;
 use crate::data::{Features, Matrix, Observation, Order, Shape};
-use crate::evidence::{Evidence, Need, Pairwise};
-use crate::ranker::{Learner, Local, Space};
-use crate::{Error, Method, Result, Runtime};
+use crate::decision::Decoder;
+use crate::evidence::{Evidence, Need, Pairwise, RankBy};
+use crate::learner::Fitted;
+use crate::{Error, Member, Method, Result, Runtime, memory};
 
 /// One prediction and its grounds. Tables and lists of ranks are in the order of `labels`.
 #[derive(Clone, Debug, Serialize)]
@@ -92,13 +93,9 @@ impl Model {
                 features.n_rows()
             )));
         }
-        let query = self.encoder(features)?.encode(&[row]);
-        let mut space = Space::new(self.labels().count());
-        let mut predictions = Vec::new();
-        self.body.ranker.run(&query, Need::Both, &mut space, &mut |evidence| {
-            predictions.push(self.details(evidence))
-        });
-        let prediction = predictions.swap_remove(0);
+        let features = features.select(&[row]);
+        let prediction = self.predict_details(&features, runtime)?.swap_remove(0);
+        let query = self.encoding.bind(&features)?.encode(&[0]);
 
         let (order, names) = (prediction.ranks.to_order(), self.labels().names());
         let call = |pair: &[usize]| CloseCall {
@@ -110,17 +107,9 @@ impl Model {
         closest_calls.sort_by(|a, b| a.probability.total_cmp(&b.probability));
 
         let mut members = Vec::new();
-        for (member, (weight, learner)) in self.members().iter().zip(&self.body.ranker.learners) {
+        for (member, (_, fitted)) in self.members.iter().zip(&self.ranker.members) {
             runtime.check()?;
-            learner.run(&query, Need::Both, &mut space, &mut |evidence| {
-                members.push(self.explain_member(
-                    member.options.method,
-                    *weight,
-                    learner,
-                    &query,
-                    evidence,
-                ));
-            });
+            members.push(self.explain_member(member, fitted.as_ref(), &query)?);
         }
         let confidence = prediction.confidence.as_ref();
         Ok(Explanation {
@@ -138,40 +127,47 @@ impl Model {
 
     fn explain_member(
         &self,
-        method: Method,
-        weight: f64,
-        learner: &Learner,
+        member: &Member,
+        fitted: &dyn Fitted,
         query: &Matrix,
-        evidence: &Evidence,
-    ) -> MemberExplanation {
-        let all = 0..self.labels().count();
+    ) -> Result<MemberExplanation> {
+        let neighbors = self.training_rows(fitted, query)?;
+        let n_labels = self.labels().count();
+        memory::require_for::<u8>(2 * self.ranker.working_bytes(1))?;
+        let mut evidence = Evidence::new(n_labels);
+        fitted.predictor()(query, Need::Both, &mut evidence, &mut |_| {});
+        let order = Order::from_ranks(Decoder::default().ranks(&evidence));
         let costs_of =
-            |label| all.clone().map(|position| evidence.costs.at(position, label)).collect();
-        MemberExplanation {
-            method,
-            weight,
-            order: self.name_all(Order::from_ranks(&evidence.ranks).as_slice()),
-            pairwise: evidence.pairwise.clone(),
-            costs: learner.decodes_by_assignment().then(|| all.clone().map(costs_of).collect()),
-            neighbors: learner
-                .as_local()
-                .map_or_else(Vec::new, |local| self.training_rows(local, query)),
-        }
+            |label| (0..n_labels).map(|position| evidence.costs.at(position, label)).collect();
+        let has_costs = matches!(evidence.rank_by, RankBy::Costs(_));
+        Ok(MemberExplanation {
+            method: member.options.method,
+            weight: member.weight,
+            order: self.name_all(order.as_slice()),
+            costs: has_costs.then(|| (0..n_labels).map(costs_of).collect()),
+            pairwise: evidence.pairwise,
+            neighbors,
+        })
     }
 
-    fn training_rows(&self, local: &Local, query: &Matrix) -> Vec<TrainingRow> {
-        let mut neighbors = local.neighbors(query);
+    fn training_rows(&self, fitted: &dyn Fitted, query: &Matrix) -> Result<Vec<TrainingRow>> {
+        let Some(rows) = fitted.rows() else { return Ok(Vec::new()) };
+        memory::require_for::<u8>(2 * fitted.working_bytes(1))?;
+        let mut neighbors = fitted.neighbors(query.values());
         neighbors.sort_by(|a, b| b.0.weight.total_cmp(&a.0.weight));
+        // Each row names every label, as a string in a list of its own.
+        let names = self.labels().names().iter().map(|name| name.len() + 128).sum::<usize>();
+        memory::require_for::<u8>(neighbors.len() * (names + size_of::<TrainingRow>()))?;
         let name_chain =
             |chain: &Vec<Vec<usize>>| chain.iter().map(|class| self.name_all(class)).collect();
-        let rows = neighbors.into_iter().map(|(neighbor, distance)| TrainingRow {
-            row: self.body.source_rows[neighbor.row] as usize,
-            id: self.body.ids.get(neighbor.row).cloned(),
+        let named = neighbors.into_iter().map(|(neighbor, distance)| TrainingRow {
+            row: self.source_rows[neighbor.row] as usize,
+            id: self.ids.get(neighbor.row).cloned(),
             weight: neighbor.weight,
             distance,
-            ranking: chains(local.rows.row(neighbor.row)).iter().map(name_chain).collect(),
+            ranking: chains(rows.row(neighbor.row)).iter().map(name_chain).collect(),
         });
-        rows.collect()
+        Ok(named.collect())
     }
 
     fn name_all(&self, labels: &[usize]) -> Vec<String> {

@@ -2,10 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::{Body, Header, Model};
-use crate::error::intact;
-use crate::ranker::{Learner, Member};
-use crate::{Error, Result, Runtime};
+use super::Model;
+use crate::stored::{Reader, damaged, io_error};
+use crate::{Error, Result, Runtime, memory};
 
 /// The high bit and the line ends reveal a file that was mangled as text.
 const MAGIC: &[u8; 8] = b"\x89LRK\r\n\x1a\n";
@@ -14,6 +13,8 @@ pub(super) const RELEASE: &str = env!("CARGO_PKG_VERSION");
 /// The magic, the version, and the lengths of the header and the body.
 const PREAMBLE: usize = 28;
 const CHECKSUM: usize = 4;
+/// At most the bytes in memory for each byte of a header: `"a",` becomes a string.
+const HEADER_GROWTH: usize = 16;
 
 struct Checksummed<W> {
     writer: W,
@@ -40,16 +41,18 @@ impl Model {
 
     /// Writes the model file. Every later version of labelrank can open it.
     pub fn write(&self, writer: impl Write) -> io::Result<()> {
-        let header = serde_json::to_vec(&self.header)?;
+        let header = serde_json::to_vec(&self.header())?;
+        let body = self.body().map_err(io_error)?;
+        let body_length = body.iter().map(|record| record.n_bytes()).sum::<io::Result<usize>>()?;
         let mut file = io::BufWriter::with_capacity(
             1 << 16,
             Checksummed { writer, hasher: crc32fast::Hasher::new() },
         );
         file.write_all(MAGIC)?;
-        let lengths = (header.len() as u64, borsh::object_length(&self.body)? as u64);
+        let lengths = (header.len() as u64, body_length as u64);
         borsh::to_writer(&mut file, &(VERSION, lengths))?;
         file.write_all(&header)?;
-        borsh::to_writer(&mut file, &self.body)?;
+        body.iter().try_for_each(|record| record.write(&mut file))?;
         let Checksummed { mut writer, hasher } =
             file.into_inner().map_err(io::IntoInnerError::into_error)?;
         writer.write_all(&hasher.finalize().to_le_bytes())?;
@@ -68,45 +71,10 @@ impl Model {
     }
 
     fn from_sections(header: &[u8], body: &[u8], runtime: &Runtime) -> Result<Self> {
-        let damaged = |cause: &dyn std::fmt::Display| {
-            Error::ModelFile(format!("the model file is damaged: {cause}"))
-        };
-        let header: Header = serde_json::from_slice(header).map_err(|error| damaged(&error))?;
-        let body: Body = borsh::from_slice(body).map_err(|error| damaged(&error))?;
-
-        let (n_labels, learners) = (header.labels.count(), &body.ranker.learners);
-        intact(header.encoding.is_intact(), "feature encoding")?;
-        let agrees = |(member, (weight, learner)): (&Member, &(f64, Learner))| {
-            member.weight == *weight
-                && member.options.check().is_ok()
-                && learner.is_of(member.options.method)
-        };
-        intact(header.options.check().is_ok(), "options")?;
-        intact(
-            header.members.len() == learners.len()
-                && header.members.iter().zip(learners).all(agrees),
-            "members",
-        )?;
-        intact(
-            header.calibration.as_ref().is_none_or(|calibration| calibration.is_intact(n_labels)),
-            "calibration",
-        )?;
-        let n_kept = if learners.iter().any(|(_, learner)| learner.as_local().is_some()) {
-            header.n_rows
-        } else {
-            0
-        };
-        intact(
-            body.source_rows.len() == n_kept && [0, n_kept].contains(&body.ids.len()),
-            "row names",
-        )?;
-        runtime.install(|| {
-            intact(
-                body.ranker.restore(header.encoding.width(), n_labels, header.n_rows),
-                "parameters",
-            )
-        })?;
-        Ok(Self { header, body })
+        // A body takes about its length in memory, in parts that may each be too small to check.
+        memory::require_for::<u8>(HEADER_GROWTH * header.len() + body.len())?;
+        let header = serde_json::from_slice(header).map_err(damaged)?;
+        runtime.install(|| Self::from_records(header, &mut Reader(body)))
     }
 }
 

@@ -3,11 +3,9 @@
 mod explanation;
 mod file;
 mod prediction;
+mod record;
 
 use std::collections::BTreeMap;
-
-use borsh::{BorshDeserialize, BorshSerialize};
-use serde::{Deserialize, Serialize};
 
 pub use self::explanation::{CloseCall, Explanation, MemberExplanation, TrainingRow};
 pub(crate) use self::prediction::Pool;
@@ -15,42 +13,39 @@ pub use self::prediction::Prediction;
 use crate::confidence::Calibration;
 use crate::data::{Column, Dataset, Labels};
 use crate::encoding::Encoding;
+use crate::learner::settings;
+use crate::notice::Notice;
 use crate::ranker::{Member, Ranker};
+use crate::terms::{Flags, Wording};
 use crate::training::{Prepared, pick, prepare};
-use crate::{Error, Method, Options, Result, Runtime, tuning};
+use crate::{Error, Method, Options, Result, Runtime, memory, tuning};
+
+/// What an id takes in memory beside its text.
+const ID_BYTES: usize = 56;
 
 /// At most one notice of each kind, so that those of several fits can be merged.
 pub(crate) type Notices = [Option<String>; 3];
 
 /// A fitted label ranker, with its feature encoding and label names.
 pub struct Model {
-    header: Header,
-    body: Body,
-}
-
-/// The part of a model that its file holds as JSON.
-#[derive(Debug, Serialize, Deserialize)]
-struct Header {
-    /// The release that wrote it.
-    labelrank: String,
+    /// The release that fitted it.
+    release: String,
     labels: Labels,
     encoding: Encoding,
     options: Options,
-    #[serde(deserialize_with = "Member::read_all")]
     members: Vec<Member>,
     n_rows: usize,
-    #[serde(serialize_with = "Calibration::write", deserialize_with = "Calibration::read")]
     calibration: Option<Calibration>,
     metadata: BTreeMap<String, String>,
-}
-
-/// The part of a model that its file holds as binary arrays.
-#[derive(BorshSerialize, BorshDeserialize)]
-struct Body {
     ranker: Ranker,
     /// Where each training row was in the data, and its id; empty if no member keeps rows.
     source_rows: Vec<u32>,
     ids: Vec<String>,
+}
+
+/// A model's [notices](Model::notices), for an interface to word in its own terms.
+pub fn model_notices(model: &Model) -> Vec<Notice> {
+    model.typed_notices()
 }
 
 impl Model {
@@ -58,8 +53,8 @@ impl Model {
     pub fn fit(data: &Dataset, options: &Options, runtime: &Runtime) -> Result<Self> {
         options.check()?;
         runtime.install(|| {
-            let prepared =
-                prepare(data, data.observations(), (0..data.n_rows()).collect(), options.scale)?;
+            let rows = memory::collect(0..data.n_rows())?;
+            let prepared = prepare(data, data.observations(), rows, options.scale)?;
             Self::train(data, prepared, options, runtime)
         })
     }
@@ -72,9 +67,8 @@ impl Model {
         runtime: &Runtime,
     ) -> Result<Self> {
         let Prepared { encoding, training, mut rows } = prepared;
-        if encoding.columns().is_empty()
-            && !matches!(options.method, Method::Auto | Method::Constant)
-        {
+        let needs_features = options.method.learner().is_some_and(|it| it.needs_features());
+        if needs_features && encoding.columns().is_empty() {
             return Err(Error::Data(format!(
                 "the method {} needs at least one feature, and there is none",
                 options.method
@@ -85,81 +79,90 @@ impl Model {
         let calibration = options.confidence.map(calibrate).transpose()?;
         runtime.report("fitting", 0, 1);
         let ranker = Ranker::fit(&training, &members, runtime)?;
-        if ranker.learners.iter().all(|(_, learner)| learner.as_local().is_none()) {
+        if !ranker.keeps_rows() {
             rows.clear();
         }
-        let (labels, options, n_rows) = (data.labels().clone(), options.clone(), training.n_rows());
-        let ids = data.ids().map_or_else(Vec::new, |ids| pick(ids, &rows));
+        let ids = data.ids().unwrap_or_default();
+        let kept_ids = if ids.is_empty() { &[] } else { rows.as_slice() };
+        memory::require_for::<u8>(kept_ids.iter().map(|&row| ids[row].len() + ID_BYTES).sum())?;
         Ok(Self {
-            header: Header {
-                labelrank: file::RELEASE.into(),
-                labels,
-                encoding,
-                options,
-                members,
-                n_rows,
-                calibration,
-                metadata: BTreeMap::new(),
-            },
-            body: Body { ranker, source_rows: rows.iter().map(|&row| row as u32).collect(), ids },
+            ids: pick(ids, kept_ids),
+            source_rows: memory::collect(rows.iter().map(|&row| row as u32))?,
+            release: file::RELEASE.into(),
+            labels: data.labels().clone(),
+            encoding,
+            options: options.clone(),
+            members,
+            n_rows: training.n_rows(),
+            calibration,
+            metadata: BTreeMap::new(),
+            ranker,
         })
     }
 
     /// The labels that it ranks.
     pub fn labels(&self) -> &Labels {
-        &self.header.labels
+        &self.labels
     }
 
     /// The features that it needs. A category lists the levels that it tells apart.
     pub fn columns(&self) -> &[Column] {
-        self.header.encoding.columns()
+        self.encoding.columns()
     }
 
     /// The options that it was fitted with, as they were given.
     pub fn options(&self) -> &Options {
-        &self.header.options
+        &self.options
     }
 
     /// The methods that it is made of, heaviest first, with the settings that tuning chose.
     pub fn members(&self) -> &[Member] {
-        &self.header.members
+        &self.members
     }
 
     /// The number of rows that it learned from.
     pub fn n_rows(&self) -> usize {
-        self.header.n_rows
+        self.n_rows
     }
 
     /// Its calibration, if it was fitted with [`Options::confidence`].
     pub fn calibration(&self) -> Option<&Calibration> {
-        self.header.calibration.as_ref()
+        self.calibration.as_ref()
     }
 
     /// What the user should know of the fit, each as one sentence.
     pub fn notices(&self) -> Vec<String> {
-        self.notices_by_kind().into_iter().flatten().collect()
+        self.typed_notices().iter().map(|notice| notice.words(&Flags)).collect()
+    }
+
+    pub(crate) fn typed_notices(&self) -> Vec<Notice> {
+        self.notice_of_each_kind().into_iter().flatten().collect()
     }
 
     pub(crate) fn notices_by_kind(&self) -> Notices {
-        let options = self.options();
-        let is_blind = self.columns().is_empty() && options.method != Method::Constant;
-        let has_neighbors =
-            self.members().iter().any(|member| member.options.method.has_neighbors());
+        self.notice_of_each_kind().map(|notice| Some(notice?.words(&Flags)))
+    }
+
+    fn notice_of_each_kind(&self) -> [Option<Notice>; 3] {
+        let is_blind = self.columns().is_empty() && self.options.method != Method::Constant;
+        let mut used = self.members.iter().flat_map(|member| settings(&member.options));
+        let neighbors =
+            self.options.neighbors.filter(|_| used.any(|(name, _)| name == "neighbors"));
         [
-            is_blind.then(|| "there are no features, so every case gets the same ranking".into()),
-            options.neighbors_notice(self.n_rows()).filter(|_| has_neighbors),
+            is_blind.then_some(Notice::NoFeatures),
+            Notice::of_neighbors(neighbors, self.n_rows),
             self.calibration().and_then(Calibration::shortfall),
         ]
     }
 
     /// Notes that are saved with the model and never affect a prediction.
     pub fn metadata(&self) -> &BTreeMap<String, String> {
-        &self.header.metadata
+        &self.metadata
     }
 
     /// Changes the [notes](Self::metadata).
     pub fn metadata_mut(&mut self) -> &mut BTreeMap<String, String> {
-        &mut self.header.metadata
+        &mut self.metadata
     }
 }
 

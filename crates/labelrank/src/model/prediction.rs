@@ -4,9 +4,9 @@ use super::Model;
 use crate::confidence::Confidence;
 use crate::data::{Features, Rankings, Ranks};
 use crate::encoding::Encoder;
-use crate::evidence::{Evidence, Need, Pairwise};
-use crate::ranker::Space;
-use crate::{Error, Result, Runtime, limits};
+use crate::evidence::{Need, Pairwise};
+use crate::ranker::Reading;
+use crate::{Error, Result, Runtime, limits, memory};
 
 /// Up to this many queries are answered on the calling thread, which is quicker than starting more.
 const INLINE_ROWS: usize = 4;
@@ -26,16 +26,16 @@ pub struct Prediction {
 }
 
 impl Prediction {
-    pub(crate) fn uncalibrated(evidence: &Evidence) -> Self {
-        Self {
-            ranks: Ranks(evidence.ranks.clone()),
-            pairwise: evidence.pairwise.clone(),
-            confidence: None,
-        }
+    pub(crate) fn uncalibrated(ranks: &[u16], pairwise: &Pairwise) -> Self {
+        Self { ranks: Ranks(ranks.to_vec()), pairwise: pairwise.clone(), confidence: None }
+    }
+
+    /// At most the bytes of one, with its pairwise table if that is needed.
+    pub(crate) fn n_bytes(n_labels: usize, need: Need) -> usize {
+        let table = if need.pairwise() { size_of::<f64>() * n_labels * n_labels } else { 0 };
+        3 * size_of::<Self>() + 16 * n_labels + table
     }
 }
-
-type Push<'a, T> = &'a (dyn Fn(&Evidence, &mut Vec<T>) + Sync);
 
 /// Whose threads do the work.
 #[derive(Clone, Copy)]
@@ -59,9 +59,12 @@ impl Model {
         runtime: &Runtime,
     ) -> Result<Rankings> {
         limits::check_table(features.n_rows(), self.labels().count())?;
-        let ranks = self.map(pool, features, Need::Ranks, runtime, &|evidence, all| {
-            all.extend(&evidence.ranks)
-        })?;
+        let reading = Reading {
+            need: Need::Ranks,
+            bytes: 2 * size_of::<u16>() * self.labels().count(),
+            push: &|evidence, decoder, all| all.extend_from_slice(decoder.ranks(evidence)),
+        };
+        let ranks = self.map(pool, features, &reading, runtime)?;
         Ok(Rankings { n_labels: self.labels().count(), ranks })
     }
 
@@ -88,11 +91,19 @@ impl Model {
         };
         let calibration = self.calibration().ok_or_else(uncalibrated)?;
         limits::check_table(features.n_rows(), self.labels().count())?;
-        let rows = self.map(pool, features, Need::Both, runtime, &|evidence, all| {
-            all.push((evidence.ranks.clone(), calibration.apply(evidence)))
-        })?;
-        let (ranks, confidence): (Vec<_>, _) = rows.into_iter().unzip();
-        Ok((Rankings { n_labels: self.labels().count(), ranks: ranks.concat() }, confidence))
+        let n_labels = self.labels().count();
+        let reading = Reading {
+            need: Need::Both,
+            bytes: Prediction::n_bytes(n_labels, Need::Ranks),
+            push: &|evidence, decoder, all| {
+                let ranks = decoder.ranks(evidence);
+                all.push((ranks.to_vec(), calibration.apply(ranks, &evidence.pairwise)))
+            },
+        };
+        let rows = self.map(pool, features, &reading, runtime)?;
+        let mut ranks = memory::with_capacity(rows.len() * n_labels)?;
+        rows.iter().for_each(|row| ranks.extend_from_slice(&row.0));
+        Ok((Rankings { n_labels, ranks }, memory::collect(rows.into_iter().map(|row| row.1))?))
     }
 
     /// Gives each row's pairwise probabilities too, which take the square of the labels in memory.
@@ -102,61 +113,51 @@ impl Model {
         runtime: &Runtime,
     ) -> Result<Vec<Prediction>> {
         limits::check_table(features.n_rows(), self.labels().count().pow(2))?;
-        self.map(Pool::Own, features, Need::Both, runtime, &|evidence, all| {
-            all.push(self.details(evidence))
-        })
+        let reading = Reading {
+            need: Need::Both,
+            bytes: Prediction::n_bytes(self.labels().count(), Need::Both),
+            push: &|evidence, decoder, all| {
+                let (ranks, pairwise) = (decoder.ranks(evidence), &evidence.pairwise);
+                let confidence = self.calibration().map(|it| it.apply(ranks, pairwise));
+                all.push(Prediction { confidence, ..Prediction::uncalibrated(ranks, pairwise) })
+            },
+        };
+        self.map(Pool::Own, features, &reading, runtime)
     }
 
-    pub(super) fn details(&self, evidence: &Evidence) -> Prediction {
-        let confidence = self.calibration().map(|calibration| calibration.apply(evidence));
-        Prediction { confidence, ..Prediction::uncalibrated(evidence) }
-    }
-
-    pub(super) fn encoder<'a>(&'a self, features: &'a Features) -> Result<Encoder<'a>> {
-        self.header.encoding.bind(features)
-    }
-
-    fn map<T: Clone + Send>(
+    fn map<T: Send>(
         &self,
         pool: Pool,
         features: &Features,
-        need: Need,
+        reading: &Reading<T>,
         runtime: &Runtime,
-        push: Push<T>,
     ) -> Result<Vec<T>> {
-        if let Pool::Callers = pool {
-            return self.map_in_pool(features, need, runtime, push);
+        let (encoder, n_rows) = (self.encoding.bind(features)?, features.n_rows());
+        match pool {
+            Pool::Callers => self.map_in_pool(&encoder, n_rows, reading, runtime),
+            Pool::Own if n_rows > INLINE_ROWS => {
+                runtime.install(|| self.map_in_pool(&encoder, n_rows, reading, runtime))
+            }
+            Pool::Own => self.ranker.map_few(&encoder.encode(&Vec::from_iter(0..n_rows)), reading),
         }
-        if features.n_rows() > INLINE_ROWS {
-            return runtime.install(|| self.map_in_pool(features, need, runtime, push));
-        }
-        let queries = self.encoder(features)?.encode(&(0..features.n_rows()).collect::<Vec<_>>());
-        let mut items = Vec::new();
-        self.body.ranker.run(
-            &queries,
-            need,
-            &mut Space::new(self.labels().count()),
-            &mut |evidence| push(evidence, &mut items),
-        );
-        Ok(items)
     }
 
     /// Runs in the caller's thread pool.
-    fn map_in_pool<T: Clone + Send>(
+    fn map_in_pool<T: Send>(
         &self,
-        features: &Features,
-        need: Need,
+        encoder: &Encoder,
+        n_rows: usize,
+        reading: &Reading<T>,
         runtime: &Runtime,
-        push: Push<T>,
     ) -> Result<Vec<T>> {
-        let (encoder, n_rows) = (self.encoder(features)?, features.n_rows());
-        let per_slab = (SLAB_CELLS / (self.header.encoding.width() + self.labels().count())).max(1);
+        // A result that cannot fit is refused before the work.
+        memory::require_for::<u8>(n_rows.saturating_mul(reading.bytes))?;
+        let per_slab = (SLAB_CELLS / (self.encoding.width() + self.labels().count())).max(1);
         let mut items = Vec::new();
         for start in (0..n_rows).step_by(per_slab) {
             runtime.report("predicting", start, n_rows);
-            let queries =
-                encoder.par_encode(&(start..n_rows.min(start + per_slab)).collect::<Vec<_>>())?;
-            items.append(&mut self.body.ranker.map(&queries, need, runtime, push)?);
+            let rows = memory::collect(start..n_rows.min(start + per_slab))?;
+            self.ranker.map(&encoder.par_encode(&rows)?, reading, runtime, &mut items)?;
         }
         Ok(items)
     }

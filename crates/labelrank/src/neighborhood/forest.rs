@@ -2,16 +2,17 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use borsh::{BorshDeserialize, BorshSerialize};
+use borsh::BorshSerialize;
 use rand::RngExt;
 use rayon::prelude::*;
 
 use super::Neighbor;
-use super::tree::{GrowthInputs, LANES, Thresholds, Tree};
+use super::tree::{GrowthInputs, LANES, Node, Thresholds, Tree};
 use crate::data::Matrix;
 use crate::random::{Purpose, sample, stream};
+use crate::stored::{Converted, List, intact, v1};
 use crate::training::Training;
-use crate::{Result, Runtime};
+use crate::{Result, Runtime, memory};
 
 /// Up to this many labels, trees split on every pair; beyond it, on a sketch of the ranks.
 const MAX_PAIR_LABELS: usize = 16;
@@ -21,7 +22,6 @@ const LEAF_SAMPLE: usize = 32;
 /// Each tree of a larger training set grows on its own sample of this many rows.
 const MAX_TREE_ROWS: usize = 100_000;
 
-#[derive(BorshSerialize, BorshDeserialize)]
 pub(crate) struct Forest {
     trees: Vec<Tree>,
 }
@@ -40,21 +40,26 @@ impl Forest {
         runtime: &Runtime,
     ) -> Result<Self> {
         let (n_rows, width) = (training.n_rows(), training.width());
-        let columns =
-            (0..width).flat_map(|axis| training.points.rows().map(move |point| point[axis]));
+        let mut columns = memory::with_capacity(n_rows * width)?;
+        columns.extend(
+            (0..width).flat_map(|axis| training.points.rows().map(move |point| point[axis])),
+        );
 
         let has_counts = training.observations.has_gaps() && training.n_labels() <= MAX_PAIR_LABELS;
         let inputs = GrowthInputs {
-            coordinates: &Matrix::new(n_rows, columns.collect()),
-            targets: &targets(training, has_counts, seed),
+            coordinates: &Matrix::new(n_rows, columns),
+            targets: &targets(training, has_counts, seed)?,
             has_counts,
             weights: training.weights.as_deref(),
             leaf_size,
             candidates: (1.5 * (width as f64).sqrt()).ceil() as usize,
         };
+        // A row takes up to two nodes in a growing vector, and sampling may list every row.
+        let tree_bytes = n_rows.min(MAX_TREE_ROWS) * 5 * size_of::<Node>() + 4 * n_rows;
         let done = AtomicUsize::new(0);
         let trees = (0..n_trees).into_par_iter().map(|index| {
             runtime.check()?;
+            memory::require_in_series(index, tree_bytes)?;
             let mut random = stream(seed, Purpose::Tree, index);
             let rows = sample(&mut random, n_rows, MAX_TREE_ROWS).into_iter().map(|row| row as u32);
             let thresholds =
@@ -73,11 +78,11 @@ impl Forest {
         query: &[f64],
         leaf_size: usize,
         n_rows: usize,
-        space: &mut LeafWeights,
+        weights: &mut LeafWeights,
         neighbors: &mut Vec<Neighbor>,
     ) {
-        if space.0.len() < n_rows {
-            space.0.resize(n_rows, 0.0);
+        if weights.0.len() < n_rows {
+            weights.0.resize(n_rows, 0.0);
         }
         neighbors.clear();
         for (index, tree) in self.trees.iter().enumerate() {
@@ -87,28 +92,55 @@ impl Forest {
             let leaf = leaf[index % step..].iter().step_by(step);
             let share = 1.0 / leaf.len() as f64;
             for &row in leaf {
-                let weight = &mut space.0[row as usize];
+                let weight = &mut weights.0[row as usize];
                 if *weight == 0.0 {
                     neighbors.push(Neighbor { row: row as usize, weight: 0.0 });
                 }
                 *weight += share;
             }
         }
-        let squares: f64 = neighbors.iter().map(|neighbor| space.0[neighbor.row].powi(2)).sum();
+        let squares: f64 = neighbors.iter().map(|neighbor| weights.0[neighbor.row].powi(2)).sum();
         for neighbor in neighbors {
             neighbor.weight =
-                std::mem::take(&mut space.0[neighbor.row]) * self.trees.len() as f64 / squares;
+                std::mem::take(&mut weights.0[neighbor.row]) * self.trees.len() as f64 / squares;
         }
     }
 
-    pub fn is_intact(&self, n_rows: usize, width: usize) -> bool {
+    /// At most the neighbors of a query. A sampled leaf is under twice the size aimed for.
+    pub fn most_neighbors(&self, leaf_size: usize) -> usize {
+        leaf_size.saturating_mul(4).max(LEAF_SAMPLE).saturating_mul(2 * self.trees.len())
+    }
+
+    pub fn to_record(&self) -> impl BorshSerialize {
+        Converted(&self.trees, |tree| {
+            let nodes = tree.nodes.iter().map(|&Node { left, axis, threshold, start, end }| {
+                v1::Node { left, axis, threshold, start, end }
+            });
+            v1::Tree { nodes: List::owned(nodes.collect()), rows: List::lent(&tree.rows) }
+        })
+    }
+
+    pub fn from_record(trees: List<v1::Tree>, n_rows: usize, width: usize) -> Result<Self> {
+        let trees = trees.into_items().map(|tree| {
+            let nodes = tree.nodes.into_items().map(|node| {
+                let v1::Node { left, axis, threshold, start, end } = node;
+                Node { left, axis, threshold, start, end }
+            });
+            Tree { nodes: nodes.collect(), rows: tree.rows.into_vec() }
+        });
+        let forest = Self { trees: trees.collect() };
+        intact(forest.is_intact(n_rows, width), "parameters")?;
+        Ok(forest)
+    }
+
+    pub(super) fn is_intact(&self, n_rows: usize, width: usize) -> bool {
         !self.trees.is_empty() && self.trees.iter().all(|tree| tree.is_intact(n_rows, width))
     }
 }
 
 /// +1, -1 or 0 for each pair of labels; with many labels, each label's net wins, added with a
 /// random sign to one of a fixed number of sums, which keeps distances in expectation.
-fn targets(training: &Training, has_counts: bool, seed: u64) -> Matrix<f32> {
+fn targets(training: &Training, has_counts: bool, seed: u64) -> Result<Matrix<f32>> {
     let n_labels = training.n_labels();
     let by_pairs = n_labels <= MAX_PAIR_LABELS;
     let used = if by_pairs { n_labels * (n_labels - 1) / 2 } else { n_labels.min(SKETCH_WIDTH) };
@@ -116,7 +148,7 @@ fn targets(training: &Training, has_counts: bool, seed: u64) -> Matrix<f32> {
     let signs: Vec<f64> = (0..n_labels).map(|_| if random.random() { 1.0 } else { -1.0 }).collect();
     let padded = used.next_multiple_of(LANES);
     let width = if has_counts { 2 * padded } else { padded };
-    let mut targets = Matrix::<f32>::zeros(training.n_rows(), width);
+    let mut targets = Matrix::<f32>::try_zeros(training.n_rows(), width)?;
     targets.values_mut().par_chunks_mut(width).enumerate().for_each(|(index, target)| {
         let (row, weight) = (training.observations.row(index), training.weight(index));
         if by_pairs {
@@ -135,5 +167,5 @@ fn targets(training: &Training, has_counts: bool, seed: u64) -> Matrix<f32> {
             }
         }
     });
-    targets
+    Ok(targets)
 }

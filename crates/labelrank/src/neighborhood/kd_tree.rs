@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::metric::Metric;
 use super::nearest::{Hit, Nearest};
 use crate::data::Matrix;
+use crate::{Result, memory};
 
 pub(super) const MAX_WIDTH: usize = 12;
 const LEAF: usize = 64;
@@ -52,15 +53,18 @@ pub(super) struct KdTree {
 
 impl KdTree {
     /// The width must be at most [`MAX_WIDTH`]. Runs in the caller's thread pool.
-    pub fn new(level: Level, points: &Matrix, metric: Metric) -> Self {
+    pub fn new(level: Level, points: &Matrix, metric: Metric) -> Result<Self> {
         let (width, size) = (points.width(), points.values().len());
-        let mut tiles = vec![0.0; size + LEAF];
+        let mut tiles = memory::zeros(size + LEAF)?;
         (tiles[..size].par_chunks_mut(1 << 16).zip(points.values().par_chunks(1 << 16)))
             .for_each(|(copy, values)| copy.copy_from_slice(values));
-        let mut rows: Vec<u32> = (0..points.height() as u32).collect();
+        let mut rows = memory::collect(0..points.height() as u32)?;
+        // The nodes with their boxes, in vectors that grow and merge, and the keys of a median.
+        let n_nodes = 4 * points.height() / LEAF;
+        memory::require_for::<u8>(3 * n_nodes * (32 + 16 * width) + 8 * points.height())?;
         let mut nodes = Nodes::default();
         nodes.build(&mut tiles[..size], &mut rows, 0, 0);
-        Self { level, metric, width, nodes, tiles, rows }
+        Ok(Self { level, metric, width, nodes, tiles, rows })
     }
 
     /// A leaf near the query. Queries sorted by it reuse what is in the cache.

@@ -15,7 +15,7 @@ mod tests;
 
 pub(crate) use forest::{Forest, LeafWeights};
 pub(crate) use nearest::{Hit, weigh};
-pub(crate) use search::{Search, SearchSpace};
+pub(crate) use search::{Queries, Search, SearchBuffers};
 
 /// A training row and how much it counts for one query, in votes.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -14,7 +14,8 @@ use fearless_simd::{Level, dispatch, i32x16, prelude::*};
 use super::grid::{Code, Grid};
 use super::metric::Metric;
 use super::nearest::{Hit, Nearest};
-use super::tiles::{GROUP, Gauge, Kernel, LINE, Line, Shorts, TILE, Tiles};
+use super::tiles::{GROUP, Kernel, LINE, Line, QueryBounds, Shorts, TILE, Tiles};
+use crate::Result;
 use crate::data::Matrix;
 
 /// A chunk stays in the second-level cache while all queries of a block pass over it.
@@ -23,7 +24,7 @@ const MAX_CHUNK_TILES: usize = 256;
 /// With more coordinates, a score of shifted bytes could overflow.
 const MAX_BYTE_WIDTH: usize = 1 << 15;
 /// The search by which bytes are tried: this many training rows look for this many neighbors.
-const TRIAL: (usize, usize) = (8, 10);
+const TEST_SEARCH: (usize, usize) = (8, 10);
 
 pub(super) struct Scan {
     level: Level,
@@ -33,10 +34,10 @@ pub(super) struct Scan {
 
 /// Buffers that a thread reuses from block to block.
 #[derive(Default)]
-pub(super) struct ScanSpace {
+pub(super) struct ScanBuffers {
     /// For each group, for each word, its queries' codes.
     words: Vec<[i32; GROUP]>,
-    gauges: Vec<Gauge>,
+    all_bounds: Vec<QueryBounds>,
     /// For each query of a group, for each tile of a chunk.
     peaks: Vec<Line>,
     sieve: Sieve,
@@ -56,7 +57,7 @@ struct Query<'a> {
     point: &'a [f64],
     index: usize,
     words: &'a [[i32; GROUP]],
-    gauge: Gauge,
+    bounds: QueryBounds,
     first_tile: usize,
     peaks: &'a [Line],
     admit: &'a dyn Fn(usize, usize) -> bool,
@@ -66,11 +67,12 @@ struct Query<'a> {
 impl Scan {
     /// Screens with bytes if the CPU can and they tell these rows apart, and else with shorts.
     /// Runs in the caller's thread pool.
-    pub fn new(level: Level, points: Arc<Matrix>, metric: Metric) -> Self {
+    pub fn new(level: Level, points: Arc<Matrix>, metric: Metric) -> Result<Self> {
         let with = |code| Self::with_code(level, Arc::clone(&points), metric, code);
         let bytes = (Self::has_bytes(level, metric) && points.width() <= MAX_BYTE_WIDTH)
-            .then(|| with(Code::Byte));
-        bytes.filter(Self::screens_well).unwrap_or_else(|| with(Code::Short))
+            .then(|| with(Code::Byte))
+            .transpose()?;
+        bytes.filter(Self::screens_well).map_or_else(|| with(Code::Short), Ok)
     }
 
     #[cfg(target_arch = "x86_64")]
@@ -83,19 +85,25 @@ impl Scan {
         false
     }
 
-    pub fn with_code(level: Level, points: Arc<Matrix>, metric: Metric, code: Code) -> Self {
-        let tiles = Tiles::new(level, &points, Grid::new(&points, metric, code));
-        Self { level, points, tiles }
+    pub fn with_code(
+        level: Level,
+        points: Arc<Matrix>,
+        metric: Metric,
+        code: Code,
+    ) -> Result<Self> {
+        let tiles = Tiles::new(level, &points, Grid::new(&points, metric, code))?;
+        Ok(Self { level, points, tiles })
     }
 
     /// Shorts cost as much more as measuring one row in about a hundred.
     fn screens_well(&self) -> bool {
-        let ((n_queries, k), n_rows) = (TRIAL, self.points.height());
+        let ((n_queries, k), n_rows) = (TEST_SEARCH, self.points.height());
         let rows: Vec<usize> = (0..n_queries).map(|at| at * n_rows / n_queries).collect();
-        let (mut space, mut nearest) = (ScanSpace::default(), vec![Nearest::default(); n_queries]);
+        let (mut buffers, mut nearest) =
+            (ScanBuffers::default(), vec![Nearest::default(); n_queries]);
         nearest.iter_mut().for_each(|nearest| nearest.reset(k));
-        self.search(self.points.select(&rows).values(), &|_, _| true, &mut space, &mut nearest);
-        space.sieve.n_measured / n_queries <= 4 * k + n_rows / 128
+        self.search(self.points.select(&rows).values(), &|_, _| true, &mut buffers, &mut nearest);
+        buffers.sieve.n_measured / n_queries <= 4 * k + n_rows / 128
     }
 
     /// Fills `nearest[q]` for each query q, from the rows that `admit(q, row)` allows.
@@ -103,7 +111,7 @@ impl Scan {
         &self,
         queries: &[f64],
         admit: &dyn Fn(usize, usize) -> bool,
-        space: &mut ScanSpace,
+        buffers: &mut ScanBuffers,
         nearest: &mut [Nearest],
     ) {
         let Grid { code, metric, .. } = *self.tiles.grid();
@@ -112,17 +120,17 @@ impl Scan {
             let kernel = super::tiles::bytes::Bytes(simd);
             return simd.vectorize(
                 #[inline(always)]
-                || self.sweep(kernel, queries, admit, space, nearest),
+                || self.sweep(kernel, queries, admit, buffers, nearest),
             );
         }
         debug_assert_eq!(code, Code::Short);
         // The metric is a constant in each copy of the loop.
         match metric {
             Metric::Squared => dispatch!(self.level, simd => {
-                self.sweep(Shorts(simd, Metric::Squared), queries, admit, space, nearest)
+                self.sweep(Shorts(simd, Metric::Squared), queries, admit, buffers, nearest)
             }),
             Metric::Absolute => dispatch!(self.level, simd => {
-                self.sweep(Shorts(simd, Metric::Absolute), queries, admit, space, nearest)
+                self.sweep(Shorts(simd, Metric::Absolute), queries, admit, buffers, nearest)
             }),
         }
     }
@@ -133,18 +141,18 @@ impl Scan {
         kernel: impl Kernel<S>,
         queries: &[f64],
         admit: &dyn Fn(usize, usize) -> bool,
-        space: &mut ScanSpace,
+        buffers: &mut ScanBuffers,
         nearest: &mut [Nearest],
     ) {
-        let ScanSpace { words, gauges, peaks, sieve } = space;
+        let ScanBuffers { words, all_bounds, peaks, sieve } = buffers;
         let (width, n_words) = (self.points.width(), self.tiles.n_words());
         words.clear();
         words.resize(nearest.len().div_ceil(GROUP) * n_words, [0; GROUP]);
-        gauges.clear();
+        all_bounds.clear();
         for (index, point) in queries.chunks_exact(width).enumerate() {
             let words = &mut words[index / GROUP * n_words..];
             let store = |at: usize, word| words[at][index % GROUP] = word;
-            gauges.push(self.tiles.gauge(kernel.simd(), point, store));
+            all_bounds.push(self.tiles.bounds(kernel.simd(), point, store));
         }
 
         let per_chunk = (CHUNK_BYTES / size_of_val(self.tiles.tile(0))).clamp(4, MAX_CHUNK_TILES);
@@ -161,9 +169,9 @@ impl Scan {
                 }
                 let members = peaks.chunks_exact(n_tiles).zip(nearest);
                 for (index, (peaks, nearest)) in (group * GROUP..).zip(members) {
-                    let (point, gauge) = (&queries[index * width..][..width], gauges[index]);
+                    let (point, bounds) = (&queries[index * width..][..width], all_bounds[index]);
                     let query =
-                        Query { point, index, words, gauge, first_tile, peaks, admit, nearest };
+                        Query { point, index, words, bounds, first_tile, peaks, admit, nearest };
                     self.sift(kernel, query, sieve);
                 }
             }
@@ -197,8 +205,8 @@ impl Scan {
         let (mut floor, mut ceiling) = (self.cutoff(&query), i32::MAX);
         if floor == i32::MIN || sieve.list_tiles(simd, query.peaks, floor) > 2 * k {
             // Half a step covers most of what rounding took off the k-th distance.
-            let guess = query.gauge.steps(sieve.score_of_k(simd, query.peaks, k)) + 0.5;
-            floor = floor.max(query.gauge.least_score(guess));
+            let guess = query.bounds.steps(sieve.score_of_k(simd, query.peaks, k)) + 0.5;
+            floor = floor.max(query.bounds.least_score(guess));
             sieve.list_tiles(simd, query.peaks, floor);
         }
         loop {
@@ -237,7 +245,7 @@ impl Scan {
     /// The least score of a row that could precede the k-th hit.
     #[inline(always)]
     fn cutoff(&self, query: &Query) -> i32 {
-        query.gauge.least_score(self.tiles.grid().steps(query.nearest.worst().key))
+        query.bounds.least_score(self.tiles.grid().steps(query.nearest.worst().key))
     }
 
     /// Offers the waiting rows at their exact distances.

@@ -1,106 +1,123 @@
 //! The k nearest training rows, by whichever index suits the data.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use borsh::{BorshDeserialize, BorshSerialize};
 use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::kd_tree::{self, KdTree};
 use super::metric::{Metric, push_direction};
-use super::nearest::Nearest;
-use super::scan::{Scan, ScanSpace};
+use super::nearest::{Hit, Nearest};
+use super::scan::{Scan, ScanBuffers};
 use crate::data::Matrix;
-use crate::{Distance, stored};
+use crate::{Distance, Result, Runtime, memory};
 
 pub(super) enum Index {
     KdTree(KdTree),
     Scan(Scan),
 }
 
-/// Only the points are stored; [`Search::restore`] builds the index again.
-#[derive(BorshSerialize, BorshDeserialize)]
 pub(crate) struct Search {
-    #[borsh(serialize_with = "stored::write", deserialize_with = "stored::read")]
     distance: Distance,
     points: Arc<Matrix>,
-    #[borsh(skip)]
-    index: OnceLock<Index>,
+    index: Index,
+}
+
+/// Many queries, which are encoded a block at a time.
+#[derive(Clone, Copy)]
+pub(crate) struct Queries<'a> {
+    /// The caller's number for each.
+    pub rows: &'a [usize],
+    pub points: &'a (dyn Fn(&[usize]) -> Matrix + Sync),
+    /// Whether a query may find a training row.
+    pub admit: &'a (dyn Fn(usize, usize) -> bool + Sync),
+    pub k: usize,
 }
 
 /// Buffers that a thread reuses from block to block.
 #[derive(Default)]
-pub(crate) struct SearchSpace {
+pub(crate) struct SearchBuffers {
     directions: Vec<f64>,
-    scan: ScanSpace,
+    scan: ScanBuffers,
     nearest: Vec<Nearest>,
 }
 
 impl Search {
     /// Runs in the caller's thread pool.
-    pub fn new(points: Arc<Matrix>, distance: Distance) -> Self {
-        let search = Self { distance, points, index: OnceLock::new() };
-        search.index();
-        search
+    pub fn new(points: Arc<Matrix>, distance: Distance) -> Result<Self> {
+        // The leaves that a tree visits about double with each dimension.
+        let width = points.width();
+        let tree_pays = width < kd_tree::MAX_WIDTH && points.height() >> (width + 6) > 0;
+        Self::with_index(points, distance, |points, metric| match tree_pays {
+            true => KdTree::new(Level::new(), &points, metric).map(Index::KdTree),
+            false => Scan::new(Level::new(), points, metric).map(Index::Scan),
+        })
     }
 
-    #[cfg(test)]
     pub(super) fn with_index(
         points: Arc<Matrix>,
         distance: Distance,
-        build: impl FnOnce(Arc<Matrix>, Metric) -> Index,
-    ) -> Self {
-        let search = Self { distance, points, index: OnceLock::new() };
-        search.index.get_or_init(|| build(search.placed_points(), search.metric()));
-        search
-    }
-
-    /// Checks points read from a file and indexes them, in the caller's thread pool.
-    pub fn restore(&self, n_rows: usize, width: usize) -> bool {
-        let intact = self.points.has_shape(n_rows, width)
-            && self.points.values().iter().all(|x| x.abs() <= crate::limits::MAX_MAGNITUDE);
-        if intact {
-            self.index();
+        build: impl FnOnce(Arc<Matrix>, Metric) -> Result<Index>,
+    ) -> Result<Self> {
+        let metric =
+            if distance == Distance::Manhattan { Metric::Absolute } else { Metric::Squared };
+        // The points between which the metric gives the distance.
+        let mut placed = Arc::clone(&points);
+        if distance == Distance::Cosine {
+            let mut directions = memory::with_capacity(points.values().len() + points.height())?;
+            points.rows().for_each(|point| push_direction(point, &mut directions));
+            placed = Arc::new(Matrix::new(points.width() + 1, directions));
         }
-        intact
+        Ok(Self { distance, points, index: build(placed, metric)? })
     }
 
     pub fn distance(&self) -> Distance {
         self.distance
     }
 
-    fn index(&self) -> &Index {
-        self.index.get_or_init(|| {
-            // The leaves that a tree visits about double with each dimension.
-            let width = self.points.width();
-            let tree_pays = width < kd_tree::MAX_WIDTH && self.points.height() >> (width + 6) > 0;
-            match tree_pays {
-                true => {
-                    Index::KdTree(KdTree::new(Level::new(), &self.placed_points(), self.metric()))
-                }
-                false => Index::Scan(Scan::new(Level::new(), self.placed_points(), self.metric())),
-            }
-        })
+    pub fn points(&self) -> &Matrix {
+        &self.points
     }
 
-    fn metric(&self) -> Metric {
-        if self.distance == Distance::Manhattan { Metric::Absolute } else { Metric::Squared }
+    /// At most the bytes of [`SearchBuffers`] for so many queries at once.
+    pub fn working_bytes(&self, n_queries: usize, k: usize) -> usize {
+        let (n_rows, width) = (self.points.height(), self.points.width());
+        // A large k gathers twice as many hits, and a scan may list every row for one query.
+        let per_query = 2 * k.min(n_rows) * size_of::<Hit>() + 2 * width * size_of::<f64>();
+        let n_listed = if let Index::Scan(_) = self.index { n_rows } else { 0 };
+        n_queries * per_query + 2 * n_listed * size_of::<usize>()
     }
 
-    /// The points between which the metric gives the distance.
-    fn placed_points(&self) -> Arc<Matrix> {
-        let points = &self.points;
-        if self.distance != Distance::Cosine {
-            return Arc::clone(points);
-        }
-        let mut directions = Vec::with_capacity(points.values().len() + points.height());
-        points.rows().for_each(|point| push_direction(point, &mut directions));
-        Arc::new(Matrix::new(points.width() + 1, directions))
+    /// What `read(buffers, query, hits)` gives for each query. Runs in the caller's thread pool.
+    pub fn map<B, T: Send>(
+        &self,
+        Queries { rows, points, admit, k }: Queries,
+        runtime: &Runtime,
+        buffers: impl Fn() -> B + Sync,
+        read: impl Fn(&mut B, usize, &[Hit]) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let n_threads = rayon::current_num_threads();
+        let block_size = rows.len().div_ceil(8 * n_threads).clamp(16, 64);
+        // The results are counted as if each kept its hits.
+        let per_result = 2 * size_of::<T>() + k.min(self.points.height()) * size_of::<Hit>();
+        let working = n_threads * self.working_bytes(block_size, k);
+        memory::require_for::<u8>(working + rows.len().saturating_mul(per_result))?;
+        let blocks = rows.par_chunks(block_size).map_init(
+            || (SearchBuffers::default(), buffers()),
+            |(searching, buffers), rows| {
+                runtime.check()?;
+                let admit = |query: usize, row| admit(rows[query], row);
+                let found = self.nearest(points(rows).values(), k, &admit, searching);
+                let found = rows.iter().zip(found);
+                found.map(|(&query, nearest)| read(buffers, query, nearest.hits())).collect()
+            },
+        );
+        Ok(blocks.collect::<Result<Vec<Vec<T>>>>()?.into_iter().flatten().collect())
     }
 
     /// An order of the queries that keeps near ones together, where that saves time.
     pub fn locality_order(&self, queries: &Matrix) -> Option<Vec<usize>> {
-        let Index::KdTree(tree) = self.index() else { return None };
+        let Index::KdTree(tree) = &self.index else { return None };
         if self.distance == Distance::Cosine {
             return None;
         }
@@ -117,25 +134,25 @@ impl Search {
         queries: &[f64],
         k: usize,
         admit: &dyn Fn(usize, usize) -> bool,
-        space: &'a mut SearchSpace,
+        buffers: &'a mut SearchBuffers,
     ) -> &'a [Nearest] {
         let mut width = self.points.width();
         let n_queries = queries.len() / width;
-        if space.nearest.len() < n_queries {
-            space.nearest.resize_with(n_queries, Nearest::default);
+        if buffers.nearest.len() < n_queries {
+            buffers.nearest.resize_with(n_queries, Nearest::default);
         }
-        let nearest = &mut space.nearest[..n_queries];
+        let nearest = &mut buffers.nearest[..n_queries];
         nearest.iter_mut().for_each(|nearest| nearest.reset(k.min(self.points.height())));
         let mut queries = queries;
         if self.distance == Distance::Cosine {
-            space.directions.clear();
+            buffers.directions.clear();
             queries
                 .chunks_exact(width)
-                .for_each(|query| push_direction(query, &mut space.directions));
-            (queries, width) = (&space.directions, width + 1);
+                .for_each(|query| push_direction(query, &mut buffers.directions));
+            (queries, width) = (&buffers.directions, width + 1);
         }
-        match self.index() {
-            Index::Scan(scan) => scan.search(queries, admit, &mut space.scan, nearest),
+        match &self.index {
+            Index::Scan(scan) => scan.search(queries, admit, &mut buffers.scan, nearest),
             Index::KdTree(tree) => {
                 for (query, (point, nearest)) in
                     queries.chunks_exact(width).zip(&mut *nearest).enumerate()

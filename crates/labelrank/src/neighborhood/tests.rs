@@ -92,11 +92,11 @@ proptest! {
             let bytes = Scan::has_bytes(level, metric).then_some(Some(Code::Byte));
             for code in [tree, bytes, Some(Some(Code::Short))].into_iter().flatten() {
                 let search = Search::with_index(Arc::clone(&points), distance, |points, metric| match code {
-                    Some(code) => Index::Scan(Scan::with_code(level, points, metric, code)),
-                    None => Index::KdTree(KdTree::new(level, &points, metric)),
-                });
-                let mut space = SearchSpace::default();
-                let found: Vec<_> = search.nearest(&queries, k, &admit, &mut space).iter().map(|nearest| nearest.hits().to_vec()).collect();
+                    Some(code) => Scan::with_code(level, points, metric, code).map(Index::Scan),
+                    None => KdTree::new(level, &points, metric).map(Index::KdTree),
+                }).unwrap();
+                let mut buffers = SearchBuffers::default();
+                let found: Vec<_> = search.nearest(&queries, k, &admit, &mut buffers).iter().map(|nearest| nearest.hits().to_vec()).collect();
                 prop_assert_eq!(&found, &expected, "{:?} at {:?}", code, level);
             }
         }
@@ -109,9 +109,9 @@ proptest! {
         (code, metric) in prop::sample::select(vec![(Code::Byte, Metric::Squared), (Code::Short, Metric::Squared), (Code::Short, Metric::Absolute)]),
     ) {
         let (points, query) = (awkward_points(&mut random, &kinds, 300), awkward_points(&mut random, &kinds, 1));
-        let tiles = Tiles::new(Level::new(), &points, Grid::new(&points, metric, code));
+        let tiles = Tiles::new(Level::new(), &points, Grid::new(&points, metric, code)).unwrap();
         let mut words = Vec::new();
-        let gauge = dispatch!(Level::new(), simd => tiles.gauge(simd, query.values(), |_, word| words.push(word)));
+        let bounds = dispatch!(Level::new(), simd => tiles.bounds(simd, query.values(), |_, word| words.push(word)));
         for (row, point) in points.rows().enumerate() {
             let mut stored = tiles.tile(row / TILE).iter().map(|lines| lines[row % TILE / LINE].0[row % LINE]);
             let mut score = stored.next().unwrap();
@@ -119,7 +119,7 @@ proptest! {
                 score += if metric == Metric::Squared { x * q } else { -(x - q).abs() };
             }
             let key = point.iter().zip(query.values()).map(|(x, q)| metric.term(x - q)).sum();
-            prop_assert!(score >= gauge.least_score(tiles.grid().steps(key)));
+            prop_assert!(score >= bounds.least_score(tiles.grid().steps(key)));
         }
     }
 
@@ -149,9 +149,10 @@ fn cosine_distance_is_one_minus_the_cosine_and_one_for_a_zero_vector() {
     let search = Search::new(
         Arc::new(Matrix::new(2, vec![3.0, 4.0, 0.0, 0.0, -5.0, 0.0])),
         Distance::Cosine,
-    );
-    let mut space = SearchSpace::default();
-    let hits = search.nearest(&[2.0, 0.0], 3, &|_, _| true, &mut space)[0].hits();
+    )
+    .unwrap();
+    let mut buffers = SearchBuffers::default();
+    let hits = search.nearest(&[2.0, 0.0], 3, &|_, _| true, &mut buffers)[0].hits();
     assert!(
         hits.iter()
             .zip([0.4, 1.0, 2.0])

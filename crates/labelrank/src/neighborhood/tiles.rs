@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::grid::{Code, Grid};
 use super::metric::Metric;
 use crate::data::Matrix;
+use crate::{Result, memory};
 
 pub(super) const LINE: usize = 16;
 const LINES: usize = 4;
@@ -49,7 +50,7 @@ pub(super) struct Tiles {
 
 /// Converts between one query's scores and grid distances.
 #[derive(Clone, Copy)]
-pub(super) struct Gauge {
+pub(super) struct QueryBounds {
     metric: Metric,
     /// The squared grid distance is this minus twice the score.
     base: f64,
@@ -57,7 +58,7 @@ pub(super) struct Gauge {
     margin: f64,
 }
 
-impl Gauge {
+impl QueryBounds {
     #[inline(always)]
     pub fn steps(self, score: i32) -> f64 {
         match self.metric {
@@ -79,11 +80,13 @@ impl Gauge {
 
 impl Tiles {
     /// Runs in the caller's thread pool.
-    pub fn new(level: Level, points: &Matrix, grid: Grid) -> Self {
+    pub fn new(level: Level, points: &Matrix, grid: Grid) -> Result<Self> {
         let (width, n_words) = (points.width(), grid.code.words(points.width()));
         let length = points.height().div_ceil(TILE) * (1 + n_words);
-        let mut lines: Vec<[Line; LINES]> =
-            rayon::iter::repeat_n(Default::default(), length).with_min_len(1 << 12).collect();
+        let mut lines: Vec<[Line; LINES]> = memory::with_capacity(length)?;
+        lines.par_extend(
+            rayon::iter::repeat_n(<[Line; LINES]>::default(), length).with_min_len(1 << 12),
+        );
         let shift = if grid.code == Code::Byte { BYTE_SHIFT } else { 0 };
         let tiles = lines.par_chunks_mut(1 + n_words).zip(points.values().par_chunks(TILE * width));
         let errors = tiles.map(|(tile, values)| {
@@ -100,7 +103,7 @@ impl Tiles {
             error
         });
         let error = errors.reduce(|| 0.0, f64::max);
-        Self { grid, n_words, lines, error }
+        Ok(Self { grid, n_words, lines, error })
     }
 
     pub fn grid(&self) -> &Grid {
@@ -122,12 +125,12 @@ impl Tiles {
 
     /// Gives each of a query's words to `store`, with its index.
     #[inline(always)]
-    pub fn gauge<S: Simd>(
+    pub fn bounds<S: Simd>(
         &self,
         simd: S,
         query: &[f64],
         mut store: impl FnMut(usize, i32),
-    ) -> Gauge {
+    ) -> QueryBounds {
         let mut byte_sum = 0;
         let rounding = self.grid.round(simd, query, |at, word| {
             byte_sum += word.to_ne_bytes().iter().map(|&code| i64::from(code as i8)).sum::<i64>();
@@ -135,7 +138,7 @@ impl Tiles {
         });
         let shifted = if self.grid.code == Code::Byte { 256.0 * byte_sum as f64 } else { 0.0 };
         let (base, margin) = (rounding.squares + shifted, rounding.error + self.error);
-        Gauge { metric: self.grid.metric, base, margin }
+        QueryBounds { metric: self.grid.metric, base, margin }
     }
 }
 

@@ -1,6 +1,5 @@
 //! One extremely randomized tree.
 
-use borsh::{BorshDeserialize, BorshSerialize};
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use rand::RngExt;
 
@@ -35,7 +34,7 @@ pub(super) enum Thresholds {
     AcrossRange,
 }
 
-#[derive(Clone, Copy, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Copy)]
 pub(super) struct Node {
     /// The left child, which the right one follows; 0 for a leaf.
     pub left: u32,
@@ -57,7 +56,6 @@ impl Node {
     }
 }
 
-#[derive(BorshSerialize, BorshDeserialize)]
 pub(super) struct Tree {
     pub nodes: Vec<Node>,
     pub rows: Vec<u32>,

@@ -1,7 +1,7 @@
 //! Blend weights: not negative, summing to one, with the least Brier score on held-out pairs.
 
-use super::trial::{Candidate, Trial};
 use crate::folds;
+use crate::validation::{Candidate, Validation};
 
 /// A member below this weight is not worth fitting, storing and running.
 const LEAST_WEIGHT: f64 = 0.03;
@@ -13,9 +13,9 @@ const SWEEPS: usize = 200;
 const DOUBT: (f64, f64) = (1.0, 2.0);
 
 /// A weight for each candidate. The first must be the constant, to which the blend falls back.
-pub(super) fn weights(trial: &Trial, candidates: &[Candidate]) -> Vec<f64> {
+pub(super) fn weights(validation: &Validation, candidates: &[Candidate]) -> Vec<f64> {
     let product = |a: &Candidate, b: &Candidate| {
-        let pairs = a.probabilities.iter().zip(&b.probabilities).zip(&trial.pair_weights);
+        let pairs = a.probabilities.iter().zip(&b.probabilities).zip(&validation.pair_weights);
         pairs
             .map(|((&a, &b), weight)| weight * f64::from(1.0 - a) * f64::from(1.0 - b))
             .sum::<f64>()
@@ -23,12 +23,12 @@ pub(super) fn weights(trial: &Trial, candidates: &[Candidate]) -> Vec<f64> {
     let mut products: Vec<Vec<f64>> =
         candidates.iter().map(|a| candidates.iter().map(|b| product(a, b)).collect()).collect();
     let least = (0..products.len()).map(|at| products[at][at]).fold(f64::MAX, f64::min);
-    let n_tested: usize = trial.folds.iter().map(|fold| fold.test.len()).sum();
+    let n_tested: usize = validation.folds.iter().map(|fold| fold.test.len()).sum();
     let ridge = RIDGE_ROWS * least / n_tested as f64;
     products.iter_mut().enumerate().for_each(|(at, row)| row[at] += ridge);
     let mut weights = minimize_on_simplex(&products);
 
-    let trust = ((gain_in_standard_errors(trial, candidates, &weights) - DOUBT.0)
+    let trust = ((gain_in_standard_errors(validation, candidates, &weights) - DOUBT.0)
         / (DOUBT.1 - DOUBT.0))
         .clamp(0.0, 1.0);
     weights.iter_mut().for_each(|weight| *weight *= trust);
@@ -55,13 +55,18 @@ fn minimize_on_simplex(products: &[Vec<f64>]) -> Vec<f64> {
 }
 
 /// The blend's gain over the constant, with rows, or groups where given, as independent units.
-fn gain_in_standard_errors(trial: &Trial, candidates: &[Candidate], weights: &[f64]) -> f64 {
-    let (unit_of, n_units) = folds::units(trial.rows.n_rows(), trial.rows.separable_groups());
+fn gain_in_standard_errors(
+    validation: &Validation,
+    candidates: &[Candidate],
+    weights: &[f64],
+) -> f64 {
+    let (unit_of, n_units) =
+        folds::units(validation.rows.n_rows(), validation.rows.separable_groups());
     let mut units = vec![(0.0, 0.0); n_units];
-    let tested = trial.folds.iter().flat_map(|fold| &fold.test);
+    let tested = validation.folds.iter().flat_map(|fold| &fold.test);
     let pair_units =
-        tested.flat_map(|&row| std::iter::repeat_n(unit_of[row], trial.pairs.of(row).len()));
-    for (pair, (unit, weight)) in pair_units.zip(&trial.pair_weights).enumerate() {
+        tested.flat_map(|&row| std::iter::repeat_n(unit_of[row], validation.pairs.of(row).len()));
+    for (pair, (unit, weight)) in pair_units.zip(&validation.pair_weights).enumerate() {
         let error = |candidate: &Candidate| f64::from(1.0 - candidate.probabilities[pair]);
         let blended: f64 = candidates
             .iter()

@@ -189,3 +189,16 @@ fn no_altered_header_field_causes_a_panic() {
         assert!(n_refused > 6 * fields.len(), "{method}");
     }
 }
+
+/// So a model that needs nothing new is still written as the first release reads it.
+#[test]
+fn a_file_of_format_1_is_written_back_byte_for_byte() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/v1");
+    let paths = std::fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
+    let paths: Vec<_> = paths.filter(|path| path.extension().unwrap() == "lrk").collect();
+    assert!(paths.len() >= 14);
+    for path in paths {
+        let bytes = std::fs::read(&path).unwrap();
+        assert!(save(&open(&bytes).unwrap()) == bytes, "{path:?}");
+    }
+}

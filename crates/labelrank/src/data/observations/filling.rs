@@ -5,11 +5,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::{CELLS_PER_TASK, ObservationError, Observations, Table, check_table};
+use crate::choice::choice;
 use crate::data::partial_order::PartialOrder;
 use crate::data::spans::{self, append_rows};
 use crate::data::{Shape, Span};
-use crate::internal::choice;
-use crate::{Error, Result, Runtime, limits};
+use crate::{Error, Result, Runtime, limits, memory};
 
 /// Up to this many ranks are read on the calling thread, which is quicker than starting more.
 const INLINE_CELLS: usize = 1 << 17;
@@ -64,7 +64,10 @@ impl Observations {
             append_rows(n_labels, ranks.iter().map(|&rank| rank_key(rank)), unranked, made);
             runtime.check()
         };
-        let (mut spans, mut shapes) = (Vec::with_capacity(ranks.len() + spans::LANES), Vec::new());
+        let (mut spans, mut shapes) = (
+            memory::with_capacity(ranks.len() + spans::LANES)?,
+            memory::with_capacity(ranks.len() / n_labels)?,
+        );
         if ranks.len() <= INLINE_CELLS {
             (0..ranks.len().div_ceil(cells_per_task))
                 .try_for_each(|task| read(task, (&mut spans, &mut shapes)))?;

@@ -1,20 +1,19 @@
 //! A table of observations.
 
 mod error;
-mod file;
 mod filling;
+mod record;
 
 use std::sync::Arc;
 
-use borsh::{BorshDeserialize, BorshSerialize};
 use fearless_simd::{i16x16, prelude::*};
 
 pub use self::error::ObservationError;
 pub use self::filling::{Relation, Unranked};
-use super::matrix::gather;
+use super::matrix::{gather, try_gather};
 use super::partial_order::PartialOrder;
 use super::{Observation, Shape, Span};
-use crate::{Error, Result, limits, stored};
+use crate::{Error, Result, limits, memory};
 
 const CELLS_PER_TASK: usize = 1 << 12;
 /// What each row says about the labels: rankings, with or without gaps and ties, or loose pairs.
@@ -23,12 +22,10 @@ const CELLS_PER_TASK: usize = 1 << 12;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Observations(Arc<Table>);
 
-/// The stored form, kept apart so that only checked tables can be read from bytes.
-#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug, PartialEq)]
 struct Table {
     n_labels: usize,
     spans: Vec<Span>,
-    #[borsh(serialize_with = "stored::write_all", deserialize_with = "stored::read_all")]
     shapes: Vec<Shape>,
     /// The rows that spans cannot describe, in ascending order.
     loose: Vec<(usize, PartialOrder)>,
@@ -87,18 +84,24 @@ impl Observations {
 
     /// A copy of the given rows. Panics if one does not exist.
     pub fn select(&self, rows: &[usize]) -> Self {
-        let Table { n_labels, spans, shapes, loose } = &*self.0;
-        let rows_to_check = if loose.is_empty() { &[] } else { rows };
-        let loose = rows_to_check.iter().enumerate();
-        Table {
-            n_labels: *n_labels,
-            spans: gather(spans, *n_labels, rows),
-            shapes: gather(shapes, 1, rows),
-            loose: loose
-                .filter_map(|(new, &old)| Some((new, self.row(old).loose?.clone())))
-                .collect(),
-        }
-        .share()
+        let Table { n_labels, spans, shapes, .. } = &*self.0;
+        let (spans, shapes) = (gather(spans, *n_labels, rows), gather(shapes, 1, rows));
+        let loose = self.loose_among(rows).map(|(new, order)| (new, order.clone())).collect();
+        Table { n_labels: *n_labels, spans, shapes, loose }.share()
+    }
+
+    pub(crate) fn try_select(&self, rows: &[usize]) -> Result<Self> {
+        let Table { n_labels, spans, shapes, .. } = &*self.0;
+        let (spans, shapes) = (try_gather(spans, *n_labels, rows)?, try_gather(shapes, 1, rows)?);
+        memory::require_for::<u8>(self.loose_among(rows).map(|(_, order)| order.n_bytes()).sum())?;
+        let loose = self.loose_among(rows).map(|(new, order)| (new, order.clone())).collect();
+        Ok(Table { n_labels: *n_labels, spans, shapes, loose }.share())
+    }
+
+    /// The loose ones of `rows`, each with its place among them.
+    fn loose_among(&self, rows: &[usize]) -> impl Iterator<Item = (usize, &PartialOrder)> {
+        let rows = if self.0.loose.is_empty() { &[] } else { rows };
+        rows.iter().enumerate().filter_map(|(new, &old)| Some((new, self.row(old).loose?)))
     }
 
     /// Whether some row leaves a label unobserved, or two labels neither ordered nor tied.

@@ -1,0 +1,69 @@
+//! What is kept in files and pickles, as plain records apart from the types that run.
+//!
+//! A released record never changes. A running type has `to_record`, which lends its arrays, and
+//! `from_record`, which checks and converts; so it can change freely, and an old record is read by
+//! one more conversion.
+
+mod choice;
+mod list;
+mod packed;
+pub(crate) mod v1;
+
+use std::io::{self, BufWriter, Write};
+
+use borsh::{BorshDeserialize, BorshSerialize};
+
+pub(crate) use self::choice::Choice;
+pub(crate) use self::list::{Converted, List};
+pub use self::packed::Packed;
+use crate::{Error, Result};
+
+/// A record of any type, ready to be written.
+pub(crate) trait Record {
+    fn n_bytes(&self) -> io::Result<usize>;
+
+    fn write(&self, writer: &mut BufWriter<dyn Write + '_>) -> io::Result<()>;
+}
+
+impl<T: BorshSerialize> Record for T {
+    fn n_bytes(&self) -> io::Result<usize> {
+        borsh::object_length(self)
+    }
+
+    fn write(&self, mut writer: &mut BufWriter<dyn Write + '_>) -> io::Result<()> {
+        self.serialize(&mut writer)
+    }
+}
+
+/// The bytes of a model's body that are still to be read.
+pub(crate) struct Reader<'a>(pub &'a [u8]);
+
+impl Reader<'_> {
+    pub fn read<T: BorshDeserialize>(&mut self) -> Result<T> {
+        T::deserialize(&mut self.0).map_err(|error| match error.kind() {
+            io::ErrorKind::OutOfMemory => Error::OutOfMemory,
+            _ => damaged(error),
+        })
+    }
+
+    /// Reads the tag that says which record follows. It must be the one that the header implies.
+    pub fn expect_tag(&mut self, tag: u8) -> Result<()> {
+        intact(self.read::<u8>()? == tag, "members")
+    }
+}
+
+pub(crate) fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::ModelFile(format!("the model file is damaged: {cause}"))
+}
+
+/// Checks an invariant of a part that was read from a model file.
+pub(crate) fn intact(holds: bool, part: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(damaged(format_args!("invalid {part}"))) }
+}
+
+/// An error of the core, where only an I/O error can be given.
+pub(crate) fn io_error(error: Error) -> io::Error {
+    let is_memory = matches!(error, Error::OutOfMemory);
+    let kind = if is_memory { io::ErrorKind::OutOfMemory } else { io::ErrorKind::InvalidData };
+    io::Error::new(kind, error)
+}
