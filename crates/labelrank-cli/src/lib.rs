@@ -10,6 +10,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 
 use clap::Parser;
+use labelrank::internal::{Flags, Wording};
 
 use crate::printable::printable;
 
@@ -59,9 +60,7 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 
 fn message(error: &anyhow::Error) -> String {
     match error.downcast_ref() {
-        Some(labelrank::Error::Option { name, cause, .. }) => {
-            format!("{} {cause}", args::flag(name))
-        }
+        Some(error @ labelrank::Error::Option { .. }) => error.words(&Flags),
         _ => format!("{error:#}"),
     }
 }

@@ -9,6 +9,7 @@ use std::ffi::OsString;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 use labelrank::Runtime;
+use labelrank::internal::{Flags, Terms};
 pub use method::{MethodArgs, unused_flags};
 pub use table::{QueryArgs, TableArgs};
 pub use values::{Names, choice};
@@ -65,7 +66,7 @@ impl Cli {
 
 /// The flag for one of the library's options.
 pub fn flag(option: &str) -> String {
-    format!("--{}", option.replace('_', "-"))
+    Flags.option(option)
 }
 
 #[cfg(test)]

@@ -133,11 +133,6 @@ impl<'a> Observation<'a> {
 
     /// The number of labels that `label` strictly beats.
     #[inline]
-    pub(crate) fn beaten_by(self, label: usize) -> usize {
-        self.n_beaten(label)
-    }
-
-    #[inline]
     pub(crate) fn n_beaten(self, label: usize) -> usize {
         self.spans.len() - usize::from(self.spans[label].hi)
     }

@@ -140,7 +140,7 @@ impl<'a> Comparison<'a> {
                         .sum::<f64>()
                 };
                 let mut gains: Vec<usize> =
-                    self.order.iter().map(|&label| self.truth.beaten_by(label)).collect();
+                    self.order.iter().map(|&label| self.truth.n_beaten(label)).collect();
                 let achieved = discounted(&gains);
                 gains.sort_unstable_by(|a, b| b.cmp(a));
                 achieved / discounted(&gains)

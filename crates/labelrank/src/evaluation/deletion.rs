@@ -35,11 +35,11 @@ pub(super) fn delete(
     mut random: Random,
 ) -> Result<Observations> {
     check_share(share)?;
-    // Two ranks for each label, in vectors that may double as they grow.
-    memory::require_for::<[u16; 4]>(rows.n_rows() * rows.n_labels())?;
     if share == 0.0 {
         return Ok(rows.clone());
     }
+    // Two ranks for each label, in vectors that may double as they grow.
+    memory::require_for::<[u16; 4]>(rows.n_rows() * rows.n_labels())?;
     let mut result = Observations::empty(rows.n_labels());
     let mut kept = vec![false; rows.n_labels()];
     for (index, row) in rows.rows().enumerate() {

@@ -8,7 +8,8 @@ use super::measures::Measure;
 use super::totals::TestSet;
 use crate::confidence::Confidence;
 use crate::data::{Dataset, Features, Observations, Order, Rankings};
-use crate::model::{Notices, Pool};
+use crate::model::Pool;
+use crate::notice::Notice;
 use crate::random::{Purpose, sample, stream};
 use crate::training::{pick, prepare};
 use crate::{Method, Model, Options, Result, Runtime, memory};
@@ -51,7 +52,7 @@ pub(super) struct Outcome {
     pub confidence: Vec<Confidence>,
     /// For each feature, the tau that is lost without it.
     pub importance: Vec<Ratio>,
-    pub notices: Notices,
+    pub notices: Vec<Notice>,
 }
 
 impl Fold<'_> {
@@ -65,10 +66,10 @@ impl Fold<'_> {
                 rankings,
                 confidence: Vec::new(),
                 importance: Vec::new(),
-                notices: Notices::default(),
+                notices: Vec::new(),
             });
         };
-        let train = memory::collect(self.train.iter().copied())?;
+        let train = memory::copy(&self.train)?;
         let prepared = prepare(self.train_data, self.observations, train, options.scale)?;
         let model = Model::train(self.train_data, prepared, options, runtime)?;
         memory::require_for::<f64>(self.test.len() * model.columns().len())?;
@@ -81,7 +82,7 @@ impl Fold<'_> {
             Some((seed, index)) => self.importance(&model, seed, index, runtime)?,
             None => Vec::new(),
         };
-        Ok(Outcome { rankings, confidence, importance, notices: model.notices_by_kind() })
+        Ok(Outcome { rankings, confidence, importance, notices: model.typed_notices() })
     }
 
     /// Deleting labels hides no score, so that the gap to close stays the same. A label with no

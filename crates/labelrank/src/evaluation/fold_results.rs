@@ -1,5 +1,7 @@
 //! Gathering each contestant's outcomes over the folds, and turning them into results.
 
+use std::mem::discriminant;
+
 use super::Evaluation;
 use super::conclusion;
 use super::estimate::Series;
@@ -7,7 +9,7 @@ use super::fold::{Contestant, Outcome};
 use super::report::{Importance, MethodResult};
 use super::totals::{TestSet, Totals};
 use crate::data::{Dataset, Rankings};
-use crate::model::Notices;
+use crate::notice::Notice;
 use crate::{Result, memory};
 
 /// All that one contestant has gathered at one share of deleted labels.
@@ -15,18 +17,19 @@ pub(super) struct FoldResults<'a> {
     totals: Totals<'a>,
     predictions: Vec<Rankings>,
     importance: Vec<Series>,
-    pub notices: Notices,
+    /// The first of each kind, since their figures differ from fold to fold.
+    pub notices: Vec<Notice>,
 }
 
 impl<'a> FoldResults<'a> {
     pub fn new(test_set: &'a TestSet<'a>, repeats: usize) -> Result<Self> {
         let (n_rows, n_labels) = (test_set.data.n_rows(), test_set.data.labels().count());
-        let blank = |_| Ok(Rankings { n_labels, ranks: memory::filled(0, n_rows * n_labels)? });
+        let blank = |_| Ok(Rankings { n_labels, ranks: memory::zeros(n_rows * n_labels)? });
         Ok(Self {
             totals: Totals::new(test_set)?,
             predictions: (0..repeats).map(blank).collect::<Result<_>>()?,
             importance: Vec::new(),
-            notices: Notices::default(),
+            notices: Vec::new(),
         })
     }
 
@@ -43,8 +46,10 @@ impl<'a> FoldResults<'a> {
                 losses.push(loss);
             }
         }
-        for (first, notice) in self.notices.iter_mut().zip(outcome.notices) {
-            *first = first.take().or(notice);
+        for notice in outcome.notices {
+            if self.notices.iter().all(|first| discriminant(first) != discriminant(&notice)) {
+                self.notices.push(notice);
+            }
         }
         Ok(())
     }

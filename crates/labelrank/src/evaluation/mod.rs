@@ -24,8 +24,8 @@ pub use self::notice::Notice;
 pub use self::report::{Curves, DataSummary, Importance, MethodResult, Report, Scorecard};
 pub use self::run::score;
 pub use self::verdict::Verdict;
+use crate::choice::choice;
 use crate::data::Dataset;
-use crate::internal::choice;
 use crate::{Error, Options, Result, Runtime};
 
 const MAX_REPEATS: usize = 1_000;

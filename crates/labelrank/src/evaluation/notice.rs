@@ -1,5 +1,6 @@
 //! What the user should know about an evaluation.
 
+use crate::notice::Notice as FitNotice;
 use crate::terms::{Flags, Terms, Wording};
 
 /// Something to know about an evaluation, which each interface words in its own terms.
@@ -15,7 +16,7 @@ pub enum Notice {
     /// A notice from training one of the methods.
     FromFit {
         /// What the fitted model said.
-        notice: String,
+        notice: FitNotice,
         /// The share of training labels that was deleted.
         drop: f64,
         /// False with separate test data.
@@ -31,7 +32,7 @@ impl Notice {
 }
 
 impl Wording for Notice {
-    fn words(&self, _terms: &dyn Terms) -> String {
+    fn words(&self, terms: &dyn Terms) -> String {
         match self {
             Self::TooManyPicks { top, n_labels } => {
                 format!("top {top} is more than the {n_labels} labels, so it picks them all")
@@ -40,7 +41,7 @@ impl Wording for Notice {
                 let deletion =
                     if *drop > 0.0 { format!("at drop {drop}, ") } else { String::new() };
                 let place = if *is_from_fold { "in at least one fold, " } else { "" };
-                format!("{deletion}{place}{notice}")
+                format!("{deletion}{place}{}", notice.words(terms))
             }
         }
     }

@@ -138,7 +138,7 @@ pub(super) fn evaluate(
                 }
             }
         }
-        for notice in gathered.iter().flat_map(|results| results.notices.iter().flatten()) {
+        for notice in gathered.iter().flat_map(|results| &results.notices) {
             let notice =
                 Notice::FromFit { notice: notice.clone(), drop, is_from_fold: test.is_none() };
             if !notices.contains(&notice) {

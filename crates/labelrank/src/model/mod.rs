@@ -23,9 +23,6 @@ use crate::{Error, Method, Options, Result, Runtime, memory, tuning};
 /// What an id takes in memory beside its text.
 const ID_BYTES: usize = 56;
 
-/// At most one notice of each kind, so that those of several fits can be merged.
-pub(crate) type Notices = [Option<String>; 3];
-
 /// A fitted label ranker, with its feature encoding and label names.
 pub struct Model {
     /// The release that fitted it.
@@ -136,14 +133,6 @@ impl Model {
     }
 
     pub(crate) fn typed_notices(&self) -> Vec<Notice> {
-        self.notice_of_each_kind().into_iter().flatten().collect()
-    }
-
-    pub(crate) fn notices_by_kind(&self) -> Notices {
-        self.notice_of_each_kind().map(|notice| Some(notice?.words(&Flags)))
-    }
-
-    fn notice_of_each_kind(&self) -> [Option<Notice>; 3] {
         let is_blind = self.columns().is_empty() && self.options.method != Method::Constant;
         let mut used = self.members.iter().flat_map(|member| settings(&member.options));
         let neighbors =
@@ -153,6 +142,9 @@ impl Model {
             Notice::of_neighbors(neighbors, self.n_rows),
             self.calibration().and_then(Calibration::shortfall),
         ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 
     /// Notes that are saved with the model and never affect a prediction.
