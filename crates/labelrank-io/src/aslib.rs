@@ -9,12 +9,13 @@ use crate::cases::{Input, Part};
 use crate::error::refuse;
 use crate::features::Repeats;
 use crate::ranking::Vocabulary;
-use crate::table::{Hints, Table};
+use crate::table::{Hints, Row, Table};
 use crate::target::{Failures, Long, Measure, Target};
 use crate::wording::{listed, quoted};
 use crate::{Error, ReadOptions, Result};
 
 const ID: &str = "instance_id";
+const REPETITION: &str = "repetition";
 const DESCRIPTION: &str = "description.txt";
 const RUNS: &str = "algorithm_runs.arff";
 const FEATURES: &str = "feature_values.arff";
@@ -51,8 +52,7 @@ pub fn open(folder: &Path, options: &ReadOptions) -> Result<(Input, Box<dyn Targ
 
     let mut parts = vec![runs, features(folder, &mut options)?];
     if folder.join(FOLDS).exists() {
-        // Of several repetitions of the cross-validation, the first is used.
-        parts.push(part(&folder.join(FOLDS), &options, Repeats::KeepFirst, false)?);
+        parts.push(folds(&folder.join(FOLDS), &options)?);
         // Groups must stay together, which the scenario's own folds do not promise.
         if options.group.is_none() {
             options.fold_column.get_or_insert_with(|| "fold".to_owned());
@@ -81,13 +81,28 @@ fn part(path: &Path, options: &ReadOptions, repeats: Repeats, has_features: bool
     Ok(Part { table, id, repeats, has_features })
 }
 
+/// The folds of the cross-validation's first repetition, wherever the file lists it.
+fn folds(path: &Path, options: &ReadOptions) -> Result<Part> {
+    let open = || part(path, options, Repeats::KeepFirst, false);
+    let (mut all, mut first) = (open()?.table, open()?);
+    let Some(index) = all.find(REPETITION)? else { return Ok(first) };
+    let (mut row, mut least) = (Row::default(), f64::INFINITY);
+    while all.read(&mut row)? {
+        least = least.min(row.cell(index).parse().unwrap_or(f64::INFINITY));
+    }
+    if least.is_finite() {
+        first.table.keep_rows_with(index, least);
+    }
+    Ok(first)
+}
+
 fn features(folder: &Path, options: &mut ReadOptions) -> Result<Part> {
     if let Some(path) = &options.features {
         return Part::features(path, options, &Hints::new([ID]));
     }
     require(folder, FEATURES)?;
     let part = part(&folder.join(FEATURES), options, Repeats::Average, true)?;
-    options.ignore.extend(part.table.find("repetition")?.map(|_| "repetition".to_owned()));
+    options.ignore.extend(part.table.find(REPETITION)?.map(|_| REPETITION.to_owned()));
     Ok(part)
 }
 
@@ -101,7 +116,7 @@ struct Performance {
 impl Performance {
     fn read(path: &Path, options: &ReadOptions) -> Result<Self> {
         let text = std::fs::read(path)?;
-        let text = String::from_utf8_lossy(&text);
+        let text = quote_unknowns(&String::from_utf8_lossy(&text));
         let documents =
             YamlLoader::load_from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
                 Error::new(format!("invalid YAML: {}", error.info()))
@@ -148,6 +163,18 @@ impl Performance {
         let penalty = cutoff.filter(|_| is_time).map(|cutoff| PENALTY_FACTOR * cutoff);
         Ok(Self { name, direction, penalty })
     }
+}
+
+/// Scenarios write `key: ?` for what is unknown, which YAML allows only in quotes.
+fn quote_unknowns(text: &str) -> String {
+    let quote = |line: &str| {
+        let bare = line.split(" #").next().unwrap_or(line).trim_end();
+        match bare.strip_suffix('?').filter(|key| key.trim_end().ends_with(':')) {
+            Some(key) => format!("{key} '?'\n"),
+            None => format!("{line}\n"),
+        }
+    };
+    text.lines().map(quote).collect()
 }
 
 /// A list's items, or a lone value, as text.

@@ -137,14 +137,8 @@ impl Columns {
         let mut names = Row::default();
         self.columns.iter().for_each(|(name, _)| names.push(name));
         let declared = self.columns.iter().map(|(_, values)| values.declared()).collect();
-        Source {
-            rows: Box::new(Cursor { table: self.clone(), n_read: 0 }),
-            name: self.name.clone(),
-            delimiter: None,
-            declared: Some((names, declared)),
-            has_records: true,
-            notice: None,
-        }
+        let rows = Cursor { table: self.clone(), n_read: 0 };
+        Source { name: self.name.clone(), ..Source::records(rows, names, declared) }
     }
 }
 

@@ -12,16 +12,23 @@ use crate::{Decimal, Error, Result};
 const MAX_TITLE_ROWS: usize = 50;
 
 /// What a table is expected to be like.
+#[derive(Clone)]
 pub struct Hints {
     /// Names in the header.
     names: HashSet<String>,
     /// The training table's decimal mark, for a table too short to show its own.
     pub decimal: Option<Decimal>,
+    /// Whether only the expected columns are read, and each row is forgotten once it is used.
+    pub streams: bool,
 }
 
 impl Hints {
     pub fn new<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
-        Self { names: names.into_iter().map(text::fold).collect(), decimal: None }
+        Self { names: names.into_iter().map(text::fold).collect(), decimal: None, streams: false }
+    }
+
+    pub(super) fn expects(&self, name: &str) -> bool {
+        self.names.contains(&text::fold(name))
     }
 
     pub(super) fn count_in(&self, row: &Row) -> usize {

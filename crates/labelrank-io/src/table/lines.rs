@@ -1,59 +1,32 @@
 //! Bytes as numbered lines of Unicode text.
 
 use std::collections::VecDeque;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead};
 
-use encoding_rs::Encoding;
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
+use super::stream::{Text, content_fault};
+use crate::Result;
 use crate::error::refuse;
-use crate::limits::MAX_ROW_BYTES;
-use crate::wording::quoted;
-use crate::{Error, Result};
+use crate::limits::{MAX_EMPTY_LINES, MAX_ROW_BYTES};
 
 pub struct Lines {
-    input: Box<dyn BufRead + Send>,
-    /// The decoder marks invalid bytes with U+FFFD, which is then an error.
-    is_transcoded: bool,
+    text: Text,
     after_return: bool,
     bytes: Vec<u8>,
     peeked: VecDeque<String>,
     number: u64,
+    /// The empty lines since the last one with text.
+    n_empty: usize,
 }
 
 impl Lines {
-    /// Reads UTF-8, the encoding of a byte-order mark in `start`, or else the one named.
-    pub fn new(
-        input: impl Read + Send + 'static,
-        start: &[u8],
-        name: Option<&str>,
-    ) -> Result<Self> {
-        let named = name.map(|name| {
-            let known = |name: &str| Encoding::for_label_no_replacement(name.as_bytes());
-            known(name).or_else(|| known(&name.replace('-', ""))).ok_or_else(|| {
-                let name = quoted(name);
-                Error::new(format!("unknown --encoding {name}; try windows-1252 or shift_jis"))
-            })
-        });
-        let named = named.transpose()?;
-        let marked = Encoding::for_bom(start).map(|(encoding, _)| encoding);
-        let encoding = marked.or(named).filter(|&encoding| encoding != encoding_rs::UTF_8);
-        let decoded = DecodeReaderBytesBuilder::new()
-            .encoding(encoding)
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(input);
-        Ok(Self::over(BufReader::with_capacity(1 << 16, decoded), encoding.is_some()))
-    }
-
-    fn over(input: impl BufRead + Send + 'static, is_transcoded: bool) -> Self {
+    pub fn new(text: Text) -> Self {
         Self {
-            input: Box::new(input),
-            is_transcoded,
+            text,
             after_return: false,
             bytes: Vec::new(),
             peeked: VecDeque::new(),
             number: 0,
+            n_empty: 0,
         }
     }
 
@@ -75,7 +48,10 @@ impl Lines {
             bytes += line.len();
             self.peeked.push_back(line);
         }
-        Ok(Self { peeked: self.peeked.clone(), ..Self::over(std::io::empty(), false) })
+        Ok(Self {
+            peeked: self.peeked.clone(),
+            ..Self::new(Text { input: Box::new(io::empty()), is_transcoded: false })
+        })
     }
 
     /// Overwrites `line` with the next one, without its end, or returns false.
@@ -96,40 +72,28 @@ impl Lines {
         if !self.fetch_bytes(number)? {
             return Ok(false);
         }
-        // UTF-16 without a byte-order mark is valid UTF-8 with a NUL beside every letter.
-        let is_binary = number == 1 && self.bytes.iter().filter(|&&byte| byte == 0).count() > 1;
-        match std::str::from_utf8(&self.bytes) {
-            Ok(text) if !(is_binary || self.is_transcoded && text.contains('\u{fffd}')) => {
-                text.clone_into(line);
-                Ok(true)
-            }
-            _ => {
-                let expected = if self.is_transcoded { "valid in its encoding" } else { "UTF-8" };
-                let example = if is_binary { "utf-16le" } else { "windows-1252" };
-                let cause = format!(
-                    "the text is not {expected}; save it as UTF-8, or name its encoding, as in \
-                     --encoding {example}"
-                );
-                Err(Error::new(cause).at_line(number))
-            }
-        }
+        self.n_empty = if self.bytes.is_empty() { self.n_empty + 1 } else { 0 };
+        check_empty_lines(self.n_empty).map_err(|error| error.at_line(number))?;
+        let text = self.text.check(&self.bytes, number == 1);
+        text.map_err(|error| error.at_line(number))?.clone_into(line);
+        Ok(true)
     }
 
     /// Takes the bytes up to LF, CR or CR LF.
     fn fetch_bytes(&mut self, number: u64) -> Result<bool> {
         self.bytes.clear();
         loop {
-            let buffer = self.input.fill_buf()?;
+            let buffer = self.text.input.fill_buf().map_err(content_fault)?;
             let Some(&first) = buffer.first() else { return Ok(!self.bytes.is_empty()) };
             if std::mem::take(&mut self.after_return) && first == b'\n' {
-                self.input.consume(1);
+                self.text.input.consume(1);
                 continue;
             }
             let end = memchr::memchr2(b'\n', b'\r', buffer);
             let taken = end.unwrap_or(buffer.len());
             self.bytes.extend_from_slice(&buffer[..taken]);
             self.after_return = buffer.get(taken) == Some(&b'\r');
-            self.input.consume(taken + usize::from(end.is_some()));
+            self.text.input.consume(taken + usize::from(end.is_some()));
             check_length(self.bytes.len()).map_err(|error| error.at_line(number))?;
             if end.is_some() {
                 return Ok(true);
@@ -141,6 +105,13 @@ impl Lines {
 pub fn check_length(bytes: usize) -> Result<()> {
     if bytes > MAX_ROW_BYTES {
         refuse!("the row is past the limit of {} MiB; is a quote left open?", MAX_ROW_BYTES >> 20);
+    }
+    Ok(())
+}
+
+pub fn check_empty_lines(count: usize) -> Result<()> {
+    if count > MAX_EMPTY_LINES {
+        refuse!("the run of empty lines is past the limit of {MAX_EMPTY_LINES}");
     }
     Ok(())
 }

@@ -1,13 +1,15 @@
 //! One row of cells, each as text or with the type that its source gives it.
 
 use std::cell::OnceCell;
+use std::collections::VecDeque;
 
-use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::{SignedDuration, Timestamp};
 
 use crate::Result;
 use crate::cell::text;
 
-pub(super) const SECONDS_PER_DAY: f64 = 86_400.0;
+const SECONDS_PER_DAY: f64 = 86_400.0;
 
 /// What a source holds in one place. Only `Text` is left to be interpreted.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +52,8 @@ enum Type {
 pub struct Row {
     /// The line on which the row starts, or its number if the source has no lines; from 1.
     pub line: u64,
+    /// The row's own weight, which only ARFF has. It is finite and not negative.
+    pub weight: Option<f64>,
     pub(super) text: String,
     pub(super) ends: Vec<usize>,
     /// Up to the last cell that is not `Text`, so empty for CSV. Few typed cells are ever
@@ -60,6 +64,7 @@ pub struct Row {
 impl Row {
     pub(super) fn start(&mut self, line: u64) {
         self.line = line;
+        self.weight = None;
         self.text.clear();
         self.ends.clear();
         self.types.clear();
@@ -177,6 +182,22 @@ impl Type {
     }
 }
 
+/// A span in days, the unit of dates and of times of day.
+pub(super) fn days(span: SignedDuration) -> f64 {
+    span.as_secs_f64() / SECONDS_PER_DAY
+}
+
+/// The value of [`Cell::Date`] for a moment.
+pub(super) fn days_since_epoch(moment: DateTime) -> f64 {
+    days(moment.duration_since(DateTime::constant(1970, 1, 1, 0, 0, 0, 0)))
+}
+
+/// A list of names, best first, as a ranking. The quotes keep each name whole.
+pub(super) fn ranking_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let quoted = names.into_iter().map(|name| format!("\"{}\"", name.replace('"', "\"\"")));
+    quoted.collect::<Vec<_>>().join(">")
+}
+
 /// `2024-01-31`, with the time to the millisecond unless it is midnight.
 fn spell_date(days: f64) -> String {
     let milliseconds = (days * SECONDS_PER_DAY * 1e3).round() as i64;
@@ -191,22 +212,40 @@ pub trait RowSource: Send {
     fn read(&mut self, row: &mut Row) -> Result<bool>;
 }
 
-/// Reads the first rows: the evidence for the header and the columns' kinds.
-pub fn sample(source: &mut dyn RowSource, max_rows: usize, keeps_blanks: bool) -> Result<Vec<Row>> {
-    const MAX_BYTES: usize = 1 << 20;
-    const MIN_ROWS: usize = 4;
-    let (mut rows, mut row) = (Vec::new(), Row::default());
-    let (mut n_counted, mut bytes) = (0, 0);
-    while n_counted < max_rows
-        && (bytes < MAX_BYTES || n_counted < MIN_ROWS)
-        && source.read(&mut row)?
-    {
-        bytes += row.text.len() + row.width();
-        let counts = keeps_blanks || !row.is_blank();
-        n_counted += usize::from(counts);
-        if counts || bytes < MAX_BYTES {
-            rows.push(row.clone());
+/// A source whose first rows are read ahead: the evidence for the header and the columns' kinds.
+pub struct Rows {
+    pub ahead: VecDeque<Row>,
+    rest: Box<dyn RowSource>,
+}
+
+impl Rows {
+    pub fn new(
+        mut rest: Box<dyn RowSource>,
+        max_rows: usize,
+        blanks_are_data: bool,
+    ) -> Result<Self> {
+        const MAX_BYTES: usize = 1 << 20;
+        const MIN_ROWS: usize = 4;
+        let (mut ahead, mut row) = (VecDeque::new(), Row::default());
+        let (mut n_data, mut bytes) = (0, 0);
+        while n_data < max_rows
+            && (bytes < MAX_BYTES || n_data < MIN_ROWS)
+            && rest.read(&mut row)?
+        {
+            bytes += row.text.len() + row.width();
+            let is_data = blanks_are_data || !row.is_blank();
+            n_data += usize::from(is_data);
+            if is_data || bytes < MAX_BYTES {
+                ahead.push_back(row.clone());
+            }
         }
+        Ok(Self { ahead, rest })
     }
-    Ok(rows)
+
+    /// Overwrites `row` with the next one, or returns false at the end.
+    pub fn read(&mut self, row: &mut Row) -> Result<bool> {
+        let Some(next) = self.ahead.pop_front() else { return self.rest.read(row) };
+        *row = next;
+        Ok(true)
+    }
 }

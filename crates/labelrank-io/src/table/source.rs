@@ -1,26 +1,26 @@
 //! Opening a file in whichever format its content shows.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::path::Path;
 
-use super::arff::{self, Arff};
 use super::delimited::Delimited;
 use super::lines::Lines;
 use super::row::{Row, RowSource};
-use super::{Declared, Hints, workbook};
+use super::stream::{GZIP_SIGNATURE, Stream, Text, content_fault};
+use super::{Declared, Hints, arff, json, parquet, workbook};
 use crate::error::refuse;
 use crate::wording::quoted;
 use crate::{ReadOptions, Result};
 
 const WORKBOOK_SIGNATURES: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
-const JSON: &str = "JSON; save the table as CSV";
-const OTHER_SIGNATURES: [(&[u8], &str); 6] = [
-    (b"\x1f\x8b", "compressed with gzip; unpack it, or pipe it in and give - as the file"),
-    (b"PAR1\x15", "Parquet; save it as CSV, or use the Python package"),
-    (b"{\"", JSON),
-    (b"[{\"", JSON),
-    (b"[\n{\"", JSON),
+const OTHER_SIGNATURES: [(&[u8], &str); 7] = [
+    (GZIP_SIGNATURE, "compressed with gzip twice; unpack it"),
+    (b"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it, or use gzip"),
+    (b"\xfd7zXZ\0", "compressed with xz; unpack it, or use gzip"),
+    (b"BZh91AY&SY", "compressed with bzip2; unpack it, or use gzip"),
+    (b"ARROW1\0", "Arrow or Feather; save it as Parquet"),
+    (b"PARE\x15", "encrypted Parquet; save it without encryption"),
     (b"%PDF-", "a PDF; save the table as CSV"),
 ];
 
@@ -32,8 +32,8 @@ pub struct Source {
     pub delimiter: Option<u8>,
     /// The header, if the format declares it.
     pub declared: Option<(Row, Vec<Declared>)>,
-    /// Whether the rows are records that a program wrote: each is a case, and none has a line.
-    pub has_records: bool,
+    /// Whether rows are known by their number, for want of a line.
+    pub counts_rows: bool,
     pub notice: Option<String>,
 }
 
@@ -42,48 +42,95 @@ pub fn display_name(path: &Path) -> String {
 }
 
 impl Source {
-    pub fn open(path: &Path, options: &ReadOptions, hints: &Hints) -> Result<Self> {
-        let mut input: Box<dyn Read + Send> = match path == Path::new("-") {
-            true => Box::new(io::stdin()),
-            false => Box::new(File::open(path)?),
-        };
-        let mut start = Vec::new();
-        input.by_ref().take(8).read_to_end(&mut start)?;
-        let source = |rows| Self {
-            rows,
-            name: display_name(path),
+    /// Rows among which the header is yet to be found.
+    fn grid(rows: impl RowSource + 'static) -> Self {
+        Self {
+            rows: Box::new(rows),
+            name: String::new(),
             delimiter: None,
             declared: None,
-            has_records: false,
+            counts_rows: false,
             notice: None,
-        };
+        }
+    }
 
-        if WORKBOOK_SIGNATURES.iter().any(|signature| start.starts_with(signature)) {
-            input.read_to_end(&mut start)?;
-            let chosen = workbook::open(&start, options.sheet.as_deref(), hints)?;
-            let name = format!("{}, sheet {}", display_name(path), quoted(&chosen.name));
-            return Ok(Self { name, notice: chosen.notice, ..source(Box::new(chosen.sheet)) });
+    /// Rows that are all data, with a cell for each name.
+    pub fn records(rows: impl RowSource + 'static, names: Row, declared: Vec<Declared>) -> Self {
+        Self { declared: Some((names, declared)), counts_rows: true, ..Self::grid(rows) }
+    }
+
+    pub fn open(path: &Path, options: &ReadOptions, hints: &Hints) -> Result<Self> {
+        let name = display_name(path);
+        let (stream, file) = match path == Path::new("-") {
+            true => (Stream::new(io::stdin())?, None),
+            false => {
+                let file = File::open(path)?;
+                let seekable = file.metadata()?.is_file().then(|| file.try_clone()).transpose()?;
+                (Stream::new(file)?, seekable)
+            }
+        };
+        if is_workbook(&stream.start) {
+            let Stream { start: mut bytes, mut rest } = stream;
+            rest.read_to_end(&mut bytes)?;
+            let chosen = workbook::open(&bytes, options.sheet.as_deref(), hints)?;
+            let name = format!("{name}, sheet {}", quoted(&chosen.name));
+            return Ok(Self { name, notice: chosen.notice, ..Self::grid(chosen.sheet) });
         }
-        if let Some((_, kind)) = OTHER_SIGNATURES.iter().find(|(bytes, _)| start.starts_with(bytes))
-        {
-            refuse!("the file is {kind}");
-        }
-        if labelrank::Model::is_model_file(&start) {
-            refuse!("the file is a labelrank model, where a table was expected");
-        }
-        let whole = io::Cursor::new(start.clone()).chain(input);
-        let mut lines = Lines::new(whole, &start, options.encoding.as_deref())?;
+        let source = match parquet::is_parquet(&stream.start) {
+            true => parquet::open(file.map_or_else(|| spool(stream.whole()), Ok)?, hints)?,
+            false => Self::open_text(stream.unpacked()?, file, options, hints)?,
+        };
         let notice =
             options.sheet.as_ref().map(|_| "not a workbook, so it has no sheets".to_owned());
-        if arff::is_arff(lines.preview()?)? {
-            let (rows, names, declared) = Arff::open(lines)?;
-            return Ok(Self {
-                declared: Some((names, declared)),
-                notice,
-                ..source(Box::new(rows))
+        Ok(Self { name, notice, ..source })
+    }
+
+    /// `file` is where the stream comes from, if it can be read again.
+    fn open_text(
+        stream: Stream,
+        file: Option<File>,
+        options: &ReadOptions,
+        hints: &Hints,
+    ) -> Result<Self> {
+        refuse_other_formats(&stream.start)?;
+        let encoding = options.encoding.as_deref();
+        let (text, start) = Text::decode(stream, encoding)?;
+        if json::is_json(&start) {
+            let Some(mut file) = file else { return json::open_pipe(text, hints) };
+            return json::open(text, move || {
+                file.rewind()?;
+                Ok(Text::decode(Stream::new(file)?.unpacked()?, encoding)?.0)
             });
         }
+        let mut lines = Lines::new(text);
+        if arff::is_arff(lines.preview()?)? {
+            return arff::open(lines);
+        }
         let rows = Delimited::open(lines, hints)?;
-        Ok(Self { delimiter: Some(rows.delimiter()), notice, ..source(Box::new(rows)) })
+        Ok(Self { delimiter: Some(rows.delimiter()), ..Self::grid(rows) })
     }
+}
+
+fn is_workbook(start: &[u8]) -> bool {
+    WORKBOOK_SIGNATURES.iter().any(|signature| start.starts_with(signature))
+}
+
+fn refuse_other_formats(start: &[u8]) -> Result<()> {
+    if is_workbook(start) || parquet::is_parquet(start) {
+        refuse!("the file is a workbook or Parquet inside gzip; unpack it");
+    }
+    if let Some((_, kind)) = OTHER_SIGNATURES.iter().find(|(bytes, _)| start.starts_with(bytes)) {
+        refuse!("the file is {kind}");
+    }
+    if labelrank::Model::is_model_file(start) {
+        refuse!("the file is a labelrank model, where a table was expected");
+    }
+    Ok(())
+}
+
+/// A pipe's bytes in a temporary file, which has no name and so goes when it is closed.
+fn spool(mut input: impl Read) -> Result<File> {
+    let mut file = tempfile::tempfile()?;
+    io::copy(&mut input, &mut file).map_err(content_fault)?;
+    Ok(file)
 }

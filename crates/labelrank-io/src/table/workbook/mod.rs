@@ -1,16 +1,17 @@
 //! Excel and OpenDocument workbooks.
 
+mod entry;
+mod ods;
+
 use std::collections::{BTreeMap, BTreeSet, btree_map};
 use std::io::Cursor;
 use std::iter::Peekable;
 
-use calamine::{
-    Cell, Data, DataRef, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError, XlsOptions,
-};
+use calamine::{Data, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError, XlsOptions};
 
+use self::entry::Entry;
 use super::header::{self, Hints};
-use super::ods;
-use super::row::{self, Row, RowSource};
+use super::row::{Cell, Row, RowSource, Rows};
 use crate::cell::text;
 use crate::error::refuse;
 use crate::limits::{self, MAX_SHEET_CELLS};
@@ -18,14 +19,19 @@ use crate::memory::{self, Meter, reserve};
 use crate::wording::{listed, quoted};
 use crate::{Error, Result};
 
-type Book<'a> = Sheets<Cursor<&'a [u8]>>;
 /// The filled cells by row and column. A stray cell far away costs no more than any other.
-type Cells = BTreeMap<(u32, u32), Box<str>>;
+type Cells = BTreeMap<(u32, u32), Entry>;
+
+struct Book<'a> {
+    sheets: Sheets<Cursor<&'a [u8]>>,
+    /// The cells of an ods file that show percentages, which calamine does not tell.
+    percentages: Vec<ods::Block>,
+}
 
 /// One sheet's rows, without the columns that are wholly empty.
 pub struct Sheet {
     columns: Vec<u32>,
-    cells: Peekable<btree_map::IntoIter<(u32, u32), Box<str>>>,
+    cells: Peekable<btree_map::IntoIter<(u32, u32), Entry>>,
 }
 
 /// The sheet that was read, its name, and a notice if it was one of several.
@@ -38,7 +44,7 @@ pub struct Chosen {
 /// Opens the sheet `wanted`, or else the first visible one with the most expected columns.
 pub fn open(bytes: &[u8], wanted: Option<&str>, hints: &Hints) -> Result<Chosen> {
     let mut book = open_book(bytes)?;
-    let names = book.sheet_names();
+    let names = book.sheets.sheet_names();
     if let Some(wanted) = wanted {
         let by_number = || names.get(wanted.parse::<usize>().ok()?.checked_sub(1)?);
         let by_name = || names.iter().find(|name| text::fold(name) == text::fold(wanted));
@@ -53,7 +59,7 @@ pub fn open(bytes: &[u8], wanted: Option<&str>, hints: &Hints) -> Result<Chosen>
 
     let mut filled = Vec::new();
     let mut best: Option<((usize, bool), String, Cells)> = None;
-    for sheet in book.sheets_metadata().to_vec() {
+    for sheet in book.sheets.sheets_metadata().to_vec() {
         if sheet.visible != SheetVisible::Visible || sheet.typ != SheetType::WorkSheet {
             continue;
         }
@@ -78,23 +84,25 @@ fn open_book(bytes: &[u8]) -> Result<Book<'_>> {
              {MAX_SHEET_CELLS}; delete any stray cell far from the table, or save it as CSV"
         ))
     };
-    if let Some(n_cells) = ods::n_spanned_cells(bytes) {
+    if let Some(ods::Survey { n_cells, percentages }) = ods::survey(bytes) {
         if n_cells > MAX_SHEET_CELLS {
             return Err(too_large(n_cells));
         }
         // A grid of values and one of formulas, which grow by doubling.
         memory::require(n_cells * 2 * size_of::<(Data, String)>())?;
-        return Ods::new(Cursor::new(bytes)).map(Sheets::Ods).map_err(damaged);
+        let sheets = Sheets::Ods(Ods::new(Cursor::new(bytes)).map_err(damaged)?);
+        return Ok(Book { sheets, percentages });
     }
     let mut options = XlsOptions::default();
     options.max_cells = MAX_SHEET_CELLS;
-    match Xls::new_with_options(Cursor::new(bytes), options) {
+    let sheets = match Xls::new_with_options(Cursor::new(bytes), options) {
         Ok(book) => Ok(Sheets::Xls(book)),
         Err(XlsError::CellLimitExceeded { requested, .. }) => Err(too_large(requested)),
         Err(_) => calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| {
             Error::new("the file is an archive, or a workbook that is damaged or has a password")
         }),
-    }
+    };
+    Ok(Book { sheets: sheets?, percentages: Vec::new() })
 }
 
 fn damaged(error: impl std::fmt::Display) -> Error {
@@ -107,16 +115,26 @@ fn fit(cells: &Cells, hints: &Hints) -> Result<Option<(usize, bool)>> {
     let top = cells.keys().next().map_or(0, |&(row, _)| row);
     let start = cells.range(..(top.saturating_add(ROWS as u32), 0));
     let start = start.map(|(&place, cell)| (place, cell.clone())).collect();
-    let rows = row::sample(&mut Sheet::new(start), ROWS, false)?;
+    let rows = Vec::from(Rows::new(Box::new(Sheet::new(start)), ROWS, false)?.ahead);
     Ok(header::locate(&rows, hints).map(|at| (hints.count_in(&rows[at]), rows[at].n_filled() > 1)))
 }
 
 fn load(book: &mut Book, name: &str) -> Result<Cells> {
     let mut filling = Filling::default();
-    match book {
+    match &mut book.sheets {
         Sheets::Xlsx(book) => {
             let mut reader = book.worksheet_cells_reader(name).map_err(damaged)?;
-            filling.stream(|| reader.next_cell().map_err(damaged))?;
+            let formats = reader.styles().iter().map(|style| style.number_format.as_ref());
+            let shows_percent: Vec<bool> = formats
+                .map(|format| format.is_some_and(|format| entry::is_percent(&format.format_code)))
+                .collect();
+            while let Some((cell, style)) = reader.next_cell_with_style_id().map_err(damaged)? {
+                let mut entry = Entry::new(cell.get_value().clone().into());
+                if shows_percent.get(style) == Some(&true) {
+                    entry.show_as_percent();
+                }
+                filling.insert(cell.get_position(), entry)?;
+            }
             drop(reader);
             // A cell merged down several rows, such as an id, belongs to each of them.
             let mut rows: Vec<u32> = Vec::new();
@@ -128,19 +146,27 @@ fn load(book: &mut Book, name: &str) -> Result<Cells> {
                 let Some(cell) = filling.cells.get(&region.start).cloned() else { continue };
                 let below = &rows[rows.partition_point(|&row| row < top)..];
                 for &row in below.iter().take_while(|&&row| row <= bottom) {
-                    filling.insert((row, column), &cell)?;
+                    filling.insert((row, column), cell.clone())?;
                 }
             }
         }
         Sheets::Xlsb(book) => {
             let mut reader = book.worksheet_cells_reader(name).map_err(damaged)?;
-            filling.stream(|| reader.next_cell().map_err(damaged))?;
+            while let Some(cell) = reader.next_cell().map_err(damaged)? {
+                filling.insert(cell.get_position(), Entry::new(cell.get_value().clone().into()))?;
+            }
         }
-        _ => {
-            let range = book.worksheet_range(name).map_err(damaged)?;
+        sheets => {
+            let range = sheets.worksheet_range(name).map_err(damaged)?;
             let (top, left) = range.start().unwrap_or_default();
             for (row, column, data) in range.used_cells() {
-                filling.insert((top + row as u32, left + column as u32), &as_text(data))?;
+                filling
+                    .insert((top + row as u32, left + column as u32), Entry::new(data.clone()))?;
+            }
+            let sheet = sheets.sheet_names().iter().position(|other| other == name);
+            let blocks = book.percentages.iter().filter(|block| Some(block.sheet) == sheet);
+            for place in blocks.flat_map(ods::Block::places) {
+                filling.cells.entry(place).and_modify(Entry::show_as_percent);
             }
         }
     }
@@ -155,36 +181,12 @@ struct Filling {
 }
 
 impl Filling {
-    fn stream<'a>(
-        &mut self,
-        mut next: impl FnMut() -> Result<Option<Cell<DataRef<'a>>>>,
-    ) -> Result<()> {
-        while let Some(cell) = next()? {
-            self.insert(cell.get_position(), &as_text(&cell.get_value().clone().into()))?;
-        }
-        Ok(())
-    }
-
-    fn insert(&mut self, place: (u32, u32), cell: &str) -> Result<()> {
-        if !text::trim(cell).is_empty() {
-            self.meter.count(2, cell.len())?;
-            self.cells.insert(place, cell.into());
+    fn insert(&mut self, place: (u32, u32), entry: Entry) -> Result<()> {
+        if entry.is_filled() {
+            self.meter.count(2, entry.n_bytes())?;
+            self.cells.insert(place, entry);
         }
         Ok(limits::check("cells in a sheet", self.cells.len(), MAX_SHEET_CELLS)?)
-    }
-}
-
-fn as_text(data: &Data) -> String {
-    match data {
-        // Less than a day is a time without a date, which stays a number.
-        Data::DateTime(moment) if moment.is_datetime() && moment.as_f64() >= 1.0 => {
-            let (year, month, day, hour, minute, second, _) = moment.to_ymd_hms_milli();
-            match (hour, minute, second) {
-                (0, 0, 0) => format!("{year:04}-{month:02}-{day:02}"),
-                _ => format!("{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}"),
-            }
-        }
-        other => other.to_string(),
     }
 }
 
@@ -202,8 +204,10 @@ impl RowSource for Sheet {
         let Some(&((index, _), _)) = self.cells.peek() else { return Ok(false) };
         row.start(u64::from(index) + 1);
         for &column in &self.columns {
-            let cell = self.cells.next_if(|(place, _)| *place == (index, column));
-            row.push(cell.as_ref().map_or("", |(_, cell)| cell));
+            match self.cells.next_if(|(place, _)| *place == (index, column)) {
+                Some((_, entry)) => entry.add_to(row),
+                None => row.push_value(Cell::Missing),
+            }
         }
         Ok(true)
     }

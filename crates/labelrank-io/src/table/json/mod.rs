@@ -1,0 +1,174 @@
+//! JSON Lines, and a JSON array of records.
+//!
+//! Any record may bring a new key, so the records are read twice: first for the keys, then for the
+//! cells. What a pipe gives in the first pass is kept in a temporary file.
+
+mod record;
+mod split;
+
+use std::collections::VecDeque;
+use std::io::{BufReader, BufWriter, Seek, Write};
+
+use foldhash::HashSet;
+use indexmap::IndexMap;
+
+use self::split::Splitter;
+use super::row::{Row, RowSource};
+use super::source::Source;
+use super::stream::Text;
+use super::{Hints, SAMPLE_ROWS, Value};
+use crate::error::refuse;
+use crate::memory::Meter;
+use crate::wording::quoted;
+use crate::{Error, Result, limits};
+
+/// Whether the text starts as JSON does, and not as a header such as `[id],x` does.
+pub fn is_json(start: &[u8]) -> bool {
+    let mut marks = start.iter().filter(|byte| !byte.is_ascii_whitespace());
+    matches!(
+        (marks.next(), marks.next()),
+        (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b'[' | b']' | b'"'))
+    )
+}
+
+/// Opens a text that `again` gives once more from its start.
+pub fn open(text: Text, again: impl FnOnce() -> Result<Text>) -> Result<Source> {
+    let (mut splitter, mut keys) = (Splitter::new(text), Keys::default());
+    while let Some((place, record)) = splitter.next()? {
+        keys.add(record, place).map_err(|error| error.at_line(place.line))?;
+    }
+    keys.into_source(Splitter::new(again()?), VecDeque::new(), None)
+}
+
+/// Opens a text that can be read only once.
+pub fn open_pipe(text: Text, hints: &Hints) -> Result<Source> {
+    let (mut splitter, mut keys) = (Splitter::new(text), Keys::default());
+    if hints.streams {
+        let (mut ahead, mut meter) = (VecDeque::new(), Meter::default());
+        let mut bytes = 0;
+        while ahead.len() < SAMPLE_ROWS
+            && bytes < limits::MAX_ROW_BYTES
+            && let Some((place, record)) = splitter.next()?
+        {
+            keys.add(record, place).map_err(|error| error.at_line(place.line))?;
+            meter.count(1, record.len())?;
+            bytes += record.len();
+            ahead.push_back((place, record.to_owned()));
+        }
+        return keys.into_source(splitter, ahead, Some(hints.clone()));
+    }
+    let mut copy = BufWriter::new(tempfile::tempfile()?);
+    let mut line = 1;
+    while let Some((place, record)) = splitter.next()? {
+        keys.add(record, place).map_err(|error| error.at_line(place.line))?;
+        // Each record stays on its line, which messages name.
+        (line..place.line).try_for_each(|_| copy.write_all(b"\n"))?;
+        copy.write_all(record.as_bytes())?;
+        line = place.line + record.matches('\n').count() as u64;
+    }
+    let mut file = copy.into_inner().map_err(|error| error.into_error())?;
+    file.rewind()?;
+    let text = Text { input: Box::new(BufReader::new(file)), is_transcoded: false };
+    keys.into_source(Splitter::new(text), VecDeque::new(), None)
+}
+
+/// Where a record starts.
+#[derive(Clone, Copy)]
+struct Place {
+    line: u64,
+    /// Its number from 1, if an earlier record starts on the same line.
+    number: Option<u64>,
+}
+
+/// The keys in the order that they first occur, and whether each is ever more than null.
+#[derive(Default)]
+struct Keys {
+    names: IndexMap<String, bool, foldhash::fast::RandomState>,
+    shares_lines: bool,
+    meter: Meter,
+}
+
+impl Keys {
+    fn add(&mut self, record: &str, place: Place) -> Result<()> {
+        self.shares_lines |= place.number.is_some();
+        record::read(record, place, |key, value| {
+            let is_filled = value != Value::Missing;
+            match self.names.get_mut(key) {
+                Some(was_filled) => *was_filled |= is_filled,
+                None => {
+                    self.meter.count(2, key.len())?;
+                    self.names.insert(key.to_owned(), is_filled);
+                }
+            }
+            Ok(limits::check("columns", self.names.len(), limits::MAX_COLUMNS)?)
+        })
+    }
+
+    fn into_source(
+        self,
+        splitter: Splitter,
+        ahead: VecDeque<(Place, String)>,
+        hints: Option<Hints>,
+    ) -> Result<Source> {
+        // A null in place of an object is no column of its own.
+        let parents =
+            self.names.keys().flat_map(|key| key.match_indices('.').map(|(at, _)| &key[..at]));
+        let parents: HashSet<&str> = parents.collect();
+        let keys =
+            self.names.iter().filter(|&(key, &is_filled)| is_filled || !parents.contains(&**key));
+        let cells: Cells = keys.map(|(key, _)| (key.clone(), None)).collect();
+        if cells.is_empty() {
+            refuse!("the file is JSON, but has no record with a key");
+        }
+        let mut names = Row::default();
+        cells.keys().for_each(|key| names.push(key));
+        let counts_rows = self.shares_lines;
+        let rows = Json { splitter, ahead, cells, hints, counts_rows, n_read: 0 };
+        Ok(Source { counts_rows, ..Source::records(rows, names, Vec::new()) })
+    }
+}
+
+/// Each column's cell in the record that is being read.
+type Cells = IndexMap<String, Option<Value>, foldhash::fast::RandomState>;
+
+struct Json {
+    splitter: Splitter,
+    ahead: VecDeque<(Place, String)>,
+    cells: Cells,
+    /// What is wanted of a stream, whose keys are those of its first records.
+    hints: Option<Hints>,
+    counts_rows: bool,
+    n_read: u64,
+}
+
+impl RowSource for Json {
+    fn read(&mut self, row: &mut Row) -> Result<bool> {
+        let held = self.ahead.pop_front();
+        let (place, record) = match &held {
+            Some((place, record)) => (*place, record.as_str()),
+            None => match self.splitter.next()? {
+                Some(next) => next,
+                None => return Ok(false),
+            },
+        };
+        self.n_read += 1;
+        row.start(if self.counts_rows { self.n_read } else { place.line });
+        let is_wanted = |key: &str| self.hints.as_ref().is_none_or(|hints| hints.expects(key));
+        let read = record::read(record, place, |key, value| match self.cells.get_mut(key) {
+            Some(Some(_)) => Err(Error::new("the record has this key twice").in_column(key)),
+            Some(cell) => {
+                *cell = Some(value);
+                Ok(())
+            }
+            None if value != Value::Missing && is_wanted(key) => refuse!(
+                "the key {} is not in the first records; give it there too, as null, or give a \
+                 file in place of a pipe",
+                quoted(key)
+            ),
+            None => Ok(()),
+        });
+        read.map_err(|error| error.at_line(row.line))?;
+        self.cells.values_mut().for_each(|cell| cell.take().unwrap_or_default().add_to(row));
+        Ok(true)
+    }
+}

@@ -1,0 +1,144 @@
+//! Parquet, read a batch of rows at a time.
+
+mod chunk;
+mod guard;
+mod logical;
+mod schema;
+
+use std::fs::File;
+
+use parquet::file::reader::{FileReader, SerializedFileReader};
+
+use self::chunk::Chunk;
+use self::guard::{damaged, guarded};
+use self::schema::{Column, Content};
+use super::row::{Cell, Row, RowSource};
+use super::source::Source;
+use super::{Hints, OTHER_LIST};
+use crate::Result;
+use crate::error::refuse;
+use crate::limits::{self, MAX_COLUMNS, MAX_ROW_BYTES};
+
+/// About how many cells are decoded at once.
+const BATCH_CELLS: usize = 1 << 16;
+
+/// The signature is followed by a page's header or the metadata, and never by a column's name.
+pub fn is_parquet(start: &[u8]) -> bool {
+    start
+        .strip_prefix(b"PAR1")
+        .and_then(<[u8]>::first)
+        .is_some_and(|&byte| matches!(byte, 0..=8 | 14..=31))
+}
+
+pub fn open(file: File, hints: &Hints) -> Result<Source> {
+    let reader = guarded(|| SerializedFileReader::new(file))?;
+    let metadata = reader.metadata().file_metadata();
+    limits::check("columns", metadata.schema_descr().num_columns(), MAX_COLUMNS)?;
+    let mut sizes = reader.metadata().row_groups().iter().map(|group| group.num_rows());
+    let n_rows = sizes.try_fold(0_i64, |sum, size| sum.checked_add(size).filter(|_| size >= 0));
+    if n_rows != Some(metadata.num_rows()) {
+        return Err(damaged("its counts of rows differ"));
+    }
+    if !hints.streams {
+        let n_rows = usize::try_from(metadata.num_rows()).unwrap_or(usize::MAX);
+        limits::check("rows", n_rows, labelrank::limits::MAX_ROWS)?;
+    }
+    let columns = schema::columns(metadata);
+    if columns.is_empty() {
+        refuse!("the file has no columns");
+    }
+    let mut names = Row::default();
+    columns.iter().for_each(|column| names.push(&column.name));
+    let declared = columns.iter().map(Column::declared).collect();
+    let rows = Parquet {
+        reader,
+        columns,
+        chunks: Vec::new(),
+        next_group: 0,
+        left_in_group: 0,
+        left_in_batch: 0,
+        n_read: 0,
+    };
+    Ok(Source::records(rows, names, declared))
+}
+
+struct Parquet {
+    reader: SerializedFileReader<File>,
+    columns: Vec<Column>,
+    /// Each column's part of the current row group, if it is stored and can be read.
+    chunks: Vec<Option<Chunk>>,
+    next_group: usize,
+    /// The group's rows that are not decoded yet.
+    left_in_group: usize,
+    left_in_batch: usize,
+    n_read: u64,
+}
+
+impl Parquet {
+    fn open_group(&mut self) -> Result<()> {
+        let group = guarded(|| self.reader.get_row_group(self.next_group))?;
+        self.next_group += 1;
+        self.left_in_group = group.metadata().num_rows() as usize;
+        self.chunks.clear();
+        for column in &self.columns {
+            let chunk = match column.content {
+                Content::Leaf(index, logical) if self.left_in_group > 0 => {
+                    Chunk::open(&*group, index, logical)
+                        .map_err(|error| error.in_column(&column.name))?
+                }
+                _ => None,
+            };
+            self.chunks.push(chunk);
+        }
+        Ok(())
+    }
+
+    /// Returns false at the end of the file.
+    fn decode_batch(&mut self) -> Result<bool> {
+        while self.left_in_group == 0 {
+            if self.next_group == self.reader.num_row_groups() {
+                return Ok(false);
+            }
+            self.open_group()?;
+        }
+        let n_rows = (BATCH_CELLS / self.columns.len()).clamp(1, 1 << 10).min(self.left_in_group);
+        for (chunk, column) in self.chunks.iter_mut().zip(&self.columns) {
+            let decoded = chunk.as_mut().map_or(Ok(()), |chunk| chunk.decode(n_rows));
+            decoded.map_err(|error| error.in_column(&column.name))?;
+        }
+        self.left_in_group -= n_rows;
+        self.left_in_batch = n_rows;
+        Ok(true)
+    }
+}
+
+impl RowSource for Parquet {
+    fn read(&mut self, row: &mut Row) -> Result<bool> {
+        if self.left_in_batch == 0 && !self.decode_batch()? {
+            return Ok(false);
+        }
+        row.start(self.n_read + 1);
+        for (chunk, column) in self.chunks.iter_mut().zip(&self.columns) {
+            match (chunk, &column.content) {
+                (Some(chunk), _) => {
+                    let added = chunk.add_to(row).and_then(|()| check_size(row.text.len()));
+                    added.map_err(|error| error.at_line(row.line).in_column(&column.name))?;
+                }
+                (None, &Content::Range { start, step }) => {
+                    row.push_integer(start.wrapping_add(step.wrapping_mul(self.n_read as i64)));
+                }
+                (None, _) => row.push_value(Cell::Error(OTHER_LIST)),
+            }
+        }
+        self.n_read += 1;
+        self.left_in_batch -= 1;
+        Ok(true)
+    }
+}
+
+fn check_size(row_bytes: usize) -> Result<()> {
+    if row_bytes > MAX_ROW_BYTES {
+        refuse!("the row is past the limit of {} MiB", MAX_ROW_BYTES >> 20);
+    }
+    Ok(())
+}

@@ -1,0 +1,102 @@
+//! Parquet's tree of fields as a flat list of columns.
+
+use labelrank::ColumnKind;
+use parquet::basic::{ConvertedType, Repetition};
+use parquet::file::metadata::FileMetaData;
+use parquet::schema::types::{SchemaDescriptor, Type};
+use serde_json::Value;
+
+use super::logical::Logical;
+use crate::table::Declared;
+
+pub struct Column {
+    pub name: String,
+    pub content: Content,
+}
+
+pub enum Content {
+    /// The leaf with this index: values, or lists of strings.
+    Leaf(usize, Logical),
+    /// An index of pandas that the metadata alone describes.
+    Range { start: i64, step: i64 },
+    /// A map, or a list that is not of strings.
+    Nested,
+}
+
+impl Column {
+    pub fn declared(&self) -> Declared {
+        match self.content {
+            Content::Leaf(_, logical) => logical.kind().map_or(Declared::Nothing, Declared::Kind),
+            Content::Range { .. } => Declared::Kind(ColumnKind::Number),
+            Content::Nested => Declared::Nothing,
+        }
+    }
+}
+
+pub fn columns(metadata: &FileMetaData) -> Vec<Column> {
+    let mut walk = Walk { schema: metadata.schema_descr(), n_leaves: 0, columns: Vec::new() };
+    if metadata.schema().is_group() {
+        metadata.schema().get_fields().iter().for_each(|field| walk.visit(field, ""));
+    }
+    let pandas =
+        metadata.key_value_metadata().into_iter().flatten().find(|pair| pair.key == "pandas");
+    if let Some(Ok(pandas)) =
+        pandas.and_then(|pair| pair.value.as_deref()).map(serde_json::from_str)
+    {
+        apply_pandas_index(&pandas, &mut walk.columns);
+    }
+    walk.columns
+}
+
+struct Walk<'a> {
+    schema: &'a SchemaDescriptor,
+    /// The leaves before the current field, which are numbered in this order.
+    n_leaves: usize,
+    columns: Vec<Column>,
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, field: &Type, prefix: &str) {
+        let (name, info) = ([prefix, field.name()].concat(), field.get_basic_info());
+        let is_collection =
+            matches!(info.converted_type(), ConvertedType::LIST | ConvertedType::MAP)
+                || (info.has_repetition() && info.repetition() == Repetition::REPEATED);
+        if field.is_group() && !is_collection {
+            let prefix = name + ".";
+            return field.get_fields().iter().for_each(|field| self.visit(field, &prefix));
+        }
+        let index = self.n_leaves;
+        self.n_leaves += count_leaves(field);
+        let leaf = self.schema.columns().get(index).filter(|_| self.n_leaves == index + 1);
+        let content = match leaf.map(|leaf| (leaf.max_rep_level(), Logical::of(leaf))) {
+            Some((0, logical) | (1, logical @ Logical::String)) => Content::Leaf(index, logical),
+            _ => Content::Nested,
+        };
+        self.columns.push(Column { name, content });
+    }
+}
+
+fn count_leaves(field: &Type) -> usize {
+    if field.is_group() {
+        field.get_fields().iter().map(|field| count_leaves(field)).sum()
+    } else {
+        1
+    }
+}
+
+/// An index without a name gets none, as in a CSV file. One that is a named range gets a column.
+fn apply_pandas_index(pandas: &Value, columns: &mut Vec<Column>) {
+    for index in pandas["index_columns"].as_array().into_iter().flatten() {
+        if let Some(stored) = index.as_str().filter(|name| name.starts_with("__index_level_")) {
+            columns
+                .iter_mut()
+                .filter(|column| column.name == stored)
+                .for_each(|column| column.name.clear());
+        } else if let Some(name) = index["name"].as_str()
+            && let Some((start, step)) = index["start"].as_i64().zip(index["step"].as_i64())
+            && columns.iter().all(|column| column.name != name)
+        {
+            columns.push(Column { name: name.to_owned(), content: Content::Range { start, step } });
+        }
+    }
+}
