@@ -11,7 +11,7 @@ use crate::features::Repeats;
 use crate::ranking::Vocabulary;
 use crate::table::{Hints, Row, Table};
 use crate::target::{Failures, Long, Measure, Target};
-use crate::wording::{listed, quoted};
+use crate::wording::{listed, option, option_set_to, quoted};
 use crate::{Error, ReadOptions, Result};
 
 const ID: &str = "instance_id";
@@ -32,7 +32,11 @@ pub fn open(folder: &Path, options: &ReadOptions) -> Result<(Input, Box<dyn Targ
         || options.scores.len() > 1
         || !(options.ranks.is_empty() && options.order.is_empty())
     {
-        refuse!("an ASlib scenario has its own layout; only --scores MEASURE picks another target");
+        refuse!([
+            "an ASlib scenario has its own layout; only ",
+            option_set_to("scores", "MEASURE"),
+            " picks another target"
+        ]);
     }
     let path = folder.join(DESCRIPTION);
     let performance =
@@ -145,7 +149,12 @@ impl Performance {
         let name = value("performance_measures")?;
         let direction = match value("maximize")?.to_lowercase().as_str() {
             "true" | "yes" if options.lower_is_better => {
-                refuse!("the scenario maximises {}, against --lower-is-better", quoted(&name))
+                refuse!([
+                    "the scenario maximises ",
+                    quoted(&name),
+                    ", against ",
+                    option("lower_is_better")
+                ])
             }
             "true" | "yes" => Direction::HigherIsBetter,
             "false" | "no" => Direction::LowerIsBetter,

@@ -1,7 +1,8 @@
 //! Writing files.
 
-mod csv;
 mod file;
+mod parquet;
+mod table;
 
-pub use self::csv::{CsvWriter, RankingFormat};
 pub use file::{OutputFile, write_file};
+pub use table::{CsvWriter, RankingFormat, TableWriter};

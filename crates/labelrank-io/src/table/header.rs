@@ -5,7 +5,7 @@ use wildmatch::WildMatch;
 
 use super::row::Row;
 use crate::cell::text;
-use crate::wording::{listed, quoted};
+use crate::wording::{Phrase, listed, phrase, quoted};
 use crate::{Decimal, Error, Result};
 
 /// The most rows that may stand above the header.
@@ -141,9 +141,13 @@ impl Header {
     }
 
     /// The error for a column that is not there; `purpose` is such as "for --id".
-    pub fn lacks(&self, name: &str, purpose: &str) -> Error {
+    pub fn lacks(&self, name: &str, purpose: impl Into<Phrase>) -> Error {
         let (name, found) = (quoted(name), listed(&self.names));
-        Error::new(format!("there is no column {name} {purpose} (found: {found})"))
-            .at_line(self.line)
+        Error::new(phrase![
+            format!("there is no column {name} "),
+            purpose.into(),
+            format!(" (found: {found})")
+        ])
+        .at_line(self.line)
     }
 }

@@ -21,12 +21,15 @@ pub use columns::{Columns, Strings, Value, Values};
 pub use field::Field;
 pub use header::{Header, Hints};
 use labelrank::ColumnKind;
-use row::RowSource;
 pub use row::{Cell, Row};
 use source::Source;
 
+use self::row::Rows;
+use self::tidy::Tidier;
 use crate::cell::{Missing, Notation};
 use crate::memory::Meter;
+use crate::notice::Notice;
+use crate::wording::Phrase;
 use crate::{Decimal, Error, ReadOptions, Result, limits};
 
 /// How many rows are read ahead to learn how the columns are written.
@@ -57,7 +60,7 @@ pub struct Table {
     tidier: Option<Tidier>,
     /// A column, and the number that a row must have there to be read.
     filter: Option<(usize, f64)>,
-    notices: Vec<String>,
+    notices: Vec<Phrase>,
     meter: Meter,
 }
 
@@ -136,7 +139,7 @@ impl Table {
     }
 
     /// The column with this name; `purpose` is such as "for --id".
-    pub fn require(&self, name: &str, purpose: &str) -> Result<Field> {
+    pub fn require(&self, name: &str, purpose: impl Into<Phrase>) -> Result<Field> {
         let index = self.find(name)?.ok_or_else(|| self.lacks(name, purpose))?;
         Ok(self.field(index))
     }
@@ -145,7 +148,7 @@ impl Table {
         self.header.matching(pattern).map_err(|error| error.in_file(&self.name))
     }
 
-    pub fn lacks(&self, name: &str, purpose: &str) -> Error {
+    pub fn lacks(&self, name: &str, purpose: impl Into<Phrase>) -> Error {
         self.header.lacks(name, purpose).in_file(&self.name)
     }
 
@@ -185,8 +188,12 @@ impl Table {
     }
 
     /// What there is to say about the rows read, each notice with the file's name.
-    pub fn notices(&self) -> impl Iterator<Item = String> {
-        let skipped = self.tidier.iter().flat_map(Tidier::notices);
-        self.notices.iter().cloned().chain(skipped).map(|notice| format!("{}: {notice}", self.name))
+    pub fn notices(&self) -> impl Iterator<Item = Notice> {
+        let skipped = self.tidier.iter().flat_map(Tidier::notices).map(Phrase::from);
+        self.notices
+            .iter()
+            .cloned()
+            .chain(skipped)
+            .map(|words| Notice::File { file: self.name.clone(), words })
     }
 }

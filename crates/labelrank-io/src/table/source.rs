@@ -10,7 +10,7 @@ use super::row::{Row, RowSource};
 use super::stream::{GZIP_SIGNATURE, Stream, Text, content_fault};
 use super::{Declared, Hints, arff, json, parquet, workbook};
 use crate::error::refuse;
-use crate::wording::quoted;
+use crate::wording::{Phrase, quoted};
 use crate::{ReadOptions, Result};
 
 const WORKBOOK_SIGNATURES: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
@@ -34,7 +34,7 @@ pub struct Source {
     pub declared: Option<(Row, Vec<Declared>)>,
     /// Whether rows are known by their number, for want of a line.
     pub counts_rows: bool,
-    pub notice: Option<String>,
+    pub notice: Option<Phrase>,
 }
 
 pub fn display_name(path: &Path) -> String {
@@ -80,8 +80,7 @@ impl Source {
             true => parquet::open(file.map_or_else(|| spool(stream.whole()), Ok)?, hints)?,
             false => Self::open_text(stream.unpacked()?, file, options, hints)?,
         };
-        let notice =
-            options.sheet.as_ref().map(|_| "not a workbook, so it has no sheets".to_owned());
+        let notice = options.sheet.as_ref().map(|_| "not a workbook, so it has no sheets".into());
         Ok(Self { name, notice, ..source })
     }
 

@@ -7,7 +7,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
 use crate::error::refuse;
-use crate::wording::quoted;
+use crate::wording::{option, option_set_to, phrase, quoted};
 use crate::{Error, Result};
 
 pub const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b";
@@ -72,7 +72,13 @@ impl Text {
             let known = |name: &str| Encoding::for_label_no_replacement(name.as_bytes());
             known(name).or_else(|| known(&name.replace('-', ""))).ok_or_else(|| {
                 let name = quoted(name);
-                Error::new(format!("unknown --encoding {name}; try windows-1252 or shift_jis"))
+                Error::new(phrase![
+                    "unknown ",
+                    option("encoding"),
+                    " ",
+                    name,
+                    "; try windows-1252 or shift_jis"
+                ])
             })
         });
         let named = named.transpose()?;
@@ -99,10 +105,12 @@ impl Text {
             _ => {
                 let expected = if self.is_transcoded { "valid in its encoding" } else { "UTF-8" };
                 let example = if is_binary { "utf-16le" } else { "windows-1252" };
-                refuse!(
-                    "the text is not {expected}; save it as UTF-8, or name its encoding, as in \
-                     --encoding {example}"
-                )
+                refuse!([
+                    "the text is not ",
+                    expected,
+                    "; save it as UTF-8, or name its encoding, as in ",
+                    option_set_to("encoding", example)
+                ])
             }
         }
     }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::header::{self, Header, Hints};
 use super::row::{Row, Rows};
 use crate::error::refuse;
-use crate::wording::{Tally, counted, quoted};
+use crate::wording::{Phrase, Tally, counted, quoted};
 use crate::{Error, Result};
 
 const TOTALS: [&str; 4] = ["total", "total:", "totals", "grand total"];
@@ -16,7 +16,7 @@ const STATISTICS: [&str; 4] = ["average", "mean", "median", "sum"];
 pub fn take_header(
     rows: &mut VecDeque<Row>,
     hints: &Hints,
-    notices: &mut Vec<String>,
+    notices: &mut Vec<Phrase>,
 ) -> Result<Row> {
     let Some(at) = header::locate(rows.make_contiguous(), hints) else {
         refuse!("the file is empty")
@@ -25,12 +25,12 @@ pub fn take_header(
     let names = rows.pop_front().unwrap_or_default();
     if n_titles > 0 {
         let (line, titles) = (names.line, counted(n_titles, "row"));
-        notices.push(format!("took line {line} as the header and skipped {titles} above"));
+        notices.push(format!("took line {line} as the header and skipped {titles} above").into());
     }
     // Qualtrics puts the questions and then their import ids below the names.
     if rows.get(1).is_some_and(|row| row.cell(0).starts_with("{\"ImportId\":")) {
         rows.drain(..2);
-        notices.push("skipped the 2 rows of questions and import ids".to_owned());
+        notices.push("skipped the 2 rows of questions and import ids".into());
     }
     Ok(names)
 }

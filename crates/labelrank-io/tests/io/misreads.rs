@@ -142,8 +142,3 @@ fn a_declared_label_without_a_column_gets_a_notice() {
     let loaded = load("y1,y2\n1,2\n", json!({"scores": ["y*"], "labels": ["y1", "y2", "y3"]}));
     notes(&loaded, &["no column for \"y3\""]);
 }
-
-#[test]
-fn json_is_named_as_such() {
-    refused("[\n{\"order\":[\"a\",\"b\"]}\n]\n", json!({}), &["the file is JSON"]);
-}

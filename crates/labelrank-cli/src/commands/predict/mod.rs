@@ -1,7 +1,7 @@
 //! `labelrank predict`.
 
-mod csv;
 mod json;
+mod table;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use labelrank::internal::picks_notice;
 use labelrank::{Calibration, Labels, Model, Ranks, Runtime};
-use labelrank_io::internal::{RankingFormat, find_labels};
+use labelrank_io::internal::{RankingFormat, TableWriter, find_labels};
 use labelrank_io::{Batch, Queries};
 
 use crate::args::{Names, QueryArgs};
@@ -36,10 +36,10 @@ pub struct Predict {
     model: PathBuf,
     #[arg(help = super::DATA)]
     data: PathBuf,
-    /// Write to this file, and not to standard output
+    /// Write to this file, and not to standard output; a name that ends in .parquet gives Parquet
     #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
     output: PathBuf,
-    /// The form of the CSV
+    /// The form of the table
     #[arg(long, default_value = "ranking")]
     format: Format,
     /// Write JSON, with the order, the ranks and pairwise probabilities
@@ -98,13 +98,20 @@ impl Predict {
             let top = self.top.map_or(usize::MAX, NonZeroUsize::get);
             let has_confidence = has_all && model.calibration().is_some();
             let job = Job { model: &model, runtime, shown: shown.clone(), top, has_confidence };
-            match self.format {
-                _ if self.json => json::write(&job, &mut queries, &mut output),
-                Format::Ranking => {
-                    csv::write(&job, RankingFormat::Ranking, &mut queries, &mut output)
-                }
-                Format::Ranks => csv::write(&job, RankingFormat::Ranks, &mut queries, &mut output),
+            if self.json {
+                return json::write(&job, &mut queries, &mut output);
             }
+            let format = match self.format {
+                Format::Ranking => RankingFormat::Ranking,
+                Format::Ranks => RankingFormat::Ranks,
+            };
+            let writer = match self.output.extension() {
+                Some(ending) if ending.eq_ignore_ascii_case("parquet") => {
+                    TableWriter::parquet(&mut output)
+                }
+                _ => TableWriter::new(&mut output),
+            };
+            table::write(&job, format, &mut queries, writer)
         };
         // A bar would get in the way of rows on the terminal.
         let n_rows = if self.output.as_os_str() == "-" {

@@ -16,7 +16,7 @@ use crate::cell::text;
 use crate::error::refuse;
 use crate::limits::{self, MAX_SHEET_CELLS};
 use crate::memory::{self, Meter, reserve};
-use crate::wording::{listed, quoted};
+use crate::wording::{Phrase, listed, option, phrase, quoted};
 use crate::{Error, Result};
 
 /// The filled cells by row and column. A stray cell far away costs no more than any other.
@@ -38,7 +38,7 @@ pub struct Sheet {
 pub struct Chosen {
     pub sheet: Sheet,
     pub name: String,
-    pub notice: Option<String>,
+    pub notice: Option<Phrase>,
 }
 
 /// Opens the sheet `wanted`, or else the first visible one with the most expected columns.
@@ -71,8 +71,15 @@ pub fn open(bytes: &[u8], wanted: Option<&str>, hints: &Hints) -> Result<Chosen>
         }
     }
     let Some((_, name, cells)) = best else { refuse!("the workbook is empty") };
-    let notice = (filled.len() > 1)
-        .then(|| format!("the workbook has the sheets {}; --sheet picks another", listed(&filled)));
+    let notice = (filled.len() > 1).then(|| {
+        phrase![
+            "the workbook has the sheets ",
+            listed(&filled),
+            "; ",
+            option("sheet"),
+            " picks another"
+        ]
+    });
     Ok(Chosen { sheet: Sheet::new(cells), name, notice })
 }
 

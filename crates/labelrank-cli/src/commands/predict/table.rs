@@ -1,10 +1,10 @@
-//! Predictions as CSV.
+//! Predictions as CSV or Parquet.
 
 use std::io::Write;
 
 use anyhow::Result;
 use labelrank::Confidence;
-use labelrank_io::internal::{CsvWriter, RankingFormat};
+use labelrank_io::internal::{RankingFormat, TableWriter};
 use labelrank_io::{Queries, format_order};
 
 use super::Job;
@@ -14,19 +14,18 @@ pub fn write(
     job: &Job,
     format: RankingFormat,
     queries: &mut Queries,
-    output: impl Write,
+    mut writer: TableWriter<impl Write>,
 ) -> Result<usize> {
     let labels = job.model.labels();
-    let mut writer = CsvWriter::new(output);
     // A fault in a small table then leaves no header behind.
     let mut next = job.next_batch(queries, labels.count())?;
-    queries.id_column().map(|name| writer.cell(name)).transpose()?;
+    queries.id_columns().into_iter().try_for_each(|name| writer.cell(name))?;
     writer.ranking_header(format, labels, &job.shown)?;
     if job.has_confidence {
         writer.cell("shortlist")?;
         for name in labels.names() {
-            writer.cell(&format!("best_rank_{name}"))?;
-            writer.cell(&format!("worst_rank_{name}"))?;
+            writer.rank_header(&format!("best_rank_{name}"))?;
+            writer.rank_header(&format!("worst_rank_{name}"))?;
         }
     }
     writer.end_row()?;
@@ -34,13 +33,15 @@ pub fn write(
     let mut n_rows = 0;
     while let Some(batch) = next {
         let mut write_row = |row: usize, ranks: &_, confidence: Option<&Confidence>| {
-            batch.ids.as_ref().map(|ids| writer.cell(&ids[row])).transpose()?;
+            if let Some(ids) = &batch.ids {
+                queries.id_cells(&ids[row]).iter().try_for_each(|cell| writer.cell(cell))?;
+            }
             writer.ranking(format, labels, &job.shown, &job.order(ranks))?;
             if let Some(confidence) = confidence {
                 writer.cell(&format_order(labels, &confidence.shortlist))?;
                 let mut ends =
                     confidence.intervals.iter().flat_map(|ranks| [ranks.start(), ranks.end()]);
-                ends.try_for_each(|rank| writer.cell(&rank.to_string()))?;
+                ends.try_for_each(|&rank| writer.rank(rank))?;
             }
             writer.end_row()
         };
@@ -56,6 +57,6 @@ pub fn write(
         n_rows += batch.features.n_rows();
         next = job.next_batch(queries, labels.count())?;
     }
-    writer.flush()?;
+    writer.finish()?;
     Ok(n_rows)
 }

@@ -1,0 +1,141 @@
+//! Tables that read back unchanged: Parquet, or CSV that is safe to open in a spreadsheet.
+
+use std::io::{self, Write};
+
+use labelrank::Labels;
+
+use super::parquet::ParquetWriter;
+use crate::cell::text;
+use crate::format_order;
+use crate::options::RANKING;
+
+/// How a ranking takes up a row.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RankingFormat {
+    /// One column, `ranking`, with cells such as `a>b>c`.
+    #[default]
+    Ranking,
+    /// A column for each label, named after it, with its rank.
+    Ranks,
+}
+
+/// Writes a table cell by cell. The first row is the header.
+pub struct TableWriter<W: Write> {
+    sink: Sink<W>,
+    ranks: Vec<u16>,
+}
+
+/// A [`TableWriter`] that is made with [`new`](TableWriter::new).
+pub type CsvWriter<W> = TableWriter<W>;
+
+enum Sink<W: Write> {
+    Csv(Box<csv::Writer<W>>),
+    Parquet(Box<ParquetWriter<W>>),
+}
+
+impl<W: Write> TableWriter<W> {
+    /// Writes CSV, with an apostrophe before text that a spreadsheet would run.
+    pub fn new(output: W) -> Self {
+        Self { sink: Sink::Csv(Box::new(csv::Writer::from_writer(output))), ranks: Vec::new() }
+    }
+
+    /// Writes Parquet, which is whole only after [`finish`](Self::finish).
+    pub fn parquet(output: W) -> Self {
+        Self { sink: Sink::Parquet(Box::new(ParquetWriter::new(output))), ranks: Vec::new() }
+    }
+
+    /// Adds text to the current row, or to the header the name of a column of text.
+    pub fn cell(&mut self, cell: &str) -> io::Result<()> {
+        match &mut self.sink {
+            Sink::Csv(csv) => {
+                csv.write_field(text::escape_formula(cell).as_bytes()).map_err(io_error)
+            }
+            Sink::Parquet(parquet) => parquet.text(cell),
+        }
+    }
+
+    /// Adds to the header the name of a column for [`rank`](Self::rank).
+    pub fn rank_header(&mut self, name: &str) -> io::Result<()> {
+        match &mut self.sink {
+            Sink::Csv(_) => self.cell(name),
+            Sink::Parquet(parquet) => parquet.rank_header(name),
+        }
+    }
+
+    /// Adds a rank to the current row; 0 gives an empty cell.
+    pub fn rank(&mut self, rank: u16) -> io::Result<()> {
+        match &mut self.sink {
+            Sink::Csv(_) if rank == 0 => self.cell(""),
+            Sink::Csv(_) => self.cell(&rank.to_string()),
+            Sink::Parquet(parquet) => parquet.rank(rank),
+        }
+    }
+
+    /// Adds the names of the columns that [`ranking`](Self::ranking) fills for the labels `shown`.
+    pub fn ranking_header(
+        &mut self,
+        format: RankingFormat,
+        labels: &Labels,
+        shown: &[usize],
+    ) -> io::Result<()> {
+        match format {
+            RankingFormat::Ranking => self.cell(RANKING),
+            RankingFormat::Ranks => {
+                shown.iter().try_for_each(|&label| self.rank_header(&labels.names()[label]))
+            }
+        }
+    }
+
+    /// Adds an `order` of some of the labels `shown`; the others get empty rank cells.
+    ///
+    /// Panics if a label is not in `labels`.
+    pub fn ranking(
+        &mut self,
+        format: RankingFormat,
+        labels: &Labels,
+        shown: &[usize],
+        order: &[usize],
+    ) -> io::Result<()> {
+        if format == RankingFormat::Ranking {
+            return self.cell(&format_order(labels, order));
+        }
+        self.ranks.clear();
+        self.ranks.resize(labels.count(), 0);
+        order.iter().zip(1..).for_each(|(&label, rank)| self.ranks[label] = rank);
+        shown.iter().try_for_each(|&label| self.rank(self.ranks[label]))
+    }
+
+    /// Ends the current row.
+    pub fn end_row(&mut self) -> io::Result<()> {
+        match &mut self.sink {
+            Sink::Csv(csv) => csv.write_record(None::<&[u8]>).map_err(io_error),
+            Sink::Parquet(parquet) => parquet.end_row(),
+        }
+    }
+
+    /// Writes out the rows that are buffered. In Parquet, they make a row group.
+    pub fn flush(&mut self) -> io::Result<()> {
+        match &mut self.sink {
+            Sink::Csv(csv) => csv.flush(),
+            Sink::Parquet(parquet) => parquet.write_group(),
+        }
+    }
+
+    /// Ends the table.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.flush()?;
+        match self.sink {
+            Sink::Csv(_) => Ok(()),
+            Sink::Parquet(parquet) => parquet.finish(),
+        }
+    }
+}
+
+/// Keeps the system's error as it is, so that callers can tell a closed pipe.
+fn io_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        _ => io::Error::other("the rows differ in length"),
+    }
+}
