@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterable
 
 import numpy as np
 
-from ._features import to_matrix, to_numbers
-from ._frames import column_names, is_frame, to_frame
+from ._features import to_numbers
+from ._frames import column_names, is_frame, to_frame, to_matrix
 from ._ids import check_pairing
 from ._labels import check_positions, listed, match_labels, names_of, to_labels
 from ._notices import warn_of

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from . import _native
-from ._cells import convert
-from ._features import Features
+from ._features import Features, to_numbers
 from ._frames import place, to_array
 from ._targets import Targets
 from ._typing import Array, ColumnLike, Floats
@@ -43,8 +42,8 @@ def to_dataset(
 
 
 def to_weights(sample_weight: ColumnLike) -> Floats:
-    _, weights = convert(_to_vector("sample_weight", sample_weight), "sample_weight", "number")
-    return weights
+    cells = _to_vector("sample_weight", sample_weight)
+    return to_numbers(cells[:, None], ["sample_weight"]).ravel()
 
 
 def to_codes(what: str, cells: ColumnLike) -> Array:

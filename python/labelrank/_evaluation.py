@@ -10,7 +10,7 @@ import pandas as pd
 
 from . import _native
 from ._dataset import to_codes, to_dataset
-from ._features import is_named, query_features, training_features
+from ._features import Schema, is_named, query_features, training_features
 from ._frames import to_frame
 from ._ids import check_pairing
 from ._notices import warn_of
@@ -135,7 +135,7 @@ def evaluate(
     held_out = None
     if test is not None:
         X_test, y_test = test
-        queries = query_features(X_test, features.columns, is_named(X), "the training data")
+        queries = query_features(X_test, Schema("the training data", features.columns, is_named(X)))
         check_pairing("X_test", X_test, y_test=y_test)
         held_out = to_dataset(queries, to_targets(y_test, targets.labels))
     protocol = {
@@ -148,9 +148,9 @@ def evaluate(
         "random_state": random_state,
     }
     data, splits = to_dataset(features, targets, sample_weight, groups), _splits(folds)
-    threads = to_threads(n_jobs)
-    content, page = _native.evaluate(methods, data, held_out, splits, to_options(protocol), threads)
-    warn_of(content["notices"])
+    options, threads = to_options(protocol), to_threads(n_jobs)
+    content, page, notices = _native.evaluate(methods, data, held_out, splits, options, threads)
+    warn_of(notices)
     return Report(content, page)
 
 

@@ -1,13 +1,13 @@
 """``X`` as the library takes it. An array of float64 in C order is passed on untouched."""
 
-import warnings
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from . import _native
-from ._cells import Column, convert
+from ._cells import Column
+from ._columns import TypedColumn, named_column, typed_column
 from ._frames import (
     check_size,
     column_at,
@@ -17,8 +17,9 @@ from ._frames import (
     is_frame,
     to_array,
     to_frame,
+    to_matrix,
 )
-from ._labels import listed
+from ._notices import warn_of
 from ._typing import Array, Floats, TableLike
 
 
@@ -27,42 +28,53 @@ class Features(NamedTuple):
     values: Floats
 
 
+class Schema(NamedTuple):
+    """What a fitted estimator expects of queries."""
+
+    owner: str
+    """The estimator, as errors call it."""
+    columns: list[Column]
+    has_names: bool
+    """Whether the names of the columns are the user's, and not made up by position."""
+    model: _native.Model | None = None
+    """The model, whose training file may have had conventions such as codes for missing cells."""
+
+
 def training_features(X: TableLike) -> Features:
     """Read a frame's columns by their types. An array has no categories."""
     if not is_frame(X := to_frame(X)):
         array = to_matrix("X", X)
         kind = "date" if array.dtype.kind == "M" else "number"
-        columns = [Column(name, kind, []) for name in _positional_names(array.shape[1])]
-        return _from_array(array, columns)
+        return _of_one_kind(array, _positional_names(array.shape[1]), kind)
     check_size(X, has_features=True)
     names = _names(X) or _positional_names(X.shape[1])
     if has_only_numbers(X):
-        return _from_array(to_array("X", X), _numbers(names))
+        return _of_one_kind(to_array("X", X), names, "number")
     kinds = ["category" if is_categorical(dtype) else None for dtype in X.dtypes]
-    return _from_frame(X, range(len(names)), names, kinds)
+    columns = map(_column, names, _cells(X, range(len(names))), kinds)
+    return _features(
+        *_native.training_features(columns, len(X), list(zip(names, kinds, strict=True)))
+    )
 
 
-def query_features(X: TableLike, columns: list[Column], has_names: bool, owner: str) -> Features:
+def query_features(X: TableLike, schema: Schema) -> Features:
     """Read the columns of a fitted model: by name where both have names, else by position."""
-    features = _read_queries(to_frame(X), columns, has_names, owner)
-    for given, known in zip(features.columns, columns, strict=True):
-        if given.levels and (unseen := set(given.levels).difference(known.levels)):
-            cause = f"has categories that {owner} does not know: {listed(sorted(unseen))}"
-            warnings.warn(f'column "{known.name}" {cause}', stacklevel=4)
-    return features
+    columns = schema.columns
+    if is_frame(X := to_frame(X)):
+        _native.check_size(len(X), n_features=len(columns))
+        places = _find(schema, _names(X), X.shape[1])
+        if places != list(range(X.shape[1])) or not has_only_numbers(X):
+            return _read_queries(_cells(X, places), len(X), schema)
+    array = to_matrix("X", X)
+    _check_width(array.shape[1], schema)
+    if _are_numbers(array, columns) and not (schema.model and schema.model.changes_numbers):
+        return Features(columns, np.ascontiguousarray(array, dtype=np.float64))
+    return _read_queries(array.T, len(array), schema)
 
 
-def _read_queries(X: TableLike, columns: list[Column], has_names: bool, owner: str) -> Features:
-    if not is_frame(X):
-        array = to_matrix("X", X)
-        _check_width(array.shape[1], len(columns), owner)
-        return _from_array(array, columns)
-    needed = [column.name for column in columns]
-    _native.check_size(len(X), n_features=len(needed))
-    places = _find(needed, _names(X), X.shape[1], has_names, owner)
-    if places == list(range(X.shape[1])) and has_only_numbers(X):
-        return _from_array(to_array("X", X), columns)
-    return _from_frame(X, places, needed, [column.kind for column in columns])
+def to_numbers(array: Array, names: Iterable[str]) -> Floats:
+    """A matrix as float64 in C order. An error names the cell that is not a number."""
+    return _of_one_kind(array, names, "number").values
 
 
 def is_named(X: TableLike) -> bool:
@@ -77,28 +89,49 @@ def feature_names(columns: Sequence[Column], has_names: bool) -> Array | None:
     return np.array(names, dtype=object)
 
 
-def to_matrix(what: str, table: TableLike) -> Array:
-    check_size(table, has_features=what == "X")
-    array = to_array(what, table)
-    if array.ndim != 2:
-        raise ValueError(
-            f"{what} must have two dimensions, but its shape is {array.shape}. Reshape your data "
-            "with reshape(-1, 1) if it is one column, or with reshape(1, -1) if it is one row"
-        )
-    return array
+def _of_one_kind(array: Array, names: Iterable[str], kind: str) -> Features:
+    if array.dtype.kind in "fiub":
+        columns = [Column(name, kind, []) for name in names]
+        return Features(columns, np.ascontiguousarray(array, dtype=np.float64))
+    wanted = [(name, kind) for name in names]
+    typed = (typed_column(name, cells) for (name, _), cells in zip(wanted, array.T, strict=True))
+    return _features(*_native.training_features(typed, len(array), wanted))
 
 
-def to_numbers(array: Array, names: Iterable[str]) -> Floats:
-    """A matrix as float64 in C order. An error names the cell that is not a number."""
-    return _from_array(array, _numbers(names)).values
+def _read_queries(cells: Iterable[Array], n_rows: int, schema: Schema) -> Features:
+    pairs = list(zip(schema.columns, cells, strict=True))
+    # As in an array of numbers, a boolean may be any number, such as an imputed mean.
+    asked = [
+        column._replace(kind="number") if _are_numbers(given, [column]) else column
+        for column, given in pairs
+    ]
+    typed = (_column(column.name, given, column.kind) for column, given in pairs)
+    found, values = _features(*_native.query_features(typed, n_rows, asked, schema.model))
+    both = zip(schema.columns, found, strict=True)
+    return Features([known._replace(levels=new.levels) for known, new in both], values)
+
+
+def _are_numbers(cells: Array, columns: list[Column]) -> bool:
+    return cells.dtype.kind in "fiub" and all(column.kind != "category" for column in columns)
+
+
+def _cells(frame: TableLike, places: Iterable[int]) -> Iterable[Array]:
+    return (to_array("X", column_at(frame, index)) for index in places)
+
+
+def _column(name: str, cells: Array, kind: str | None) -> TypedColumn:
+    return named_column(name, cells) if kind == "category" else typed_column(name, cells)
+
+
+def _features(
+    columns: list[tuple[str, str, list[str]]], values: Floats, notices: list[str]
+) -> Features:
+    warn_of(notices)
+    return Features(list(map(Column._make, columns)), values)
 
 
 def _positional_names(count: int) -> list[str]:
     return [f"x{index}" for index in range(count)]
-
-
-def _numbers(names: Iterable[str]) -> list[Column]:
-    return [Column(name, "number", []) for name in names]
 
 
 def _names(frame: TableLike) -> list[str] | None:
@@ -107,43 +140,19 @@ def _names(frame: TableLike) -> list[str] | None:
     return list(map(str, names)) if any(isinstance(name, str) for name in names) else None
 
 
-def _find(
-    needed: list[str], given: list[str] | None, width: int, has_names: bool, owner: str
-) -> list[int]:
+def _find(schema: Schema, given: list[str] | None, width: int) -> list[int]:
     places = {name: index for index, name in enumerate(given or ())}
-    missing = [name for name in needed if name not in places]
+    missing = [column.name for column in schema.columns if column.name not in places]
     if not missing:
-        return [places[name] for name in needed]
-    if given and has_names:
-        raise ValueError(f'{owner} needs the feature "{missing[0]}", which X does not have')
-    _check_width(width, len(needed), owner)
+        return [places[column.name] for column in schema.columns]
+    if given and schema.has_names:
+        raise ValueError(f'{schema.owner} needs the feature "{missing[0]}", which X does not have')
+    _check_width(width, schema)
     return list(range(width))
 
 
-def _check_width(found: int, expected: int, owner: str) -> None:
-    if found != expected:
+def _check_width(found: int, schema: Schema) -> None:
+    if found != (expected := len(schema.columns)):
         raise ValueError(
-            f"X has {found} features, but {owner} is expecting {expected} features as input"
+            f"X has {found} features, but {schema.owner} is expecting {expected} features as input"
         )
-
-
-def _from_array(array: Array, columns: list[Column]) -> Features:
-    if array.dtype.kind in "fiub" and all(column.kind != "category" for column in columns):
-        return Features(columns, np.ascontiguousarray(array, dtype=np.float64))
-    read = (convert(array[:, at], name, kind) for at, (name, kind, _) in enumerate(columns))
-    return _assemble(read, array.shape)
-
-
-def _from_frame(
-    frame: TableLike, places: Iterable[int], names: list[str], kinds: Sequence[str | None]
-) -> Features:
-    cells = (to_array("X", column_at(frame, index)) for index in places)
-    return _assemble(map(convert, cells, names, kinds), (len(frame), len(names)))
-
-
-def _assemble(read: Iterable[tuple[Column, Floats]], shape: tuple[int, ...]) -> Features:
-    features = Features([], np.empty(shape))
-    for index, (column, values) in enumerate(read):
-        features.columns.append(column)
-        features.values[:, index] = values
-    return features

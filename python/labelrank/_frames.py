@@ -101,6 +101,17 @@ def to_array(what: str, table: TableLike) -> Array:
     return np.asarray(table, dtype=object) if array.dtype.kind == "U" else array
 
 
+def to_matrix(what: str, table: TableLike) -> Array:
+    check_size(table, has_features=what == "X")
+    array = to_array(what, table)
+    if array.ndim != 2:
+        raise ValueError(
+            f"{what} must have two dimensions, but its shape is {array.shape}. Reshape your data "
+            "with reshape(-1, 1) if it is one column, or with reshape(1, -1) if it is one row"
+        )
+    return array
+
+
 def _has_text(table: TableLike) -> bool:
     if not isinstance(table, list | tuple):
         return False

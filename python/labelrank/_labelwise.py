@@ -17,8 +17,7 @@ from sklearn.utils.validation import validate_data
 from . import _native
 from ._base import BaseRanker
 from ._dataset import to_weights
-from ._features import to_matrix
-from ._frames import is_frame, place, take_rows, to_frame
+from ._frames import is_frame, place, take_rows, to_frame, to_matrix
 from ._ids import check_pairing
 from ._params import Loss, TieBreak, to_options, to_threads
 from ._targets import Targets, to_targets

@@ -8,7 +8,7 @@ from . import _native
 from ._base import BaseRanker
 from ._cells import Column
 from ._dataset import to_dataset
-from ._features import Features, feature_names, is_named, query_features, training_features
+from ._features import Features, Schema, feature_names, is_named, query_features, training_features
 from ._frames import to_frame
 from ._ids import check_pairing
 from ._labels import label_metadata, stored_labels
@@ -88,7 +88,7 @@ class Ranker(BaseRanker):
 
         Parameters
         ----------
-        X : array, or pandas or Polars frame, of shape (rows, features)
+        X : array, or pandas, Polars or Arrow table, of shape (rows, features)
             Cells may be missing. A frame may also have categories, booleans and dates.
         y : array or frame of shape (rows, labels), ranking strings, or Targets
             In a table of ranks, 1 is best, equal numbers tie and NaN is unobserved.
@@ -172,7 +172,8 @@ class Ranker(BaseRanker):
 
     def _queries(self, X: TableLike) -> Features:
         self._check_fitted()
-        return query_features(X, self._columns, self._has_names, type(self).__name__)
+        schema = Schema(type(self).__name__, self._columns, self._has_names, self._model)
+        return query_features(X, schema)
 
 
 def _own_params(options: dict[str, Any]) -> dict[str, Any]:

@@ -10,10 +10,10 @@ import pandas as pd
 
 from . import _native
 from ._labels import to_labels
+from ._notices import warn_of
 from ._params import Unranked
 from ._targets import Targets
 from ._typing import Array, Floats
-from ._wording import errors_with_keywords, warn_of
 
 _MICROSECONDS_A_DAY = 86_400e6
 _LISTS = ("ranks", "scores", "order", "labels", "ignore", "categorical", "na")
@@ -28,7 +28,8 @@ class _ReadOptions(TypedDict, total=False):
     lower_is_better: bool
     labels: Sequence[str]
     unranked: Unranked
-    id: str
+    id: str | Sequence[str]
+    skip_missing_id: bool
     label_column: str
     features: str | os.PathLike[str]
     group: str
@@ -59,7 +60,7 @@ class Table:
 
 
 def read_table(path: str | os.PathLike[str], **options: Unpack[_ReadOptions]) -> Table:
-    """Read CSV, TSV, a workbook, ARFF or an ASlib folder.
+    """Read CSV, TSV, JSON, Parquet, a workbook, ARFF or an ASlib folder. Text may be gzipped.
 
     Each option is the command's flag of the same name: ``--label-column solver`` is
     ``label_column="solver"``, and ``--order a,b`` is ``order=["a", "b"]``. The command's notices
@@ -72,12 +73,10 @@ def read_table(path: str | os.PathLike[str], **options: Unpack[_ReadOptions]) ->
     if unknown := options.keys() - _ReadOptions.__annotations__.keys():
         raise TypeError(f"read_table() got an unexpected keyword argument {min(unknown)!r}")
     given = {name: _plain(name, value) for name, value in options.items() if value is not None}
-    with errors_with_keywords():
-        read = _native.read_table(path, given)
+    read = _native.read_table(path, given)
     warn_of(read["notices"])
 
-    rows, columns = read["observations"], read["columns"]
-    values = read["values"].reshape(len(rows), len(columns))
+    rows, columns, values = read["observations"], read["columns"], read["values"]
     series = {name: _cells(values[:, at], *rest) for at, (name, *rest) in enumerate(columns)}
     index = pd.RangeIndex(len(rows)) if read["ids"] is None else pd.Index(read["ids"])
     labels = to_labels(rows.labels)
@@ -95,6 +94,8 @@ def read_table(path: str | os.PathLike[str], **options: Unpack[_ReadOptions]) ->
 def _plain(name: str, value: Any) -> Any:
     if name in ("labels", "order") and isinstance(value, str):
         raise TypeError(f"{name} must be a list, not the string {value!r}")
+    if name == "id" and isinstance(value, list | tuple):
+        return ",".join('"' + str(item).replace('"', '""') + '"' for item in value)
     if name in _LISTS:
         return [str(item) for item in ([value] if np.ndim(value) == 0 else value)]
     return str(value) if name in _TEXTS else value

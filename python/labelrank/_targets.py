@@ -8,24 +8,23 @@ import numpy as np
 import pandas as pd
 
 from . import _native
-from ._features import to_matrix, to_numbers
-from ._frames import check_size, column_names, is_frame, place, to_array, to_frame
+from ._features import to_numbers
+from ._frames import check_size, column_at, column_names, is_frame, to_array, to_frame, to_matrix
 from ._ids import ids_of
 from ._labels import (
     check_positions,
-    finder,
-    found_labels,
     listed,
     match_labels,
     names_of,
     to_labels,
 )
-from ._layouts import ranks_of_orders, widen
+from ._lists import has_ties, indices_of_pairs, ranks_of_orders
+from ._notices import warn_of
 from ._params import DropMode, RandomState, Unranked, to_seed
 from ._rank_checks import refuse_zero_beside_nan, score_notices
 from ._strings import ORDERS_HINT, is_text, to_texts
+from ._target_tables import read_choices, read_long
 from ._typing import Array, ColumnLike, Floats, TableLike, TargetsLike
-from ._wording import errors_with_keywords, warn_of
 
 _SHOWN_ROWS = 5
 
@@ -107,8 +106,7 @@ class Targets:
         names = None if known is None else names_of(known)
         check_size(rankings)
         texts = to_texts(rankings)
-        with errors_with_keywords():
-            rows, notices = _native.Observations.from_strings(names, texts, unranked)
+        rows, notices = _native.Observations.from_strings(names, texts, unranked)
         warn_of(notices)
         return cls(to_labels(rows.labels) if known is None else known, rows, _ids=ids_of(rankings))
 
@@ -125,8 +123,16 @@ class Targets:
         >>> Targets.from_orders([["c", ["a", "b"]], ["b", "a", None]])
         Targets(['c>a=b', 'b>a'], labels=['a', 'b', 'c'])
         """
-        ranks, known = ranks_of_orders(to_frame(orders), labels)
-        return replace(cls.from_ranks(ranks, labels=known, unranked=unranked), _ids=ids_of(orders))
+        check_size(orders := to_frame(orders))
+        rows = orders
+        if is_frame(orders):
+            choices = [to_array("orders", column_at(orders, at)) for at in range(orders.shape[1])]
+            if choices and not any(map(has_ties, choices)):
+                known, observations = read_choices(choices, labels, unranked)
+                return Targets(known, observations, _ids=ids_of(orders))
+            rows = to_array("orders", orders)
+        ranks, known = ranks_of_orders(rows, labels)
+        return Targets(known, _observe_ranks(ranks, known, unranked, 0), _ids=ids_of(orders))
 
     @classmethod
     def from_pairs(
@@ -141,11 +147,7 @@ class Targets:
         >>> Targets.from_pairs([[("a", "b"), ("c", "d")], [("b", "c"), ("d", "b")]])
         Targets(['a>b, c>d', 'd>b>c'], labels=['a', 'b', 'c', 'd'])
         """
-        given = [[_check_pair(pair, at) for pair in row] for at, row in enumerate(pairs)]
-        found = (label for row in given for pair in row for label in pair)
-        known = found_labels(found) if labels is None else to_labels(labels)
-        find = finder(known)
-        indices = [[(find(a, at), find(b, at)) for a, b in row] for at, row in enumerate(given)]
+        indices, known = indices_of_pairs(pairs, labels)
         rows = _native.Observations.from_pairs(names_of(known), indices, unranked)
         return cls(known, rows, _ids=ids_of(pairs))
 
@@ -154,7 +156,7 @@ class Targets:
         cls,
         frame: TableLike,
         *,
-        id: Hashable,
+        id: Hashable | list[Hashable],
         label_column: Hashable,
         ranks: Hashable | None = None,
         scores: Hashable | None = None,
@@ -167,6 +169,7 @@ class Targets:
 
         There is a row for each of ``ids``, so pass the ids of ``X`` to match its rows. By default,
         cases are in the order in which they first appear. Repeated measurements are averaged.
+        If ``id`` is a list of columns, ``ids`` is a frame with those columns or a list of tuples.
 
         >>> import pandas as pd
         >>> runs = pd.DataFrame({"task": [7, 7, 9], "solver": list("aba"), "time": [3, 2, 1]})
@@ -177,15 +180,13 @@ class Targets:
         """
         if (ranks is None) == (scores is None):
             raise ValueError("give exactly one of ranks and scores")
-        column = ranks if scores is None else scores
-        values, known, cases = widen(to_frame(frame), (id, label_column, column), ids, labels)
-        if scores is None:
-            targets = cls.from_ranks(values, labels=known, unranked=unranked)
-        else:
-            targets = cls.from_scores(
-                values, lower_is_better=lower_is_better, labels=known, unranked=unranked
-            )
-        return replace(targets, _ids=cases)
+        measure, column = ("ranks", ranks) if scores is None else ("scores", scores)
+        is_lower = bool(lower_is_better) and scores is not None
+        options = {"unranked": unranked, "lower_is_better": is_lower}
+        long = read_long(to_frame(frame), id, label_column, (measure, column), labels, options)
+        if ids is not None:
+            long = long.of_cases(ids)
+        return Targets(long.labels, long.rows, long.scores, is_lower, _ids=long.ids)
 
     def to_ranks(self) -> Floats:
         """Ranks among each row's observed labels; the labels outside a top-k list tie for last.
@@ -287,9 +288,3 @@ def _read_wide(
         return to_numbers(array[:, order], names_of(known)), known
     except ValueError as error:
         raise ValueError(f"{error}; {ORDERS_HINT}") from None
-
-
-def _check_pair(pair: Any, row: int) -> tuple[Hashable, Hashable]:
-    if isinstance(pair, tuple | list | np.ndarray) and len(pair) == 2:
-        return pair[0], pair[1]
-    raise TypeError(f"{place(row)}: expected a (winner, loser) pair, not {pair!r}")

@@ -11,8 +11,8 @@ Integers: TypeAlias = NDArray[np.int64]
 
 # These stay open so that no annotation depends on Polars, which is optional.
 TableLike: TypeAlias = Any
-"""A two-dimensional array, a list of rows, or a pandas or Polars frame."""
+"""A two-dimensional array, a list of rows, or a pandas, Polars or Arrow table."""
 TargetsLike: TypeAlias = Any
 """A table of ranks, a sequence of ranking strings, or ``Targets``."""
 ColumnLike: TypeAlias = Any
-"""A one-dimensional array, a list, or a pandas or Polars series."""
+"""A one-dimensional array, a list, or a pandas, Polars or Arrow column."""

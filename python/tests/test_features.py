@@ -87,7 +87,7 @@ def test_queries_are_matched_by_the_names_of_columns_and_levels(frame):
     queries = frame({"note": ["p", "q", "r"], "zone": [20.0, 10.0, None], "size": [1, 1, 1]})
     assert ranker.predict_top(queries)[:2].tolist() == [["b"], ["a"]]
     assert ranker.predict_top([[1, 20], [1, 10]]).tolist() == [["b"], ["a"]]
-    with pytest.warns(UserWarning, match='"zone" has categories .* not know: unseen'):
+    with pytest.warns(UserWarning, match='"zone" has a category .* not know: "unseen"'):
         assert ranker.predict(frame({"zone": ["unseen"], "size": [None]})).shape == (1, 2)
     with pytest.raises(ValueError, match='needs the feature "zone"'):
         ranker.predict(frame({"size": [1], "area": [10]}))
@@ -108,7 +108,7 @@ def test_numbers_stored_as_text_get_a_warning():
     ("X", "error", "message"),
     [
         ([[0], [np.inf]], ValueError, r'row 2 \(index 1\), column "x0": the number is infinite'),
-        ([[0], ["tall"]], ValueError, r"row 2 \(index 1\), column \"x0\": 'tall' is not a number"),
+        ([[0], ["tall"]], ValueError, r'row 2 \(index 1\), column "x0": "tall" is not a number'),
         (pd.DataFrame({"h": [1, "tall"]}), ValueError, r'row 2 \(index 1\), column "h"'),
         (pd.DataFrame({"h": [1, [2]]}), TypeError, r'row 2 \(index 1\), column "h"'),
         (pl.DataFrame({"h": [[1], [2]]}), TypeError, r'row 1 \(index 0\), column "h"'),

@@ -108,7 +108,7 @@ def test_consensus_follows_the_weights():
         ([[1, 1], [nan, 1]], ValueError, "no usable row"),
         ([[1], [2]], ValueError, "at least 2 labels"),
         ([1, 2], ValueError, "a column of ranks for each label"),
-        ([["a", "b"], ["b", "a"]], ValueError, "'a' is not a number.*from_orders"),
+        ([["a", "b"], ["b", "a"]], ValueError, '"a" is not a number.*from_orders'),
         (pd.Series([["a", "b"], ["b"]]), TypeError, "from_orders"),
         ([[nan, 1, 2], [2, 0, 1]], ValueError, r"index 1\): a rank is 0 .* add 1"),
         (["a", "b"], ValueError, 'add unranked="last"'),

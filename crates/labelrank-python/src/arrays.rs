@@ -1,6 +1,7 @@
 //! NumPy arrays in and out.
 
 use labelrank::internal::memory;
+use labelrank::{Observations, Scores};
 use numpy::ndarray::{Dimension, Ix1, Ix2};
 use numpy::{Element, PyArray, PyArray1, PyArrayMethods, PyReadonlyArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
@@ -51,6 +52,22 @@ pub fn rows_of<'py, T: Element>(
 ) -> Result<Array<'py>> {
     let n_rows = cells.len() / row_shape.iter().product::<usize>();
     Ok(PyArray1::from_vec(py, cells).reshape([&[n_rows], row_shape].concat())?.into_any())
+}
+
+/// Unlike [`rows_of`], it allows rows without a cell.
+pub fn matrix(py: Python<'_>, cells: Vec<f64>, n_rows: usize, width: usize) -> Result<Array<'_>> {
+    Ok(PyArray1::from_vec(py, cells).reshape([n_rows, width])?.into_any())
+}
+
+/// The scores behind `rows`.
+pub fn scores_matrix<'py>(
+    py: Python<'py>,
+    scores: &Scores,
+    rows: &Observations,
+) -> Result<Array<'py>> {
+    let mut cells = memory::with_capacity(rows.n_rows() * rows.n_labels())?;
+    cells.extend((0..rows.n_rows()).flat_map(|row| scores.row(row)));
+    matrix(py, cells, rows.n_rows(), rows.n_labels())
 }
 
 /// Ranks as NumPy's usual integers, so that users' differences and squares cannot wrap around.

@@ -53,6 +53,16 @@ pub fn abandonable<T: Send + 'static>(
     })
 }
 
+/// Runs work on `n_rows` rows that cannot be stopped, on a thread of its own unless they are few.
+pub fn sized<T: Send + 'static>(
+    py: Python,
+    n_rows: usize,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    const FEW_ROWS: usize = 1_000;
+    if n_rows <= FEW_ROWS { brief(py, work) } else { abandonable(py, work) }
+}
+
 fn wait<T>(receiver: &Receiver<Result<T>>) -> Result<T> {
     loop {
         match receiver.recv_timeout(SIGNAL_INTERVAL) {

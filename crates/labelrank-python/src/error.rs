@@ -2,10 +2,11 @@
 
 use std::io;
 
+use labelrank::internal::Wording;
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
-use crate::terms::python_name;
+use crate::terms::{Keywords, python_name};
 
 pub type Result<T> = std::result::Result<T, Exception>;
 
@@ -65,14 +66,17 @@ impl From<labelrank::Error> for Exception {
 
 impl From<labelrank_io::Error> for Exception {
     fn from(error: labelrank_io::Error) -> Self {
-        match (error.io_kind(), error.file(), error.line()) {
-            (Some(kind), ..) if kind != io::ErrorKind::InvalidData => {
-                io::Error::new(kind, error.to_string()).into()
-            }
-            (_, None, Some(row @ 1..)) => {
-                Self::at_row(row as usize - 1, error.column(), error.cause())
-            }
-            _ => Self::value(error.to_string()),
+        let cause = error.words(&Keywords);
+        if let (None, Some(row @ 1..)) = (error.file(), error.line())
+            && error.io_kind().is_none()
+        {
+            return Self::at_row(row as usize - 1, error.column(), &cause);
+        }
+        let whole = error.to_string();
+        let place = whole.strip_suffix(error.cause()).unwrap_or_default();
+        match error.io_kind() {
+            None | Some(io::ErrorKind::InvalidData) => Self::value(format!("{place}{cause}")),
+            Some(kind) => io::Error::new(kind, format!("{place}{cause}")).into(),
         }
     }
 }

@@ -14,6 +14,7 @@ use crate::call;
 use crate::error::{Exception, Result};
 use crate::inputs::Data;
 use crate::options::keywords;
+use crate::terms::sentences;
 
 type Means = Vec<(String, f64)>;
 
@@ -33,8 +34,9 @@ pub fn score(
         memory::require_for::<u8>(rows.len() * (OBJECT_BYTES + 6 * n_labels))?;
         let rankings = Rankings::new(n_labels, rows.collect::<Result<Vec<_>>>()?)?;
         let card = evaluation::score(&truth()?, &rankings, &top, runtime)?;
+        let notices = sentences(card.typed_notices());
         let means = card.metrics.into_iter().map(|metric| (metric.name, metric.mean));
-        Ok((means.collect(), card.notices))
+        Ok((means.collect(), notices))
     })
 }
 
@@ -76,7 +78,8 @@ struct Protocol {
     title: String,
 }
 
-/// The report as a dictionary and as a page. Without `folds`, it leaves one out at a time.
+/// The report as a dictionary and as a page, and its notices. Without `folds`, it leaves one out
+/// at a time.
 #[pyfunction]
 pub fn evaluate<'py>(
     methods: Vec<Bound<PyDict>>,
@@ -85,7 +88,7 @@ pub fn evaluate<'py>(
     folds: Option<Splits>,
     protocol: &Bound<'py, PyDict>,
     threads: usize,
-) -> Result<(Bound<'py, PyAny>, String)> {
+) -> Result<(Bound<'py, PyAny>, String, Vec<String>)> {
     let Protocol { repeats, drop, drop_mode, top, importance, seed, title } = keywords(protocol)?;
     let plan = Evaluation::new(methods.iter().map(keywords).collect::<Result<Vec<_>>>()?)
         .folds(match folds {
@@ -107,5 +110,5 @@ pub fn evaluate<'py>(
         };
         Ok((labelrank_report::html(&report, &title, None), report))
     })?;
-    Ok((pythonize(protocol.py(), &report)?, page))
+    Ok((pythonize(protocol.py(), &report)?, page, sentences(report.typed_notices())))
 }

@@ -22,12 +22,19 @@ pub fn describe(columns: &[Column]) -> Vec<ColumnTuple> {
     columns.iter().map(tuple).collect()
 }
 
-fn column((name, kind, levels): &ColumnTuple) -> Column {
-    match kind.as_str() {
-        "category" => Column::category(name, levels.clone()),
-        "boolean" => Column::new(name, ColumnKind::Boolean),
-        "date" => Column::new(name, ColumnKind::Date),
-        _ => Column::new(name, ColumnKind::Number),
+pub fn kind(name: &str) -> ColumnKind {
+    match name {
+        "category" => ColumnKind::Category,
+        "boolean" => ColumnKind::Boolean,
+        "date" => ColumnKind::Date,
+        _ => ColumnKind::Number,
+    }
+}
+
+pub fn column((name, given, levels): &ColumnTuple) -> Column {
+    match kind(given) {
+        ColumnKind::Category => Column::category(name, levels.clone()),
+        kind => Column::new(name, kind),
     }
 }
 

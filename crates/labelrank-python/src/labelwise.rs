@@ -1,6 +1,6 @@
 //! The questions of labelwise decomposition, for base learners that live in Python.
 
-use labelrank::internal::{memory, tails};
+use labelrank::internal::{labelwise, memory};
 use labelrank::{Options, Prediction};
 use numpy::Element;
 use pyo3::prelude::*;
@@ -16,7 +16,7 @@ use crate::options::{keywords, to_keywords};
 pub struct Decomposition {
     n_labels: usize,
     options: Options,
-    questions: tails::Decomposition,
+    questions: labelwise::Decomposition,
 }
 
 #[pymethods]
@@ -24,7 +24,11 @@ impl Decomposition {
     #[new]
     fn new(n_labels: usize, options: &Bound<PyDict>) -> Result<Self> {
         let options = keywords(options)?;
-        Ok(Self { n_labels, questions: tails::Decomposition::new(n_labels, &options)?, options })
+        Ok(Self {
+            n_labels,
+            questions: labelwise::Decomposition::new(n_labels, &options)?,
+            options,
+        })
     }
 
     fn __getnewargs__<'py>(&self, py: Python<'py>) -> Result<(usize, Bound<'py, PyDict>)> {

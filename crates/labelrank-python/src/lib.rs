@@ -6,9 +6,11 @@
 mod arrays;
 mod buffers;
 mod call;
+mod columns;
 mod command;
 mod error;
 mod evaluation;
+mod frames;
 mod inputs;
 mod labelwise;
 mod model;
@@ -24,6 +26,7 @@ mod _native {
     use crate::{
         command::run_command,
         evaluation::{consensus, evaluate, score},
+        frames::{query_features, read_targets, training_features},
         labelwise::Decomposition,
         model::Model,
         observations::{Observations, check_size, label_order},

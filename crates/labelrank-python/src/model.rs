@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use labelrank::internal::memory;
+use labelrank::internal::{memory, model_notices};
 use labelrank::{Options, Runtime};
-use labelrank_io::OutputFile;
+use labelrank_io::{Conventions, OutputFile};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pythonize::pythonize;
@@ -16,6 +16,7 @@ use crate::call;
 use crate::error::Result;
 use crate::inputs::{ColumnTuple, Data, Features, describe};
 use crate::options::{keywords, to_keywords};
+use crate::terms::sentences;
 
 /// So few queries are answered sooner than a thread could be started to watch for Ctrl-C.
 const BRIEF_ROWS: usize = 4;
@@ -91,7 +92,13 @@ impl Model {
 
     #[getter]
     fn notices(&self) -> Vec<String> {
-        self.0.notices()
+        sentences(&model_notices(&self.0))
+    }
+
+    /// Whether a query's numbers may stand for others, as a code for a missing cell does.
+    #[getter]
+    fn changes_numbers(&self) -> bool {
+        self.conventions().changes_numbers()
     }
 
     fn predict<'py>(&self, py: Python<'py>, x: Features, threads: usize) -> Result<Array<'py>> {
@@ -148,6 +155,13 @@ impl Model {
 
     fn explain<'py>(&self, py: Python<'py>, x: Features, row: usize) -> Result<Bound<'py, PyAny>> {
         Ok(pythonize(py, &query(py, &x, 1, |x, runtime| Ok(self.0.explain(x, row, runtime)?))?)?)
+    }
+}
+
+impl Model {
+    /// A Rust program may have kept notes of its own under the key, which are no conventions.
+    pub fn conventions(&self) -> Conventions {
+        Conventions::of(&self.0).unwrap_or_default()
     }
 }
 

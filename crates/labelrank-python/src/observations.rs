@@ -12,6 +12,7 @@ use crate::buffers::{Bytes, List, OBJECT_BYTES, copy, require_texts};
 use crate::call;
 use crate::error::{Exception, Result};
 use crate::options::argument;
+use crate::terms::sentences;
 
 const TEXT_BYTES_BETWEEN_CHECKS: usize = 1 << 20;
 
@@ -83,7 +84,10 @@ impl Observations {
         let unranked = argument("unranked", unranked)?;
         call::abandonable(py, move || {
             let parsed = labelrank_io::parse_rankings(&texts.0, labels.as_ref(), unranked)?;
-            Ok((Self { labels: parsed.labels, rows: parsed.observations }, parsed.notices))
+            Ok((
+                Self { labels: parsed.labels, rows: parsed.observations },
+                sentences(&parsed.typed_notices),
+            ))
         })
     }
 
@@ -126,6 +130,15 @@ impl Observations {
         let rows = rows.cells()?;
         require_rows(rows.len(), &self.labels)?;
         call::brief(py, || Ok(self.with_rows(self.rows.select(rows))))
+    }
+
+    /// The same rows, and then one that observes nothing.
+    fn with_empty_row(&self) -> Result<Self> {
+        require_rows(self.rows.n_rows(), &self.labels)?;
+        let mut rows = self.rows.clone();
+        rows.push_relations(&[], Unranked::Unknown)
+            .map_err(|error| Exception::value(error.message(&self.labels)))?;
+        Ok(self.with_rows(rows))
     }
 
     fn drop_labels(&self, py: Python, share: f64, mode: &Bound<PyAny>, seed: u64) -> Result<Self> {

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use crate::error::{Exception, Result};
 use crate::terms::{python_name, rust_name};
 
-const SWITCHES: [&str; 2] = ["importance", "lower_is_better"];
+const SWITCHES: [&str; 3] = ["importance", "lower_is_better", "skip_missing_id"];
 
 /// Reads one argument, such as the name of a choice.
 pub fn argument<T: DeserializeOwned>(name: &str, value: &Bound<PyAny>) -> Result<T> {

@@ -14,6 +14,7 @@ use crate::call;
 use crate::error::{Exception, Result};
 use crate::inputs::{Data, Features};
 use crate::options::{keywords, to_keywords};
+use crate::terms::sentences;
 
 #[pyfunction]
 pub fn extent(py: Python, data: Data, threads: usize) -> Result<Bytes> {
@@ -84,8 +85,8 @@ impl Plan {
         Ok((extent, totals, to_keywords(py, options)?))
     }
 
-    fn notice(&self) -> Option<String> {
-        self.plan.notice()
+    fn notices(&self) -> Vec<String> {
+        sentences(self.plan.typed_notice().as_slice())
     }
 
     /// Indexes one partition. Rows are numbered by partition, and then by their place in it.

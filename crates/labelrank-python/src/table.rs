@@ -3,24 +3,23 @@
 use std::path::PathBuf;
 
 use labelrank::Direction;
-use labelrank::internal::memory;
 use labelrank_io::ReadOptions;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pythonize::pythonize;
 
-use crate::arrays::{Array, rows_of};
+use crate::arrays::{Array, matrix, rows_of, scores_matrix};
 use crate::buffers::{copy, copy_texts, require_texts};
 use crate::call;
 use crate::error::Result;
 use crate::inputs::{ColumnTuple, describe};
 use crate::observations::Observations;
 use crate::options::keywords;
+use crate::terms::sentences;
 
 #[derive(IntoPyObject)]
 pub struct Table<'py> {
     columns: Vec<ColumnTuple>,
-    /// The cells of the features, in one dimension since there may be no column.
     values: Array<'py>,
     observations: Observations,
     scores: Option<Array<'py>>,
@@ -37,17 +36,13 @@ pub struct Table<'py> {
 pub fn read_table<'py>(path: PathBuf, options: &Bound<'py, PyDict>) -> Result<Table<'py>> {
     let (py, options): (_, ReadOptions) = (options.py(), keywords(options)?);
     let loaded = call::abandonable(py, move || Ok(labelrank_io::read(path, &options)?))?;
-    let (data, n_labels) = (&loaded.dataset, loaded.dataset.labels().count());
-    let scores = data.scores().map(|scores| {
-        let mut cells = memory::with_capacity(data.n_rows() * n_labels)?;
-        cells.extend((0..data.n_rows()).flat_map(|row| scores.row(row)).copied());
-        rows_of(py, cells, &[n_labels])
-    });
+    let (data, features) = (&loaded.dataset, loaded.dataset.features());
+    let scores = data.scores().map(|scores| scores_matrix(py, scores, data.observations()));
     let ids = data.ids().map(copy_texts).transpose()?;
     require_texts(ids.as_deref().unwrap_or_default())?;
     Ok(Table {
-        columns: describe(data.features().columns()),
-        values: rows_of(py, copy(data.features().values())?, &[])?,
+        columns: describe(features.columns()),
+        values: matrix(py, copy(features.values())?, data.n_rows(), features.columns().len())?,
         observations: Observations {
             labels: data.labels().clone(),
             rows: data.observations().clone(),
@@ -59,7 +54,7 @@ pub fn read_table<'py>(path: PathBuf, options: &Bound<'py, PyDict>) -> Result<Ta
         folds: loaded.folds.map(|folds| rows_of(py, folds, &[])).transpose()?,
         ids,
         summaries: pythonize(py, &loaded.columns)?,
-        notices: loaded.notices,
+        notices: sentences(&loaded.typed_notices),
     })
 }
 

@@ -19,17 +19,17 @@ from dask.sizeof import sizeof
 
 from .. import _native
 from .._base import BaseRanker
-from .._cells import Column
 from .._dataset import Dataset, to_dataset
 from .._features import (
     Features,
+    Schema,
     feature_names,
     is_named,
     query_features,
-    to_matrix,
     to_numbers,
     training_features,
 )
+from .._frames import to_matrix
 from .._labels import found_labels, to_labels
 from .._notices import warn_of
 from .._params import (
@@ -127,10 +127,10 @@ class PartitionedLWDRanker(BaseRanker):
         )
         # Asking for the sizes waits for the shards, and raises any error here.
         sizes = [delayed(sizeof)(shard) for shard in shards]
-        found, columns, notice, doubts, _ = dask.compute(
-            known, columns, plan.notice(), doubts, sizes
+        found, columns, notices, doubts, _ = dask.compute(
+            known, columns, plan.notices(), doubts, sizes
         )
-        warn_of([*doubts[:1], *([notice] if notice else [])])
+        warn_of([*doubts[:1], *notices])
         self._plan, self._shards, self._columns = plan, shards, columns
         self._set_fitted(found, len(columns), feature_names(columns, is_named(X._meta)))
         return self
@@ -141,7 +141,7 @@ class PartitionedLWDRanker(BaseRanker):
         if is_dask_collection(X):
             parts = partitions("X", X)
             return assemble(X, parts, self._rank_partitions(parts), self.labels_, ())
-        columns, values = query_features(X, self._columns, self._has_names, type(self).__name__)
+        columns, values = query_features(X, self._schema)
         starts = range(0, len(values) or 1, _QUERIES_PER_TASK)
         batches = (Features(columns, values[at : at + _QUERIES_PER_TASK]) for at in starts)
         return np.concatenate(dask.compute(*(self._rank(shared(batch)) for batch in batches)))
@@ -155,18 +155,19 @@ class PartitionedLWDRanker(BaseRanker):
 
     def score(self, X: TableLike, y: TargetsLike, sample_weight: ColumnLike | None = None) -> float:
         """The mean Kendall tau. Ranks, truth and weights are brought to the client."""
-        in_memory = (
-            part.compute() if is_dask_collection(part) else part for part in (y, sample_weight)
-        )
-        return super().score(X, *in_memory)
+        return super().score(X, *dask.compute(y, sample_weight, traverse=False))
 
     def _rank_partitions(self, parts: list[Delayed]) -> list[Delayed]:
-        columns, read = shared(self._columns), delayed(_queries)
-        return [self._rank(read(*part, columns, self._has_names)) for part in enumerate(parts)]
+        schema = shared(self._schema)
+        return [self._rank(delayed(_queries)(*part, schema)) for part in enumerate(parts)]
 
     def _rank(self, queries: Delayed) -> Delayed:
         found = [self._plan.search(shard, queries, self._threads) for shard in self._shards]
         return self._plan.predict(merged(_native.merge_candidates, found), self._threads)
+
+    @property
+    def _schema(self) -> Schema:
+        return Schema(type(self).__name__, self._columns, self._has_names)
 
     @property
     def _threads(self) -> int:
@@ -228,6 +229,6 @@ def _extent(part: Dataset, index: int, threads: int) -> bytes:
         return _native.extent(part, threads)
 
 
-def _queries(index: int, part: TableLike, columns: list[Column], has_names: bool) -> Features:
+def _queries(index: int, part: TableLike, schema: Schema) -> Features:
     with in_partition(index):
-        return query_features(part, columns, has_names, PartitionedLWDRanker.__name__)
+        return query_features(part, schema)

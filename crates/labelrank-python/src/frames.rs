@@ -1,0 +1,71 @@
+//! Features and targets from a frame, read as the command reads a file.
+
+use labelrank::{Column, Features};
+use labelrank_io::internal::{Notice, frames};
+use labelrank_io::{Conventions, ReadOptions};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::arrays::{Array, matrix, scores_matrix};
+use crate::buffers::{copy, require_texts};
+use crate::call;
+use crate::columns::table;
+use crate::error::Result;
+use crate::inputs::{ColumnTuple, column, describe, kind};
+use crate::model::Model;
+use crate::observations::Observations;
+use crate::options::keywords;
+use crate::terms::sentences;
+
+/// The columns, their values and the notices.
+type Read<'py> = (Vec<ColumnTuple>, Array<'py>, Vec<String>);
+
+/// Where a kind is `None`, it follows from the cells.
+#[pyfunction]
+pub fn training_features<'py>(
+    columns: &Bound<'py, PyAny>,
+    n_rows: usize,
+    wanted: Vec<(String, Option<String>)>,
+) -> Result<Read<'py>> {
+    let (py, table) = (columns.py(), table("X", columns, n_rows)?);
+    let wanted: Vec<_> =
+        wanted.into_iter().map(|(name, given)| (name, given.as_deref().map(kind))).collect();
+    hand_over(py, call::sized(py, n_rows, move || Ok(frames::training_features(&table, &wanted)?))?)
+}
+
+#[pyfunction]
+pub fn query_features<'py>(
+    columns: &Bound<'py, PyAny>,
+    n_rows: usize,
+    known: Vec<ColumnTuple>,
+    model: Option<&Model>,
+) -> Result<Read<'py>> {
+    let (py, table) = (columns.py(), table("X", columns, n_rows)?);
+    let known: Vec<Column> = known.iter().map(column).collect();
+    let conventions = model.map_or_else(Conventions::default, Model::conventions);
+    let read = move || Ok(frames::query_features(&table, &known, &conventions)?);
+    hand_over(py, call::sized(py, n_rows, read)?)
+}
+
+fn hand_over<'py>(py: Python<'py>, read: (Features, Vec<Notice>)) -> Result<Read<'py>> {
+    let (features, notices) = read;
+    let (columns, values) = (features.columns(), copy(features.values())?);
+    columns.iter().try_for_each(|column| require_texts(column.levels()))?;
+    let values = matrix(py, values, features.n_rows(), columns.len())?;
+    Ok((describe(columns), values, sentences(&notices)))
+}
+
+/// The observations, any scores, and the notices.
+#[pyfunction]
+pub fn read_targets<'py>(
+    columns: &Bound<'py, PyAny>,
+    n_rows: usize,
+    options: &Bound<PyDict>,
+) -> Result<(Observations, Option<Array<'py>>, Vec<String>)> {
+    let (py, options): (_, ReadOptions) = (columns.py(), keywords(options)?);
+    let table = table("the frame", columns, n_rows)?;
+    let read = call::sized(py, n_rows, move || Ok(frames::targets(&table, &options)?))?;
+    let (labels, rows) = (read.labels, read.observations);
+    let scores = read.scores.map(|scores| scores_matrix(py, &scores, &rows)).transpose()?;
+    Ok((Observations { labels, rows }, scores, sentences(&read.notices)))
+}

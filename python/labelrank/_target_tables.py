@@ -1,0 +1,146 @@
+"""Frames of choices and long frames, handed to the reader that the command uses for files."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from . import _native
+from ._columns import TypedColumn, coded_column, factorize, typed_column, whole_as_int
+from ._frames import column_at, column_names, is_frame, place, to_array, to_frame
+from ._ids import ids_of
+from ._labels import found_labels, listed, names_of, to_labels
+from ._notices import warn_of
+from ._params import Unranked
+from ._typing import Array, Floats, TableLike
+
+
+class Cases(NamedTuple):
+    """A long frame, gathered into a row for each case."""
+
+    labels: Array
+    rows: _native.Observations
+    scores: Floats | None
+    ids: pd.Index | None
+
+    def of_cases(self, ids: Any) -> "Cases":
+        """A row for each of ``ids``. One that the frame lacks observes nothing."""
+        assert self.ids is not None
+        places = _find_cases(self.ids, ids, len(self.labels))
+        places = np.where(places < 0, len(self.rows), places).astype(np.uintp)
+        scores = self.scores
+        if scores is not None:
+            scores = np.vstack([scores, np.full(len(self.labels), np.nan)])[places]
+        return Cases(self.labels, self.rows.with_empty_row().select(places), scores, ids_of(ids))
+
+
+def read_choices(
+    choices: Sequence[Array], labels: Iterable[Hashable] | None, unranked: Unranked
+) -> tuple[Array, _native.Observations]:
+    named = {f"choice {number}": cells for number, cells in enumerate(choices, start=1)}
+    columns, known = _label_columns(named, labels, whole_as_int)
+    return known, _read(columns, known, {"order": list(named), "unranked": unranked})[0]
+
+
+def read_long(
+    frame: TableLike,
+    id: Hashable | list[Hashable],
+    label_column: Hashable,
+    measure: tuple[str, Hashable],
+    labels: Iterable[Hashable] | None,
+    options: dict[str, Any],
+) -> Cases:
+    """``measure`` is ``"ranks"`` or ``"scores"``, and the column that has them."""
+    ids = _case_ids(frame, _id_names(frame, id))
+    named = {_heading(label_column, "label"): _cells_of(frame, label_column)}
+    (names,), known = _label_columns(named, labels, lambda cell: cell)
+    values = typed_column(_heading(measure[1], measure[0]), _cells_of(frame, measure[1]))
+    # Ids may be of any type, so the reader gets their numbers, under a name that is not taken.
+    codes, _ = ids.factorize()
+    cases = typed_column("_" * (len(names.name) + len(values.name) + 1), codes)
+    roles = {"id": cases.name, "label_column": names.name, measure[0]: [values.name]}
+    rows, scores = _read([cases, names, values], known, options | roles)
+    return Cases(known, rows, scores, ids[np.unique(codes, return_index=True)[1]])
+
+
+def _heading(name: Hashable, role: str) -> str:
+    """The reader trims the names of columns, and cannot be asked for a blank one."""
+    return str(name).strip() or role
+
+
+def _read(
+    columns: list[TypedColumn], labels: Array, options: dict[str, Any]
+) -> tuple[_native.Observations, Floats | None]:
+    options = options | {"labels": names_of(labels)}
+    rows, scores, notices = _native.read_targets(columns, len(columns[0].cells), options)
+    warn_of(notices)
+    return rows, scores
+
+
+def _label_columns(
+    columns: Mapping[str, Array], labels: Iterable[Hashable] | None, as_label: Callable[[Any], Any]
+) -> tuple[list[TypedColumn], Array]:
+    """Columns whose cells are labels, and the labels as the user's own values."""
+    coded = {name: factorize(name, cells) for name, cells in columns.items()}
+    found = (cell for _, distinct in coded.values() for cell in distinct if str(cell).strip())
+    known = found_labels(map(as_label, found)) if labels is None else to_labels(labels)
+    _native.check_size(0, n_labels=len(known))
+    spelled = dict(zip(known.tolist(), names_of(known), strict=True))
+    return [
+        coded_column(name, codes, [spelled.get(cell, str(cell)) for cell in distinct])
+        for name, (codes, distinct) in coded.items()
+    ], known
+
+
+def _id_names(frame: TableLike, id: Hashable | list[Hashable]) -> list[Hashable]:
+    """A tuple may be the name of one column."""
+    if isinstance(id, list) or (isinstance(id, tuple) and id not in _names(frame)):
+        if not id:
+            raise ValueError("id must name at least one column")
+        return list(id)
+    return [id]
+
+
+def _case_ids(frame: TableLike, names: list[Hashable]) -> pd.Index:
+    """Each row's id, from one column or several."""
+    columns = [_cells_of(frame, name) for name in names]
+    for name, cells in zip(names, columns, strict=True):
+        for row in np.flatnonzero(pd.isna(cells))[:1]:
+            raise ValueError(f"{place(int(row), name)}: the cell is empty")
+    if len(names) == 1:
+        return pd.Index(columns[0], name=names[0], tupleize_cols=False)
+    return pd.MultiIndex.from_arrays(columns, names=names)
+
+
+def _find_cases(cases: pd.Index, ids: Any, n_labels: int) -> Array:
+    """The place of each of ``ids`` among the distinct ``cases``, or -1."""
+    ids, names = to_frame(ids), list(cases.names)
+    _native.check_size(len(ids), n_labels=n_labels)
+    if is_frame(ids):
+        columns = [_cells_of(ids, name) for name in names]
+        keys = pd.MultiIndex.from_arrays(columns) if len(names) > 1 else pd.Index(columns[0])
+    elif len(names) > 1:
+        if not all(np.ndim(key) == 1 and len(key) == len(names) for key in ids):
+            raise ValueError(f"each of ids needs a value for each of {listed(names)}")
+        keys = pd.MultiIndex.from_tuples(map(tuple, ids), names=names)
+    else:
+        keys = pd.Index(to_array("ids", ids), tupleize_cols=False)
+    places = cases.get_indexer(keys)
+    if len(places) and (places < 0).all():
+        cause = f'none of ids is in the column "{listed(names)}"; are they of the same type?'
+        raise ValueError(cause)
+    return places
+
+
+def _cells_of(frame: TableLike, name: Hashable) -> Array:
+    names = _names(frame)
+    if name not in names:
+        raise ValueError(f"there is no column {name!r} (columns: {listed(names)})")
+    return to_array("frame", column_at(frame, names.index(name)))
+
+
+def _names(frame: TableLike) -> list[Any]:
+    if not is_frame(frame):
+        raise TypeError(f"expected a pandas, Polars or Arrow table, not {type(frame).__name__}")
+    return column_names(frame)
