@@ -1,11 +1,15 @@
 //! The readers and writers, through their public interface.
 
 mod aslib;
+mod cells;
 mod features;
 mod formats;
+mod frames;
+mod ids;
 #[cfg(target_os = "linux")]
 mod memory;
 mod misreads;
+mod notices;
 mod output;
 mod predictions;
 mod properties;

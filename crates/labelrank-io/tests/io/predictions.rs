@@ -57,3 +57,43 @@ fn row_numbers_join_predictions_to_a_truth_without_ids() {
     assert_eq!(order, "b>a");
     says(&notices.join("\n"), &["matched by position"]);
 }
+
+/// The predictions for any truth, then the notices.
+fn scored(truth: &str, json: serde_json::Value, content: &str) -> Result<Vec<String>, String> {
+    let (truth, folder) = (load(truth, json.clone()), Folder::new());
+    let found = read_predictions(folder.file("out.csv", content), &options(json), &truth, None)
+        .map_err(|error| error.to_string())?;
+    let orders = (0..truth.dataset.n_rows())
+        .map(|row| format_order(truth.dataset.labels(), found.rankings.order(row).as_slice()));
+    Ok(orders.chain(found.notices).collect())
+}
+
+#[test]
+fn labels_that_the_truth_never_names_are_passed_over() {
+    let truth = "id,item,rank\np,a,1\np,b,2\n";
+    let mut json = json!({"id": "id", "label_column": "item", "ranks": ["rank"]});
+    for table in [
+        "id,ranking\np,b>a>c\n",
+        "id,ranking\np,\"b>c, c>a\"\n",
+        "id,item,rank\np,c,1\np,a,3\np,b,2\n",
+    ] {
+        let found = scored(truth, json.clone(), table).unwrap();
+        assert_eq!((found[0].as_str(), found.len()), ("b>a", 2), "{found:?}");
+        says(&found[1], &["never names \"c\""]);
+    }
+    says(&scored(truth, json.clone(), "id,ranking\np,x1>y1\n").unwrap_err(), &["unknown label"]);
+    json["labels"] = json!(["a", "b"]);
+    says(&scored(truth, json, "id,ranking\np,b>a>c\n").unwrap_err(), &["unknown label \"c\""]);
+}
+
+#[test]
+fn a_row_of_labels_is_not_taken_for_the_header() {
+    let json = json!({"id": "id", "order": ["choice*"]});
+    let table = "id,choice1,choice2\n1,a,b\n2,b,a\n";
+    assert_eq!(scored(table, json, table).unwrap(), ["a>b", "b>a"]);
+
+    let json = json!({"id": "id", "label_column": "item", "ranks": ["y"]});
+    let truth = "id,item,y\n1,1,3\n1,2,2\n1,3,1\n";
+    let found = scored(truth, json, "id,item,rank\n1,2,3\n1,3,2\n1,1,1\n");
+    assert_eq!(found.unwrap(), ["1>3>2"]);
+}
