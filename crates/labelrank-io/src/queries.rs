@@ -7,7 +7,7 @@ use labelrank::{Column, Features};
 use crate::cases::{Cases, Id, Input, Plan, Schema};
 use crate::error::refuse;
 use crate::table::Table;
-use crate::wording::option;
+use crate::wording::{option, purpose};
 use crate::{Conventions, ReadOptions, Result, aslib, notice};
 
 /// Some consecutive cases.
@@ -128,11 +128,12 @@ fn open_table(
     let id = options.id.clone().or_else(|| conventions.id.clone());
     let mut hints = schema.hints(&ReadOptions { id: id.clone(), ..options.clone() });
     hints.decimal = conventions.decimal;
+    hints.streams = true;
     let table = Table::open(path, &options, &hints)?;
     let present =
         |name: &Option<String>| name.clone().filter(|name| matches!(table.find(name), Ok(Some(_))));
     if let Some(name) = &options.label_column {
-        table.require(name, "for --label-column")?;
+        table.require(name, purpose("label_column"))?;
     }
     let needs_id =
         options.id.is_some() || options.label_column.is_some() || options.features.is_some();

@@ -101,6 +101,11 @@ pub fn option_set_to(name: &'static str, value: &'static str) -> Phrase {
     Phrase(vec![Piece::OptionSetTo(name, value)])
 }
 
+/// What a column is wanted for, such as "for --id".
+pub fn purpose(name: &'static str) -> Phrase {
+    ["for ".into(), option(name)].into_iter().collect()
+}
+
 /// Joins texts and phrases into one [`Phrase`].
 macro_rules! phrase {
     ($($piece:expr),+ $(,)?) => {

@@ -36,7 +36,7 @@ impl Id {
     pub fn require(table: &Table, name: &str, purpose: &Phrase) -> Result<Self> {
         let mut fields = Vec::<Field>::new();
         for name in Self::column_names(table, name) {
-            let field = table.require(&name, &purpose.to_string())?;
+            let field = table.require(&name, purpose.clone())?;
             if fields.iter().any(|other| other.index == field.index) {
                 let error = Error::new(phrase![option("id"), " names the column twice"]);
                 return Err(error.in_column(&field.name).in_file(table.name()));

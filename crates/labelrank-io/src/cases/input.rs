@@ -6,7 +6,7 @@ use super::Id;
 use crate::error::refuse;
 use crate::features::Repeats;
 use crate::table::{Hints, Table};
-use crate::wording::{option, phrase};
+use crate::wording::{option, purpose};
 use crate::{Error, ReadOptions, Result};
 
 pub struct Part {
@@ -28,7 +28,7 @@ impl Input {
     /// Takes the main table, and opens the one of `--features` if there is one.
     pub fn new(table: Table, options: &ReadOptions, hints: &Hints) -> Result<Self> {
         let is_long = options.label_column.is_some();
-        let require = |name| Id::require(&table, name, &phrase!["for ", option("id")]);
+        let require = |name| Id::require(&table, name, &purpose("id"));
         let id = options.id.as_deref().map(require).transpose()?;
         if is_long && id.is_none() {
             refuse!([

@@ -6,6 +6,7 @@ mod plan;
 mod reader;
 mod roles;
 mod selection;
+mod weights;
 
 pub use id::{Id, join_key};
 pub use input::{Input, Part};

@@ -11,7 +11,7 @@ use crate::notice::Reason;
 use crate::options::RANKING;
 use crate::ranking::parse_names;
 use crate::table::{Declared, Hints};
-use crate::wording::{option, phrase};
+use crate::wording::{Phrase, option, phrase, purpose};
 use crate::{ColumnSummary, Conventions, Error, ReadOptions, Result, Role, limits};
 
 /// Which features to read.
@@ -100,13 +100,13 @@ impl Plan {
 
     fn add_roles(&mut self, input: &Input, options: &ReadOptions) -> Result<()> {
         let roles = [
-            (&options.group, "for --group", Role::Group, ColumnKind::Category),
-            (&options.fold_column, "for --fold-column", Role::Fold, ColumnKind::Category),
-            (&options.weight_column, "for --weight-column", Role::Weight, ColumnKind::Number),
+            (&options.group, "group", Role::Group, ColumnKind::Category),
+            (&options.fold_column, "fold_column", Role::Fold, ColumnKind::Category),
+            (&options.weight_column, "weight_column", Role::Weight, ColumnKind::Number),
         ];
-        for (name, purpose, role, kind) in roles {
+        for (name, flag, role, kind) in roles {
             let Some(name) = name else { continue };
-            let places = find_everywhere(input, name, purpose)?;
+            let places = find_everywhere(input, name, purpose(flag))?;
             places.iter().for_each(|&(part, index)| self.columns[part][index].assign(role));
             let (part, index) = places[0];
             let field = input.parts[part].table.field(index);
@@ -117,7 +117,7 @@ impl Plan {
 
     fn find_features(&mut self, input: &Input, columns: &[Column]) -> Result<()> {
         for column in columns {
-            let places = find_everywhere(input, column.name(), "for the model to use")?;
+            let places = find_everywhere(input, column.name(), "for the model to use".into())?;
             let (part, index) = places[places.len() - 1];
             self.columns[part][index].assign(Role::Feature);
             let field = input.parts[part].table.field(index);
@@ -127,8 +127,8 @@ impl Plan {
     }
 
     fn infer_features(&mut self, input: &Input, options: &ReadOptions) -> Result<()> {
-        let ignored = match_everywhere(input, &options.ignore, "for --ignore")?;
-        let categorical = match_everywhere(input, &options.categorical, "for --categorical")?;
+        let ignored = match_everywhere(input, &options.ignore, purpose("ignore"))?;
+        let categorical = match_everywhere(input, &options.categorical, purpose("categorical"))?;
         for (at, part) in input.parts.iter().enumerate().filter(|(_, part)| part.has_features) {
             let table = &part.table;
             for (index, name) in table.header.names().iter().enumerate() {
@@ -187,7 +187,7 @@ fn objection(input: &Input, (part, index): Place) -> Result<Option<Reason>> {
 }
 
 /// The column of this name in each part that has one; never none.
-fn find_everywhere(input: &Input, name: &str, purpose: &str) -> Result<Vec<Place>> {
+fn find_everywhere(input: &Input, name: &str, purpose: Phrase) -> Result<Vec<Place>> {
     let mut places = Vec::new();
     for (at, part) in input.parts.iter().enumerate() {
         places.extend(part.table.find(name)?.map(|index| (at, index)));
@@ -198,7 +198,7 @@ fn find_everywhere(input: &Input, name: &str, purpose: &str) -> Result<Vec<Place
     Ok(places)
 }
 
-fn match_everywhere(input: &Input, patterns: &[String], purpose: &str) -> Result<HashSet<Place>> {
+fn match_everywhere(input: &Input, patterns: &[String], purpose: Phrase) -> Result<HashSet<Place>> {
     let mut all = HashSet::default();
     for pattern in patterns {
         let mut places = Vec::new();
@@ -214,7 +214,7 @@ fn match_everywhere(input: &Input, patterns: &[String], purpose: &str) -> Result
 }
 
 /// Blames the table of features, since that is where the column would most likely be.
-fn lacks(input: &Input, name: &str, purpose: &str) -> Error {
+fn lacks(input: &Input, name: &str, purpose: Phrase) -> Error {
     let part = input.parts.iter().rfind(|part| part.has_features);
     part.map_or(input.main(), |part| &part.table).lacks(name, purpose)
 }

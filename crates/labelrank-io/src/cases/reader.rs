@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
 
+use super::weights::RowWeights;
 use super::{Id, Input, Part, join_key};
 use crate::features::{ColumnReader, Frame};
 use crate::memory::{self, reserve};
@@ -17,6 +18,7 @@ pub struct Cases {
     pub frame: Frame,
     /// Each case's first line in the main table.
     pub lines: Vec<u64>,
+    pub(super) weights: RowWeights,
     ids: Vec<String>,
     /// In a long table: by [`join_key`], each case.
     seen: HashMap<String, usize>,
@@ -30,6 +32,7 @@ impl Cases {
             input,
             frame: Frame::new(readers),
             lines: Vec::new(),
+            weights: RowWeights::default(),
             ids: Vec::new(),
             seen: HashMap::default(),
             skipped: None,
@@ -97,6 +100,9 @@ impl Cases {
             self.frame.add_case()?;
             reserve!(self.lines, 1);
             self.lines.push(row.line);
+            self.weights.multiply(case, row.weight)?;
+        } else {
+            self.weights.confirm(case, row.weight, row.line);
         }
         self.frame.fill(case, 0, row, *repeats)?;
         Ok(case)
@@ -125,7 +131,9 @@ impl Cases {
                 continue;
             };
             for &case in cases {
-                is_seen[case] = true;
+                if !std::mem::replace(&mut is_seen[case], true) {
+                    self.weights.multiply(case, row.weight)?;
+                }
                 (self.frame.fill(case, part, &row, *repeats))
                     .map_err(|error| error.in_file(table.name()))?;
             }
@@ -156,9 +164,10 @@ impl Cases {
         error.at_line(self.lines[case]).in_file(self.input.main().name())
     }
 
-    /// Moves out the ids, if the input has them, and forgets the cases' lines.
+    /// Moves out the ids, if the input has them, and forgets the cases' lines and weights.
     pub fn take_ids(&mut self) -> Option<Vec<String>> {
         self.lines.clear();
+        self.weights = RowWeights::default();
         self.input.parts[0].id.is_some().then(|| std::mem::take(&mut self.ids))
     }
 

@@ -20,8 +20,9 @@ impl Roles {
         if let (Some(group), Some(fold)) = (group, fold) {
             check_groups_lie_in_folds(cases, group, fold)?;
         }
+        let weights = weight.map(|index| cases.frame.column(index).collect());
         Ok(Self {
-            weights: weight.map(|index| cases.frame.column(index).collect()),
+            weights: cases.weights.times(weights, cases.lines.len())?,
             groups: group.map(|index| numbered_by_name(cases, index)),
             folds: fold.map(|index| numbered_by_name(cases, index)),
         })

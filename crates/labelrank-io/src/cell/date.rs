@@ -38,6 +38,11 @@ fn iso(cell: &str) -> Option<f64> {
     }
 }
 
+/// The first moment of an ISO date that is cut short or has no hyphens: `2024-01`, `20240131`.
+pub fn short_iso(cell: &str) -> Option<f64> {
+    ["", "-01", "-01-01"].iter().find_map(|rest| [cell, rest].concat().parse().ok()).map(days)
+}
+
 fn in_form(cell: &str, form: &str) -> Option<f64> {
     let times = if cell.contains(':') { &TIMES[1..] } else { &TIMES[..1] };
     let parsed = times.iter().find_map(|time| DateTime::strptime([form, time].concat(), cell).ok());

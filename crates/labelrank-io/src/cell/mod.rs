@@ -8,6 +8,7 @@ mod number;
 mod style;
 pub mod text;
 
+pub use date::short_iso;
 pub use forms::{boolean, is_date, is_error, is_number};
 pub use missing::Missing;
 pub use notation::Notation;

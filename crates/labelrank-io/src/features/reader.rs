@@ -5,7 +5,7 @@ use labelrank::{Column, ColumnKind};
 
 use super::levels::Levels;
 use super::typing;
-use crate::cell::{Scale, Style, is_date, is_number};
+use crate::cell::{Scale, Style, is_date, is_number, short_iso};
 use crate::notice::{Difference, Notice};
 use crate::table::{Cell, Field, Row};
 use crate::wording::{Tally, option, phrase, quoted};
@@ -18,7 +18,8 @@ pub(super) enum Origin {
     Guess,
     /// The user, the file's format or a model.
     Given,
-    /// The same, or the types of the cells, in a frame. There a bare number may count days.
+    /// The same, or the types of the cells, in a frame. There a date may be a number of days,
+    /// or a year or month alone.
     Frame,
 }
 
@@ -138,7 +139,7 @@ impl ColumnReader {
                 None => self.convert(row, ColumnKind::Number),
             },
             Some(ColumnKind::Date) => self.date(row),
-            Some(ColumnKind::Boolean) => Ok(self.boolean(row)),
+            Some(ColumnKind::Boolean) => self.boolean(row),
             Some(_) => self.level(row),
             None => self.first_value(row),
         }
@@ -153,6 +154,7 @@ impl ColumnReader {
         if self.kind.is_some() {
             return self.read(row);
         }
+        self.field.check_is_plain(row)?;
         if !self.field.is_missing(row) {
             let error = Error::bad_cell(self.field.cell(row), "is a spreadsheet's error");
             self.fault.get_or_insert(self.field.place(row, error));
@@ -172,24 +174,28 @@ impl ColumnReader {
 
     /// The value of a cell whose type is not the column's.
     fn convert(&self, row: &Row, kind: ColumnKind) -> Result<f64> {
-        match (self.field.value(row), kind, self.origin) {
+        let spelling = self.field.cell(row);
+        let value = match (self.field.value(row), kind, self.origin) {
             (Cell::Bool(truth), ColumnKind::Number, Origin::Given | Origin::Frame) => {
-                Ok(truth.into())
+                Some(truth.into())
             }
-            (Cell::Number(days), ColumnKind::Date, Origin::Frame) => Ok(days),
-            _ => Err(self.field.place(row, self.stray(self.field.cell(row), kind))),
-        }
+            (Cell::Number(days), ColumnKind::Date, Origin::Frame) => Some(days),
+            (Cell::Name(_), ColumnKind::Date, Origin::Frame) => short_iso(spelling),
+            _ => None,
+        };
+        value.ok_or_else(|| self.field.place(row, self.stray(spelling, kind)))
     }
 
-    fn boolean(&mut self, row: &Row) -> f64 {
+    fn boolean(&mut self, row: &Row) -> Result<f64> {
         if self.field.is_missing(row) {
-            return f64::NAN;
+            return Ok(f64::NAN);
         }
+        self.field.check_is_plain(row)?;
         let truth = self.field.boolean(row);
         if truth.is_none() && !self.field.notation.is_missing(self.field.cell(row)) {
             self.add_unseen(row);
         }
-        truth.map_or(f64::NAN, f64::from)
+        Ok(truth.map_or(f64::NAN, f64::from))
     }
 
     fn level(&mut self, row: &Row) -> Result<f64> {
@@ -197,6 +203,7 @@ impl ColumnReader {
         if self.is_missing_level(row, cell, spelling) {
             return Ok(f64::NAN);
         }
+        self.field.check_is_plain(row)?;
         if self.role != Role::Feature {
             let check = self.field.check_is_no_error(row);
             check.map_err(|error| error.with_remedy("; correct it".into()))?;
@@ -227,6 +234,7 @@ impl ColumnReader {
                 missing.contains(spelling)
                     && (missing.has_code(spelling) || self.levels.exactly(spelling).is_none())
             }
+            Cell::Name(_) if spelling.is_empty() => self.origin != Origin::Frame,
             _ => self.field.is_missing(row),
         }
     }

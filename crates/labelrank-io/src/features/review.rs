@@ -25,9 +25,10 @@ pub fn review(frame: &mut Frame, index: usize) -> Result<Verdict> {
         return Ok(Verdict::Varies(difference));
     }
     // Free text is left out whatever errors it holds.
-    let fault = reader.fault.take();
+    let (fault, has_kind) = (reader.fault.take(), reader.kind.is_some());
     match (fault, judge(frame, index)) {
         (Some(_), verdict @ Ok(Verdict::LeaveOut(Reason::NearlyUnique))) => verdict,
+        (Some(_), _) if !has_kind => Ok(Verdict::LeaveOut(Reason::OnlyErrors)),
         (Some(fault), _) => Err(fault),
         (None, verdict) => verdict,
     }

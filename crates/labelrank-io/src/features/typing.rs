@@ -24,7 +24,9 @@ pub fn guess<'a>(cells: impl Iterator<Item = Cell<'a>>, missing: &Missing) -> Op
             }
             Cell::Date(days) => (ColumnKind::Date, days.to_bits(), ""),
             Cell::Bool(truth) => (ColumnKind::Category, truth.into(), ""),
-            Cell::Name(name) if !missing.has_code(name) => (ColumnKind::Category, 0, name),
+            Cell::Name(name) if !name.is_empty() && !missing.has_code(name) => {
+                (ColumnKind::Category, 0, name)
+            }
             _ => continue,
         };
         typed.entry((kind as u8, bits, name)).or_insert((kind, 0)).1 += 1;

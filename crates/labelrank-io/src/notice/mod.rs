@@ -66,6 +66,7 @@ pub enum Reason {
     AlsoInFeatures,
     VariesWithinId,
     Empty,
+    OnlyErrors,
     Constant,
     NearlyUnique,
     /// Nearly unique, and likely not meant as text.

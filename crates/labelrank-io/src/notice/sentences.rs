@@ -151,6 +151,7 @@ impl Reason {
             Self::AlsoInFeatures => "is also in the table of features".into(),
             Self::VariesWithinId => "varies within an id".into(),
             Self::Empty => "has no values".into(),
+            Self::OnlyErrors => "has only errors in place of values".into(),
             Self::Constant => "has the same text in every row".into(),
             Self::NearlyUnique => phrase![
                 "is text that differs in nearly every row (",

@@ -67,12 +67,16 @@ impl RankingRows {
         if self.skips(cell, is_missing) {
             return Ok(false);
         }
-        let link = if self.current().is_empty() { Link::Start } else { Link::Below };
         let name = text::unescape_formula(cell);
         // One column may have `3` where another, with a missing cell, has `3.0`.
         let whole = text::whole_number(name).filter(|_| self.vocabulary.exactly(name).is_none());
-        self.push(link, whole.unwrap_or(name))?;
-        Ok(true)
+        self.push_next(whole.unwrap_or(name))
+    }
+
+    /// The same for a label's own name.
+    pub fn push_next(&mut self, name: &str) -> Result<bool> {
+        let link = if self.current().is_empty() { Link::Start } else { Link::Below };
+        self.push(link, name).map(|()| true)
     }
 
     pub fn end_row(&mut self, line: u64) -> Result<()> {
@@ -88,7 +92,7 @@ impl RankingRows {
     }
 
     pub fn is_declared(&self, name: &str) -> bool {
-        self.vocabulary.is_declared() && self.vocabulary.exactly(name).is_some()
+        self.vocabulary.declares(name)
     }
 
     fn current(&self) -> &[Token] {

@@ -60,6 +60,10 @@ impl Vocabulary {
         self.declared.is_some()
     }
 
+    pub fn declares(&self, name: &str) -> bool {
+        self.is_declared() && self.exactly(name).is_some()
+    }
+
     pub fn names(&self) -> &Names {
         &self.names
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::row::{Cell, Row};
 use crate::cell::{Missing, Notation, is_error, text};
+use crate::wording::{option, phrase};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -67,7 +68,28 @@ impl Field {
             Cell::Text(code) if is_error(code) && code != "#N/A" => code,
             _ => return Ok(()),
         };
+        self.check_is_plain(row)?;
         Err(self.place(row, Error::bad_cell(code, "is a spreadsheet's error")))
+    }
+
+    /// Refuses what has no spelling at all, such as a list in JSON.
+    #[inline]
+    pub fn check_is_plain(&self, row: &Row) -> Result<()> {
+        match self.value(row) {
+            Cell::Error(content) if !content.starts_with('#') => {
+                let error = Error::new(format!("the cell holds {content}, which cannot be read"));
+                let remedy =
+                    phrase!["; if the column is not needed, name it in ", option("ignore")];
+                Err(self.place(row, error.with_remedy(remedy)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The cell exactly as given, if it is declared to be text.
+    #[inline]
+    pub fn exact_name<'a>(&self, row: &'a Row) -> Option<&'a str> {
+        if let Cell::Name(name) = self.value(row) { Some(name) } else { None }
     }
 
     /// The cell as an id or a label, which may be any text but none.
@@ -86,10 +108,12 @@ impl Field {
             |number, is_percent| self.notation.stored(number, is_percent, || self.cell(row));
         let number = match self.value(row) {
             Cell::Text(text) => self.notation.number(text),
-            Cell::Name(_) => self.notation.number(self.cell(row)),
+
             Cell::Number(number) => stored(number, false).map(Some),
             Cell::Percent(share) => stored(share, true).map(Some),
-            _ => Ok(self.is_missing(row).then_some(f64::NAN)),
+            Cell::Missing => Ok(Some(f64::NAN)),
+            // A name may spell a number, and so may a date, as 20240131 does.
+            _ => self.check_is_plain(row).and_then(|()| self.notation.number(self.cell(row))),
         };
         number.map_err(|error| self.place(row, error))
     }
@@ -102,7 +126,7 @@ impl Field {
             }
             _ if self.is_missing(row) => Ok(Some(f64::NAN)),
             Cell::Date(days) => Ok(Some(days)),
-            _ => Ok(None),
+            _ => self.check_is_plain(row).map(|()| None),
         }
     }
 

@@ -11,7 +11,7 @@ use crate::error::refuse;
 use crate::options::RANKING;
 use crate::ranking::Vocabulary;
 use crate::table::{Declared, Field, Table};
-use crate::wording::{listed, option, quoted};
+use crate::wording::{listed, option, phrase, purpose, quoted};
 use crate::{ReadOptions, Result};
 
 pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
@@ -60,7 +60,7 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
             names
         ]);
     }
-    let label = table.require(label_column, "for --label-column")?;
+    let label = table.require(label_column, purpose("label_column"))?;
     let vocabulary = vocabulary(options)?;
     Ok(Box::new(Long::new(label, fields.remove(0), vocabulary, measure, unranked)))
 }
@@ -119,7 +119,7 @@ fn fields(
     for pattern in patterns {
         let mut matches = table.matching(pattern)?;
         if matches.is_empty() {
-            return Err(table.lacks(pattern, &format!("for {}", option(flag))));
+            return Err(table.lacks(pattern, purpose(flag)));
         }
         if table.find(pattern)?.is_some_and(|at| taken.contains(&at)) {
             refuse!([
@@ -155,11 +155,20 @@ fn ranking_column(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target
     let mut indices = 0..table.header.names().len();
     let declared = indices.find(|&index| matches!(table.declared(index), Declared::Ranking(_)));
     let field = match (&options.ranking, declared) {
-        (Some(name), _) => table.require(name, "for --ranking")?,
+        (Some(name), _) => table.require(name, purpose("ranking"))?,
         (None, Some(index)) => table.field(index),
         (None, None) => table.require(
             RANKING,
-            "to learn from; name the target with --ranking, --ranks, --scores or --order",
+            phrase![
+                "to learn from; name the target with ",
+                option("ranking"),
+                ", ",
+                option("ranks"),
+                ", ",
+                option("scores"),
+                " or ",
+                option("order")
+            ],
         )?,
     };
     let vocabulary = match table.declared(field.index) {

@@ -18,7 +18,8 @@ const FAILED: f64 = f64::INFINITY;
 pub struct Failures {
     /// Any cell but `ok` is a failure.
     pub status: Field,
-    /// A failure's score; without one it is just below the worst in the table.
+    /// A failure's score. Without one it is the stored value, or if there is none, just below the
+    /// worst in the table.
     pub penalty: Option<f64>,
 }
 
@@ -82,11 +83,17 @@ impl Target for Long {
     }
 
     fn read(&mut self, case: usize, row: &Row) -> Result<()> {
-        let name = self.label.required_name(row)?;
+        let declared = self.label.exact_name(row).filter(|name| self.vocabulary.declares(name));
+        let name =
+            declared.map_or_else(|| self.label.required_name(row), |name| Ok(name.into()))?;
         let label = self.vocabulary.mention(&name).map_err(|error| self.label.place(row, error))?;
         limits::check_table(case + 1, self.vocabulary.names().len())?;
         let value = match &self.failures {
-            Some(failures) if !failures.status.cell(row).eq_ignore_ascii_case("ok") => FAILED,
+            Some(failures) if !failures.status.cell(row).eq_ignore_ascii_case("ok") => {
+                let stored =
+                    failures.penalty.is_none().then(|| self.measure.read(&self.value, row));
+                stored.transpose()?.filter(|score| !score.is_nan()).unwrap_or(FAILED)
+            }
             _ => self.measure.read(&self.value, row)?,
         };
         // A rank of 0 is unobserved, so it must not enter an average.

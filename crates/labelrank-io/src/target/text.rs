@@ -29,6 +29,8 @@ impl Target for RankingColumn {
 
     fn read(&mut self, _: usize, row: &Row) -> Result<()> {
         let (cell, is_missing) = text_of(&self.field, row, &self.rows)?;
+        // A label called NA is quoted in a ranking, even where text is declared as such.
+        let is_missing = is_missing || self.field.notation.is_missing(cell);
         (self.rows.push_text(cell, is_missing, row.line))
             .map_err(|error| self.field.place(row, error))
     }
@@ -63,8 +65,11 @@ impl Target for Choices {
         let (mut has_gap, mut skips) = (false, false);
         for field in &self.fields {
             let (cell, is_missing) = text_of(field, row, &self.rows)?;
-            let is_choice =
-                self.rows.push_choice(cell, is_missing).map_err(|error| field.place(row, error))?;
+            let pushed = match field.exact_name(row).filter(|name| self.rows.is_declared(name)) {
+                Some(name) => self.rows.push_next(name),
+                None => self.rows.push_choice(cell, is_missing),
+            };
+            let is_choice = pushed.map_err(|error| field.place(row, error))?;
             skips |= has_gap && is_choice;
             has_gap |= !is_choice;
         }

@@ -37,9 +37,19 @@ fn failed_runs_tie_for_last_and_cost_ten_cutoffs() {
 }
 
 #[test]
-fn failed_runs_are_last_when_quality_is_maximised() {
+fn a_failed_run_keeps_its_stored_quality_and_is_last_if_it_has_none() {
     let loaded = read(scenario(true, "solution_quality").0.path(), &options(json!({}))).unwrap();
-    assert_eq!(rankings(&loaded.dataset), ["a>b=c", "c>b>a"]);
+    assert_eq!(rankings(&loaded.dataset), ["b>a>c", "a>c>b"]);
+    assert_eq!(loaded.dataset.scores().unwrap().row(1), [500.0, 1.0, 2.0]);
+}
+
+#[test]
+fn a_missing_repetition_does_not_count_in_a_feature_s_average() {
+    let folder = scenario(false, "runtime");
+    let rows = "p,1,?\np,2,10\np,3,20\nq,1,4\nq,2,4\nq,3,?\nq,4,7\n";
+    folder.file("feature_values.arff", arff(&["size numeric"], rows));
+    let loaded = read(folder.0.path(), &options(json!({}))).unwrap();
+    assert_eq!(values(&loaded.dataset), "[15.0, 5.0]");
 }
 
 #[test]

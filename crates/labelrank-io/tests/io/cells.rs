@@ -183,3 +183,28 @@ fn truth_values_are_scores_but_no_ranks() {
     let long = json!({"id": "id", "label_column": "item", "scores": ["ok"]});
     assert_eq!(rankings(&load("id,item,ok\np,a,no\np,b,yes\n", long).dataset), ["b>a"]);
 }
+
+#[test]
+fn a_row_s_own_weight_multiplies_that_of_its_column() {
+    let header = "@relation r\n@attribute w numeric\n@attribute ranking string\n@data\n";
+    let table = format!("{header}2,a>b\n3,b>a,{{5}}\n4,a>b\n");
+    assert_eq!(load(&table, json!({})).dataset.weights().unwrap(), [1.0, 5.0, 1.0]);
+    let both = load(&table, json!({"weight_column": "w"}));
+    assert_eq!(both.dataset.weights().unwrap(), [2.0, 15.0, 4.0]);
+
+    let header = "@relation r\n@attribute id string\n@attribute item string\n\
+                  @attribute y numeric\n@data\n";
+    let json = json!({"id": "id", "label_column": "item", "scores": ["y"]});
+    let same = load(format!("{header}p,a,1,{{2}}\np,b,2,{{2}}\n"), json.clone());
+    assert_eq!(same.dataset.weights().unwrap(), [2.0]);
+    refused(format!("{header}p,a,1,{{2}}\np,b,2\n"), json, &["line 7", "weight differs"]);
+}
+
+#[test]
+fn records_are_placed_by_row_and_a_list_is_no_category() {
+    let records = r#"[{"x": 1, "ranking": "a>b"}, {"x": [1, 2], "ranking": "b>c"}]"#;
+    for json in [json!({}), json!({"categorical": ["x"]})] {
+        refused(records, json, &["row 2, column \"x\"", "holds a list", "--ignore"]);
+    }
+    notes(&load(records, json!({"ignore": ["x"]})), &["first on row 1"]);
+}

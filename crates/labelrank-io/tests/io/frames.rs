@@ -173,3 +173,27 @@ fn repeats_in_a_long_frame_are_averaged_without_unobserved_ranks_or_rounding() {
     assert_eq!(classes(&["a", "a", "b", "c"], &[3.0, 0.0, 2.0, 1.0], "ranks"), "c>b>a");
     assert_eq!(classes(&["a", "a", "b"], &[0.1, 0.2, 0.15], "scores"), "a=b");
 }
+
+#[test]
+fn a_declared_label_is_matched_exactly_before_it_is_tidied() {
+    let labels = ["'=x", "e\u{301}", "é", " é"];
+    let ranks = (1..=4).map(|rank| Value::Number(rank.into())).collect();
+    let long = vec![("id", vec![name("p"); 4]), ("item", names(&labels)), ("y", ranks)];
+    let choices = ["c1", "c2", "c3", "c4"].into_iter().zip(labels.map(|label| names(&[label])));
+    for (table, mut json) in [
+        (long, json!({"id": "id", "label_column": "item", "ranks": ["y"]})),
+        (choices.collect(), json!({"order": ["c*"]})),
+    ] {
+        json["labels"] = json!(labels);
+        let found = targets(&frame(&table), &options(json)).unwrap();
+        assert_eq!(found.observations.row(0).classes().unwrap(), [[0], [1], [2], [3]]);
+    }
+}
+
+#[test]
+fn a_date_may_be_a_short_iso_form() {
+    let table = vec![("x", names(&["1971", "1970-02", "19700103"]))];
+    let columns = [Column::new("x", ColumnKind::Date)];
+    let (found, _) = query_features(&frame(&table), &columns, &Conventions::default()).unwrap();
+    assert_eq!(found.values(), [365.0, 31.0, 2.0]);
+}
