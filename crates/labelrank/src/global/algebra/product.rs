@@ -1,6 +1,6 @@
 //! Matrix products, a tile at a time in registers.
 
-use std::ops::Add;
+use std::ops::AddAssign;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
@@ -9,9 +9,9 @@ const TILE_ROWS: usize = 6;
 const MAX_TERMS: usize = 520;
 
 /// The kernel serves either precision.
-trait Real: Copy + Default + Add<Output = Self> {}
+trait Real: Copy + Default + AddAssign {}
 
-impl<T: Copy + Default + Add<Output = T>> Real for T {}
+impl<T: Copy + Default + AddAssign> Real for T {}
 
 /// A row-major matrix.
 #[derive(Clone, Copy)]
@@ -169,7 +169,7 @@ fn add_tile<S: Simd, V: SimdFloat<S, Element: Real>, const VECTORS: usize>(
     let Some(sum) = sum.get_mut(..(TILE_ROWS - 1) * width + VECTORS * V::LEN) else {
         for (start, vectors) in (0..sum.len()).step_by(width).zip(tile) {
             for (sums, vector) in sum[start..].chunks_mut(V::LEN).zip(vectors) {
-                sums.iter_mut().zip(vector.as_slice()).for_each(|(sum, &x)| *sum = *sum + x);
+                sums.iter_mut().zip(vector.as_slice()).for_each(|(sum, &x)| *sum += x);
             }
         }
         return;
