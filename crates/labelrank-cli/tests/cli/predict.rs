@@ -105,3 +105,28 @@ fn repeating_the_training_flags_changes_no_prediction() {
     assert_eq!(repeated.stdout, desk.ok("predict m.lrk listeners.csv").stdout);
     says(&repeated.stderr, &["not used"]);
 }
+
+#[test]
+fn parquet_output_is_scored_like_csv() {
+    let desk = tiny();
+    for flags in ["", "--format ranks", "--top 2", "--format ranks --top 2"] {
+        let score = |file: &str| {
+            desk.ok(&format!("predict m.lrk train.csv -o {file} {flags}"));
+            desk.json(&format!("score train.csv {file} --id key --json"))
+        };
+        assert_eq!(score("p.parquet"), score("p.csv"), "{flags}");
+        assert!(std::fs::read(desk.path("p.parquet")).unwrap().starts_with(b"PAR1"));
+    }
+}
+
+#[test]
+fn json_on_a_pipe_loses_no_late_key() {
+    let desk = tiny();
+    let records = |record: &str, last: &str| record.repeat(1_500) + last;
+    let training = records("{\"ranking\": \"a>b\"}\n", "{\"late\": 1, \"ranking\": \"b>a\"}");
+    says(&desk.run("inspect -", &training).stdout, &["late"]);
+
+    let predict = |last| desk.run("predict m.lrk -", &records("{\"x\": 1}\n", last));
+    assert!(predict("{\"x\": 9, \"other\": 1}").stdout.ends_with("a>b>c\nc>a>b\n"));
+    says(&predict("{\"x\": 9, \"key\": 1}").stderr, &["line 1501", "\"key\"", "pipe"]);
+}

@@ -74,3 +74,18 @@ fn a_scenario_takes_no_other_id() {
     let error = read(folder.0.path(), &options(json!({"id": "size"}))).unwrap_err();
     says(&error.to_string(), &["its own layout"]);
 }
+
+#[test]
+fn the_folds_are_those_of_the_first_repetition_wherever_it_is_listed() {
+    let folder = scenario(false, "runtime");
+    folder.file("cv.arff", arff(&["fold numeric"], "q,2,2\nq,1,1\np,1,2\np,2,1\n"));
+    assert_eq!(read(folder.0.path(), &options(json!({}))).unwrap().folds.unwrap(), [1, 0]);
+}
+
+#[test]
+fn a_description_may_leave_values_unknown() {
+    let folder = scenario(false, "runtime");
+    let known = std::fs::read_to_string(folder.0.path().join("description.txt")).unwrap();
+    folder.file("description.txt", known + "algorithm_features_stochastic: ?\r\nother: ? # none\n");
+    assert_eq!(read(folder.0.path(), &options(json!({}))).unwrap().dataset.n_rows(), 2);
+}

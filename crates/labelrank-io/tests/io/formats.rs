@@ -1,4 +1,11 @@
+mod arff;
+mod gzip;
+mod json;
+mod parquet;
+
 use labelrank_io::read;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::json;
 
 use crate::support::*;
@@ -15,6 +22,25 @@ fn is_like_clean(content: impl AsRef<[u8]>, json: serde_json::Value) {
     assert_eq!(rankings(&dataset), ["a>b", "b>a"]);
     assert_eq!(values(&dataset), "[1.5, 0.0, 2.0, 1.0]");
     assert_eq!(dataset.features().columns()[1].levels(), ["Köln", "Ulm, Donau"]);
+}
+
+/// Reads the file cut off, or with bytes overwritten, and gives `check` each outcome.
+fn with_damage(
+    whole: &[u8],
+    n_trials: usize,
+    check: impl Fn(labelrank_io::Result<labelrank_io::Loaded>),
+) {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(11);
+    for trial in 0..n_trials {
+        let mut bytes = whole.to_vec();
+        for _ in 0..trial % 4 {
+            bytes[random.random_range(0..whole.len())] = random.random();
+        }
+        if trial % 4 == 0 {
+            bytes.truncate(random.random_range(0..whole.len()));
+        }
+        check(try_load(bytes, json!({})));
+    }
 }
 
 #[test]
@@ -94,28 +120,6 @@ fn a_missing_file_reports_the_system_error() {
     let error = read(Folder::new().0.path().join("none.csv"), &options(json!({}))).unwrap_err();
     assert_eq!(error.io_kind(), Some(std::io::ErrorKind::NotFound));
     says(&error.to_string(), &["none.csv"]);
-}
-
-#[test]
-fn xarff_declares_kinds_and_labels_and_separates_chains_with_bars() {
-    let text = "% note\n@RELATION r\r\n@attribute 'the size' REAL\n@attribute code{1,2}\n\
-        @attribute L RANKING {z,'hard rock',a,b}\n@data\n1.5,\t2,\tz>a|b>'hard rock'\r\n\
-        ?,'1','a>hard rock' % remark\n{2 b>z|a}\n";
-    let dataset = load(text, json!({})).dataset;
-    assert_eq!(dataset.labels().names(), ["z", "hard rock", "a", "b"]);
-    assert_eq!(kinds(&dataset), ["the size:number", "code:category"]);
-    assert_eq!(values(&dataset), "[1.5, 0.0, NaN, 1.0, 0.0, 1.0]");
-    assert_eq!(rankings(&dataset), ["z>a, b>hard rock", "a>hard rock", "a, b>z"]);
-}
-
-#[test]
-fn broken_arff_names_the_line() {
-    let head = "@relation r\n@attribute x numeric\n@attribute L RANKING {a,b}\n";
-    refused(head, json!({}), &["before its @data"]);
-    refused(format!("{head}@data\n1,a>c\n"), json!({}), &["line 5, column \"L\"", "unknown label"]);
-    refused(format!("{head}@data\nx,a>b\n"), json!({}), &["line 5, column \"x\"", "not a number"]);
-    refused(format!("{head}@data\n{{7 a>b}}\n"), json!({}), &["line 5", "sparse"]);
-    refused("@relation r\n@attribute x relational\n", json!({}), &["line 2", "relational"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 use std::io::{Cursor, Write};
 
+use labelrank_io::Queries;
 use serde_json::json;
 use zip::write::SimpleFileOptions;
 
@@ -17,11 +18,6 @@ fn text(row: u8, first_column: char, cells: &[&str]) -> String {
 
 /// A sheet of notes, then a long table with a title, a merged id, a date and a far-off cell.
 fn workbook() -> Vec<u8> {
-    let sheet = |rows: &[(u32, String)], rest: &str| {
-        let rows: String =
-            rows.iter().map(|(row, cells)| format!(r#"<row r="{row}">{cells}</row>"#)).collect();
-        format!("<worksheet><sheetData>{rows}</sheetData>{rest}</worksheet>")
-    };
     let typed =
         r#"<c r="D5"><v>1.234</v></c><c r="E5" s="1"><v>25579</v></c><c r="F5" t="b"><v>1</v></c>"#;
     let runs = [
@@ -30,6 +26,17 @@ fn workbook() -> Vec<u8> {
         (5, text(5, 'B', &["p", "a"]) + typed),
         (6, text(6, 'C', &["b", "2"]) + r#"<c r="XFD6"><v>7</v></c>"#),
     ];
+    xlsx(&runs, r#"<mergeCells><mergeCell ref="B5:B6"/></mergeCells>"#)
+}
+
+/// A sheet of notes, then one with these rows. Styles 1 to 4 are a date, a percentage, a number
+/// followed by a quoted `%`, and a time.
+fn xlsx(runs: &[(u32, String)], rest: &str) -> Vec<u8> {
+    let sheet = |rows: &[(u32, String)], rest: &str| {
+        let rows: String =
+            rows.iter().map(|(row, cells)| format!(r#"<row r="{row}">{cells}</row>"#)).collect();
+        format!("<worksheet><sheetData>{rows}</sheetData>{rest}</worksheet>")
+    };
     let link = |id, kind, target| {
         format!(r#"<Relationship Id="{id}" Type="{OFFICE}/{kind}" Target="{target}"/>"#)
     };
@@ -37,8 +44,10 @@ fn workbook() -> Vec<u8> {
         link("n", "worksheet", "worksheets/n.xml") + &link("r", "worksheet", "worksheets/r.xml");
     let sheets =
         r#"<sheet name="Notes" sheetId="1" r:id="n"/><sheet name="Runs" sheetId="2" r:id="r"/>"#;
-    let styles =
-        r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>"#;
+    let styles = r#"<styleSheet>
+        <numFmts><numFmt numFmtId="164" formatCode="0&quot;%&quot;"/></numFmts>
+        <cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="9"/><xf numFmtId="164"/>
+        <xf numFmtId="20"/></cellXfs></styleSheet>"#;
     let parts = [
         (
             "_rels/.rels",
@@ -54,10 +63,7 @@ fn workbook() -> Vec<u8> {
         ),
         ("xl/styles.xml", styles.to_owned()),
         ("xl/worksheets/n.xml", sheet(&[(1, text(1, 'A', &["Read me"]))], "")),
-        (
-            "xl/worksheets/r.xml",
-            sheet(&runs, r#"<mergeCells><mergeCell ref="B5:B6"/></mergeCells>"#),
-        ),
+        ("xl/worksheets/r.xml", sheet(runs, rest)),
     ];
     archive(parts)
 }
@@ -88,6 +94,75 @@ fn a_sheet_is_chosen_by_name_or_number() {
     refused(workbook(), json!({"sheet": "Other"}), &["no sheet \"Other\"", "\"Runs\""]);
 }
 
+/// A column `x` with these cells, beside rankings.
+fn xlsx_column(cells: &[&str]) -> Vec<u8> {
+    let row = |(row, cell): (u8, &&str)| {
+        (row.into(), text(row, 'A', &["a>b"]) + &format!(r#"<c r="B{row}" {cell}</c>"#))
+    };
+    let header = (1, text(1, 'A', &["ranking", "x"]));
+    xlsx(&Vec::from_iter([header].into_iter().chain((2..).zip(cells).map(row))), "")
+}
+
+/// The same in ods, from the cells' attributes.
+fn ods_column(cells: &[&str]) -> Vec<u8> {
+    let text = |text| format!(r#"office:value-type="string" office:string-value="{text}""#);
+    let row = |first, cell: &str| {
+        let cells = format!("<table:table-cell {}/><table:table-cell {cell}/>", text(first));
+        format!("<table:table-row>{cells}</table:table-row>")
+    };
+    let rows: String = cells.iter().map(|cell| row("a>b", cell)).collect();
+    ods_file(&format!(
+        r#"<table:table table:name="t">{}{rows}</table:table>"#,
+        row("ranking", &text("x"))
+    ))
+}
+
+/// What `10%` in a CSV file is worth to a model of this table.
+fn ten_percent_after(workbook: Vec<u8>) -> f64 {
+    let (loaded, folder) = (load(workbook, json!({})), Folder::new());
+    let (path, columns) = (folder.file("new.csv", "x\n10%\n"), loaded.dataset.features().columns());
+    let queries = Queries::open(path, columns, &loaded.conventions, &options(json!({})));
+    queries.unwrap().next_batch(1).unwrap().unwrap().features.values()[0]
+}
+
+#[test]
+fn a_stored_number_is_not_read_by_the_notation_of_the_text_beside_it() {
+    let cells = ["><v>1.125</v>", r#"t="inlineStr"><is><t>3,5</t></is>"#];
+    assert_eq!(values(&load(xlsx_column(&cells), json!({})).dataset), "[1.125, 3.5]");
+}
+
+#[test]
+fn percentages_keep_their_scale_at_prediction() {
+    assert_eq!(ten_percent_after(xlsx_column(&[r#"s="2"><v>0.45</v>"#])), 0.1);
+    assert_eq!(ten_percent_after(xlsx_column(&[r#"s="3"><v>45</v>"#])), 10.0);
+    let share = r#"office:value-type="percentage" office:value="0.45""#;
+    assert_eq!(ten_percent_after(ods_column(&[share])), 0.1);
+}
+
+#[test]
+fn a_failed_formula_is_an_error_that_names_the_cell() {
+    let failed = r#"t="e"><v>#DIV/0!</v>"#;
+    let cells = ["><v>1</v>", failed, failed];
+    refused(xlsx_column(&cells), json!({}), &["line 3, column \"x\"", "#DIV/0!"]);
+}
+
+#[test]
+fn times_and_dates_are_the_same_in_ods_and_xlsx() {
+    for (in_xlsx, in_ods, expected) in [
+        (r#"s="4"><v>0.375</v>"#, r#"office:time-value="PT09H00M00S""#, ("x:number", "[0.375]")),
+        (
+            r#"s="1"><v>25570.5</v>"#,
+            r#"office:date-value="1970-01-02T12:00:00""#,
+            ("x:date", "[1.5]"),
+        ),
+    ] {
+        for workbook in [xlsx_column(&[in_xlsx]), ods_column(&[in_ods])] {
+            let dataset = load(workbook, json!({})).dataset;
+            assert_eq!((&*kinds(&dataset)[0], &*values(&dataset)), expected);
+        }
+    }
+}
+
 /// Sheets that each hold the ranking `a>b`, followed by the rows `rest`.
 fn ods(n_sheets: usize, rest: &str) -> Vec<u8> {
     let rows = ["ranking", "a>b"].map(|text| {
@@ -95,10 +170,14 @@ fn ods(n_sheets: usize, rest: &str) -> Vec<u8> {
     });
     let sheet =
         |at| format!(r#"<table:table table:name="{at}">{}{rest}</table:table>"#, rows.concat());
+    ods_file(&(0..n_sheets).map(sheet).collect::<String>())
+}
+
+fn ods_file(content: &str) -> Vec<u8> {
     archive([
         ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
         ("META-INF/manifest.xml", "<manifest:manifest/>"),
-        ("content.xml", &(0..n_sheets).map(sheet).collect::<String>()),
+        ("content.xml", content),
     ])
 }
 
