@@ -79,7 +79,8 @@ impl Table {
 
     fn new(source: Source, options: &ReadOptions, hints: &Hints) -> Result<Self> {
         let is_grid = source.declared.is_none();
-        let mut rows = Rows::new(source.rows, SAMPLE_ROWS, !is_grid)?;
+        let mut rows = Rows::new(source.rows, SAMPLE_ROWS, !is_grid)
+            .map_err(|error| if source.counts_rows { error.counting_rows() } else { error })?;
         let mut notices = Vec::from_iter(source.notice);
         let (names, declared) = match source.declared {
             Some(declared) => declared,

@@ -117,12 +117,13 @@ fn ods_column(cells: &[&str]) -> Vec<u8> {
     ))
 }
 
-/// What `10%` in a CSV file is worth to a model of this table.
-fn ten_percent_after(workbook: Vec<u8>) -> f64 {
+/// The workbook's value, and what `10%` in a CSV file is worth to a model of it.
+fn beside_ten_percent(workbook: Vec<u8>) -> [f64; 2] {
     let (loaded, folder) = (load(workbook, json!({})), Folder::new());
     let (path, columns) = (folder.file("new.csv", "x\n10%\n"), loaded.dataset.features().columns());
     let queries = Queries::open(path, columns, &loaded.conventions, &options(json!({})));
-    queries.unwrap().next_batch(1).unwrap().unwrap().features.values()[0]
+    let batch = queries.unwrap().next_batch(1).unwrap().unwrap();
+    [loaded.dataset.features().values()[0], batch.features.values()[0]]
 }
 
 #[test]
@@ -133,10 +134,10 @@ fn a_stored_number_is_not_read_by_the_notation_of_the_text_beside_it() {
 
 #[test]
 fn percentages_keep_their_scale_at_prediction() {
-    assert_eq!(ten_percent_after(xlsx_column(&[r#"s="2"><v>0.45</v>"#])), 0.1);
-    assert_eq!(ten_percent_after(xlsx_column(&[r#"s="3"><v>45</v>"#])), 10.0);
+    assert_eq!(beside_ten_percent(xlsx_column(&[r#"s="2"><v>0.45</v>"#])), [45.0, 10.0]);
+    assert_eq!(beside_ten_percent(xlsx_column(&[r#"s="3"><v>45</v>"#])), [45.0, 10.0]);
     let share = r#"office:value-type="percentage" office:value="0.45""#;
-    assert_eq!(ten_percent_after(ods_column(&[share])), 0.1);
+    assert_eq!(beside_ten_percent(ods_column(&[share])), [45.0, 10.0]);
 }
 
 #[test]

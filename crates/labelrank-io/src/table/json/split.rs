@@ -107,6 +107,13 @@ impl Splitter {
             let buffer = self.text.input.fill_buf().map_err(content_fault)?;
             let (mut n_taken, mut is_done) = (0, buffer.is_empty());
             while !is_done && let Some(&byte) = buffer.get(n_taken) {
+                if in_string && !is_escaped && !matches!(byte, b'"' | b'\\' | b'\n') {
+                    let rest = &buffer[n_taken..];
+                    let length = memchr::memchr3(b'"', b'\\', b'\n', rest).unwrap_or(rest.len());
+                    self.bytes.extend_from_slice(&rest[..length]);
+                    n_taken += length;
+                    continue;
+                }
                 n_taken += 1;
                 self.bytes.push(byte);
                 self.line += u64::from(byte == b'\n');
