@@ -70,16 +70,21 @@ impl Id {
     /// The row's id, where rows are joined by it.
     #[inline]
     pub fn required<'a>(&self, row: &'a Row) -> Result<Cow<'a, str>> {
-        for field in &self.fields {
+        let required = |field: &Field| {
             field.required_name(row).map_err(|error| match field.cell(row) {
                 "" => error.with_remedy(phrase![
                     "; fill it in, or skip such rows with ",
                     option("skip_missing_id")
                 ]),
                 _ => error,
-            })?;
+            })
+        };
+        match &self.fields[..] {
+            [field] => required(field),
+            fields => {
+                Ok(joined(fields.iter().map(required).collect::<Result<Vec<_>>>()?.iter()).into())
+            }
         }
-        Ok(self.text(row))
     }
 
     /// The cell of each column in an id that [`text`](Self::text) gave.

@@ -83,12 +83,15 @@ impl Cases {
         match id {
             Some(id) if self.input.is_long => {
                 let name = id.required(row)?;
-                let key = join_key(&name, id.is_list());
-                if let Some(&known) = self.seen.get(key.as_ref()) {
+                let key = || join_key(&name, id.is_list());
+                // The rows of a case usually stand together.
+                if self.ids.last().is_some_and(|last| *last == name) {
+                    case -= 1;
+                } else if let Some(&known) = self.seen.get(key().as_ref()) {
                     case = known;
                 } else {
                     reserve!(self.seen, 1);
-                    self.seen.insert(key.into_owned(), case);
+                    self.seen.insert(key().into_owned(), case);
                     self.ids.push(name.into_owned());
                 }
             }
@@ -187,7 +190,7 @@ impl Cases {
         let in_part = |part: usize| {
             move |notice: Notice| notice.counting_rows(parts[part].table.counts_rows())
         };
-        let of_tables = parts.iter().flat_map(|part| part.table.notices()).map(Notice::from);
+        let of_tables = parts.iter().flat_map(|part| part.table.notices());
         let skipped = self.skipped.and_then(Tally::any).map(Notice::SkippedWithoutId);
         let readers = self.frame.readers.iter();
         let of_columns = readers.flat_map(|reader| reader.notices().map(in_part(reader.part)));

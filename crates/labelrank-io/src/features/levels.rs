@@ -36,6 +36,13 @@ impl Levels {
         self.names.get_index_of(spelling).filter(|&level| level < self.n_known)
     }
 
+    /// The level that earlier cells with this very text gave, if there is no model.
+    #[inline]
+    pub fn found(&self, text: &str) -> Option<usize> {
+        let is_plain = !self.has_model() && !text.starts_with(['\'', '#']);
+        is_plain.then(|| self.names.get_index_of(text)).flatten()
+    }
+
     /// The model's level that a cell means, although it is spelled otherwise.
     fn alike(&self, cell: Cell, name: &str) -> Option<usize> {
         let known = || self.names.iter().take(self.n_known).enumerate().rev();

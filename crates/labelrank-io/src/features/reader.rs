@@ -199,7 +199,14 @@ impl ColumnReader {
     }
 
     fn level(&mut self, row: &Row) -> Result<f64> {
-        let (cell, spelling) = (self.field.value(row), self.field.cell(row));
+        let cell = self.field.value(row);
+        // Text that is a level has passed the checks below. A model's levels have not.
+        if let Cell::Text(text) = cell
+            && let Some(level) = self.levels.found(text)
+        {
+            return Ok(level as f64);
+        }
+        let spelling = self.field.cell(row);
         if self.is_missing_level(row, cell, spelling) {
             return Ok(f64::NAN);
         }

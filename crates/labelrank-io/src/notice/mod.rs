@@ -12,7 +12,6 @@ use crate::wording::{Phrase, Tally};
 pub enum Notice {
     // The table as such.
     File { file: String, words: Phrase },
-    Plain(String),
 
     // Cases.
     RepeatedId { id: String, place: Tally },
@@ -109,12 +108,6 @@ impl Notice {
             _ => {}
         }
         self
-    }
-}
-
-impl From<String> for Notice {
-    fn from(sentence: String) -> Self {
-        Self::Plain(sentence)
     }
 }
 

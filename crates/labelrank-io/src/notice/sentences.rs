@@ -19,7 +19,7 @@ impl Notice {
         let declare = || phrase!["declare the labels with ", option("labels")];
         match self {
             Self::File { file, words } => phrase![file, ": ", words.clone()],
-            Self::Plain(sentence) => sentence.into(),
+
             Self::RepeatedId { id, place } => phrase![
                 format!("the id {} comes again on {}; ", quoted(id), place.first()),
                 "each row is its own case, and ",

@@ -93,7 +93,13 @@ impl Field {
     }
 
     /// The cell as an id or a label, which may be any text but none.
+    #[inline]
     pub fn required_name<'a>(&self, row: &'a Row) -> Result<Cow<'a, str>> {
+        if let Cell::Text(cell) = self.value(row)
+            && !is_error(cell)
+        {
+            return Ok(text::name(cell));
+        }
         self.check_is_no_error(row).map_err(|error| error.with_remedy("; correct it".into()))?;
         match self.cell(row) {
             "" => Err(self.place(row, Error::new("the cell is empty, but every row needs one"))),

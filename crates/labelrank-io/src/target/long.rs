@@ -83,7 +83,8 @@ impl Target for Long {
     }
 
     fn read(&mut self, case: usize, row: &Row) -> Result<()> {
-        let declared = self.label.exact_name(row).filter(|name| self.vocabulary.declares(name));
+        let exact = self.vocabulary.is_declared().then(|| self.label.exact_name(row)).flatten();
+        let declared = exact.filter(|name| self.vocabulary.declares(name));
         let name =
             declared.map_or_else(|| self.label.required_name(row), |name| Ok(name.into()))?;
         let label = self.vocabulary.mention(&name).map_err(|error| self.label.place(row, error))?;
