@@ -18,6 +18,7 @@ const PRIOR_VOTES: f64 = 0.5;
 const PARTS: usize = 16;
 const RATING_SWEEPS: usize = 100;
 
+/// Pickles of partitioned models hold its bytes, so they must stay readable.
 #[derive(Clone, Default, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Tally {
     n_labels: usize,

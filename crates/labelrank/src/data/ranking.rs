@@ -86,6 +86,7 @@ impl Rankings {
                 let cause = format!("expected {n_labels} ranks, found {}", values.len());
                 return Err(Error::row(row, None, cause));
             }
+            crate::memory::reserve(&mut ranks, n_labels)?;
             ranks.extend(values);
         }
         Ok(Self { n_labels, ranks })

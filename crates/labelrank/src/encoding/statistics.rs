@@ -15,6 +15,7 @@ const STEPS: f64 = (1_u64 << 31) as f64;
 const LEAST_RANGE: f64 = 1e-150;
 const ROWS_PER_TASK: usize = 4_096;
 
+// Pickles of partitioned models hold the bytes of this and of `Moments`.
 #[derive(Clone, Copy, Debug, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Range {
     pub min: f64,

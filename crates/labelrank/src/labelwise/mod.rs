@@ -83,7 +83,6 @@ impl<C: Classifier> LabelwiseRanker<C> {
     /// Ranks the labels for each row.
     pub fn predict(&self, features: &Features, runtime: &Runtime) -> Result<Rankings> {
         let ranks = self.map(features, Need::Ranks, runtime, |ranks, _| Ranks(ranks.to_vec()))?;
-        memory::require_for::<u16>(2 * ranks.len() * self.tasks.n_labels)?;
         Rankings::new(self.tasks.n_labels, ranks)
     }
 

@@ -5,6 +5,8 @@ mod evaluation;
 mod explanation;
 mod features;
 mod learning;
+#[cfg(target_os = "linux")]
+mod memory;
 mod model_file;
 mod options;
 mod released;
