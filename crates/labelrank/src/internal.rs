@@ -13,7 +13,6 @@ pub use crate::terms::{Flags, Terms, Wording};
 pub mod labelwise {
     pub use crate::labelwise::Decomposition;
 }
-pub use self::labelwise as tails;
 
 /// Allocation that fails with [`Error::OutOfMemory`](crate::Error::OutOfMemory).
 pub mod memory {

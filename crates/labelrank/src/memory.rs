@@ -10,6 +10,8 @@ use crate::{Error, Result};
 const SPARE_BYTES: usize = 40 << 20;
 /// Less than this comes out of the spare memory unchecked, which keeps small calls fast.
 const SMALL_BYTES: usize = 1 << 20;
+/// The pages that small allocations may take between two checks: 8 MiB of the spare memory.
+const UNCHECKED_PAGES: usize = 2_048;
 
 /// Checks that `bytes` more can be had. The pages are never touched, so this costs little.
 pub fn require(bytes: usize) -> Result<()> {
@@ -36,6 +38,13 @@ pub fn require_per_thread(bytes: usize) -> Result<()> {
 pub fn require_in_series(index: usize, bytes: usize) -> Result<()> {
     let is_due = (index + 1).is_multiple_of(SMALL_BYTES.div_ceil(bytes.max(1)));
     if is_due { require(bytes) } else { Ok(()) }
+}
+
+/// Checks for the item at `index` of many that each keep so many small allocations. A thread for
+/// which glibc finds no room for a heap takes a whole page for each, so their bytes say too little.
+#[inline]
+pub fn require_for_small(index: usize, n_allocations: usize) -> Result<()> {
+    require_in_series(index, n_allocations * SMALL_BYTES / UNCHECKED_PAGES)
 }
 
 /// Checks that an allocation just made has left some memory spare.
@@ -85,6 +94,17 @@ pub fn copy<T: Clone>(items: &[T]) -> Result<Vec<T>> {
     let mut copy = with_capacity(items.len())?;
     copy.extend_from_slice(items);
     Ok(copy)
+}
+
+/// The items of an iterator, each of which makes up to so many small allocations.
+pub fn collect_owners<T>(items: impl Iterator<Item = T>, n_allocations: usize) -> Result<Vec<T>> {
+    let mut collected = with_capacity(items.size_hint().0)?;
+    for item in items {
+        require_for_small(collected.len(), n_allocations)?;
+        reserve(&mut collected, 1)?;
+        collected.push(item);
+    }
+    Ok(collected)
 }
 
 /// The items of an iterator that knows its length.

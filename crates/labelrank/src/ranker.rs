@@ -136,9 +136,15 @@ impl Ranker {
         let nearby = self.members.iter().find_map(|(_, fitted)| fitted.locality_order(queries));
         let is_shuffled = nearby.is_some();
         let order = nearby.unwrap_or_else(|| (0..n_queries).collect());
-        let blocks = order.par_chunks(block_size).map_init(
+        // An item owns up to about four allocations.
+        let n_allocations = if std::mem::needs_drop::<T>() { 4 * block_size } else { 1 };
+        let blocks = order.par_chunks(block_size).enumerate().map_init(
             || self.block_reader(reading),
-            |read, rows| runtime.check().map(|()| read(&queries.select(rows))),
+            |read, (index, rows)| {
+                runtime.check()?;
+                memory::require_for_small(index, n_allocations)?;
+                Ok(read(&queries.select(rows)))
+            },
         );
         let blocks = blocks.collect::<Result<Vec<_>>>()?;
         let n_items = blocks.iter().map(Vec::len).sum();

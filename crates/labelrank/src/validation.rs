@@ -111,8 +111,10 @@ impl Validation {
             .flat_map(|(index, fold)| fold.test.iter().map(move |&row| (index, row)));
         let tests: Vec<(usize, usize)> = tests.collect();
         let rows =
-            tests.par_iter().map_init(buffers, |buffers, &(fold, row)| predict(buffers, fold, row));
-        let probabilities = rows.collect::<Vec<_>>().concat();
+            tests.par_iter().enumerate().map_init(buffers, |buffers, (index, &(fold, row))| {
+                memory::require_for_small(index, 1).map(|()| predict(buffers, fold, row))
+            });
+        let probabilities = rows.collect::<Result<Vec<_>>>()?.concat();
         let errors = probabilities
             .iter()
             .zip(&self.pair_weights)

@@ -63,12 +63,14 @@ impl<'a> UtilityFit<'a> {
             pairs_per_row(training.n_labels(), training.n_rows()),
             seed,
         )?;
-        let group =
-            |rows| Group::new(rows, &training.observations, &pairs, |row| training.weight(row));
+        let group = |(index, rows)| {
+            memory::require_for_small(index, 1)?;
+            Ok(Group::new(rows, &training.observations, &pairs, |row| training.weight(row)))
+        };
         // A group lists each two labels once, however many of its rows order them.
         let n_duels = training.n_labels().pow(2) / 2 * rows.len().div_ceil(LANES);
         memory::require_for::<u64>(n_duels.min(pairs.count()) + rows.len())?;
-        let groups = rows.par_chunks(LANES).map(group).collect();
+        let groups = rows.par_chunks(LANES).enumerate().map(group).collect::<Result<_>>()?;
         Ok(Self {
             design,
             values: if rows.len() == training.n_rows() {

@@ -136,6 +136,7 @@ fn decode_rows<T: Send, P: AsRef<[f64]>>(
         let rows = (0..n_rows).into_par_iter();
         let rows = rows.map_init(buffers, |(evidence, decoder, positions), row| {
             runtime.check()?;
+            memory::require_for_small(row, 2)?;
             tasks.fill(probabilities(row)?.as_ref(), slope, need, positions, evidence);
             Ok(read(decoder.ranks(evidence), &evidence.pairwise))
         });

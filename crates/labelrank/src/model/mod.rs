@@ -17,11 +17,8 @@ use crate::learner::settings;
 use crate::notice::Notice;
 use crate::ranker::{Member, Ranker};
 use crate::terms::{Flags, Wording};
-use crate::training::{Prepared, pick, prepare};
+use crate::training::{Prepared, prepare};
 use crate::{Error, Method, Options, Result, Runtime, memory, tuning};
-
-/// What an id takes in memory beside its text.
-const ID_BYTES: usize = 56;
 
 /// A fitted label ranker, with its feature encoding and label names.
 pub struct Model {
@@ -81,9 +78,9 @@ impl Model {
         }
         let ids = data.ids().unwrap_or_default();
         let kept_ids = if ids.is_empty() { &[] } else { rows.as_slice() };
-        memory::require_for::<u8>(kept_ids.iter().map(|&row| ids[row].len() + ID_BYTES).sum())?;
+        memory::require_for::<u8>(kept_ids.iter().map(|&row| ids[row].len()).sum())?;
         Ok(Self {
-            ids: pick(ids, kept_ids),
+            ids: memory::collect_owners(kept_ids.iter().map(|&row| ids[row].clone()), 1)?,
             source_rows: memory::collect(rows.iter().map(|&row| row as u32))?,
             release: file::RELEASE.into(),
             labels: data.labels().clone(),

@@ -1,6 +1,6 @@
 //! A model to and from the header and the body of format 1.
 
-use super::{ID_BYTES, Model};
+use super::Model;
 use crate::confidence::Calibration;
 use crate::encoding::Encoding;
 use crate::learner::Sizes;
@@ -49,9 +49,7 @@ impl Model {
             read_ranker(body, &members, Sizes { n_rows, n_labels, width: encoding.width() })?;
 
         let source_rows = body.read::<List<u32>>()?.into_vec();
-        // An id takes at least four of the bytes that are left.
-        let most_ids = source_rows.len().min(body.0.len() / 4);
-        memory::require_for::<u8>(most_ids * ID_BYTES + body.0.len())?;
+        memory::require_for::<u8>(body.0.len())?;
         let ids = body.read::<List<String>>()?.into_vec();
         let n_kept = if ranker.keeps_rows() { n_rows } else { 0 };
         intact(source_rows.len() == n_kept && [0, n_kept].contains(&ids.len()), "row names")?;

@@ -102,10 +102,11 @@ impl Search {
         let per_result = 2 * size_of::<T>() + k.min(self.points.height()) * size_of::<Hit>();
         let working = n_threads * self.working_bytes(block_size, k);
         memory::require_for::<u8>(working + rows.len().saturating_mul(per_result))?;
-        let blocks = rows.par_chunks(block_size).map_init(
+        let blocks = rows.par_chunks(block_size).enumerate().map_init(
             || (SearchBuffers::default(), buffers()),
-            |(searching, buffers), rows| {
+            |(searching, buffers), (index, rows)| {
                 runtime.check()?;
+                memory::require_for_small(index, block_size)?;
                 let admit = |query: usize, row| admit(rows[query], row);
                 let found = self.nearest(points(rows).values(), k, &admit, searching);
                 let found = rows.iter().zip(found);

@@ -23,7 +23,6 @@ use crate::evidence::{Evidence, Need, Pairwise};
 use crate::learner::{Local, LocalBuffers, nearest_aggregation, weighted_hits};
 use crate::neighborhood::Hit;
 use crate::notice::Notice;
-use crate::terms::{Flags, Wording};
 use crate::training::{no_usable_row, relative_weight};
 use crate::{Error, Options, Result, Runtime, memory};
 
@@ -134,11 +133,6 @@ pub struct Plan {
 
 impl Plan {
     /// What to tell the user if there are fewer usable rows than neighbors.
-    pub fn notice(&self) -> Option<String> {
-        self.typed_notice().map(|notice| notice.words(&Flags))
-    }
-
-    /// The same, for an interface to word in its own terms.
     pub fn typed_notice(&self) -> Option<Notice> {
         Notice::of_neighbors(Some(self.k), self.extent.n_usable)
     }

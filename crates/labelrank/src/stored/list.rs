@@ -39,6 +39,9 @@ impl<T: Clone + BorshDeserialize> BorshDeserialize for List<'_, T> {
             let step = items.len().max(FIRST_STEP).min(count - items.len());
             memory::reserve_exact(&mut items, step).map_err(io_error)?;
             for _ in 0..step {
+                if std::mem::needs_drop::<T>() {
+                    memory::require_for_small(items.len(), 2).map_err(io_error)?;
+                }
                 items.push(T::deserialize_reader(reader)?);
             }
         }

@@ -2,6 +2,7 @@
 //!
 //! Each test runs itself again in a capped process, so an abort fails that test alone.
 
+use std::cell::Cell;
 use std::process::Command;
 
 use labelrank::*;
@@ -18,17 +19,19 @@ fn under_a_cap(test: impl FnOnce(&Runtime)) {
     if std::env::var_os(IS_CAPPED).is_some() {
         return test(&Runtime::new().threads(2));
     }
-    let output = Command::new("sh")
-        .args(["-c", &format!("ulimit -v {} && exec \"$@\"", CAP / 1_024), "sh"])
-        .arg(std::env::current_exe().unwrap())
-        .args(["--exact", std::thread::current().name().unwrap()])
-        .env(IS_CAPPED, "1")
-        // Each further arena of glibc holds room that would hide an unchecked allocation.
-        .env("MALLOC_ARENA_MAX", std::env::var("MALLOC_ARENA_MAX").unwrap_or("1".into()))
-        .output()
-        .unwrap();
-    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    assert!(output.status.success() && said.contains("1 passed"), "{said}");
+    // With one heap, glibc has no room that hides an allocation. With several, as by default, a
+    // thread that finds no room for its own takes a page for each.
+    for n_heaps in ["1", "16"] {
+        let output = Command::new("sh")
+            .args(["-c", &format!("ulimit -v {} && exec \"$@\"", CAP / 1_024), "sh"])
+            .arg(std::env::current_exe().unwrap())
+            .args(["--exact", std::thread::current().name().unwrap()])
+            .envs([(IS_CAPPED, "1"), ("MALLOC_ARENA_MAX", n_heaps)])
+            .output()
+            .unwrap();
+        let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        assert!(output.status.success() && said.contains("1 passed"), "{n_heaps} heaps: {said}");
+    }
 }
 
 fn bytes_in_use() -> usize {
@@ -40,11 +43,13 @@ fn bytes_in_use() -> usize {
 /// Gives `work` more and more room until it succeeds. Until then it must report the lack.
 fn with_growing_room<T>(work: impl Fn() -> Result<T>) -> T {
     for room in (STEP..CAP / 2).step_by(STEP) {
-        let ballast = std::hint::black_box(Vec::<u8>::with_capacity(CAP - bytes_in_use() - room));
+        let mut ballast = Vec::<u8>::new();
+        // The threads of the last try may still be changing what is in use.
+        let mut fill = |_| ballast.try_reserve_exact(CAP - bytes_in_use() - room).is_ok();
+        assert!((0..100).any(&mut fill));
         let result = work();
-        drop(ballast);
+        drop(std::hint::black_box(ballast));
         match result {
-            Ok(_) if room == STEP => panic!("the work is too small to run out of memory"),
             Ok(result) => return result,
             Err(Error::OutOfMemory) => {}
             Err(error) => panic!("with {room} bytes: {error}"),
@@ -65,7 +70,12 @@ fn table(n_rows: usize, width: usize, n_labels: usize) -> Dataset<'static> {
 }
 
 fn fit_save_open_and_predict(data: &Dataset, options: &Options, runtime: &Runtime) {
-    let model = with_growing_room(|| Model::fit(data, options, runtime));
+    let n_tries = Cell::new(0);
+    let model = with_growing_room(|| {
+        n_tries.set(n_tries.get() + 1);
+        Model::fit(data, options, runtime)
+    });
+    assert!(n_tries.get() > 1, "the table is too small to run out of memory");
     let mut bytes = Vec::new();
     model.write(&mut bytes).unwrap();
     let opened = with_growing_room(|| Model::from_bytes(&bytes, runtime));

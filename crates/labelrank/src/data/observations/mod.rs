@@ -94,7 +94,8 @@ impl Observations {
         let Table { n_labels, spans, shapes, .. } = &*self.0;
         let (spans, shapes) = (try_gather(spans, *n_labels, rows)?, try_gather(shapes, 1, rows)?);
         memory::require_for::<u8>(self.loose_among(rows).map(|(_, order)| order.n_bytes()).sum())?;
-        let loose = self.loose_among(rows).map(|(new, order)| (new, order.clone())).collect();
+        let loose = self.loose_among(rows).map(|(new, order)| (new, order.clone()));
+        let loose = memory::collect_owners(loose, 2)?;
         Ok(Table { n_labels: *n_labels, spans, shapes, loose }.share())
     }
 
