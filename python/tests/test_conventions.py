@@ -140,7 +140,10 @@ def test_several_columns_may_name_a_case(frame):
 )
 def test_read_table_takes_each_format_with_several_ids_and_rows_without(name, write, tmp_path):
     control = pd.DataFrame({"label": ["a"], "gain": [9]})
-    write(pd.concat([pd.DataFrame(PLOTS), control], ignore_index=True), tmp_path / name)
+    write(
+        pd.concat([pd.DataFrame(PLOTS), control], ignore_index=True).convert_dtypes(),
+        tmp_path / name,
+    )
     keywords = {"id": ["farm", "year, sown"], "label_column": "label", "scores": "gain"}
     with pytest.raises(ValueError, match="`skip_missing_id`"):
         read_table(tmp_path / name, **keywords)
