@@ -120,6 +120,9 @@ def _cells(frame: TableLike, places: Iterable[int]) -> Iterable[Array]:
 
 
 def _column(name: str, cells: Array, kind: str | None) -> TypedColumn:
+    # Durations go to the reader as seconds, which it could not tell from days.
+    if cells.dtype.kind == "m" and kind in ("date", "boolean"):
+        raise ValueError(f'column "{name}": a duration is not a {kind}')
     return named_column(name, cells) if kind == "category" else typed_column(name, cells)
 
 

@@ -98,6 +98,14 @@ def test_intervals_are_categories_and_an_array_may_hold_dates():
     assert training_features(np.array([["1970-01-03"]], dtype="M8[D]")).values.item() == 2
 
 
+def test_a_duration_is_a_number_of_seconds_and_never_a_date():
+    durations = pd.DataFrame({"t": pd.to_timedelta([1, 2], unit="min")})
+    assert training_features(durations).values.tolist() == [[60], [120]]
+    ranker = LWDRanker(1).fit(pd.DataFrame({"t": pd.date_range("2020", periods=2)}), ["a>b", "b>a"])
+    with pytest.raises(ValueError, match='column "t": a duration is not a date'):
+        ranker.predict(durations)
+
+
 def test_numbers_stored_as_text_get_a_warning():
     X = pd.DataFrame({"dose": [*map(str, range(19)), "n/a"]})
     with pytest.warns(UserWarning, match='"dose" holds numbers as text'):
