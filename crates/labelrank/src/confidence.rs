@@ -7,16 +7,11 @@ use crate::data::Shape;
 use crate::decision::Nonconformity;
 use crate::evidence::{Need, Pairwise};
 use crate::notice::{CalibrationUnit, Notice};
-use crate::random::{Purpose, sample, stream};
-use crate::ranker::{Member, Ranker, Reading};
+use crate::ranker::{Member, Reading};
 use crate::stored::{intact, v1};
 use crate::terms::{Flags, Wording};
-use crate::training::{Training, pick};
-use crate::{Result, Runtime, folds, memory};
-
-const FOLDS: usize = 5;
-/// More rows would narrow the coverage's standard error below 0.7% at the level 0.9.
-const MAX_ROWS: usize = 2_000;
+use crate::training::Training;
+use crate::{Result, Runtime, held_out, memory};
 
 /// How far one prediction can be trusted.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -95,41 +90,28 @@ impl Calibration {
     ) -> Result<Self> {
         let (mut shortlist_scores, mut interval_scores) =
             (Vec::new(), vec![Vec::new(); training.n_labels()]);
-        training.require_row_lists(3)?;
-        let held_out = held_out_folds(training, seed);
-        for (index, test) in held_out.iter().enumerate() {
-            runtime.report("calibrating", index, held_out.len());
-            training.require_row_lists(2)?;
-            let train = rows_apart_from(training, test);
-            if train.is_empty() {
-                continue;
-            }
-            let ranker = Ranker::fit(&training.select(&train)?, members, &runtime.silent())?;
-            let reading = Reading {
-                need: Need::Both,
-                bytes: 32 * training.n_labels() + 2 * size_of::<Nonconformity>(),
-                push: &|evidence, decoder, all| {
-                    all.push(Nonconformity::new(decoder.ranks(evidence), &evidence.pairwise))
-                },
-            };
-            let mut predicted = Vec::new();
-            ranker.map(&training.points.try_select(test)?, &reading, runtime, &mut predicted)?;
-            // The scores are in vectors that may double.
-            memory::require_for::<(f64, f64)>(
-                2 * MAX_ROWS.min(training.n_rows()) * training.n_labels(),
-            )?;
-            for (&row, nonconformity) in test.iter().zip(predicted) {
-                let (truth, weight) = (training.observations.row(row), training.weight(row));
-                shortlist_scores.push((nonconformity.shortlist_score(truth), weight));
-                if determines_ranks(truth.shape()) {
-                    for (label, scores) in interval_scores.iter_mut().enumerate() {
-                        scores.push((nonconformity.interval_score(label, truth), weight));
-                    }
+        let reading = Reading {
+            need: Need::Both,
+            bytes: 32 * training.n_labels() + 2 * size_of::<Nonconformity>(),
+            push: &|evidence, decoder, all| {
+                all.push(Nonconformity::new(decoder.ranks(evidence), &evidence.pairwise))
+            },
+        };
+        let telling = |row| determines_best(training.observations.shape(row));
+        let predicted = held_out::map_among(training, telling, members, seed, &reading, runtime)?;
+        // The scores are in vectors that may double.
+        memory::require_for::<(f64, f64)>(2 * predicted.len() * training.n_labels())?;
+        for (row, nonconformity) in &predicted {
+            let (truth, weight) = (training.observations.row(*row), training.weight(*row));
+            shortlist_scores.push((nonconformity.shortlist_score(truth), weight));
+            if determines_ranks(truth.shape()) {
+                for (label, scores) in interval_scores.iter_mut().enumerate() {
+                    scores.push((nonconformity.interval_score(label, truth), weight));
                 }
             }
         }
         let n_groups = |groups: &[u32]| {
-            held_out.iter().flatten().map(|&row| groups[row]).collect::<HashSet<_>>().len()
+            predicted.iter().map(|&(row, _)| groups[row]).collect::<HashSet<_>>().len()
         };
         Ok(Self {
             confidence: level,
@@ -182,34 +164,9 @@ impl Calibration {
     }
 }
 
-/// Rows that determine an answer, in as few folds as leave four fifths of all rows to train on.
-fn held_out_folds(training: &Training, seed: u64) -> Vec<Vec<usize>> {
-    let mut random = stream(seed, Purpose::Calibration, 0);
-    let telling: Vec<usize> = (0..training.n_rows())
-        .filter(|&row| determines_best(training.observations.row(row).shape()))
-        .collect();
-    let rows = pick(&telling, &sample(&mut random, telling.len(), MAX_ROWS));
-    let groups = training.separable_groups().map(|groups| pick(groups, &rows));
-    let n_folds =
-        if groups.is_some() { FOLDS } else { (FOLDS * rows.len()).div_ceil(training.n_rows()) };
-    folds::split(rows.len(), groups.as_deref(), n_folds, &mut random)
-        .iter()
-        .map(|fold| pick(&rows, fold))
-        .collect()
-}
-
-fn rows_apart_from(training: &Training, test: &[usize]) -> Vec<usize> {
-    let mut rows = folds::complement(training.n_rows(), test);
-    if let Some(groups) = training.separable_groups() {
-        let tested: HashSet<u32> = test.iter().map(|&row| groups[row]).collect();
-        rows.retain(|&row| !tested.contains(&groups[row]));
-    }
-    rows
-}
-
 /// The least of the (score, weight) pairs that has the level's share of the weight at or below it,
 /// counting one more row above them all. With equal weights, that is the `ceil((n + 1) level)`-th.
-fn conformal_quantile(mut scores: Vec<(f64, f64)>, level: f64) -> Option<f64> {
+pub(crate) fn conformal_quantile(mut scores: Vec<(f64, f64)>, level: f64) -> Option<f64> {
     scores.sort_by(|a, b| a.0.total_cmp(&b.0));
     let total: f64 = scores.iter().map(|score| score.1).sum();
     let mut missing = level * (total + total / scores.len() as f64) * (1.0 - 1e-12);

@@ -26,6 +26,7 @@
 mod data;
 
 mod encoding;
+mod measured;
 mod training;
 
 mod aggregation;
@@ -40,6 +41,7 @@ mod tuning;
 
 mod confidence;
 mod decision;
+mod held_out;
 
 mod consensus;
 mod labelwise;
@@ -69,7 +71,7 @@ mod testing;
 pub use confidence::{Calibration, Confidence};
 pub use consensus::{Consensus, consensus};
 pub use data::{
-    Column, ColumnKind, Dataset, Direction, Features, Labels, Observation, ObservationError,
+    Column, ColumnKind, Costs, Dataset, Direction, Features, Labels, Observation, ObservationError,
     Observations, Order, Rankings, Ranks, Relation, Scores, Shape, Unranked,
 };
 pub use error::{Error, Result};
@@ -77,6 +79,8 @@ pub use evidence::Pairwise;
 pub use labelwise::{BaseLearner, BinaryTask, Classifier, LabelwiseRanker};
 pub use learner::Method;
 pub use model::{CloseCall, Explanation, MemberExplanation, Model, Prediction, TrainingRow};
-pub use options::{Aggregate, Distance, Loss, NeighborWeights, Options, Scale, TieBreak};
+pub use options::{
+    Aggregate, Distance, Loss, NeighborWeights, Objective, Options, Scale, TieBreak,
+};
 pub use ranker::Member;
 pub use runtime::Runtime;

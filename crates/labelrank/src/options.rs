@@ -3,10 +3,20 @@
 use serde::{Deserialize, Serialize};
 
 use crate::choice::choice;
-use crate::{Error, Method, Result, limits};
+use crate::{Dataset, Error, Method, Result, limits};
 
 const MAX_TREES: usize = 10_000;
 const MAX_COMPONENTS: usize = 4_096;
+
+choice! {
+    /// What a model learns, and ranks by.
+    pub enum Objective for "objective" {
+        /// The scores themselves: labels are ranked by the score to expect.
+        Score,
+        /// Only which label beats which.
+        Order,
+    }
+}
 
 choice! {
     /// How numeric features are put on a common scale.
@@ -107,13 +117,17 @@ macro_rules! options {
         pub struct Options {
             /// The method.
             pub method: Method,
+            /// What to learn. If not set, `auto` learns the scores where there are any, and so does
+            /// `constant-score`; all else learns the order.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub objective: Option<Objective>,
             $($(#[$doc])* pub $name: $type,)*
         }
 
         impl Options {
             /// The method with its default settings.
             pub fn new(method: Method) -> Self {
-                Self { method, $($name: $default,)* }
+                Self { method, objective: None, $($name: $default,)* }
             }
 
             $($(#[$doc])*
@@ -164,6 +178,26 @@ impl Default for Options {
 }
 
 impl Options {
+    /// What to learn.
+    #[must_use]
+    pub fn objective(mut self, objective: Objective) -> Self {
+        self.objective = Some(objective);
+        self
+    }
+
+    /// The objective that a fit on this data has.
+    pub fn objective_for(&self, data: &Dataset) -> Objective {
+        self.objective_given(data.scores().is_some())
+    }
+
+    pub(crate) fn objective_given(&self, has_scores: bool) -> Objective {
+        self.objective.unwrap_or(match self.method {
+            Method::Auto if has_scores => Objective::Score,
+            Method::ConstantScore => Objective::Score,
+            _ => Objective::Order,
+        })
+    }
+
     /// Checks every setting. Fitting does so too; this lets a caller fail before reading data.
     pub fn check(&self) -> Result<()> {
         let counts = [

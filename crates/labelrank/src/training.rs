@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use crate::data::{Dataset, Matrix, Observations};
 use crate::encoding::Encoding;
-use crate::{Error, Result, Scale, memory};
+use crate::measured::Measured;
+use crate::{Error, Objective, Options, Result, Scale, memory};
 
-/// Invariant: there is at least one row, and each states a preference and has a positive weight.
+/// Invariant: there is at least one row, and each has a positive weight. Each has a score if
+/// there are `outcomes`, and otherwise states a preference.
 #[derive(Clone)]
 pub(crate) struct Training {
     pub points: Arc<Matrix>,
@@ -14,6 +16,8 @@ pub(crate) struct Training {
     /// Their mean over the whole training set is 1, so that penalties and priors count in rows.
     pub weights: Option<Vec<f64>>,
     pub groups: Option<Vec<u32>>,
+    /// Under [`Objective::Score`].
+    pub outcomes: Option<Measured>,
 }
 
 /// A training set, with how it was made.
@@ -37,6 +41,10 @@ impl Usable {
         if rows.is_empty() {
             return Err(no_usable_row());
         }
+        Self::weigh(data, rows)
+    }
+
+    fn weigh(data: &Dataset, rows: Vec<usize>) -> Result<Self> {
         let weights = data.weights().map(|all| {
             let mean = rows.iter().map(|&row| all[row]).sum::<f64>() / rows.len() as f64;
             memory::collect(rows.iter().map(|&row| relative_weight(all[row], mean)))
@@ -52,7 +60,47 @@ pub(crate) fn prepare(
     rows: Vec<usize>,
     scale: Scale,
 ) -> Result<Prepared> {
-    let Usable { rows, weights } = Usable::new(data, observations, rows)?;
+    encode(data, observations, Usable::new(data, observations, rows)?, scale)
+}
+
+/// The same for the objective of `options`. `hidden` marks, row by row of the data set, the labels
+/// whose scores and costs were deleted.
+pub(crate) fn prepare_for(
+    data: &Dataset,
+    observations: &Observations,
+    hidden: Option<&[bool]>,
+    mut rows: Vec<usize>,
+    options: &Options,
+) -> Result<Prepared> {
+    if options.objective_for(data) == Objective::Order {
+        return prepare(data, observations, rows, options.scale);
+    }
+    let Some(scores) = data.scores() else {
+        return Err(match options.objective {
+            Some(_) => Error::option("objective", "score needs scores, and the data has none"),
+            None => Error::option("method", "constant-score needs scores, and the data has none"),
+        });
+    };
+    let n_labels = data.labels().count();
+    let is_hidden = |row: usize, label: usize| hidden.is_some_and(|it| it[row * n_labels + label]);
+    rows.retain(|&row| data.shows_score(row, |label| is_hidden(row, label)));
+    if rows.is_empty() {
+        return Err(Error::Data(
+            "no usable row: none that has a positive weight has a score".into(),
+        ));
+    }
+    let outcomes = Measured::new(data, scores, &rows, &is_hidden)?;
+    let mut prepared = encode(data, observations, Usable::weigh(data, rows)?, options.scale)?;
+    prepared.training.outcomes = Some(outcomes);
+    Ok(prepared)
+}
+
+fn encode(
+    data: &Dataset,
+    observations: &Observations,
+    Usable { rows, weights }: Usable,
+    scale: Scale,
+) -> Result<Prepared> {
     let encode = || {
         let encoding = Encoding::learn(data.features(), &rows, scale);
         let points = encoding.bind(data.features()).and_then(|encoder| encoder.par_encode(&rows));
@@ -72,6 +120,7 @@ pub(crate) fn prepare(
         observations: observations?,
         weights,
         groups: data.groups().map(|all| try_pick(all, &rows)).transpose()?,
+        outcomes: None,
     };
     Ok(Prepared { encoding, training, rows })
 }
@@ -129,6 +178,7 @@ impl Training {
             observations: self.observations.try_select(rows)?,
             weights: self.weights.as_deref().map(|all| try_pick(all, rows)).transpose()?,
             groups: self.groups.as_deref().map(|all| try_pick(all, rows)).transpose()?,
+            outcomes: self.outcomes.as_ref().map(|all| all.select(rows)).transpose()?,
         })
     }
 }

@@ -1,7 +1,7 @@
 //! Features and observations, row by row, with all that may accompany them.
 
-use super::{Features, Labels, Observations, Scores, Shape};
-use crate::{Error, Result, limits};
+use super::{Costs, Features, Labels, Observations, Scores, Shape};
+use crate::{Error, Objective, Result, limits};
 
 /// The examples to learn from or to evaluate on.
 #[derive(Clone, Debug)]
@@ -12,6 +12,8 @@ pub struct Dataset<'a> {
     weights: Option<Vec<f64>>,
     groups: Option<Vec<u32>>,
     scores: Option<Scores>,
+    costs: Option<Costs>,
+    feature_seconds: Option<Vec<f64>>,
     ids: Option<Vec<String>>,
 }
 
@@ -25,6 +27,8 @@ impl<'a> Dataset<'a> {
             weights: None,
             groups: None,
             scores: None,
+            costs: None,
+            feature_seconds: None,
             ids: None,
         };
         data.check_rows("rankings", data.observations.n_rows())?;
@@ -51,11 +55,34 @@ impl<'a> Dataset<'a> {
         Ok(self)
     }
 
-    /// Adds the scores behind the observations, so that evaluation can report regret.
+    /// Adds the scores behind the observations, to learn from and to measure regret by.
     pub fn with_scores(mut self, scores: Scores) -> Result<Self> {
         self.check_rows("scores", scores.values.height())?;
         self.check_labels("scores", scores.values.width())?;
         self.scores = Some(scores);
+        Ok(self)
+    }
+
+    /// Adds what each label costs. Models learn them under [`Objective::Score`].
+    pub fn with_costs(mut self, costs: Costs) -> Result<Self> {
+        if !costs.is_fixed() {
+            self.check_rows("costs", costs.values.height())?;
+        }
+        self.check_labels("costs", costs.values.width())?;
+        self.costs = Some(costs);
+        Ok(self)
+    }
+
+    /// Adds the time that each row's features took to compute, which evaluation charges.
+    pub fn with_feature_seconds(mut self, seconds: Vec<f64>) -> Result<Self> {
+        self.check_rows("feature times", seconds.len())?;
+        let limit = limits::MAX_MAGNITUDE;
+        if let Some(row) = seconds.iter().position(|time| !(0.0..=limit).contains(time)) {
+            let time = seconds[row];
+            let cause = format!("the features took {time} seconds; times run from 0 to {limit:e}");
+            return Err(Error::row(row, None, cause));
+        }
+        self.feature_seconds = Some(seconds);
         Ok(self)
     }
 
@@ -119,17 +146,42 @@ impl<'a> Dataset<'a> {
         self.scores.as_ref()
     }
 
+    /// The costs, if any.
+    pub fn costs(&self) -> Option<&Costs> {
+        self.costs.as_ref()
+    }
+
+    /// The time that each row's features took, if it is known.
+    pub fn feature_seconds(&self) -> Option<&[f64]> {
+        self.feature_seconds.as_deref()
+    }
+
     /// The rows' names, if any.
     pub fn ids(&self) -> Option<&[String]> {
         self.ids.as_deref()
     }
 
-    /// Whether models learn from the row: it states a preference and has a positive weight.
+    /// Whether the order is learned from the row: it states a preference and has a positive weight.
     pub fn is_usable(&self, row: usize) -> bool {
         self.is_usable_with(&self.observations, row)
     }
 
-    /// The same, if the rows said this instead, as they do after labels were deleted.
+    /// Whether a model with this objective learns from the row. For scores, one is enough.
+    pub fn is_usable_for(&self, row: usize, objective: Objective) -> bool {
+        match objective {
+            Objective::Order => self.is_usable(row),
+            Objective::Score => self.shows_score(row, |_| false),
+        }
+    }
+
+    /// Whether the row has a positive weight, and a score for a label that is not hidden.
+    pub(crate) fn shows_score(&self, row: usize, is_hidden: impl Fn(usize) -> bool) -> bool {
+        let scores = self.scores().map_or(&[][..], |scores| scores.row(row));
+        self.weight(row) > 0.0
+            && scores.iter().enumerate().any(|(label, score)| !score.is_nan() && !is_hidden(label))
+    }
+
+    /// As [`is_usable`](Self::is_usable), if the rows said this instead, as they do after labels were deleted.
     #[inline]
     pub(crate) fn is_usable_with(&self, observations: &Observations, row: usize) -> bool {
         observations.shape(row) != Shape::Unusable && self.weight(row) > 0.0

@@ -1,5 +1,6 @@
 //! What goes in and what comes out: labels, observations, features and rankings.
 
+mod costs;
 mod dataset;
 mod features;
 mod labels;
@@ -14,6 +15,7 @@ mod spans;
 #[cfg(test)]
 mod tests;
 
+pub use costs::Costs;
 pub use dataset::Dataset;
 pub use features::{Column, ColumnKind, Features};
 pub use labels::Labels;
@@ -22,4 +24,5 @@ pub(crate) use observation::Span;
 pub use observation::{Observation, Shape};
 pub use observations::{ObservationError, Observations, Relation, Unranked};
 pub use ranking::{Order, Rankings, Ranks};
+pub(crate) use scores::par10;
 pub use scores::{Direction, Scores};

@@ -26,12 +26,16 @@ impl Direction {
 }
 
 /// A score for each row and label, NaN where it was not observed.
-///
-/// Models learn from the order alone; scores serve to report regret.
 #[derive(Clone, Debug)]
 pub struct Scores {
     pub(crate) values: Matrix,
     direction: Direction,
+    cutoff: Option<f64>,
+}
+
+/// What a run that fails is worth: ten times the cutoff.
+pub(crate) fn par10(cutoff: f64) -> f64 {
+    10.0 * cutoff
 }
 
 impl Scores {
@@ -44,7 +48,36 @@ impl Scores {
                 format!("the score of label {label} is infinite or past the limit of {limit:e}");
             return Err(Error::row(cell / n_labels, None, cause));
         }
-        Ok(Self { values: Matrix::new(n_labels, values), direction })
+        Ok(Self { values: Matrix::new(n_labels, values), direction, cutoff: None })
+    }
+
+    /// Marks the scores as run times. Those at or past the cutoff are failures, and become ten
+    /// times the cutoff (PAR10). Call it before [`to_observations`](Self::to_observations), so
+    /// that failures tie.
+    pub fn with_cutoff(mut self, seconds: f64) -> Result<Self> {
+        if !(seconds > 0.0 && par10(seconds) <= limits::MAX_MAGNITUDE) {
+            let cause = format!("must be a positive number of seconds, not {seconds}");
+            return Err(Error::option("cutoff", cause));
+        }
+        if self.direction != Direction::LowerIsBetter {
+            return Err(Error::option("cutoff", "is for run times, where lower is better"));
+        }
+        let n_labels = self.values.width();
+        if let Some(cell) = self.values.values().iter().position(|&time| time < 0.0) {
+            let cause = format!("the run time of label {} is negative", cell % n_labels + 1);
+            return Err(Error::row(cell / n_labels, None, cause));
+        }
+        // A run that failed under an earlier cutoff is not known to end under a later one.
+        let failing = self.cutoff.map_or(seconds, |earlier| earlier.min(seconds));
+        let failures = self.values.values_mut().iter_mut().filter(|time| **time >= failing);
+        failures.for_each(|time| *time = par10(seconds));
+        self.cutoff = Some(seconds);
+        Ok(self)
+    }
+
+    /// The time at which runs were stopped, if the scores are run times.
+    pub fn cutoff(&self) -> Option<f64> {
+        self.cutoff
     }
 
     /// Which scores are the good ones.

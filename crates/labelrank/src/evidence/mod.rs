@@ -1,9 +1,11 @@
 //! What a learner says about one query. Learners fill it, and decisions read it.
 
 mod costs;
+mod outcomes;
 mod pairwise;
 
 pub(crate) use costs::{Costs, LANES};
+pub(crate) use outcomes::{MAX_DRAWS, Outcomes};
 pub use pairwise::Pairwise;
 pub(crate) use pairwise::sigmoid;
 
@@ -16,6 +18,8 @@ pub(crate) enum Need {
     Ranks,
     Pairwise,
     Both,
+    /// The ranking, and the joint distribution of the outcomes.
+    Draws,
 }
 
 impl Need {
@@ -24,7 +28,11 @@ impl Need {
     }
 
     pub fn pairwise(self) -> bool {
-        self != Self::Ranks
+        matches!(self, Self::Pairwise | Self::Both)
+    }
+
+    pub fn draws(self) -> bool {
+        self == Self::Draws
     }
 }
 
@@ -47,6 +55,8 @@ pub(crate) struct Evidence {
     pub utilities: Vec<f64>,
     /// Each label's rank, from a learner that estimates a ranking itself.
     pub center: Vec<u16>,
+    /// Expected scores and costs are there whatever the need.
+    pub outcomes: Outcomes,
 }
 
 impl Evidence {
@@ -57,6 +67,7 @@ impl Evidence {
             costs: Costs::default(),
             utilities: Vec::new(),
             center: Vec::new(),
+            outcomes: Outcomes::default(),
         }
     }
 

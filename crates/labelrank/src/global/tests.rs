@@ -22,6 +22,7 @@ fn training(random: &mut Random, n_labels: usize) -> Training {
         observations: mixed_rows(random, n_labels, N_ROWS),
         weights: Some((0..N_ROWS).map(|_| random.random_range(0.5..1.5)).collect()),
         groups: None,
+        outcomes: None,
     }
 }
 

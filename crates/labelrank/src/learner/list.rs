@@ -42,4 +42,5 @@ methods! {
     Kernel = utilities::Utilities::Kernel, "One smooth nonlinear utility for each label.";
     Pairwise = pairwise::PairClassifiers, "One logistic classifier for each pair of labels, then a vote.";
     Constant = constant::Constant, "One ranking for every case, by mean rank.";
+    ConstantScore = constant::Constant, "One ranking for every case, by mean score.";
 }

@@ -116,6 +116,11 @@ pub(crate) trait Fitted: Send + Sync + UnwindSafe + RefUnwindSafe {
         None
     }
 
+    /// The scores of those [rows](Self::rows), if it learned them. NaN was not observed.
+    fn scores(&self) -> Option<&Matrix> {
+        None
+    }
+
     /// Those of the [rows](Self::rows) that bear on one query, with their distances if it has any.
     fn neighbors(&self, _query: &[f64]) -> Vec<(Neighbor, Option<f64>)> {
         Vec::new()

@@ -23,6 +23,12 @@ pub struct Explanation {
     /// Each label's best and worst plausible rank, if the model is calibrated.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub intervals: Option<Vec<[u16; 2]>>,
+    /// Each label's expected score, if the model learned scores.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scores: Option<Vec<f64>>,
+    /// Each label's expected cost, if the model learned costs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub costs: Option<Vec<f64>>,
     /// The probability that each label beats each other.
     pub pairwise: Pairwise,
     /// Each two labels that are adjacent in the order, least certain first.
@@ -53,6 +59,9 @@ pub struct MemberExplanation {
     pub weight: f64,
     /// Its own order of the labels, best first.
     pub order: Vec<String>,
+    /// Its own expected scores, if it learned scores.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scores: Option<Vec<f64>>,
     /// Its own pairwise probabilities.
     pub pairwise: Pairwise,
     /// For a method that decodes by assignment: for each label, the cost of each rank.
@@ -77,6 +86,9 @@ pub struct TrainingRow {
     /// What it says, as chains of tie classes, best first. Only loose pairs need more than one
     /// chain. The labels outside a top-k list are its last class.
     pub ranking: Vec<Vec<Vec<String>>>,
+    /// Each label's score, where it was observed, if the member learned scores.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scores: Option<Vec<Option<f64>>>,
 }
 
 impl Model {
@@ -119,6 +131,8 @@ impl Model {
             intervals: confidence.map(|all| {
                 all.intervals.iter().map(|ranks| [*ranks.start(), *ranks.end()]).collect()
             }),
+            scores: prediction.scores,
+            costs: prediction.costs,
             pairwise: prediction.pairwise,
             closest_calls,
             members,
@@ -145,6 +159,7 @@ impl Model {
             weight: member.weight,
             order: self.name_all(order.as_slice()),
             costs: has_costs.then(|| (0..n_labels).map(costs_of).collect()),
+            scores: Some(evidence.outcomes.scores).filter(|scores| !scores.is_empty()),
             pairwise: evidence.pairwise,
             neighbors,
         })
@@ -166,6 +181,12 @@ impl Model {
             weight: neighbor.weight,
             distance,
             ranking: chains(rows.row(neighbor.row)).iter().map(name_chain).collect(),
+            scores: fitted.scores().map(|all| {
+                all.row(neighbor.row)
+                    .iter()
+                    .map(|&score| (!score.is_nan()).then_some(score))
+                    .collect()
+            }),
         });
         Ok(named.collect())
     }

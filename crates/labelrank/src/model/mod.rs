@@ -11,14 +11,14 @@ pub use self::explanation::{CloseCall, Explanation, MemberExplanation, TrainingR
 pub(crate) use self::prediction::Pool;
 pub use self::prediction::Prediction;
 use crate::confidence::Calibration;
-use crate::data::{Column, Dataset, Labels};
+use crate::data::{Column, Dataset, Direction, Labels};
 use crate::encoding::Encoding;
 use crate::learner::settings;
 use crate::notice::Notice;
 use crate::ranker::{Member, Ranker};
 use crate::terms::{Flags, Wording};
 use crate::training::{Prepared, prepare};
-use crate::{Error, Method, Options, Result, Runtime, memory, tuning};
+use crate::{Error, Method, Objective, Options, Result, Runtime, memory, tuning};
 
 /// A fitted label ranker, with its feature encoding and label names.
 pub struct Model {
@@ -117,6 +117,26 @@ impl Model {
     /// The number of rows that it learned from.
     pub fn n_rows(&self) -> usize {
         self.n_rows
+    }
+
+    /// Whether it learned the scores, or only the order.
+    pub fn objective(&self) -> Objective {
+        if self.direction().is_some() { Objective::Score } else { Objective::Order }
+    }
+
+    /// Which scores are the good ones, if it learned scores.
+    pub fn direction(&self) -> Option<Direction> {
+        None
+    }
+
+    /// The cutoff of the run times that it learned, if they had one.
+    pub fn cutoff(&self) -> Option<f64> {
+        None
+    }
+
+    /// Whether it learned costs.
+    pub fn has_costs(&self) -> bool {
+        false
     }
 
     /// Its calibration, if it was fitted with [`Options::confidence`].

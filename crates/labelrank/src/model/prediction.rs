@@ -23,17 +23,27 @@ pub struct Prediction {
     pub pairwise: Pairwise,
     /// The shortlist and rank intervals, if the model is calibrated.
     pub confidence: Option<Confidence>,
+    /// Each label's expected score, if the model learned scores.
+    pub scores: Option<Vec<f64>>,
+    /// Each label's expected cost, if the model learned costs.
+    pub costs: Option<Vec<f64>>,
 }
 
 impl Prediction {
     pub(crate) fn uncalibrated(ranks: &[u16], pairwise: &Pairwise) -> Self {
-        Self { ranks: Ranks(ranks.to_vec()), pairwise: pairwise.clone(), confidence: None }
+        Self {
+            ranks: Ranks(ranks.to_vec()),
+            pairwise: pairwise.clone(),
+            confidence: None,
+            scores: None,
+            costs: None,
+        }
     }
 
     /// At most the bytes of one, with its pairwise table if that is needed.
     pub(crate) fn n_bytes(n_labels: usize, need: Need) -> usize {
         let table = if need.pairwise() { size_of::<f64>() * n_labels * n_labels } else { 0 };
-        3 * size_of::<Self>() + 16 * n_labels + table
+        3 * size_of::<Self>() + 32 * n_labels + table
     }
 }
 
@@ -119,13 +129,21 @@ impl Model {
             push: &|evidence, decoder, all| {
                 let (ranks, pairwise) = (decoder.ranks(evidence), &evidence.pairwise);
                 let confidence = self.calibration().map(|it| it.apply(ranks, pairwise));
-                all.push(Prediction { confidence, ..Prediction::uncalibrated(ranks, pairwise) })
+                let learned = |values: &[f64]| (!values.is_empty()).then(|| values.to_vec());
+                let (scores, costs) =
+                    (learned(&evidence.outcomes.scores), learned(&evidence.outcomes.costs));
+                all.push(Prediction {
+                    confidence,
+                    scores,
+                    costs,
+                    ..Prediction::uncalibrated(ranks, pairwise)
+                })
             },
         };
         self.map(Pool::Own, features, &reading, runtime)
     }
 
-    fn map<T: Send>(
+    pub(super) fn map<T: Send>(
         &self,
         pool: Pool,
         features: &Features,

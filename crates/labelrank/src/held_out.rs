@@ -1,0 +1,73 @@
+//! Evidence for training rows from members that never saw them.
+
+use std::collections::HashSet;
+
+use crate::random::{Purpose, sample, stream};
+use crate::ranker::{Member, Ranker, Reading};
+use crate::training::{Training, pick};
+use crate::{Result, Runtime, folds};
+
+const FOLDS: usize = 5;
+/// More rows would narrow a coverage's standard error below 0.7% at the level 0.9.
+const MAX_ROWS: usize = 2_000;
+
+/// Training rows, each with the one item that `reading` gives for it. Runs in the caller's
+/// thread pool.
+pub(crate) fn map<T: Send>(
+    training: &Training,
+    members: &[Member],
+    seed: u64,
+    reading: &Reading<T>,
+    runtime: &Runtime,
+) -> Result<Vec<(usize, T)>> {
+    map_among(training, |_| true, members, seed, reading, runtime)
+}
+
+/// The same, for only the rows that are `telling`.
+pub(crate) fn map_among<T: Send>(
+    training: &Training,
+    telling: impl Fn(usize) -> bool,
+    members: &[Member],
+    seed: u64,
+    reading: &Reading<T>,
+    runtime: &Runtime,
+) -> Result<Vec<(usize, T)>> {
+    training.require_row_lists(3)?;
+    let tests = test_folds(training, telling, seed);
+    let (mut rows, mut items) = (Vec::new(), Vec::new());
+    for (index, test) in tests.iter().enumerate() {
+        runtime.report("calibrating", index, tests.len());
+        training.require_row_lists(2)?;
+        let train = rows_apart_from(training, test);
+        if train.is_empty() {
+            continue;
+        }
+        let ranker = Ranker::fit(&training.select(&train)?, members, &runtime.silent())?;
+        ranker.map(&training.points.try_select(test)?, reading, runtime, &mut items)?;
+        rows.extend_from_slice(test);
+    }
+    Ok(rows.into_iter().zip(items).collect())
+}
+
+/// As few folds as leave four fifths of all rows to train on.
+fn test_folds(training: &Training, telling: impl Fn(usize) -> bool, seed: u64) -> Vec<Vec<usize>> {
+    let mut random = stream(seed, Purpose::Calibration, 0);
+    let telling: Vec<usize> = (0..training.n_rows()).filter(|&row| telling(row)).collect();
+    let rows = pick(&telling, &sample(&mut random, telling.len(), MAX_ROWS));
+    let groups = training.separable_groups().map(|groups| pick(groups, &rows));
+    let n_folds =
+        if groups.is_some() { FOLDS } else { (FOLDS * rows.len()).div_ceil(training.n_rows()) };
+    folds::split(rows.len(), groups.as_deref(), n_folds, &mut random)
+        .iter()
+        .map(|fold| pick(&rows, fold))
+        .collect()
+}
+
+fn rows_apart_from(training: &Training, test: &[usize]) -> Vec<usize> {
+    let mut rows = folds::complement(training.n_rows(), test);
+    if let Some(groups) = training.separable_groups() {
+        let tested: HashSet<u32> = test.iter().map(|&row| groups[row]).collect();
+        rows.retain(|&row| !tested.contains(&groups[row]));
+    }
+    rows
+}
