@@ -54,7 +54,18 @@ impl Scores {
     /// Marks the scores as run times. Those at or past the cutoff are failures, and become ten
     /// times the cutoff (PAR10). Call it before [`to_observations`](Self::to_observations), so
     /// that failures tie.
-    pub fn with_cutoff(mut self, seconds: f64) -> Result<Self> {
+    pub fn with_cutoff(self, seconds: f64) -> Result<Self> {
+        // A run that failed under an earlier cutoff is not known to end under a later one.
+        let failing = self.cutoff.map_or(seconds, |earlier| earlier.min(seconds));
+        let mut scores = self.with_applied_cutoff(seconds)?;
+        let failures = scores.values.values_mut().iter_mut().filter(|time| **time >= failing);
+        failures.for_each(|time| *time = par10(seconds));
+        Ok(scores)
+    }
+
+    /// Marks the scores as run times that are PAR10 already, and changes none. A mean of repeated
+    /// runs may then lie between the cutoff and ten times it.
+    pub fn with_applied_cutoff(mut self, seconds: f64) -> Result<Self> {
         if !(seconds > 0.0 && par10(seconds) <= limits::MAX_MAGNITUDE) {
             let cause = format!("must be a positive number of seconds, not {seconds}");
             return Err(Error::option("cutoff", cause));
@@ -67,10 +78,6 @@ impl Scores {
             let cause = format!("the run time of label {} is negative", cell % n_labels + 1);
             return Err(Error::row(cell / n_labels, None, cause));
         }
-        // A run that failed under an earlier cutoff is not known to end under a later one.
-        let failing = self.cutoff.map_or(seconds, |earlier| earlier.min(seconds));
-        let failures = self.values.values_mut().iter_mut().filter(|time| **time >= failing);
-        failures.for_each(|time| *time = par10(seconds));
         self.cutoff = Some(seconds);
         Ok(self)
     }
