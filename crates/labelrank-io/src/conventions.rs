@@ -20,6 +20,21 @@ pub struct Conventions {
     /// The features that have percentages, or dates whose order had to be learned.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) styles: BTreeMap<String, Style>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) scores: Option<ScoreColumns>,
+}
+
+/// Where a training table had its scores, and so where later results are expected.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ScoreColumns {
+    /// The one of a long table, or the names and patterns that picked those of a wide one.
+    pub names: Vec<String>,
+    /// The column that names the label, if the table is long.
+    pub label: Option<String>,
+    /// The column that marks failed runs.
+    pub status: Option<String>,
+    pub scale: Scale,
 }
 
 impl Conventions {

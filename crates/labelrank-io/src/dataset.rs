@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use labelrank::Dataset;
+use labelrank::{Costs, Dataset, Objective};
 
+use crate::aslib::{FeatureTime, Scenario};
 use crate::cases::{Cases, Input, Plan, Roles, Schema, keep_features};
 use crate::cell::Style;
 use crate::error::refuse;
@@ -34,7 +35,8 @@ pub struct Loaded {
 
 /// Reads a table, or the folder of an ASlib scenario, to learn from.
 pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {
-    Source::open(path.as_ref(), options, Schema::Inferred)?.load_usable(Schema::Inferred)
+    Source::open(path.as_ref(), options, Schema::Inferred)?
+        .load_usable(Schema::Inferred, Objective::Score)
 }
 
 /// Reads a table's rankings and leaves its features unread.
@@ -47,7 +49,8 @@ pub fn read_targets(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loa
     if let (None, Ok(Some(index))) = (&main.id, main.table.find("id")) {
         source.options.id = Some(main.id.insert(main.table.field(index).into()).name.clone());
     }
-    source.load_usable(schema)
+    source.feature_time = FeatureTime::default();
+    source.load_usable(schema, Objective::Order)
 }
 
 /// Reads a test table with the labels and features of `training`.
@@ -86,7 +89,8 @@ fn read_following(
         |name: &mut String| parts.iter().any(|part| !matches!(part.table.find(name), Ok(None)));
     source.options.group.take_if(|name| !exists(name));
     source.options.weight_column.take_if(|name| !exists(name));
-    source.load_usable(schema)
+    source.feature_time.notices.retain(|notice| matches!(notice, Notice::File { .. }));
+    source.load_usable(schema, Objective::Score)
 }
 
 /// An input that is open but not yet read.
@@ -96,13 +100,14 @@ pub(crate) struct Source {
     options: ReadOptions,
     /// The conventions of the table that this one is a test of.
     training: Option<Conventions>,
+    feature_time: FeatureTime,
 }
 
 impl Source {
     fn open(path: &Path, options: &ReadOptions, schema: Schema) -> Result<Self> {
         if path.is_dir() {
-            let (input, target, options) = aslib::open(path, options)?;
-            return Ok(Self { input, target, options, training: None });
+            let Scenario { input, target, options, feature_time } = aslib::open(path, options)?;
+            return Ok(Self { input, target, options, training: None, feature_time });
         }
         let hints = schema.hints(options);
         Self::of_table(Table::open(path, options, &hints)?, options, &hints)
@@ -111,15 +116,22 @@ impl Source {
     pub fn of_table(table: Table, options: &ReadOptions, hints: &Hints) -> Result<Self> {
         let target = target::open(&table, options)?;
         let input = Input::new(table, options, hints)?;
-        Ok(Self { input, target, options: options.clone(), training: None })
+        let feature_time = FeatureTime::default();
+        Ok(Self { input, target, options: options.clone(), training: None, feature_time })
     }
 
-    fn load_usable(self, schema: Schema) -> Result<Loaded> {
+    /// Refuses a table that has nothing for the `objective`, which without scores is the order.
+    fn load_usable(self, schema: Schema, objective: Objective) -> Result<Loaded> {
         let file = self.input.main().name().to_owned();
         let (loaded, _) = self.load(schema)?;
-        if !(0..loaded.dataset.n_rows()).any(|row| loaded.dataset.is_usable(row)) {
-            let cause =
-                "no usable row: none has a positive weight and puts one label above another";
+        let data = &loaded.dataset;
+        let objective = if data.scores().is_some() { objective } else { Objective::Order };
+        if !(0..data.n_rows()).any(|row| data.is_usable_for(row, objective)) {
+            let need = match objective {
+                Objective::Score => "a score",
+                _ => "puts one label above another",
+            };
+            let cause = format!("no usable row: none has a positive weight and {need}");
             return Err(Error::new(cause).in_file(file));
         }
         Ok(loaded)
@@ -127,7 +139,7 @@ impl Source {
 
     /// Reads everything, and tells whether the ranks were [odd](target::Outcome::has_odd_ranks).
     pub fn load(self, schema: Schema) -> Result<(Loaded, bool)> {
-        let Self { mut input, target, options, training } = self;
+        let Self { mut input, target, options, training, feature_time } = self;
         if let Schema::Given(_) = schema {
             input.require_constant_features();
         }
@@ -139,7 +151,7 @@ impl Source {
         training.iter().for_each(|conventions| plan.follow(conventions));
         let mut cases = Cases::new(input, std::mem::take(&mut plan.readers))
             .skipping_missing_ids(options.skip_missing_id);
-        assemble(&mut cases, plan, target, schema, options)
+        assemble(&mut cases, plan, target, schema, options, feature_time)
             .map_err(|error| cases.input.place(error))
     }
 }
@@ -150,6 +162,7 @@ fn assemble(
     mut target: Box<dyn Target>,
     schema: Schema,
     options: ReadOptions,
+    feature_time: FeatureTime,
 ) -> Result<(Loaded, bool)> {
     cases.read(usize::MAX, |case, row| target.read(case, row))?;
     if cases.lines.is_empty() && cases.has_skipped() {
@@ -158,6 +171,7 @@ fn assemble(
     if cases.lines.is_empty() {
         refuse!("no usable row: there is a header, but no data below it");
     }
+    let score_columns = target.score_columns(&options);
     let mut outcome = target.finish(&cases.lines)?;
     cases.require_working_memory()?;
     let mut notices = cases.notices();
@@ -168,8 +182,10 @@ fn assemble(
     }
     let counts_rows = cases.input.main().counts_rows();
     notices.extend(on_rows.into_iter().map(|notice| notice.counting_rows(counts_rows)));
+    notices.extend(feature_time.notices);
 
-    let conventions = conventions(cases, &kept, options);
+    let fixed_costs = target::read_costs_file(&outcome.labels, &options)?;
+    let conventions = Conventions { scores: score_columns, ..conventions(cases, &kept, options) };
     let Roles { weights, groups, folds } = Roles::of(cases)?;
     let mut dataset = Dataset::new(outcome.labels, cases.frame.take(&kept)?, outcome.observations)?;
     if let Some(weights) = weights {
@@ -181,7 +197,15 @@ fn assemble(
     if let Some(scores) = outcome.scores {
         dataset = dataset.with_scores(scores)?;
     }
+    let n_labels = dataset.labels().count();
+    let costs = outcome.costs.map(|costs| Costs::new(n_labels, costs));
+    if let Some(costs) = costs.or(fixed_costs.map(Costs::fixed)) {
+        dataset = dataset.with_costs(costs?)?;
+    }
     if let Some(ids) = cases.take_ids() {
+        if let Some(seconds) = &feature_time.seconds {
+            dataset = dataset.with_feature_seconds(seconds.of(&ids)?)?;
+        }
         dataset = dataset.with_ids(ids)?;
     }
     let columns = plan.columns.into_iter().flatten().collect();
@@ -196,5 +220,5 @@ fn conventions(cases: &Cases, features: &[usize], options: ReadOptions) -> Conve
     let readers = features.iter().map(|&index| &cases.frame.readers[index]);
     let styles = readers.filter(|reader| reader.style() != Style::default());
     let styles = styles.map(|reader| (reader.name.clone(), reader.style())).collect();
-    Conventions { id, label_column, na, decimal, styles }
+    Conventions { id, label_column, na, decimal, styles, scores: None }
 }

@@ -23,12 +23,14 @@ mod ranking;
 
 mod cases;
 mod features;
+mod per_label;
 mod target;
 
 mod aslib;
 mod conventions;
 mod dataset;
 
+mod observed;
 mod predictions;
 mod queries;
 mod summary;

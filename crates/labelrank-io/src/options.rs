@@ -24,6 +24,18 @@ pub struct ReadOptions {
     pub order: Vec<String>,
     /// Whether low scores are the good ones.
     pub lower_is_better: bool,
+    /// The seconds at or past which a run has failed. The scores are then run times, so low ones
+    /// are the good ones.
+    pub cutoff: Option<f64>,
+    /// The cost column of a long table, or a pattern whose `*` matches what that of `scores` does.
+    pub costs: Vec<String>,
+    /// A table with a row for each label: its name, then its fixed cost.
+    pub costs_file: Option<PathBuf>,
+    /// The column of `costs_file` that holds the costs, if it has several.
+    pub costs_column: Option<String>,
+    /// The steps of an ASlib scenario whose features are used and whose time is charged; `default`
+    /// stands for those that it recommends.
+    pub feature_steps: Vec<String>,
     /// The labels, in order. Any other label is then an error.
     pub labels: Vec<String>,
     /// What a row's silence about a label means. If unset, partial rows get a notice.
@@ -66,7 +78,7 @@ impl ReadOptions {
     pub(crate) fn named_columns(&self) -> Vec<&str> {
         let single =
             [&self.id, &self.label_column, &self.group, &self.fold_column, &self.weight_column];
-        let lists = [&self.ranks, &self.scores, &self.order];
+        let lists = [&self.ranks, &self.scores, &self.order, &self.costs];
         let names = single.into_iter().flatten().chain(lists.into_iter().flatten());
         names.map(String::as_str).chain([self.ranking.as_deref().unwrap_or(RANKING)]).collect()
     }

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use labelrank::{Column, Features};
+use labelrank::{Column, Features, Model, Scores};
 
 use crate::cases::{Cases, Id, Input, Plan, Schema};
 use crate::error::refuse;
+use crate::observed::Observed;
 use crate::table::Table;
 use crate::wording::{option, purpose};
 use crate::{Conventions, ReadOptions, Result, aslib, notice};
@@ -18,6 +19,8 @@ pub struct Batch {
     pub features: Features<'static>,
     /// Each case's id, if the table has ids. One of several columns lists their cells, as `p1,A3`.
     pub ids: Option<Vec<String>>,
+    /// Each case's results so far, NaN for a label not yet tried, after [`Queries::observe`].
+    pub observed: Option<Scores>,
 }
 
 /// Reads cases with a model's columns, matched by name; other columns are ignored.
@@ -28,6 +31,7 @@ pub struct Queries {
     cases: Cases,
     /// The whole input if it cannot stream, and how many of its cases were given out.
     held: Option<(Batch, usize)>,
+    observed: Option<Observed>,
 }
 
 impl Queries {
@@ -57,7 +61,29 @@ impl Queries {
         let mut plan = Plan::new(&input, &[], schema, &options)?;
         plan.follow(conventions);
         let cases = Cases::new(input, plan.readers).skipping_missing_ids(options.skip_missing_id);
-        Ok(Self { cases, held: None })
+        Ok(Self { cases, held: None, observed: None })
+    }
+
+    /// Reads the results so far of all cases, from a table that is laid out as the one that `model`
+    /// learned its scores from. Call it before [`next_batch`](Self::next_batch).
+    ///
+    /// Rows are matched by id, and by position only if neither table has ids.
+    pub fn observe(
+        &mut self,
+        path: impl AsRef<Path>,
+        model: &Model,
+        options: &ReadOptions,
+    ) -> Result<()> {
+        let all = match self.held.take() {
+            Some((all, _)) => all,
+            None => self.read(usize::MAX)?,
+        };
+        let id = self.id_column().map(str::to_owned);
+        let options = ReadOptions { id, ..options.clone() };
+        let (ids, n_cases) = (all.ids.as_deref(), all.features.n_rows());
+        self.observed = Some(Observed::read(path.as_ref(), model, &options, ids, n_cases)?);
+        self.held = Some((all, 0));
+        Ok(())
     }
 
     /// The name of the id column, or the list of several, if the batches have ids.
@@ -82,7 +108,7 @@ impl Queries {
     /// The next cases, at most `max_rows` but at least one, or `None` at the end.
     pub fn next_batch(&mut self, max_rows: usize) -> Result<Option<Batch>> {
         let max_rows = max_rows.max(1);
-        if self.cases.can_stream() {
+        if self.cases.can_stream() && self.held.is_none() {
             return Ok(Some(self.read(max_rows)?).filter(|batch| batch.features.n_rows() > 0));
         }
         let (all, start) = match self.held.take() {
@@ -90,7 +116,10 @@ impl Queries {
             None => (self.read(usize::MAX)?, 0),
         };
         let end = all.features.n_rows().min(start.saturating_add(max_rows));
+        let observed = self.observed.as_ref().map(|observed| observed.scores(start..end));
+        let observed = observed.transpose()?;
         let batch = (start < end).then(|| Batch {
+            observed,
             features: all.features.select(&Vec::from_iter(start..end)),
             ids: all.ids.as_ref().map(|ids| ids[start..end].to_vec()),
         });
@@ -102,12 +131,15 @@ impl Queries {
         self.cases.read(max_rows, |_, _| Ok(())).map_err(|error| self.cases.input.place(error))?;
         self.cases.require_working_memory()?;
         let all = Vec::from_iter(0..self.cases.frame.readers.len());
-        Ok(Batch { features: self.cases.frame.take(&all)?, ids: self.cases.take_ids() })
+        let features = self.cases.frame.take(&all)?;
+        Ok(Batch { features, ids: self.cases.take_ids(), observed: None })
     }
 
     /// What the user should know about the cases read so far.
     pub fn notices(&self) -> Vec<String> {
-        notice::sentences(&self.cases.notices())
+        let mut notices = self.cases.notices();
+        notices.extend(self.observed.iter().flat_map(|observed| observed.notices.clone()));
+        notice::sentences(&notices)
     }
 }
 

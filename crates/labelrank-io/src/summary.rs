@@ -27,6 +27,8 @@ pub enum Role {
     Weight,
     /// It is not used.
     LeftOut,
+    /// It holds what a label cost.
+    Cost,
 }
 
 /// How one column was read.

@@ -3,7 +3,9 @@
 use anyhow::Result;
 use clap::Args;
 use labelrank::internal::settings;
-use labelrank::{Aggregate, Distance, Loss, Method, NeighborWeights, Options, Scale, TieBreak};
+use labelrank::{
+    Aggregate, Distance, Loss, Method, NeighborWeights, Objective, Options, Scale, TieBreak,
+};
 use serde_json::json;
 
 use super::choice;
@@ -12,7 +14,11 @@ use super::values::Tunable;
 #[derive(Args)]
 #[command(next_help_heading = "Settings of the method")]
 pub struct MethodArgs {
-    /// Calibrate shortlists and rank intervals to hold the truth with this probability
+    /// Learn the sizes of the scores, or only their order [default: score for auto, if there are
+    /// scores; else order]
+    #[arg(long, value_parser = choice(Objective::ALL))]
+    objective: Option<Objective>,
+    /// Calibrate shortlists and intervals to hold the truth with this probability
     #[arg(long, value_name = "LEVEL")]
     confidence: Option<f64>,
     /// The source of every random choice
@@ -67,6 +73,7 @@ impl MethodArgs {
             .loss(self.loss)
             .tie_break(self.tie_break)
             .aggregate(self.aggregate);
+        options.objective = self.objective;
         options.confidence = self.confidence;
         options.neighbors = self.neighbors.0;
         options.trees = self.trees.0;
@@ -81,7 +88,7 @@ impl MethodArgs {
 
 /// The flags of the settings in `given` that none of the methods of `users` reads.
 pub fn unused_flags<'a>(given: &Options, users: impl Iterator<Item = &'a Options>) -> Vec<String> {
-    const FOR_EVERY_METHOD: [&str; 4] = ["method", "scale", "confidence", "seed"];
+    const FOR_EVERY_METHOD: [&str; 5] = ["method", "objective", "scale", "confidence", "seed"];
     let (given, defaults) = (json!(given), json!(Options::default()));
     let used: Vec<&str> =
         users.flat_map(settings).map(|(name, _)| name).chain(FOR_EVERY_METHOD).collect();

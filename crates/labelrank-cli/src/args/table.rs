@@ -11,7 +11,7 @@ use super::{Names, choice};
 use crate::{files, terminal};
 
 /// Not `--labels`, which a user may well mean as `--only`.
-const TRAINING_FLAGS: [&str; 9] = [
+const TRAINING_FLAGS: [&str; 14] = [
     "ranks",
     "scores",
     "order",
@@ -21,6 +21,11 @@ const TRAINING_FLAGS: [&str; 9] = [
     "weight-column",
     "ignore",
     "categorical",
+    "cutoff",
+    "costs",
+    "costs-file",
+    "costs-column",
+    "feature-steps",
 ];
 
 /// For a table with a target.
@@ -28,6 +33,8 @@ const TRAINING_FLAGS: [&str; 9] = [
 pub struct TableArgs {
     #[command(flatten)]
     target: TargetArgs,
+    #[command(flatten)]
+    outcomes: OutcomeArgs,
     #[command(flatten)]
     cases: CaseArgs,
     #[command(flatten)]
@@ -75,6 +82,26 @@ struct TargetArgs {
     /// [default: unknown]
     #[arg(long, value_name = "MEANING", value_parser = choice(Unranked::ALL))]
     unranked: Option<Unranked>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Run times and costs")]
+struct OutcomeArgs {
+    /// The scores are run times, and one at or past this is a failure that counts ten times it
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    cutoff: Option<f64>,
+    /// The cost column of a long table, or a pattern ('cost_*') paired with that of --scores
+    #[arg(long, value_name = "COLS")]
+    costs: Vec<Names>,
+    /// A table with a row for each label: its name, then its fixed cost
+    #[arg(long, value_name = "FILE")]
+    costs_file: Option<PathBuf>,
+    /// The column of --costs-file to use, if it has several
+    #[arg(long, value_name = "COL")]
+    costs_column: Option<String>,
+    /// For ASlib: use the features of these steps, or of the default ones, and charge their time
+    #[arg(long, value_name = "default|STEPS")]
+    feature_steps: Vec<Names>,
 }
 
 #[derive(Args)]
@@ -150,7 +177,7 @@ fn common_options(cases: &CaseArgs, file: &FileArgs) -> ReadOptions {
 
 impl TableArgs {
     pub fn options(&self) -> ReadOptions {
-        let Self { target, columns, .. } = self;
+        let Self { target, outcomes, columns, .. } = self;
         let mut options = common_options(&self.cases, &self.file);
         options.ranking.clone_from(&target.ranking);
         options.ranks = Names::flatten(&target.ranks);
@@ -159,6 +186,11 @@ impl TableArgs {
         options.order = Names::flatten(&target.order);
         options.labels = Names::flatten(&target.labels);
         options.unranked = target.unranked;
+        options.cutoff = outcomes.cutoff;
+        options.costs = Names::flatten(&outcomes.costs);
+        options.costs_file.clone_from(&outcomes.costs_file);
+        options.costs_column.clone_from(&outcomes.costs_column);
+        options.feature_steps = Names::flatten(&outcomes.feature_steps);
         options.group.clone_from(&columns.group);
         options.fold_column.clone_from(&columns.fold_column);
         options.weight_column.clone_from(&columns.weight_column);
@@ -174,8 +206,9 @@ impl TableArgs {
         Ok(loaded)
     }
 
-    pub fn features(&self) -> Option<&Path> {
-        self.cases.features.as_deref()
+    /// The files that are read beside the table.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.cases.features.iter().chain(&self.outcomes.costs_file).map(PathBuf::as_path)
     }
 }
 

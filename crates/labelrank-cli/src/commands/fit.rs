@@ -40,10 +40,7 @@ pub struct Fit {
 impl Fit {
     pub fn run(self, runtime: &Runtime) -> Result<()> {
         let options = self.settings.options(self.method)?;
-        files::check_destination(
-            &self.output,
-            self.table.features().into_iter().chain([&*self.data]),
-        )?;
+        files::check_destination(&self.output, self.table.files().chain([&*self.data]))?;
         let loaded = self.table.read(&self.data)?;
         let mut model =
             with_progress(runtime, |runtime| Model::fit(&loaded.dataset, &options, runtime))?;

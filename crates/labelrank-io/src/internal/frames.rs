@@ -3,12 +3,13 @@
 //! An error has no file, and its line is a row's number from 1.
 
 use labelrank::limits::MAX_FEATURES;
-use labelrank::{Column, ColumnKind, Features, Labels, Observations, Scores};
+use labelrank::{Column, ColumnKind, Features, Labels, Model, Observations, Scores};
 
 use crate::cases::{Cases, Input};
 use crate::error::refuse;
 use crate::features::{ColumnReader, Frame, Repeats, review_typed};
 use crate::notice::Notice;
+use crate::observed::Observed;
 use crate::table::{Columns, Declared, Hints, Row, Table};
 use crate::wording::counted;
 use crate::{Conventions, Error, ReadOptions, Result, limits, target};
@@ -103,6 +104,8 @@ pub struct Targets {
     pub observations: Observations,
     /// The scores behind them, if the table has scores.
     pub scores: Option<Scores>,
+    /// A cost for each case and label, if the options name columns of them.
+    pub costs: Option<Vec<f64>>,
     /// Each case's id, if the options name a column of them.
     pub ids: Option<Vec<String>>,
     /// What the user should know.
@@ -126,8 +129,31 @@ pub fn targets(columns: &Columns, options: &ReadOptions) -> Result<Targets> {
             labels: outcome.labels,
             observations: outcome.observations,
             scores: outcome.scores,
+            costs: outcome.costs,
             ids: cases.take_ids(),
         })
     };
     read().map_err(Error::in_memory)
+}
+
+/// Reads each label's fixed cost from a table with a row for each, as from a `costs_file`.
+pub fn label_costs(columns: &Columns, labels: &Labels, options: &ReadOptions) -> Result<Vec<f64>> {
+    Table::of_columns(columns, options, &Hints::new([]))
+        .and_then(|table| target::fixed_costs(table, labels, options))
+        .map_err(Error::in_memory)
+}
+
+/// Reads the results so far of `n_cases` cases, as [`Queries::observe`](crate::Queries::observe)
+/// does. With `ids`, the options or the model must name the table's column of them.
+pub fn observed(
+    columns: &Columns,
+    model: &Model,
+    options: &ReadOptions,
+    ids: Option<&[String]>,
+    n_cases: usize,
+) -> Result<(Scores, Vec<Notice>)> {
+    let open = |options: &ReadOptions, hints: &Hints| Table::of_columns(columns, options, hints);
+    let observed =
+        Observed::of_table(open, model, options, ids, n_cases).map_err(Error::in_memory)?;
+    Ok((observed.scores(0..n_cases)?, observed.notices))
 }

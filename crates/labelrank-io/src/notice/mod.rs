@@ -39,6 +39,15 @@ pub enum Notice {
     RanksFromZero,
     Averaged { n_pairs: usize },
 
+    // Feature steps.
+    FreeFeatures,
+    NoFeatureCosts,
+    RequiredSteps(Vec<String>),
+
+    // Results so far.
+    UnreadColumns(Vec<String>),
+    SpareResults { id: String, cases: Tally },
+
     // Predictions.
     MatchedByPosition,
     CompletedPredictions(usize),
@@ -97,6 +106,7 @@ impl Notice {
         match &mut self {
             Self::RepeatedId { place: tally, .. }
             | Self::UnseenCategories { rows: tally, .. }
+            | Self::SpareResults { cases: tally, .. }
             | Self::SkippedWithoutId(tally)
             | Self::AbsentLabels(tally)
             | Self::LoneLabels(tally)

@@ -107,6 +107,24 @@ impl Notice {
                 counted(*n_pairs, "pair"),
                 " of id and label"
             ],
+            Self::FreeFeatures => phrase![
+                "all features are used, and count as free; ",
+                option_set_to("feature_steps", "default"),
+                " uses those of the scenario's default steps and charges their time"
+            ],
+            Self::NoFeatureCosts => {
+                "the scenario has no feature_costs.arff, so its features count as free".into()
+            }
+            Self::RequiredSteps(steps) => {
+                phrase!["added the feature steps that the others require: ", listed(steps)]
+            }
+            Self::UnreadColumns(columns) => {
+                phrase!["no results are read from columns that name no label: ", listed(columns)]
+            }
+            Self::SpareResults { id, cases } => phrase![
+                format!("left out the results of {} ", counted(cases.count, "id")),
+                format!("that no case has (first: {} on {})", quoted(id), cases.first())
+            ],
             Self::MatchedByPosition => phrase![
                 "rows are matched by position; to join them, give both tables a column of ids and \
                  name it in ",

@@ -1,10 +1,10 @@
-//! Writing columns of text and of ranks as Parquet.
+//! Writing columns of text, ranks and numbers as Parquet.
 
 use std::io::{self, Write};
 use std::sync::Arc;
 
 use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
-use parquet::data_type::{ByteArray, ByteArrayType, Int32Type};
+use parquet::data_type::{ByteArray, ByteArrayType, DoubleType, Int32Type};
 use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
@@ -25,6 +25,7 @@ enum Cells {
     Texts(Vec<ByteArray>),
     /// The ranks, and for each row 1 if it has one, else 0.
     Ranks(Vec<i32>, Vec<i16>),
+    Numbers(Vec<f64>, Vec<i16>),
 }
 
 impl<W: Write> ParquetWriter<W> {
@@ -50,6 +51,17 @@ impl<W: Write> ParquetWriter<W> {
         let Some(Cells::Ranks(ranks, levels)) = self.next_cells() else { return Err(misfit()) };
         levels.push(i16::from(rank > 0));
         ranks.extend((rank > 0).then_some(i32::from(rank)));
+        Ok(())
+    }
+
+    pub fn number_header(&mut self, name: &str) -> io::Result<()> {
+        self.add_column(name, Cells::Numbers(Vec::new(), Vec::new()))
+    }
+
+    pub fn number(&mut self, number: Option<f64>) -> io::Result<()> {
+        let Some(Cells::Numbers(numbers, levels)) = self.next_cells() else { return Err(misfit()) };
+        levels.push(i16::from(number.is_some()));
+        numbers.extend(number);
         Ok(())
     }
 
@@ -86,6 +98,8 @@ impl<W: Write> ParquetWriter<W> {
                     .with_repetition(Repetition::REQUIRED),
                 Cells::Ranks(..) => Type::primitive_type_builder(name, Physical::INT32)
                     .with_repetition(Repetition::OPTIONAL),
+                Cells::Numbers(..) => Type::primitive_type_builder(name, Physical::DOUBLE)
+                    .with_repetition(Repetition::OPTIONAL),
             };
             field.build().map(Arc::new)
         };
@@ -110,6 +124,11 @@ impl<W: Write> ParquetWriter<W> {
                 Cells::Ranks(ranks, levels) => {
                     column.typed::<Int32Type>().write_batch(ranks, Some(levels), None)?;
                     ranks.clear();
+                    levels.clear();
+                }
+                Cells::Numbers(numbers, levels) => {
+                    column.typed::<DoubleType>().write_batch(numbers, Some(levels), None)?;
+                    numbers.clear();
                     levels.clear();
                 }
             }

@@ -72,6 +72,26 @@ impl<W: Write> TableWriter<W> {
         }
     }
 
+    /// Adds to the header the name of a column for [`number`](Self::number).
+    pub fn number_header(&mut self, name: &str) -> io::Result<()> {
+        match &mut self.sink {
+            Sink::Csv(_) => self.cell(name),
+            Sink::Parquet(parquet) => parquet.number_header(name),
+        }
+    }
+
+    /// Adds a number to the current row, or an empty cell.
+    pub fn number(&mut self, number: Option<f64>) -> io::Result<()> {
+        match &mut self.sink {
+            // Unlike Display, Debug gives tiny and huge numbers an exponent.
+            Sink::Csv(csv) => {
+                let text = number.map(|number| format!("{number:?}")).unwrap_or_default();
+                csv.write_field(text.trim_end_matches(".0")).map_err(io_error)
+            }
+            Sink::Parquet(parquet) => parquet.number(number),
+        }
+    }
+
     /// Adds the names of the columns that [`ranking`](Self::ranking) fills for the labels `shown`.
     pub fn ranking_header(
         &mut self,

@@ -1,7 +1,7 @@
 //! Choosing the layout that the options describe.
 
 use foldhash::HashSet;
-use labelrank::Direction;
+use labelrank::{Direction, Labels};
 
 use super::text::{Choices, RankingColumn};
 use super::wide::Wide;
@@ -9,6 +9,7 @@ use super::{Long, Measure, Target};
 use crate::cases::Id;
 use crate::error::refuse;
 use crate::options::RANKING;
+use crate::per_label::{LabelNames, paired_columns};
 use crate::ranking::Vocabulary;
 use crate::table::{Declared, Field, Table};
 use crate::wording::{listed, option, phrase, purpose, quoted};
@@ -20,7 +21,7 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
     let (patterns, flag, measure) = if !options.ranks.is_empty() {
         (&options.ranks, "ranks", Measure::Ranks)
     } else if !options.scores.is_empty() {
-        let direction = match options.lower_is_better {
+        let direction = match options.lower_is_better || options.cutoff.is_some() {
             true => Direction::LowerIsBetter,
             false => Direction::HigherIsBetter,
         };
@@ -44,10 +45,10 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
                 " if the table has a row for each label"
             ]);
         }
-        let wide = Wide::new(fields, &options.labels, measure, unranked);
-        return Ok(Box::new(
-            wide.map_err(|error| error.at_line(table.header.line).in_file(table.name()))?,
-        ));
+        let wide = Wide::new(fields, &options.labels, measure, unranked)
+            .map_err(|error| error.at_line(table.header.line).in_file(table.name()))?;
+        let costs = cost_columns(table, wide.labels(), options)?;
+        return Ok(Box::new(wide.with_cutoff(options.cutoff).with_costs(costs)));
     };
     if fields.len() > 1 {
         let names = listed(fields.iter().map(|field| &field.name));
@@ -62,7 +63,55 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
     }
     let label = table.require(label_column, purpose("label_column"))?;
     let vocabulary = vocabulary(options)?;
-    Ok(Box::new(Long::new(label, fields.remove(0), vocabulary, measure, unranked)))
+    let long = Long::new(label, fields.remove(0), vocabulary, measure, unranked);
+    Ok(Box::new(long.with_cutoff(options.cutoff).with_costs(cost_column(table, options)?)))
+}
+
+/// The column of costs in a long table, if the options name one.
+pub fn cost_column(table: &Table, options: &ReadOptions) -> Result<Option<Field>> {
+    match &options.costs[..] {
+        [] => Ok(None),
+        [name] => table.require(name, purpose("costs")).map(Some),
+        _ => refuse!(["in a long table, ", option("costs"), " takes one column"]),
+    }
+}
+
+/// Each label's column of costs in a wide table; none if the options name none.
+fn cost_columns(table: &Table, labels: &Labels, options: &ReadOptions) -> Result<Vec<Field>> {
+    if options.costs.is_empty() {
+        return Ok(Vec::new());
+    }
+    let taken = with_other_roles(table, options)?;
+    let names = LabelNames::new(labels, &options.scores);
+    paired_columns(table, &names, &options.costs, "costs", |at| taken.contains(&at))
+}
+
+/// Checks the options that say more about scores than their order.
+pub fn check_outcomes(options: &ReadOptions, has_scores: bool) -> Result<()> {
+    let given = [
+        ("cutoff", options.cutoff.is_some()),
+        ("costs", !options.costs.is_empty()),
+        ("costs_file", options.costs_file.is_some()),
+    ];
+    if let Some((flag, _)) = given.into_iter().find(|&(_, is_set)| is_set && !has_scores) {
+        refuse!([option(flag), " needs ", option("scores")]);
+    }
+    if !options.costs.is_empty() && options.costs_file.is_some() {
+        refuse!([
+            option("costs"),
+            " and ",
+            option("costs_file"),
+            " each give the costs; give only one, and name a column of the file in ",
+            option("costs_column")
+        ]);
+    }
+    if options.costs_column.is_some() && options.costs_file.is_none() {
+        refuse!([option("costs_column"), " needs ", option("costs_file")]);
+    }
+    if options.cutoff.is_some_and(|seconds| !(seconds > 0.0 && seconds.is_finite())) {
+        refuse!([option("cutoff"), " must be a positive number of seconds"]);
+    }
+    Ok(())
 }
 
 fn vocabulary(options: &ReadOptions) -> Result<Vocabulary> {
@@ -70,6 +119,10 @@ fn vocabulary(options: &ReadOptions) -> Result<Vocabulary> {
 }
 
 fn check(options: &ReadOptions) -> Result<()> {
+    check_outcomes(options, !options.scores.is_empty())?;
+    if !options.feature_steps.is_empty() {
+        refuse!([option("feature_steps"), " applies to the folder of an ASlib scenario"]);
+    }
     let layouts = [
         ("ranking", options.ranking.is_some()),
         ("ranks", !options.ranks.is_empty()),
@@ -108,11 +161,8 @@ fn fields(
     flag: &'static str,
     options: &ReadOptions,
 ) -> Result<Vec<Field>> {
-    let roles =
-        [&options.label_column, &options.group, &options.fold_column, &options.weight_column];
-    let mut taken = HashSet::default();
-    let ids: Vec<_> = options.id.iter().flat_map(|id| Id::column_names(table, id)).collect();
-    for pattern in roles.into_iter().flatten().chain(&ids).chain(&options.ignore) {
+    let mut taken = with_other_roles(table, options)?;
+    for pattern in &options.costs {
         taken.extend(table.matching(pattern)?);
     }
     let mut fields = Vec::new();
@@ -138,6 +188,18 @@ fn fields(
         refuse!(["the columns of ", option(flag), " are ignored or have another role"]);
     }
     Ok(fields)
+}
+
+/// The columns that say nothing about single labels.
+fn with_other_roles(table: &Table, options: &ReadOptions) -> Result<HashSet<usize>> {
+    let roles =
+        [&options.label_column, &options.group, &options.fold_column, &options.weight_column];
+    let mut taken = HashSet::default();
+    let ids: Vec<_> = options.id.iter().flat_map(|id| Id::column_names(table, id)).collect();
+    for pattern in roles.into_iter().flatten().chain(&ids).chain(&options.ignore) {
+        taken.extend(table.matching(pattern)?);
+    }
+    Ok(taken)
 }
 
 /// Puts `choice2` before `choice10`, if the names differ only in their numbers.

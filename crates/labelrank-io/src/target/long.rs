@@ -2,25 +2,25 @@
 
 use labelrank::{Direction, Unranked};
 
-use super::numbers::NumberRows;
+use super::costs::read_cost_of;
+use super::numbers::{NumberRows, PENALTY_FACTOR, penalized};
 use super::{Measure, Outcome, Target};
 use crate::cell::to_15_digits;
+use crate::conventions::ScoreColumns;
 use crate::memory::reserve;
 use crate::notice::Notice;
 use crate::ranking::Vocabulary;
 use crate::table::{Field, Row};
-use crate::{Result, Role, limits};
+use crate::{ReadOptions, Result, Role, limits};
 
 /// Stands for the score of a failed run until the worst score is known.
 const FAILED: f64 = f64::INFINITY;
 
 /// How a table of runs marks those that failed.
 pub struct Failures {
-    /// Any cell but `ok` is a failure.
+    /// Any cell but `ok` is a failure. Without a cutoff its score is the stored value, or if there
+    /// is none, just below the worst in the table.
     pub status: Field,
-    /// A failure's score. Without one it is the stored value, or if there is none, just below the
-    /// worst in the table.
-    pub penalty: Option<f64>,
 }
 
 struct Measurement {
@@ -36,7 +36,10 @@ pub struct Long {
     vocabulary: Vocabulary,
     measure: Measure,
     unranked: Unranked,
+    cutoff: Option<f64>,
     measurements: Vec<Measurement>,
+    cost: Option<Field>,
+    costs: Vec<Measurement>,
 }
 
 impl Long {
@@ -54,12 +57,23 @@ impl Long {
             vocabulary,
             measure,
             unranked,
+            cutoff: None,
             measurements: Vec::new(),
+            cost: None,
+            costs: Vec::new(),
         }
     }
 
     pub fn with_failures(self, failures: Failures) -> Self {
         Self { failures: Some(failures), ..self }
+    }
+
+    pub fn with_cutoff(self, cutoff: Option<f64>) -> Self {
+        Self { cutoff, ..self }
+    }
+
+    pub fn with_costs(self, cost: Option<Field>) -> Self {
+        Self { cost, ..self }
     }
 
     fn failure_score(&self) -> f64 {
@@ -72,14 +86,24 @@ impl Long {
             }
             _ => scores.reduce(f64::max).map(|x| x + margin(x)),
         };
-        self.failures.as_ref().and_then(|failures| failures.penalty).or(past_worst).unwrap_or(0.0)
+        self.cutoff.map(|cutoff| PENALTY_FACTOR * cutoff).or(past_worst).unwrap_or(0.0)
     }
 }
 
 impl Target for Long {
     fn columns(&self) -> Vec<(usize, Role)> {
         let status = self.failures.iter().map(|failures| (failures.status.index, Role::Target));
-        status.chain([(self.label.index, Role::Label), (self.value.index, Role::Target)]).collect()
+        let own = [(self.label.index, Role::Label), (self.value.index, Role::Target)];
+        status.chain(own).chain(self.cost.iter().map(|cost| (cost.index, Role::Cost))).collect()
+    }
+
+    fn score_columns(&self, _: &ReadOptions) -> Option<ScoreColumns> {
+        (self.measure != Measure::Ranks).then(|| ScoreColumns {
+            names: vec![self.value.name.clone()],
+            label: Some(self.label.name.clone()),
+            status: self.failures.as_ref().map(|failures| failures.status.name.clone()),
+            scale: self.value.notation.style().scale,
+        })
     }
 
     fn read(&mut self, case: usize, row: &Row) -> Result<()> {
@@ -91,12 +115,16 @@ impl Target for Long {
         limits::check_table(case + 1, self.vocabulary.names().len())?;
         let value = match &self.failures {
             Some(failures) if !failures.status.cell(row).eq_ignore_ascii_case("ok") => {
-                let stored =
-                    failures.penalty.is_none().then(|| self.measure.read(&self.value, row));
+                let stored = self.cutoff.is_none().then(|| self.measure.read(&self.value, row));
                 stored.transpose()?.filter(|score| !score.is_nan()).unwrap_or(FAILED)
             }
-            _ => self.measure.read(&self.value, row)?,
+            _ => penalized(self.measure.read(&self.value, row)?, self.cutoff, &self.value, row)?,
         };
+        let cost = self.cost.as_ref().map(|field| read_cost_of(value, field, row)).transpose()?;
+        if let Some(value) = cost.filter(|cost| !cost.is_nan()) {
+            reserve!(self.costs, 1);
+            self.costs.push(Measurement { case: case as u32, label: label as u16, value });
+        }
         // A rank of 0 is unobserved, so it must not enter an average.
         if !(value.is_nan() || self.measure == Measure::Ranks && value == 0.0) {
             reserve!(self.measurements, 1);
@@ -111,13 +139,9 @@ impl Target for Long {
         let n_labels = known.labels.count();
         limits::check_table(lines.len(), n_labels)?;
         let mut rows = NumberRows::new(known.labels, self.measure, self.unranked)?;
+        rows.cutoff = self.cutoff;
 
-        // Sorting by value too makes each average independent of the order of the rows.
-        self.measurements.sort_unstable_by(|a, b| {
-            (a.case, a.label).cmp(&(b.case, b.label)).then(a.value.total_cmp(&b.value))
-        });
-        let mut cells =
-            self.measurements.chunk_by(|a, b| (a.case, a.label) == (b.case, b.label)).peekable();
+        let mut cells = cells_of(&mut self.measurements).peekable();
         let (mut values, mut n_repeated) = (vec![0.0; n_labels], 0);
         for (case, &line) in lines.iter().enumerate() {
             values.fill(f64::NAN);
@@ -130,12 +154,31 @@ impl Target for Long {
             rows.push(&values, line)?;
         }
         let mut outcome = rows.finish()?;
+        if self.cost.is_some() {
+            let costs = outcome.costs.insert(Vec::new());
+            reserve!(costs, lines.len() * n_labels);
+            costs.resize(lines.len() * n_labels, f64::NAN);
+            for cell in cells_of(&mut self.costs) {
+                let label = known.renumbered[usize::from(cell[0].label)];
+                costs[cell[0].case as usize * n_labels + label] =
+                    mean(cell.iter().map(|m| m.value));
+            }
+        }
         outcome.notices.extend(known.notices);
         if n_repeated > 0 {
             outcome.notices.push(Notice::Averaged { n_pairs: n_repeated });
         }
         Ok(outcome)
     }
+}
+
+/// The measurements of each case and label, in that order.
+fn cells_of(measurements: &mut [Measurement]) -> impl Iterator<Item = &[Measurement]> {
+    // Sorting by value too makes each average independent of the order of the rows.
+    measurements.sort_unstable_by(|a, b| {
+        (a.case, a.label).cmp(&(b.case, b.label)).then(a.value.total_cmp(&b.value))
+    });
+    measurements.chunk_by(|a, b| (a.case, a.label) == (b.case, b.label))
 }
 
 /// The mean to 15 digits if there are several values, so that 0.1 and 0.2 tie with 0.15.

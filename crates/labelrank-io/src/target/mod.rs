@@ -1,25 +1,34 @@
 //! What a table says about the labels, in each of the layouts that people use.
 
+mod costs;
 mod layout;
 mod long;
 mod numbers;
 mod text;
 mod wide;
 
+pub use costs::{fixed_costs, read_cost, read_costs_file};
 use labelrank::{Labels, Observations, Scores, Shape, Unranked};
-pub use layout::open;
+pub use layout::{check_outcomes, cost_column, open};
 pub use long::{Failures, Long};
 pub use numbers::Measure;
+pub use wide::Wide;
 
+use crate::conventions::ScoreColumns;
 use crate::notice::Notice;
 use crate::table::Row;
 use crate::wording::Tally;
-use crate::{Result, Role};
+use crate::{ReadOptions, Result, Role};
 
 /// One layout's reader.
 pub trait Target {
     /// The columns that it reads.
     fn columns(&self) -> Vec<(usize, Role)>;
+
+    /// Where the scores stand, if it reads scores.
+    fn score_columns(&self, _: &ReadOptions) -> Option<ScoreColumns> {
+        None
+    }
 
     /// Takes a row of the table, which belongs to `case`. Cases are numbered as they appear.
     fn read(&mut self, case: usize, row: &Row) -> Result<()>;
@@ -32,6 +41,8 @@ pub struct Outcome {
     pub labels: Labels,
     pub observations: Observations,
     pub scores: Option<Scores>,
+    /// A cost for each case and label, NaN where none is known.
+    pub costs: Option<Vec<f64>>,
     pub notices: Vec<Notice>,
     /// Whether some of the ranks are not the numbers that a ranking would have.
     pub has_odd_ranks: bool,

@@ -37,8 +37,24 @@ impl Measure {
     }
 }
 
+/// PAR10: a failed run costs this many times the cutoff.
+pub const PENALTY_FACTOR: f64 = 10.0;
+
+/// What a cell's `value` counts as, if it is a run time with a cutoff.
+#[inline]
+pub fn penalized(value: f64, cutoff: Option<f64>, field: &Field, row: &Row) -> Result<f64> {
+    match cutoff {
+        Some(cutoff) if value >= cutoff => Ok(PENALTY_FACTOR * cutoff),
+        Some(_) if value < 0.0 => {
+            Err(field.place(row, Error::bad_cell(field.cell(row), "is a negative run time")))
+        }
+        _ => Ok(value),
+    }
+}
+
 pub struct NumberRows {
-    labels: Labels,
+    pub labels: Labels,
+    pub cutoff: Option<f64>,
     measure: Measure,
     unranked: Unranked,
     observations: Observations,
@@ -54,6 +70,7 @@ impl NumberRows {
         Ok(Self {
             observations: Observations::new(labels.count())?,
             labels,
+            cutoff: None,
             measure,
             unranked,
             scores: Vec::new(),
@@ -91,10 +108,15 @@ impl NumberRows {
         if let Measure::Scores(direction) = self.measure {
             // The rankings take 4 bytes a cell and 1 a row, in vectors that grow by doubling.
             memory::require(self.scores.len().saturating_mul(9))?;
-            let table = scores.insert(Scores::new(labels.count(), self.scores, direction)?);
+            let table = Scores::new(labels.count(), self.scores, direction)?;
             observations = table.to_observations(self.unranked);
+            scores = Some(match self.cutoff {
+                Some(cutoff) => table.with_applied_cutoff(cutoff)?,
+                None => table,
+            });
         }
-        Ok(Outcome { labels, observations, scores, has_odd_ranks: !notices.is_empty(), notices })
+        let has_odd_ranks = !notices.is_empty();
+        Ok(Outcome { labels, observations, scores, costs: None, has_odd_ranks, notices })
     }
 }
 

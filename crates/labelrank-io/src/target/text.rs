@@ -99,6 +99,6 @@ fn text_of<'a>(field: &Field, row: &'a Row, rows: &RankingRows) -> Result<(&'a s
 
 impl From<Parsed> for Outcome {
     fn from(Parsed { labels, observations, typed_notices: notices, .. }: Parsed) -> Self {
-        Self { labels, observations, scores: None, notices, has_odd_ranks: false }
+        Self { labels, observations, scores: None, costs: None, notices, has_odd_ranks: false }
     }
 }

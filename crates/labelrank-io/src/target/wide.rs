@@ -3,14 +3,17 @@
 use foldhash::HashSet;
 use labelrank::{Labels, Unranked};
 
-use super::numbers::NumberRows;
+use super::costs::read_cost_of;
+use super::numbers::{NumberRows, penalized};
 use super::{Measure, Outcome, Target};
 use crate::cell::Scale;
+use crate::conventions::ScoreColumns;
+use crate::memory::reserve;
 use crate::notice::Notice;
 use crate::ranking::Vocabulary;
 use crate::table::{Field, Row};
 use crate::wording::quoted;
-use crate::{Error, Result, Role};
+use crate::{Error, ReadOptions, Result, Role};
 
 pub struct Wide {
     /// Each column with its label.
@@ -19,37 +22,68 @@ pub struct Wide {
     /// The current row. A declared label without a column stays unobserved.
     values: Vec<f64>,
     rows: NumberRows,
+    /// Each label's column of costs, or none at all.
+    cost_fields: Vec<Field>,
+    costs: Vec<f64>,
 }
 
 impl Wide {
+    /// Takes columns that are named after their labels.
     pub fn new(
-        mut fields: Vec<Field>,
+        fields: Vec<Field>,
         declared: &[String],
         measure: Measure,
         unranked: Unranked,
     ) -> Result<Self> {
-        share_scale(&mut fields);
-        check_one_unit(&fields)?;
         let names: Vec<String> = fields.iter().map(|field| field.name.clone()).collect();
         let labels = Labels::new(if declared.is_empty() { &names } else { declared })?;
         let mut vocabulary = Vocabulary::new(labels.names())?;
+        let with_label = |field: Field| match vocabulary.mention(&field.name) {
+            Ok(label) => Ok((field, label)),
+            Err(error) => Err(error.in_column(&field.name)),
+        };
+        let fields = fields.into_iter().map(with_label).collect::<Result<_>>()?;
+        Self::of_labels(fields, labels, measure, unranked)
+    }
+
+    /// Takes each column with its label.
+    pub fn of_labels(
+        fields: Vec<(Field, usize)>,
+        labels: Labels,
+        measure: Measure,
+        unranked: Unranked,
+    ) -> Result<Self> {
         let mut has_column = vec![false; labels.count()];
-        let mut labelled = Vec::new();
-        for field in fields {
-            let label =
-                vocabulary.mention(&field.name).map_err(|error| error.in_column(&field.name))?;
-            if std::mem::replace(&mut has_column[label], true) {
+        for (field, label) in &fields {
+            if std::mem::replace(&mut has_column[*label], true) {
                 return Err(Error::new("another column has the same label").in_column(&field.name));
             }
-            labelled.push((field, label));
         }
+        let (mut fields, indices): (Vec<Field>, Vec<usize>) = fields.into_iter().unzip();
+        share_scale(&mut fields);
+        check_one_unit(&fields)?;
         let values = vec![f64::NAN; labels.count()];
         Ok(Self {
-            fields: labelled,
+            fields: fields.into_iter().zip(indices).collect(),
             measure,
             values,
             rows: NumberRows::new(labels, measure, unranked)?,
+            cost_fields: Vec::new(),
+            costs: Vec::new(),
         })
+    }
+
+    pub fn labels(&self) -> &Labels {
+        &self.rows.labels
+    }
+
+    pub fn with_cutoff(mut self, cutoff: Option<f64>) -> Self {
+        self.rows.cutoff = cutoff;
+        self
+    }
+
+    pub fn with_costs(self, cost_fields: Vec<Field>) -> Self {
+        Self { cost_fields, ..self }
     }
 }
 
@@ -76,18 +110,34 @@ fn check_one_unit(fields: &[Field]) -> Result<()> {
 
 impl Target for Wide {
     fn columns(&self) -> Vec<(usize, Role)> {
-        self.fields.iter().map(|(field, _)| (field.index, Role::Target)).collect()
+        let costs = self.cost_fields.iter().map(|field| (field.index, Role::Cost));
+        self.fields.iter().map(|(field, _)| (field.index, Role::Target)).chain(costs).collect()
+    }
+
+    fn score_columns(&self, options: &ReadOptions) -> Option<ScoreColumns> {
+        let mut scales = self.fields.iter().map(|(field, _)| field.notation.style().scale);
+        (self.measure != Measure::Ranks).then(|| ScoreColumns {
+            names: options.scores.clone(),
+            scale: scales.find(|&scale| scale != Scale::Plain).unwrap_or_default(),
+            ..ScoreColumns::default()
+        })
     }
 
     fn read(&mut self, _: usize, row: &Row) -> Result<()> {
         for (field, label) in &self.fields {
-            self.values[*label] = self.measure.read(field, row)?;
+            let value = self.measure.read(field, row)?;
+            self.values[*label] = penalized(value, self.rows.cutoff, field, row)?;
+        }
+        reserve!(self.costs, self.cost_fields.len());
+        for (field, &score) in self.cost_fields.iter().zip(&self.values) {
+            self.costs.push(read_cost_of(score, field, row)?);
         }
         self.rows.push(&self.values, row.line)
     }
 
     fn finish(self: Box<Self>, _: &[u64]) -> Result<Outcome> {
         let mut outcome = self.rows.finish()?;
+        outcome.costs = (!self.cost_fields.is_empty()).then_some(self.costs);
         let with_column: HashSet<usize> = self.fields.iter().map(|&(_, label)| label).collect();
         let names = outcome.labels.names().iter().enumerate();
         let absent = names.filter(|(at, _)| !with_column.contains(at));

@@ -89,3 +89,57 @@ fn a_description_may_leave_values_unknown() {
     folder.file("description.txt", known + "algorithm_features_stochastic: ?\r\nother: ? # none\n");
     assert_eq!(read(folder.0.path(), &options(json!({}))).unwrap().dataset.n_rows(), 2);
 }
+
+/// Three steps in a chain, and one apart.
+fn scenario_with_steps() -> Folder {
+    let folder = scenario(false, "runtime");
+    let known = std::fs::read_to_string(folder.0.path().join("description.txt")).unwrap();
+    let steps = "default_steps: [pre]\nfeature_steps:\n  pre: {provides: [size]}\n  \
+                 mid: {provides: [depth], requires: [pre]}\n  \
+                 probe: {provides: [luck], requires: [mid]}\n  apart: {provides: width}\n";
+    folder.file("description.txt", known + steps);
+    let features = ["size numeric", "depth numeric", "luck numeric", "width numeric"];
+    folder.file("feature_values.arff", arff(&features, "p,1,1,2,3,4\nq,1,5,6,7,8\n"));
+    let steps = ["probe numeric", "pre numeric", "mid numeric", "apart numeric"];
+    folder.file("feature_costs.arff", arff(&steps, "q,1,?,1,2,8\np,1,4,1,2,8\np,2,4,2,2,8\n"));
+    folder
+}
+
+#[test]
+fn feature_steps_give_their_features_and_their_time_with_all_that_they_require() {
+    let folder = scenario_with_steps();
+    let with = |steps| read(folder.0.path(), &options(json!({"feature_steps": steps}))).unwrap();
+    let default = with(json!(["default"]));
+    assert_eq!(kinds(&default.dataset), ["size:number"]);
+    assert_eq!(default.dataset.feature_seconds().unwrap(), [1.5, 1.0]);
+    assert_eq!(default.dataset.scores().unwrap().cutoff(), Some(50.0));
+    assert!(default.notices.is_empty(), "{:?}", default.notices);
+
+    let probing = with(json!(["probe"]));
+    assert_eq!(kinds(&probing.dataset), ["size:number", "depth:number", "luck:number"]);
+    assert_eq!(probing.dataset.feature_seconds().unwrap(), [7.5, 3.0]);
+    notes(&probing, &["require: \"mid\", \"pre\"", "no time in 1 row (line 9)"]);
+
+    let free = with(json!([]));
+    assert_eq!((kinds(&free.dataset).len(), free.dataset.feature_seconds()), (4, None));
+    notes(&free, &["count as free", "--feature-steps default"]);
+}
+
+#[test]
+fn steps_and_cutoffs_that_a_scenario_cannot_serve_are_refused() {
+    let folder = scenario_with_steps();
+    let error = |json| read(folder.0.path(), &options(json)).unwrap_err().to_string();
+    says(&error(json!({"feature_steps": ["pro"]})), &["description.txt", "\"pro\"", "\"probe\""]);
+    says(&error(json!({"cutoff": 51})), &["stopped after 50 seconds"]);
+    folder.file("feature_costs.arff", arff(&["pre numeric"], "p,1,1\n"));
+    says(&error(json!({"feature_steps": ["pre"]})), &["feature_costs.arff", "the id \"q\""]);
+    folder.file("feature_costs.arff", arff(&["pre numeric"], "p,1,-1\n"));
+    says(&error(json!({"feature_steps": ["pre"]})), &["feature_costs.arff, line 6", "negative"]);
+    refused("ranking\na>b\n", json!({"feature_steps": ["pre"]}), &["ASlib"]);
+}
+
+#[test]
+fn an_earlier_cutoff_fails_more_runs() {
+    let loaded = read(scenario(false, "runtime").0.path(), &options(json!({"cutoff": 2}))).unwrap();
+    assert_eq!(loaded.dataset.scores().unwrap().row(1), [20.0, 1.0, 20.0]);
+}

@@ -2,6 +2,7 @@
 
 mod aslib;
 mod cells;
+mod costs;
 mod features;
 mod formats;
 mod frames;

@@ -89,13 +89,13 @@ impl FromStr for FoldCount {
 impl Evaluate {
     pub fn run(self, runtime: &Runtime, words: &[OsString]) -> Result<()> {
         let mut plan = self.plan()?;
-        let inputs = [Some(&*self.data), self.test.as_deref(), self.table.features()];
+        let inputs = [Some(&*self.data), self.test.as_deref()];
         for path in self.predictions.iter().chain(&self.report) {
             ensure!(
                 path.as_os_str() != "-",
                 "standard output is taken by the results; name a file"
             );
-            files::check_destination(path, inputs.into_iter().flatten())?;
+            files::check_destination(path, inputs.into_iter().flatten().chain(self.table.files()))?;
         }
         if let (Some(predictions), Some(report)) = (&self.predictions, &self.report) {
             ensure!(

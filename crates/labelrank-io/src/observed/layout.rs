@@ -1,0 +1,89 @@
+//! Finding the results in a table, by where the training table had its scores.
+
+use labelrank::{Direction, Model, Unranked};
+
+use crate::cases::Id;
+use crate::cell::Style;
+use crate::conventions::ScoreColumns;
+use crate::notice::Notice;
+use crate::per_label::LabelNames;
+use crate::ranking::Vocabulary;
+use crate::table::{Field, Table};
+use crate::target::{Failures, Long, Measure, Target, Wide};
+use crate::wording::{listed, option, phrase, purpose};
+use crate::{Error, ReadOptions, Result};
+
+pub struct Layout<'a> {
+    pub model: &'a Model,
+    pub direction: Direction,
+    pub training: ScoreColumns,
+}
+
+impl Layout<'_> {
+    /// The reader of a long table.
+    pub fn long(&self, table: &Table, label: &str) -> Result<Box<dyn Target>> {
+        let [value] = &self.training.names[..] else {
+            return Err(Error::new(phrase![
+                "a long table needs one column of results, named in ",
+                option("scores")
+            ]));
+        };
+        let mut long = Long::new(
+            table.require(label, purpose("label_column"))?,
+            self.on_scale(table.require(value, "with the results, as in training")?),
+            Vocabulary::new(self.model.labels().names())?,
+            Measure::Scores(self.direction),
+            Unranked::Unknown,
+        );
+        let status = self.training.status.as_deref().map(|name| table.find(name)).transpose()?;
+        if let Some(index) = status.flatten() {
+            long = long.with_failures(Failures { status: table.field(index) });
+        }
+        Ok(Box::new(long.with_cutoff(self.model.cutoff())))
+    }
+
+    /// The reader of a wide table, which needs no column for a label that nobody has tried, and a
+    /// notice on the columns that have no evident purpose.
+    pub fn wide(
+        &self,
+        table: &Table,
+        options: &ReadOptions,
+    ) -> Result<(Box<dyn Target>, Option<Notice>)> {
+        let labels = self.model.labels();
+        let patterns = if self.training.label.is_none() { &self.training.names[..] } else { &[] };
+        let names = LabelNames::new(labels, patterns);
+        let ids = options.id.iter().flat_map(|id| Id::column_names(table, id));
+        let features = self.model.columns().iter().map(|column| column.name().to_owned());
+        let mut is_known = vec![false; table.header.names().len()];
+        for name in ids.chain(features) {
+            table.find(&name)?.into_iter().for_each(|at| is_known[at] = true);
+        }
+        let (mut fields, mut others) = (Vec::new(), Vec::new());
+        for (at, name) in table.header.names().iter().enumerate() {
+            match names.find(name) {
+                _ if is_known[at] || !table.header.is_named(at) => {}
+                Some(label) => fields.push((self.on_scale(table.field(at)), label)),
+                None => others.push(name.clone()),
+            }
+        }
+        if fields.is_empty() {
+            let wanted = match &self.training.label {
+                Some(label) => listed([label].into_iter().chain(&self.training.names)),
+                None => listed(labels.names()),
+            };
+            let found = listed(table.header.names());
+            let cause = format!("no column holds results; expected {wanted} (found: {found})");
+            return Err(Error::new(cause));
+        }
+        let notice = (fields.len() < labels.count() && !others.is_empty())
+            .then_some(Notice::UnreadColumns(others));
+        let measure = Measure::Scores(self.direction);
+        let wide = Wide::of_labels(fields, labels.clone(), measure, Unranked::Unknown)?;
+        Ok((Box::new(wide.with_cutoff(self.model.cutoff())), notice))
+    }
+
+    fn on_scale(&self, mut field: Field) -> Field {
+        field.notation.follow(Style { scale: self.training.scale, day_first: None });
+        field
+    }
+}

@@ -1,0 +1,185 @@
+//! The results so far of the cases to predict for.
+
+mod layout;
+
+use std::ops::Range;
+use std::path::Path;
+
+use foldhash::HashMap;
+use labelrank::internal::{Flags, Wording};
+use labelrank::{Direction, Model, Scores};
+use layout::Layout;
+
+use crate::cases::{self, Cases, Id, Input, join_key};
+use crate::error::refuse;
+use crate::memory::reserve;
+use crate::notice::Notice;
+use crate::table::{Hints, Table};
+use crate::wording::{Tally, counted, option, phrase, quoted};
+use crate::{Conventions, Error, ReadOptions, Result, aslib};
+
+pub struct Observed {
+    /// As the table lists them.
+    results: Scores,
+    /// Each case's row there, if it has one.
+    rows: Vec<Option<usize>>,
+    n_labels: usize,
+    pub notices: Vec<Notice>,
+}
+
+impl Observed {
+    /// Reads a file, or the runs of an ASlib scenario, for `n_cases` cases with these `ids`.
+    pub fn read(
+        path: &Path,
+        model: &Model,
+        options: &ReadOptions,
+        ids: Option<&[String]>,
+        n_cases: usize,
+    ) -> Result<Self> {
+        let path = if path.is_dir() { &path.join(aslib::RUNS) } else { path };
+        let mut file = String::new();
+        let open = |options: &ReadOptions, hints: &Hints| {
+            Table::open(path, options, hints).inspect(|table| file = table.name().to_owned())
+        };
+        let mut observed = Self::of_table(open, model, options, ids, n_cases)?;
+        // Beside the table of cases, a line means nothing without its file.
+        for notice in &mut observed.notices {
+            if !matches!(notice, Notice::File { .. }) {
+                *notice = Notice::File { file: file.clone(), words: notice.words(&Flags).into() };
+            }
+        }
+        Ok(observed)
+    }
+
+    /// The id, label column and scores of `options` go before those that the model remembers.
+    pub fn of_table(
+        open: impl FnOnce(&ReadOptions, &Hints) -> Result<Table>,
+        model: &Model,
+        options: &ReadOptions,
+        ids: Option<&[String]>,
+        n_cases: usize,
+    ) -> Result<Self> {
+        let conventions = Conventions::of(model)?;
+        let mut training = conventions.scores.unwrap_or_default();
+        if !options.scores.is_empty() {
+            training.names.clone_from(&options.scores);
+        }
+        let mut options = ReadOptions {
+            id: options.id.clone().or(conventions.id),
+            label_column: options.label_column.clone().or_else(|| training.label.clone()),
+            scores: training.names.clone(),
+            na: [&conventions.na[..], &options.na].concat(),
+            features: None,
+            sheet: None,
+            ..options.clone()
+        };
+        let mut hints = cases::hints(&options, names_in_header(model, &training.label));
+        hints.decimal = conventions.decimal;
+        let table = open(&options, &hints)?;
+        options.label_column.take_if(|name| matches!(table.find(name), Ok(None)));
+        let direction = model.direction().unwrap_or(Direction::HigherIsBetter);
+        let layout = Layout { model, direction, training };
+
+        let (line, file) = (table.header.line, table.name().to_owned());
+        let in_header = |error: Error| error.at_line(line).in_file(&file);
+        check_id(&table, &mut options, ids.is_some()).map_err(in_header)?;
+        let (mut target, unread) = match &options.label_column {
+            Some(label) => layout.long(&table, label).map(|target| (target, None)),
+            None => layout.wide(&table, &options),
+        }
+        .map_err(in_header)?;
+        let mut cases = Cases::new(Input::new(table, &options, &hints)?, Vec::new())
+            .skipping_missing_ids(options.skip_missing_id);
+        let read = || {
+            cases.read(usize::MAX, |case, row| target.read(case, row))?;
+            let outcome = target.finish(&cases.lines)?;
+            let Some(results) = outcome.scores else { refuse!("the table has no scores") };
+            let mut notices = cases.notices();
+            let averaged = |notice: &Notice| matches!(notice, Notice::Averaged { .. });
+            notices.extend(outcome.notices.into_iter().filter(averaged).chain(unread));
+            let rows = match ids {
+                Some(ids) => by_id(&mut cases, ids, &mut notices)?,
+                None => by_position(cases.lines.len(), n_cases)?,
+            };
+            Ok(Self { results, rows, n_labels: model.labels().count(), notices })
+        };
+        read().map_err(|error| cases.input.place(error))
+    }
+
+    /// A row for each of these cases, NaN where a label was not tried.
+    pub fn scores(&self, cases: Range<usize>) -> Result<Scores> {
+        let (untried, mut values) = (vec![f64::NAN; self.n_labels], Vec::new());
+        reserve!(values, cases.len() * self.n_labels);
+        for row in &self.rows[cases] {
+            values.extend(row.map_or(&untried[..], |row| self.results.row(row)));
+        }
+        Ok(Scores::new(self.n_labels, values, self.results.direction())?)
+    }
+}
+
+/// The labels head a wide table. In a long one they are cells, and any row may hold numbers.
+fn names_in_header<'a>(model: &'a Model, label: &Option<String>) -> impl Iterator<Item = &'a str> {
+    let names = if label.is_none() { model.labels().names() } else { &[] };
+    names.iter().map(String::as_str).filter(|name| name.parse::<f64>().is_err())
+}
+
+/// Matching by position is safe only if nothing suggests another order.
+fn check_id(table: &Table, options: &mut ReadOptions, cases_have_ids: bool) -> Result<()> {
+    match &options.id {
+        Some(id) if cases_have_ids => {
+            Id::require(table, id, &"to match the results to the cases".into())?;
+        }
+        Some(id) if Id::is_in(table, id) => {
+            refuse!("the results have the id {}, but the cases have none to match", quoted(id))
+        }
+        _ if cases_have_ids || options.label_column.is_some() => refuse!([
+            "these results can be matched to the cases only by an id; give both tables one, and \
+             name it in ",
+            option("id")
+        ]),
+        _ => options.id = None,
+    }
+    Ok(())
+}
+
+fn by_id(
+    cases: &mut Cases,
+    ids: &[String],
+    notices: &mut Vec<Notice>,
+) -> Result<Vec<Option<usize>>> {
+    let id = cases.input.parts[0].id.as_ref();
+    let (column, is_list) = id.map(|id| (id.name.clone(), id.is_list())).unwrap_or_default();
+    let lines = std::mem::take(&mut cases.lines);
+    let found = cases.take_ids().unwrap_or_default();
+    let mut row_of = HashMap::default();
+    reserve!(row_of, found.len());
+    for (row, id) in found.iter().enumerate() {
+        let fault = match row_of.insert(join_key(id, is_list), row) {
+            _ if id.is_empty() => "the cell is empty, but every row needs one".to_owned(),
+            Some(_) => format!("the id {} has an earlier row; put its results in one", quoted(id)),
+            None => continue,
+        };
+        return Err(Error::new(fault).at_line(lines[row]).in_column(&column));
+    }
+    let rows = Vec::from_iter(ids.iter().map(|id| row_of.get(&join_key(id, is_list)).copied()));
+    let mut is_used = vec![false; found.len()];
+    rows.iter().flatten().for_each(|&row| is_used[row] = true);
+    if let Some(first) = is_used.iter().position(|is_used| !is_used) {
+        let count = is_used.iter().filter(|&is_used| !is_used).count();
+        let counts_rows = cases.input.main().counts_rows();
+        let cases = Tally { count, first_line: lines[first], counts_rows };
+        notices.push(Notice::SpareResults { id: found[first].clone(), cases });
+    }
+    Ok(rows)
+}
+
+fn by_position(n_rows: usize, n_cases: usize) -> Result<Vec<Option<usize>>> {
+    if n_rows != 0 && n_rows != n_cases {
+        return Err(Error::new(phrase![
+            format!("the table has {} for {}; ", counted(n_rows, "row"), counted(n_cases, "case")),
+            "write NA in the row of a case without results, or give both tables an id and name it in ",
+            option("id")
+        ]));
+    }
+    Ok((0..n_cases).map(|case| (n_rows > 0).then_some(case)).collect())
+}
