@@ -1,6 +1,6 @@
 //! The library's error type.
 
-use crate::terms::{Terms, Wording};
+use crate::terms::{Flags, Terms, Wording};
 
 /// A result whose error is [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
@@ -31,6 +31,9 @@ pub enum Error {
         name: &'static str,
         /// What is wrong, as the rest of a sentence that starts with the name.
         cause: String,
+        /// The cause with other options in braces, for an interface to name in its own terms.
+        #[doc(hidden)]
+        template: Option<String>,
     },
     /// The input is past one of the [`limits`](crate::limits).
     #[error("too many {what}: {found}, where the limit is {limit}")]
@@ -67,14 +70,31 @@ impl Error {
     }
 
     pub(crate) fn option(name: &'static str, cause: impl Into<String>) -> Self {
-        Self::Option { name, cause: cause.into() }
+        Self::Option { name, cause: cause.into(), template: None }
     }
+
+    /// An error whose cause names other options, as in `{cutoff}` or `{objective score}`.
+    pub(crate) fn naming(name: &'static str, template: String) -> Self {
+        Self::Option { name, cause: fill(&template, &Flags), template: Some(template) }
+    }
+}
+
+fn fill(template: &str, terms: &dyn Terms) -> String {
+    let word = |(at, part): (usize, &str)| match part.split_once(' ') {
+        _ if at % 2 == 0 => part.to_owned(),
+        Some((name, value)) => terms.option_set_to(name, value),
+        None => terms.option(part),
+    };
+    template.split(['{', '}']).enumerate().map(word).collect()
 }
 
 impl Wording for Error {
     fn words(&self, terms: &dyn Terms) -> String {
         match self {
-            Self::Option { name, cause } => format!("{} {cause}", terms.option(name)),
+            Self::Option { name, template: Some(template), .. } => {
+                format!("{} {}", terms.option(name), fill(template, terms))
+            }
+            Self::Option { name, cause, .. } => format!("{} {cause}", terms.option(name)),
             other => other.to_string(),
         }
     }

@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
+use rayon::prelude::*;
+
 use crate::random::{Purpose, sample, stream};
-use crate::ranker::{Member, Ranker, Reading};
+use crate::ranker::{Member, Ranker, Reading, SLAB_BYTES};
 use crate::training::{Training, pick};
 use crate::{Result, Runtime, folds};
 
@@ -11,19 +13,20 @@ const FOLDS: usize = 5;
 /// More rows would narrow a coverage's standard error below 0.7% at the level 0.9.
 const MAX_ROWS: usize = 2_000;
 
-/// Training rows, each with the one item that `reading` gives for it. Runs in the caller's
-/// thread pool.
-pub(crate) fn map<T: Send>(
+/// The one item that `reading` gives for each training row, made smaller by `then` before the
+/// next rows are read. Runs in the caller's thread pool.
+pub(crate) fn map<T: Send, U: Send>(
     training: &Training,
     members: &[Member],
     seed: u64,
     reading: &Reading<T>,
+    then: &(dyn Fn(usize, T) -> U + Sync),
     runtime: &Runtime,
-) -> Result<Vec<(usize, T)>> {
-    map_among(training, |_| true, members, seed, reading, runtime)
+) -> Result<Vec<U>> {
+    map_folds(training, &test_folds(training, |_| true, seed)?, members, reading, then, runtime)
 }
 
-/// The same, for only the rows that are `telling`.
+/// The training rows that are `telling`, each with its item.
 pub(crate) fn map_among<T: Send>(
     training: &Training,
     telling: impl Fn(usize) -> bool,
@@ -32,9 +35,19 @@ pub(crate) fn map_among<T: Send>(
     reading: &Reading<T>,
     runtime: &Runtime,
 ) -> Result<Vec<(usize, T)>> {
-    training.require_row_lists(3)?;
-    let tests = test_folds(training, telling, seed);
-    let (mut rows, mut items) = (Vec::new(), Vec::new());
+    let tests = test_folds(training, telling, seed)?;
+    map_folds(training, &tests, members, reading, &|row, item| (row, item), runtime)
+}
+
+fn map_folds<T: Send, U: Send>(
+    training: &Training,
+    tests: &[Vec<usize>],
+    members: &[Member],
+    reading: &Reading<T>,
+    then: &(dyn Fn(usize, T) -> U + Sync),
+    runtime: &Runtime,
+) -> Result<Vec<U>> {
+    let mut all = Vec::new();
     for (index, test) in tests.iter().enumerate() {
         runtime.report("calibrating", index, tests.len());
         training.require_row_lists(2)?;
@@ -43,24 +56,30 @@ pub(crate) fn map_among<T: Send>(
             continue;
         }
         let ranker = Ranker::fit(&training.select(&train)?, members, &runtime.silent())?;
-        ranker.map(&training.points.try_select(test)?, reading, runtime, &mut items)?;
-        rows.extend_from_slice(test);
+        for rows in test.chunks((SLAB_BYTES / reading.bytes).max(1)) {
+            let mut items = Vec::new();
+            ranker.map(&training.points.try_select(rows)?, reading, runtime, &mut items)?;
+            all.par_extend(rows.par_iter().zip(items).map(|(&row, item)| then(row, item)));
+        }
     }
-    Ok(rows.into_iter().zip(items).collect())
+    Ok(all)
 }
 
 /// As few folds as leave four fifths of all rows to train on.
-fn test_folds(training: &Training, telling: impl Fn(usize) -> bool, seed: u64) -> Vec<Vec<usize>> {
+fn test_folds(
+    training: &Training,
+    telling: impl Fn(usize) -> bool,
+    seed: u64,
+) -> Result<Vec<Vec<usize>>> {
+    training.require_row_lists(3)?;
     let mut random = stream(seed, Purpose::Calibration, 0);
     let telling: Vec<usize> = (0..training.n_rows()).filter(|&row| telling(row)).collect();
     let rows = pick(&telling, &sample(&mut random, telling.len(), MAX_ROWS));
     let groups = training.separable_groups().map(|groups| pick(groups, &rows));
     let n_folds =
         if groups.is_some() { FOLDS } else { (FOLDS * rows.len()).div_ceil(training.n_rows()) };
-    folds::split(rows.len(), groups.as_deref(), n_folds, &mut random)
-        .iter()
-        .map(|fold| pick(&rows, fold))
-        .collect()
+    let folds = folds::split(rows.len(), groups.as_deref(), n_folds, &mut random);
+    Ok(folds.iter().map(|fold| pick(&rows, fold)).collect())
 }
 
 fn rows_apart_from(training: &Training, test: &[usize]) -> Vec<usize> {

@@ -74,6 +74,7 @@ pub use data::{
     Column, ColumnKind, Costs, Dataset, Direction, Features, Labels, Observation, ObservationError,
     Observations, Order, Rankings, Ranks, Relation, Scores, Shape, Unranked,
 };
+pub use decision::{Advice, Decision, Run};
 pub use error::{Error, Result};
 pub use evidence::Pairwise;
 pub use labelwise::{BaseLearner, BinaryTask, Classifier, LabelwiseRanker};

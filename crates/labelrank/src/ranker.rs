@@ -12,6 +12,8 @@ use crate::{Error, Options, Result, Runtime, memory};
 
 /// Queries that share one pass over a scanned index.
 const BLOCK: usize = 64;
+/// Large items, such as draws, are read and used up about this many bytes at a time.
+pub(crate) const SLAB_BYTES: usize = 64 << 20;
 
 /// One of the methods that a model is made of. Only `auto` has more than one.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -1,22 +1,51 @@
 //! The measures of one prediction against one row, as docs/evaluation.md defines them.
 
+use super::decision_row::RowOutcome;
 use super::measures::Measure;
 use crate::confidence::{Confidence, determines_best, determines_ranks};
-use crate::data::{Observation, Order, Scores};
+use crate::data::{Dataset, Direction, Observation, Order, Scores, par10};
 
 /// Each label's score in a row, signed so that more is better; `None` where it is not known.
 ///
-/// A label that the truth observes without a score has failed. It gets the row's worst score, the
-/// best that it can have done.
+/// A label that the truth observes without a score has failed. It gets PAR10 if there is a cutoff,
+/// and else the row's worst score, the best that it can have done.
 pub(super) fn gains<'a>(
     truth: Observation<'a>,
     scores: &'a Scores,
     row: usize,
 ) -> impl Fn(usize) -> Option<f64> + 'a {
+    let failure = scores.cutoff().map(|cutoff| -par10(cutoff));
     let (sign, scores) = (scores.direction().sign(), scores.row(row));
     let known = move |score: &f64| (!score.is_nan()).then_some(sign * score);
-    let worst = scores.iter().filter_map(known).reduce(f64::min);
+    let worst = failure.or_else(|| scores.iter().filter_map(known).reduce(f64::min));
     move |label| known(&scores[label]).or_else(|| worst.filter(|_| truth.observes(label)))
+}
+
+/// The time that a method spends on a row's features before its first run. The default is none.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Charge {
+    seconds: f64,
+    cutoff: Option<f64>,
+}
+
+impl Charge {
+    pub fn new(data: &Dataset, row: usize, uses_features: bool) -> Self {
+        let times = data.scores().filter(|it| it.direction() == Direction::LowerIsBetter);
+        let charged = times.zip(data.feature_seconds()).filter(|_| uses_features);
+        charged.map_or_else(Self::default, |(times, seconds)| Self {
+            seconds: seconds[row],
+            cutoff: times.cutoff(),
+        })
+    }
+
+    /// A run that no longer ends within the cutoff fails.
+    pub fn apply(self, gain: f64) -> f64 {
+        match self.cutoff {
+            Some(cutoff) if -gain >= cutoff => gain,
+            Some(cutoff) if self.seconds - gain >= cutoff => -par10(cutoff),
+            _ => gain - self.seconds,
+        }
+    }
 }
 
 /// A prediction beside the truth, restricted to the labels that the truth observes.
@@ -30,13 +59,16 @@ pub(super) struct Comparison<'a> {
     /// For each number of picks, the best gain among them, and the sign that made scores gains.
     best_gains: Vec<f64>,
     score_sign: f64,
+    true_scores: &'a [f64],
     confidence: Option<&'a Confidence>,
+    expected: Option<&'a RowOutcome>,
+    charge: Charge,
 }
 
 impl<'a> Comparison<'a> {
     pub fn new(
         truth: Observation<'a>,
-        scores: Option<(&Scores, usize)>,
+        scores: Option<(&'a Scores, usize)>,
         ranks: &[u16],
         confidence: Option<&'a Confidence>,
     ) -> Self {
@@ -62,8 +94,24 @@ impl<'a> Comparison<'a> {
             n_wrong,
             best_gains,
             score_sign,
+            true_scores: scores.map_or(&[], |(scores, row)| scores.row(row)),
             confidence,
+            expected: None,
+            charge: Charge::default(),
         }
+    }
+
+    /// Adds what the method expected of the scores, and what its picks must pay.
+    pub fn with_outcome(self, expected: Option<&'a RowOutcome>, charge: Charge) -> Self {
+        Self { expected, charge, ..self }
+    }
+
+    /// The mean of a term of each label that has a score.
+    fn mean_over_scores(&self, term: impl Fn(usize, f64) -> f64) -> Option<f64> {
+        let known = || self.true_scores.iter().enumerate().filter(|(_, score)| !score.is_nan());
+        let (sum, count) =
+            (known().map(|(label, &it)| term(label, it)).sum::<f64>(), known().count());
+        (count > 0).then(|| sum / count as f64)
     }
 
     /// (true mid-rank, predicted rank) of each observed label; none if the row states no preference.
@@ -76,7 +124,10 @@ impl<'a> Comparison<'a> {
 
     /// `None` if the row does not count for the measure.
     pub fn value(&self, measure: Measure) -> Option<f64> {
-        let best_of = |picks: usize| self.best_gains[..picks.min(self.best_gains.len())].last();
+        let best_of = |picks: usize| {
+            Some(self.charge.apply(*self.best_gains[..picks.min(self.best_gains.len())].last()?))
+        };
+        let score_intervals = || self.expected?.score_intervals.as_ref();
         let (truth, n_labels) = (self.truth, self.truth.n_labels() as f64);
         match measure {
             Measure::MeanScore(k) => Some(self.score_sign * best_of(k)?),
@@ -84,6 +135,20 @@ impl<'a> Comparison<'a> {
             Measure::OracleScore => Some(self.score_sign * self.best_gains.last()?),
             // Derived from the mean regrets.
             Measure::GapClosed(_) => None,
+            Measure::ScoreError => {
+                let expected = &self.expected?.scores;
+                self.mean_over_scores(|label, score| (expected[label] - score).abs())
+            }
+            Measure::ScoreCoverage => {
+                let ends = score_intervals()?;
+                self.mean_over_scores(|it, score| {
+                    f64::from((ends[it][0]..=ends[it][1]).contains(&score))
+                })
+            }
+            Measure::ScoreIntervalWidth => {
+                let ends = score_intervals()?;
+                self.mean_over_scores(|label, _| ends[label][1] - ends[label][0])
+            }
             Measure::UnobservedPickRate => {
                 (!self.order.is_empty()).then(|| f64::from(!truth.observes(self.pick)))
             }

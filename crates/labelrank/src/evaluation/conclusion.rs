@@ -55,7 +55,9 @@ pub(super) fn conclusion(results: &[MethodResult]) -> String {
     };
     let (method, figures) = (&result.method, contest.describe());
     // With scores the first pick decides, and the whole order may point the other way.
-    let order = Contest::all(&result.metrics).nth(1);
+    // A method that learned the scores did not aim at the whole order.
+    let learned_order = result.metric_of(Measure::ScoreError).is_none();
+    let order = Contest::all(&result.metrics).nth(1).filter(|_| learned_order);
     let order = order.map(|order| (order.difference.verdict, order.describe()));
     let both = |answer: &str, order: String| {
         format!("The features help with {answer}: for {method}, {figures}, while {order}.")

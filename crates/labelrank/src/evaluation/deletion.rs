@@ -25,7 +25,14 @@ pub fn drop_labels(
     mode: DropMode,
     seed: u64,
 ) -> Result<Observations> {
-    delete(rows, share, mode, stream(seed, Purpose::Deletion, 0))
+    Ok(delete(rows, share, mode, stream(seed, Purpose::Deletion, 0))?.observations)
+}
+
+pub(super) struct Deleted {
+    /// What the rows still say.
+    pub observations: Observations,
+    /// For each row and label, whether its score and cost are gone too; `None` if none is.
+    pub hidden: Option<Vec<bool>>,
 }
 
 pub(super) fn delete(
@@ -33,14 +40,15 @@ pub(super) fn delete(
     share: f64,
     mode: DropMode,
     mut random: Random,
-) -> Result<Observations> {
+) -> Result<Deleted> {
     check_share(share)?;
     if share == 0.0 {
-        return Ok(rows.clone());
+        return Ok(Deleted { observations: rows.clone(), hidden: None });
     }
     // Two ranks for each label, in vectors that may double as they grow.
     memory::require_for::<[u16; 4]>(rows.n_rows() * rows.n_labels())?;
     let mut result = Observations::empty(rows.n_labels());
+    let mut hidden = memory::with_capacity(rows.n_rows() * rows.n_labels())?;
     let mut kept = vec![false; rows.n_labels()];
     for (index, row) in rows.rows().enumerate() {
         for (label, kept) in kept.iter_mut().enumerate() {
@@ -52,6 +60,10 @@ pub(super) fn delete(
                 *kept = row.lists(label) && usize::from(row.spans[label].lo) <= depth;
             }
         }
+        // A label in the tail of a list has failed, which is known for as long as the list is whole.
+        let is_whole = (0..kept.len()).all(|label| kept[label] || !row.lists(label));
+        let stays = |label: usize| kept[label] || (mode == DropMode::Top && is_whole);
+        hidden.extend((0..kept.len()).map(|label| !stays(label)));
         if row.classes_are_ordered() {
             push_ordered(row, &kept, mode, &mut result);
         } else {
@@ -70,7 +82,7 @@ pub(super) fn delete(
                 .map_err(|error| Error::row(index, None, error))?;
         }
     }
-    Ok(result)
+    Ok(Deleted { observations: result, hidden: Some(hidden) })
 }
 
 fn push_ordered(row: Observation, kept: &[bool], mode: DropMode, result: &mut Observations) {

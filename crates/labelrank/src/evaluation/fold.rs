@@ -1,18 +1,23 @@
 //! Training one contestant on one fold, and collecting what it predicts.
 
 use rand::RngExt;
+use rayon::prelude::*;
 
-use super::comparison::{Comparison, gains};
+use super::Evaluation;
+use super::comparison::{Charge, Comparison};
+use super::decision_row::{Decider, ModelDecider, RowOutcome, carry_out};
+use super::deletion::Deleted;
 use super::estimate::Ratio;
+use super::fixed::Fixed;
 use super::measures::Measure;
 use super::totals::TestSet;
 use crate::confidence::Confidence;
-use crate::data::{Dataset, Features, Observations, Order, Rankings};
+use crate::data::{Dataset, Features, Order, Rankings};
 use crate::model::Pool;
 use crate::notice::Notice;
 use crate::random::{Purpose, sample, stream};
-use crate::training::{pick, prepare};
-use crate::{Method, Model, Options, Result, Runtime, memory};
+use crate::training::{pick, prepare_for};
+use crate::{Decision, Method, Model, Options, Result, Runtime, memory};
 
 /// Importance predicts each of these rows once for every feature.
 const IMPORTANCE_ROWS: usize = 500;
@@ -38,8 +43,11 @@ impl Contestant {
 
 pub(super) struct Fold<'a> {
     pub train_data: &'a Dataset<'a>,
-    /// What the rows of `train_data` say after labels were deleted.
-    pub observations: &'a Observations,
+    pub plan: &'a Evaluation,
+    /// What is left of `train_data` after labels were deleted.
+    pub deleted: &'a Deleted,
+    /// Whether `constant-score` is to expect scores and make decisions, as some method does.
+    pub has_outcomes: bool,
     pub train: Vec<usize>,
     pub test_set: &'a TestSet<'a>,
     pub test: &'a [usize],
@@ -53,24 +61,35 @@ pub(super) struct Outcome {
     /// For each feature, the tau that is lost without it.
     pub importance: Vec<Ratio>,
     pub notices: Vec<Notice>,
+    /// Empty if the contestant expects no scores.
+    pub rows: Vec<RowOutcome>,
+    /// Whether it pays for the features' time.
+    pub uses_features: bool,
+}
+
+impl Outcome {
+    pub fn new(rankings: Rankings) -> Self {
+        Self {
+            rankings,
+            confidence: Vec::new(),
+            importance: Vec::new(),
+            notices: Vec::new(),
+            rows: Vec::new(),
+            uses_features: false,
+        }
+    }
 }
 
 impl Fold<'_> {
     /// Runs in the caller's thread pool.
     pub fn run(&self, contestant: &Contestant, runtime: &Runtime) -> Result<Outcome> {
-        let Contestant::Method(options) = contestant else {
-            let ranks = self.mean_score_order().to_ranks().0;
-            memory::require_for::<u16>(self.test.len() * ranks.len())?;
-            let rankings = Rankings { n_labels: ranks.len(), ranks: ranks.repeat(self.test.len()) };
-            return Ok(Outcome {
-                rankings,
-                confidence: Vec::new(),
-                importance: Vec::new(),
-                notices: Vec::new(),
-            });
-        };
-        let train = memory::copy(&self.train)?;
-        let prepared = prepare(self.train_data, self.observations, train, options.scale)?;
+        let Contestant::Method(options) = contestant else { return self.run_fixed(runtime) };
+        if contestant.is_baseline() && !self.states_an_order() {
+            return self.in_order(Order((0..self.train_data.labels().count()).collect()));
+        }
+        let (Deleted { observations, hidden }, train) = (self.deleted, memory::copy(&self.train)?);
+        let prepared =
+            prepare_for(self.train_data, observations, hidden.as_deref(), train, options)?;
         let model = Model::train(self.train_data, prepared, options, runtime)?;
         memory::require_for::<f64>(self.test.len() * model.columns().len())?;
         let queries = self.test_set.data.features().select(self.test);
@@ -82,28 +101,66 @@ impl Fold<'_> {
             Some((seed, index)) => self.importance(&model, seed, index, runtime)?,
             None => Vec::new(),
         };
-        Ok(Outcome { rankings, confidence, importance, notices: model.typed_notices() })
+        let uses_features = !contestant.is_baseline();
+        let rows = match model.direction().and(self.test_set.data.scores()) {
+            Some(_) => self.decide(&model, &queries, runtime)?,
+            None => Vec::new(),
+        };
+        let notices = model.typed_notices();
+        Ok(Outcome { rankings, confidence, importance, notices, rows, uses_features })
     }
 
-    /// Deleting labels hides no score, so that the gap to close stays the same. A label with no
-    /// score goes last.
-    fn mean_score_order(&self) -> Order {
-        let mut totals = vec![Ratio::default(); self.observations.n_labels()];
-        for (&row, scores) in
-            self.train.iter().filter_map(|row| Some((row, self.train_data.scores()?)))
-        {
-            let weight = self.train_data.weight(row);
-            let gain = gains(self.train_data.observations().row(row), scores, row);
-            for (label, total) in totals.iter_mut().enumerate() {
-                if let Some(gain) = gain(label) {
-                    total.add(Ratio { sum: weight * gain, weight });
-                }
-            }
+    /// False if no training row prefers one label to another.
+    pub fn states_an_order(&self) -> bool {
+        self.train
+            .iter()
+            .any(|&row| self.train_data.is_usable_with(&self.deleted.observations, row))
+    }
+
+    fn in_order(&self, order: Order) -> Result<Outcome> {
+        let ranks = order.to_ranks().0;
+        memory::require_for::<u16>(self.test.len() * ranks.len())?;
+        Ok(Outcome::new(Rankings { n_labels: ranks.len(), ranks: ranks.repeat(self.test.len()) }))
+    }
+
+    fn run_fixed(&self, runtime: &Runtime) -> Result<Outcome> {
+        let fixed = Fixed::fit(self.train_data, &self.train, &self.plan.budgets)?;
+        let mut outcome = self.in_order(Order(fixed.forecast().order.clone()))?;
+        if self.has_outcomes {
+            self.require_row_outcomes()?;
+            let TestSet { data, decisions, .. } = self.test_set;
+            let decide = |&row: &usize| {
+                runtime.check()?;
+                Ok(carry_out(&fixed, decisions, (data, row), Charge::default()))
+            };
+            outcome.rows = self.test.par_iter().map(decide).collect::<Result<_>>()?;
         }
-        let mean = |label: usize| totals[label].value().unwrap_or(f64::NEG_INFINITY);
-        let mut order: Vec<usize> = (0..totals.len()).collect();
-        order.sort_by(|&a, &b| mean(b).total_cmp(&mean(a)));
-        Order(order)
+        Ok(outcome)
+    }
+
+    fn decide(
+        &self,
+        model: &Model,
+        queries: &Features,
+        runtime: &Runtime,
+    ) -> Result<Vec<RowOutcome>> {
+        self.require_row_outcomes()?;
+        let (TestSet { data, decisions, .. }, plan) = (self.test_set, self.plan);
+        let implied = |&budget: &f64| model.cost_weight(&Decision::new().budget(budget));
+        let cost_weights = &plan.budgets.iter().map(implied).collect::<Result<Vec<_>>>()?;
+        let decide = |at: usize, forecast| {
+            let (row, score_intervals) = (self.test[at], model.score_intervals(&forecast));
+            let (decider, charge) =
+                (ModelDecider { forecast, cost_weights }, Charge::new(data, row, true));
+            RowOutcome { score_intervals, ..carry_out(&decider, decisions, (data, row), charge) }
+        };
+        let needs_draws = plan.schedule || !plan.portfolios.is_empty() || !plan.tries.is_empty();
+        model.map_forecasts(Pool::Callers, queries, needs_draws, &decide, runtime)
+    }
+
+    fn require_row_outcomes(&self) -> Result<()> {
+        let per_row = self.train_data.labels().count() + self.test_set.decisions.len() + 8;
+        memory::require_for::<[f64; 4]>(self.test.len() * per_row)
     }
 
     /// Gives each test row one feature of a random other row. Drawing from all rows, rather than

@@ -4,17 +4,20 @@ use std::mem::discriminant;
 
 use super::Evaluation;
 use super::conclusion;
+use super::decision_totals::DecisionTotals;
 use super::estimate::Series;
 use super::fold::{Contestant, Outcome};
+use super::measures::Measure;
 use super::report::{Importance, MethodResult};
 use super::totals::{TestSet, Totals};
 use crate::data::{Dataset, Rankings};
 use crate::notice::Notice;
-use crate::{Result, memory};
+use crate::{Method, Result, memory};
 
 /// All that one contestant has gathered at one share of deleted labels.
 pub(super) struct FoldResults<'a> {
     totals: Totals<'a>,
+    decisions: DecisionTotals<'a>,
     predictions: Vec<Rankings>,
     importance: Vec<Series>,
     /// The first of each kind, since their figures differ from fold to fold.
@@ -27,6 +30,7 @@ impl<'a> FoldResults<'a> {
         let blank = |_| Ok(Rankings { n_labels, ranks: memory::zeros(n_rows * n_labels)? });
         Ok(Self {
             totals: Totals::new(test_set)?,
+            decisions: DecisionTotals::new(test_set),
             predictions: (0..repeats).map(blank).collect::<Result<_>>()?,
             importance: Vec::new(),
             notices: Vec::new(),
@@ -34,7 +38,8 @@ impl<'a> FoldResults<'a> {
     }
 
     pub fn enter(&mut self, repeat: usize, rows: &[usize], outcome: Outcome) -> Result<()> {
-        self.totals.record(rows, &outcome.rankings, &outcome.confidence)?;
+        self.totals.record(rows, &outcome)?;
+        self.decisions.record(rows, &outcome.rows)?;
         let Rankings { n_labels, ranks } = &mut self.predictions[repeat];
         for (at, &row) in rows.iter().enumerate() {
             ranks[row * *n_labels..][..*n_labels].copy_from_slice(outcome.rankings.row(at));
@@ -88,16 +93,19 @@ pub(super) fn summarize(
         .filter(|entry| entry.0.is_baseline())
         .map(|(_, name, totals)| (name, totals))
         .collect();
-    let reference =
-        all().find(|entry| matches!(entry.0, Contestant::MeanScore)).map(|entry| entry.2);
-    let metrics: Vec<_> = all()
-        .map(|(contestant, _, totals)| {
-            totals.metrics(if contestant.is_baseline() { &[] } else { &baselines }, reference)
-        })
-        .collect();
+    let fixed = contestants.iter().position(|it| matches!(it, Contestant::MeanScore));
+    let reference = fixed.map(|at| &gathered[at].totals);
+    let gap = reference.and_then(|totals| totals.series(Measure::Regret(1), None));
+    let fixed = fixed.map(|at| (names[at].as_str(), &gathered[at].decisions));
+    let measure = |(contestant, folds): (&Contestant, &FoldResults)| {
+        let (baselines, fixed) =
+            if contestant.is_baseline() { (&[][..], None) } else { (&baselines[..], fixed) };
+        (folds.totals.metrics(baselines, reference), folds.decisions.results(fixed, gap.as_ref()))
+    };
+    let metrics = Vec::from_iter(contestants.iter().zip(&gathered).map(measure));
 
     let results = contestants.iter().zip(&names).zip(gathered).zip(metrics).map(
-        |(((contestant, name), folds), metrics)| {
+        |(((contestant, name), mut folds), (metrics, decisions))| {
             let losses = data.features().columns().iter().zip(&folds.importance);
             let importance = losses.filter_map(|(column, series)| {
                 Some(Importance {
@@ -117,13 +125,17 @@ pub(super) fn summarize(
                     Contestant::Method(baseline) => {
                         plan.methods.iter().find(|given| given.method == baseline.method).cloned()
                     }
-                    Contestant::MeanScore => None,
+                    Contestant::MeanScore => {
+                        plan.methods.iter().find(|it| it.method == Method::ConstantScore).cloned()
+                    }
                 },
                 drop,
                 is_baseline: contestant.is_baseline(),
                 verdict: conclusion::verdict(&metrics),
                 metrics,
-                curves: folds.totals.curves(),
+                decisions,
+                score_bands: folds.decisions.score_bands(),
+                curves: folds.totals.curves(folds.decisions.tries()),
                 rank_counts: folds.totals.rank_counts,
                 importance,
                 predictions: folds.predictions,

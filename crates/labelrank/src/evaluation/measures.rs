@@ -47,6 +47,20 @@ pub enum Measure {
     IntervalCoverage,
     /// The ranks in an interval.
     IntervalWidth,
+    /// The mean distance between a row's expected and true scores.
+    ScoreError,
+    /// The share of a row's scores that their intervals hold.
+    ScoreCoverage,
+    /// The mean width of those intervals.
+    ScoreIntervalWidth,
+    /// The score that a decision reaches.
+    DecisionScore,
+    /// The cost of a decision's pick.
+    DecisionCost,
+    /// How far a decision's score is from the row's best, both net of any weighted cost.
+    DecisionRegret,
+    /// The share of the best fixed label's regret that a decision saves.
+    DecisionGap,
 }
 
 /// Which values of a measure are good.
@@ -72,6 +86,8 @@ pub enum Unit {
     Count,
     /// The unit of the data's scores.
     Score,
+    /// The unit of the data's costs.
+    Cost,
 }
 
 struct Facts {
@@ -91,7 +107,7 @@ pub(super) fn check_picks(top: &[usize]) -> Result<()> {
 impl Measure {
     #[rustfmt::skip]
     fn facts(self) -> Facts {
-        use Unit::{Coefficient, Count, Score, Share};
+        use Unit::{Coefficient, Cost, Count, Score, Share};
         let [high, low, neither] = [Goal::High, Goal::Low, Goal::Neither].map(Some);
         let (signed, fraction, up_to_1) = ((-1.0, 1.0), (0.0, 1.0), (f64::MIN, 1.0));
         let (from_0, any) = ((0.0, f64::MAX), (f64::MIN, f64::MAX));
@@ -120,6 +136,15 @@ impl Measure {
             Self::IntervalCoverage =>
                 ("interval_coverage", "Interval coverage", neither, Share, fraction),
             Self::IntervalWidth => ("interval_width", "Interval width", low, Count, from_0),
+            Self::ScoreError => ("score_error", "Score error", low, Score, from_0),
+            Self::ScoreCoverage =>
+                ("score_coverage", "Score interval coverage", neither, Share, fraction),
+            Self::ScoreIntervalWidth =>
+                ("score_interval_width", "Score interval width", low, Score, from_0),
+            Self::DecisionScore => ("mean_score", "Mean score", None, Score, any),
+            Self::DecisionCost => ("mean_cost", "Mean cost", low, Cost, from_0),
+            Self::DecisionRegret => ("regret", "Regret", low, Score, from_0),
+            Self::DecisionGap => ("gap_closed", "Gap closed", high, Share, up_to_1),
         };
         Facts { stem, title, goal, unit, range }
     }
@@ -190,7 +215,7 @@ impl Measure {
                     .iter()
                     .flat_map(|&k| [Self::MeanScore(k), Self::Regret(k), Self::GapClosed(k)]),
             );
-            all.push(Self::OracleScore);
+            all.extend([Self::OracleScore, Self::ScoreError]);
         }
         all.push(Self::UnobservedPickRate);
         if has_confidence {
@@ -199,6 +224,8 @@ impl Measure {
                 Self::ShortlistSize,
                 Self::IntervalCoverage,
                 Self::IntervalWidth,
+                Self::ScoreCoverage,
+                Self::ScoreIntervalWidth,
             ]);
         }
         all

@@ -2,8 +2,12 @@
 
 mod comparison;
 mod conclusion;
+mod decision_row;
+mod decision_totals;
+mod decisions;
 mod deletion;
 mod estimate;
+mod fixed;
 mod fold;
 mod fold_results;
 pub(crate) mod measures;
@@ -16,12 +20,15 @@ mod verdict;
 
 use serde::Serialize;
 
+pub use self::decisions::{DecisionKind, DecisionResult};
 pub use self::deletion::drop_labels;
 pub use self::estimate::{Difference, Metric};
 pub use self::measures::{Goal, Measure, Unit};
 #[doc(hidden)]
 pub use self::notice::Notice;
-pub use self::report::{Curves, DataSummary, Importance, MethodResult, Report, Scorecard};
+pub use self::report::{
+    Curves, DataSummary, Importance, MethodResult, Report, ScoreBand, Scorecard,
+};
 pub use self::run::score;
 pub use self::verdict::Verdict;
 use crate::choice::choice;
@@ -92,6 +99,21 @@ pub struct Evaluation {
     pub importance: bool,
     /// The source of folds, deletions and permutations.
     pub seed: u64,
+    /// The [cost weights](crate::Decision::cost_weight) at which to measure the first pick.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cost_weights: Vec<f64>,
+    /// The [budgets](crate::Decision::budget) within which to measure the first pick.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub budgets: Vec<f64>,
+    /// The sizes of the [portfolios](crate::Decision::portfolio) to measure.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub portfolios: Vec<usize>,
+    /// The numbers of tries to measure, each try chosen given the results of those before it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tries: Vec<usize>,
+    /// Whether to measure [schedules](crate::Decision::schedule).
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub schedule: bool,
 }
 
 macro_rules! setters {
@@ -117,11 +139,18 @@ impl Evaluation {
             top: vec![1],
             importance: false,
             seed: 0,
+            cost_weights: Vec::new(),
+            budgets: Vec::new(),
+            portfolios: Vec::new(),
+            tries: Vec::new(),
+            schedule: false,
         }
     }
 
     setters!(folds: Folds, repeats: usize, drop: impl Into<Vec<f64>>, drop_mode: DropMode);
     setters!(top: impl Into<Vec<usize>>, importance: bool, seed: u64);
+    setters!(cost_weights: impl Into<Vec<f64>>, budgets: impl Into<Vec<f64>>);
+    setters!(portfolios: impl Into<Vec<usize>>, tries: impl Into<Vec<usize>>, schedule: bool);
 
     /// Checks every setting. Running does so too; this lets a caller fail before reading data.
     pub fn check(&self) -> Result<()> {
@@ -136,6 +165,7 @@ impl Evaluation {
         if matches!(self.folds, Folds::Random(..2)) {
             return Err(Error::option("folds", "must be at least 2"));
         }
+        self.decisions().into_iter().try_for_each(DecisionKind::check)?;
         measures::check_picks(&self.top)
     }
 

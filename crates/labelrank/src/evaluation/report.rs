@@ -3,6 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::Evaluation;
+use super::decisions::DecisionResult;
 use super::estimate::Metric;
 use super::measures::Measure;
 use super::notice::Notice;
@@ -91,6 +92,13 @@ pub struct MethodResult {
     /// The measures that at least one row counts for.
     #[serde(serialize_with = "by_name")]
     pub metrics: Vec<Metric>,
+    /// The plan's decisions, if the method expects scores. Those of `constant-score` are their
+    /// baselines.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub decisions: Vec<DecisionResult>,
+    /// True against expected scores, by rising expectation, if the method expects scores.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub score_bands: Vec<ScoreBand>,
     /// Hit rate and regret for each number of picks.
     pub curves: Curves,
     /// How often each true rank (the outer index) got each predicted rank, among a row's observed
@@ -146,7 +154,7 @@ impl Scorecard {
     }
 }
 
-fn by_name<S: Serializer>(metrics: &[Metric], serializer: S) -> Result<S::Ok, S::Error> {
+pub(super) fn by_name<S: Serializer>(metrics: &[Metric], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_map(metrics.iter().map(|metric| (&metric.name, metric)))
 }
 
@@ -158,6 +166,21 @@ pub struct Curves {
     pub hit_rate: Vec<f64>,
     /// How far the best of the picks is from the best score; empty without scores.
     pub regret: Vec<f64>,
+    /// The regret after each try, up to the most of [`Evaluation::tries`].
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tries: Vec<f64>,
+}
+
+/// About a tenth of the tested scores, of which similar values were expected. Rows are not weighted.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ScoreBand {
+    /// The mean expected score.
+    pub expected: f64,
+    /// The mean true score.
+    pub mean: f64,
+    /// The range of the true scores, without the lowest and the highest tenth.
+    pub range: [f64; 2],
 }
 
 /// The Kendall tau that is lost when a feature's values are taken from other rows.

@@ -12,7 +12,7 @@ use super::totals::{TestSet, Totals};
 use super::{Evaluation, Folds, conclusion, deletion, measures};
 use crate::data::{Dataset, Rankings};
 use crate::random::{Purpose, stream};
-use crate::{Error, Method, Options, Result, Runtime, folds, memory};
+use crate::{Error, Method, Objective, Options, Result, Runtime, folds, memory};
 
 /// Folds of larger data run one at a time, each on all threads, to bound memory.
 const PARALLEL_FOLD_CELLS: usize = 500_000;
@@ -34,11 +34,14 @@ pub fn score(
             found.0, found.1
         )));
     }
-    check_measurable(truth)?;
+    check_measurable(truth, Objective::Score)?;
     let test_set = TestSet::new(truth, top, false)?;
     let mut totals = Totals::new(&test_set)?;
     runtime.install(|| {
-        totals.record(&memory::collect(0..truth.n_rows())?, predictions, &[])?;
+        let ranks = memory::copy(predictions.as_slice())?;
+        let rankings = Rankings { n_labels: predictions.n_labels(), ranks };
+        let outcome = Outcome { uses_features: true, ..Outcome::new(rankings) };
+        totals.record(&memory::collect(0..truth.n_rows())?, &outcome)?;
         let notices = Vec::from_iter(Notice::of_picks(top, truth.labels().count()));
         Ok(Scorecard {
             data: DataSummary::new(truth),
@@ -49,8 +52,8 @@ pub fn score(
     })
 }
 
-fn check_measurable(data: &Dataset) -> Result<()> {
-    match (0..data.n_rows()).any(|row| data.is_usable(row)) {
+fn check_measurable(data: &Dataset, objective: Objective) -> Result<()> {
+    match (0..data.n_rows()).any(|row| data.is_usable(row) || data.is_usable_for(row, objective)) {
         true => Ok(()),
         false => Err(crate::training::no_usable_row()),
     }
@@ -64,13 +67,25 @@ pub(super) fn evaluate(
     runtime: &Runtime,
 ) -> Result<Report> {
     let tested = test.unwrap_or(data);
-    check_measurable(data).and(check_measurable(tested))?;
-    let contestants = contestants(plan, data.scores().and(tested.scores()).is_some());
-    let test_set = TestSet::new(
+    let has_scores = data.scores().and(tested.scores()).is_some();
+    let learns_scores = |options: &Options| options.objective_for(data) == Objective::Score;
+    let has_outcomes = plan.methods.iter().any(learns_scores);
+    let needs_order = !has_outcomes || !plan.methods.iter().all(learns_scores);
+    check_measurable(data, if needs_order { Objective::Order } else { Objective::Score })?;
+    check_measurable(tested, Objective::Score)?;
+    if !has_scores && plan.methods.iter().any(|it| it.method == Method::ConstantScore) {
+        return Err(Error::naming("method", "constant-score needs data with {scores}".into()));
+    }
+    for decision in plan.decisions() {
+        [data, tested].into_iter().try_for_each(|data| decision.check_data(data, has_outcomes))?;
+    }
+    let contestants = contestants(plan, has_scores);
+    let mut test_set = TestSet::new(
         tested,
         &plan.top,
         plan.methods.iter().any(|options| options.confidence.is_some()),
     )?;
+    test_set.decisions = plan.decisions();
     let split = |repeat| {
         if test.is_some() {
             Ok(vec![memory::collect(0..tested.n_rows())?])
@@ -100,27 +115,29 @@ pub(super) fn evaluate(
                 let outcomes = tests.par_iter().map(|(index, rows)| {
                     let step = repeat * n_folds + index;
                     let deletions = stream(plan.seed, Purpose::Deletion, step);
-                    let observations =
+                    let deleted =
                         &deletion::delete(data.observations(), drop, plan.drop_mode, deletions)?;
                     memory::require_for::<usize>(2 * data.n_rows())?;
                     let train =
                         folds::complement(data.n_rows(), if test.is_some() { &[] } else { rows });
-                    if !train.iter().any(|&row| data.is_usable_with(observations, row)) {
+                    let importance = plan.importance.then_some((plan.seed, step));
+                    let fold = Fold {
+                        train_data: data,
+                        plan,
+                        deleted,
+                        has_outcomes,
+                        train,
+                        test_set: &test_set,
+                        test: rows,
+                        importance,
+                    };
+                    if needs_order && !fold.states_an_order() {
                         let advice = "use more rows, more folds or a smaller share to drop";
                         return Err(Error::Data(format!(
                             "fold {} leaves no usable row to train on; {advice}",
                             index + 1
                         )));
                     }
-                    let importance = plan.importance.then_some((plan.seed, step));
-                    let fold = Fold {
-                        train_data: data,
-                        observations,
-                        train,
-                        test_set: &test_set,
-                        test: rows,
-                        importance,
-                    };
                     let outcomes = contestants
                         .iter()
                         .map(|contestant| fold.run(contestant, &runtime.silent()))
@@ -164,7 +181,8 @@ pub(super) fn evaluate(
 fn contestants(plan: &Evaluation, has_scores: bool) -> Vec<Contestant> {
     let mut constant = Options::new(Method::Constant).seed(plan.seed);
     constant.confidence = plan.methods.iter().find_map(|options| options.confidence);
-    let methods = plan.methods.iter().filter(|options| options.method != Method::Constant).cloned();
+    let is_baseline = |method| matches!(method, Method::Constant | Method::ConstantScore);
+    let methods = plan.methods.iter().filter(|options| !is_baseline(options.method)).cloned();
     methods
         .chain([constant])
         .map(Contestant::Method)

@@ -2,13 +2,14 @@
 
 use rayon::prelude::*;
 
-use super::comparison::Comparison;
+use super::comparison::{Charge, Comparison};
+use super::decisions::DecisionKind;
 use super::estimate::{Difference, Metric, Ratio, Series};
+use super::fold::Outcome;
 use super::measures::Measure;
 use super::report::Curves;
 use super::verdict;
-use crate::confidence::Confidence;
-use crate::data::{Dataset, Direction, Rankings};
+use crate::data::{Dataset, Direction};
 use crate::{Result, folds, memory};
 
 /// More rows or groups than this are pooled into this many units for resampling.
@@ -20,6 +21,7 @@ const BATCH: usize = 8_192;
 /// What stays the same for all methods on one set of test rows.
 pub(super) struct TestSet<'a> {
     pub data: &'a Dataset<'a>,
+    pub decisions: Vec<DecisionKind>,
     reported: Vec<Measure>,
     /// The reported measures, then those that only curves need.
     measures: Vec<Measure>,
@@ -39,7 +41,15 @@ impl<'a> TestSet<'a> {
         let largest_weight =
             (0..data.n_rows()).map(|row| data.weight(row)).fold(f64::MIN_POSITIVE, f64::max);
         let n_units = n_units.min(MAX_UNITS);
-        Ok(Self { data, reported, measures, unit_of, n_units, largest_weight })
+        Ok(Self {
+            data,
+            decisions: Vec::new(),
+            reported,
+            measures,
+            unit_of,
+            n_units,
+            largest_weight,
+        })
     }
 
     /// A row's weight, scaled so that sums cannot overflow.
@@ -50,6 +60,49 @@ impl<'a> TestSet<'a> {
     fn direction(&self) -> Option<Direction> {
         self.data.scores().map(|scores| scores.direction())
     }
+
+    pub fn empty_series(&self) -> Series {
+        Series { by_unit: vec![Ratio::default(); self.n_units], by_fold: Vec::new() }
+    }
+
+    /// Adds a row's value, if it has one, to its unit. Returns the same for the fold's total.
+    pub fn enter(&self, series: &mut Series, row: usize, value: Option<f64>) -> Ratio {
+        let weight = self.weight(row);
+        let entry = value.map_or_else(Ratio::default, |it| Ratio { sum: weight * it, weight });
+        series.by_unit[self.unit_of[row] % self.n_units].add(entry);
+        entry
+    }
+
+    /// Compared with the best of `baselines`; `None` if no row counts.
+    pub fn metric<'b>(
+        &self,
+        measure: Measure,
+        series: &Series,
+        baselines: impl IntoIterator<Item = (&'b str, Series)>,
+    ) -> Option<Metric> {
+        let interval = series.interval().map(|ends| ends.map(|end| measure.clamp(end)));
+        let difference = measure.sign(self.direction()).and_then(|sign| {
+            let differences = baselines.into_iter().filter_map(|(name, baseline)| {
+                let paired = series
+                    .pair(&baseline, |own, other| Ratio { sum: own.sum - other.sum, ..other });
+                let ends = paired.interval();
+                Some(Difference {
+                    baseline: name.to_owned(),
+                    mean: paired.mean()?,
+                    interval: ends,
+                    verdict: verdict::judge(measure, sign, interval, ends),
+                })
+            });
+            differences.min_by(|a, b| (sign * a.mean).total_cmp(&(sign * b.mean)))
+        });
+        let (name, mean, std) = (measure.name(), series.mean()?, series.std());
+        Some(Metric { name, measure, mean, std, interval, difference })
+    }
+}
+
+/// The share of the regret `gap` that is saved.
+pub(super) fn gap_closed(regret: &Series, gap: &Series) -> Series {
+    regret.pair(gap, |own, gap| Ratio { sum: gap.sum - own.sum, weight: gap.sum })
 }
 
 /// One method's sums of every measure over the rows tested so far.
@@ -62,23 +115,17 @@ pub(super) struct Totals<'a> {
 impl<'a> Totals<'a> {
     pub fn new(test_set: &'a TestSet<'a>) -> Result<Self> {
         memory::require_for::<Ratio>(test_set.n_units * test_set.measures.len())?;
-        let empty =
-            Series { by_unit: vec![Ratio::default(); test_set.n_units], by_fold: Vec::new() };
         let bands = test_set.data.labels().count().min(MAX_BANDS);
         Ok(Self {
             test_set,
-            series: vec![empty; test_set.measures.len()],
+            series: vec![test_set.empty_series(); test_set.measures.len()],
             rank_counts: vec![vec![0; bands]; bands],
         })
     }
 
     /// Enters the predictions for one fold's rows. Runs in the caller's thread pool.
-    pub fn record(
-        &mut self,
-        rows: &[usize],
-        rankings: &Rankings,
-        confidence: &[Confidence],
-    ) -> Result<()> {
+    pub fn record(&mut self, rows: &[usize], outcome: &Outcome) -> Result<()> {
+        let Outcome { rankings, confidence, .. } = outcome;
         let (test_set, n_labels, bands) =
             (self.test_set, rankings.n_labels(), self.rank_counts.len());
         // A row's values, and its comparison's order and gains.
@@ -91,19 +138,17 @@ impl<'a> Totals<'a> {
                     test_set.data.observations().row(rows[at]),
                     test_set.data.scores().zip(Some(rows[at])),
                 );
+                let charge = Charge::new(test_set.data, rows[at], outcome.uses_features);
                 let comparison =
-                    Comparison::new(truth, scores, rankings.row(at), confidence.get(at));
+                    Comparison::new(truth, scores, rankings.row(at), confidence.get(at))
+                        .with_outcome(outcome.rows.get(at), charge);
                 let values: Vec<_> =
                     test_set.measures.iter().map(|&measure| comparison.value(measure)).collect();
                 (rows[at], values, comparison)
             });
             for (row, values, comparison) in batch.collect::<Vec<_>>() {
-                let weight = test_set.weight(row);
                 for ((series, fold), value) in self.series.iter_mut().zip(&mut fold).zip(values) {
-                    let entry = value
-                        .map_or_else(Ratio::default, |value| Ratio { sum: weight * value, weight });
-                    series.by_unit[test_set.unit_of[row] % test_set.n_units].add(entry);
-                    fold.add(entry);
+                    fold.add(test_set.enter(series, row, value));
                 }
                 let band = |rank: f64| (rank as usize - 1) * bands / n_labels;
                 comparison
@@ -119,7 +164,7 @@ impl<'a> Totals<'a> {
     }
 
     /// The gap closed is the share of the `reference`'s regret that is saved.
-    fn series(&self, measure: Measure, reference: Option<&Self>) -> Option<Series> {
+    pub fn series(&self, measure: Measure, reference: Option<&Self>) -> Option<Series> {
         let Measure::GapClosed(k) = measure else {
             return Some(
                 self.series[self.test_set.measures.iter().position(|&known| known == measure)?]
@@ -128,45 +173,22 @@ impl<'a> Totals<'a> {
         };
         let (own, gap) =
             (self.series(Measure::Regret(k), None)?, reference?.series(Measure::Regret(k), None)?);
-        Some(own.pair(&gap, |own, gap| Ratio { sum: gap.sum - own.sum, weight: gap.sum }))
+        Some(gap_closed(&own, &gap))
     }
 
     /// The reported measures that some row counts for, each compared with the best of `baselines`.
     pub fn metrics(&self, baselines: &[(&str, &Self)], reference: Option<&Self>) -> Vec<Metric> {
         let metric = |&measure: &Measure| {
-            let series = self.series(measure, reference)?;
-            let interval = series.interval().map(|ends| ends.map(|end| measure.clamp(end)));
-            let difference = measure.sign(self.test_set.direction()).and_then(|sign| {
-                let differences = baselines.iter().filter_map(|&(name, baseline)| {
-                    let paired =
-                        series.pair(&baseline.series(measure, reference)?, |own, other| Ratio {
-                            sum: own.sum - other.sum,
-                            ..other
-                        });
-                    let ends = paired.interval();
-                    Some(Difference {
-                        baseline: name.to_owned(),
-                        mean: paired.mean()?,
-                        interval: ends,
-                        verdict: verdict::judge(measure, sign, interval, ends),
-                    })
-                });
-                differences.min_by(|a, b| (sign * a.mean).total_cmp(&(sign * b.mean)))
-            });
-            Some(Metric {
-                name: measure.name(),
-                measure,
-                mean: series.mean()?,
-                std: series.std(),
-                interval,
-                difference,
-            })
+            let others = baselines
+                .iter()
+                .filter_map(|&(name, it)| Some((name, it.series(measure, reference)?)));
+            self.test_set.metric(measure, &self.series(measure, reference)?, others)
         };
         self.test_set.reported.iter().filter_map(metric).collect()
     }
 
-    pub fn curves(&self) -> Curves {
-        let mut curves = Curves { hit_rate: Vec::new(), regret: Vec::new() };
+    pub fn curves(&self, tries: Vec<f64>) -> Curves {
+        let mut curves = Curves { hit_rate: Vec::new(), regret: Vec::new(), tries };
         for measure in Measure::curves(self.test_set.data.labels().count()) {
             let curve = if matches!(measure, Measure::HitRate(_)) {
                 &mut curves.hit_rate

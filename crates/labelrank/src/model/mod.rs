@@ -1,5 +1,7 @@
 //! A fitted model: everything between a user's table and a ranking of named labels.
 
+mod decision;
+mod decision_basis;
 mod explanation;
 mod file;
 mod prediction;
@@ -7,6 +9,7 @@ mod record;
 
 use std::collections::BTreeMap;
 
+use self::decision_basis::DecisionBasis;
 pub use self::explanation::{CloseCall, Explanation, MemberExplanation, TrainingRow};
 pub(crate) use self::prediction::Pool;
 pub use self::prediction::Prediction;
@@ -30,6 +33,7 @@ pub struct Model {
     members: Vec<Member>,
     n_rows: usize,
     calibration: Option<Calibration>,
+    basis: DecisionBasis,
     metadata: BTreeMap<String, String>,
     ranker: Ranker,
     /// Where each training row was in the data, and its id; empty if no member keeps rows.
@@ -71,6 +75,7 @@ impl Model {
         let members = tuning::tune(&training, options, runtime)?;
         let calibrate = |level| Calibration::fit(&training, &members, level, options.seed, runtime);
         let calibration = options.confidence.map(calibrate).transpose()?;
+        let basis = DecisionBasis::fit(&training, &members, options, runtime)?;
         runtime.report("fitting", 0, 1);
         let ranker = Ranker::fit(&training, &members, runtime)?;
         if !ranker.keeps_rows() {
@@ -89,6 +94,7 @@ impl Model {
             members,
             n_rows: training.n_rows(),
             calibration,
+            basis,
             metadata: BTreeMap::new(),
             ranker,
         })

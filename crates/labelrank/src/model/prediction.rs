@@ -9,7 +9,7 @@ use crate::ranker::Reading;
 use crate::{Error, Result, Runtime, limits, memory};
 
 /// Up to this many queries are answered on the calling thread, which is quicker than starting more.
-const INLINE_ROWS: usize = 4;
+pub(super) const INLINE_ROWS: usize = 4;
 /// Queries are encoded about this many cells at a time.
 const SLAB_CELLS: usize = 1 << 22;
 

@@ -1,6 +1,6 @@
 //! A model to and from the header and the body of format 1.
 
-use super::Model;
+use super::{DecisionBasis, Model};
 use crate::confidence::Calibration;
 use crate::encoding::Encoding;
 use crate::learner::Sizes;
@@ -33,6 +33,7 @@ impl Model {
             records.push(fitted.record()?);
         }
         records.push(Box::new((List::lent(&self.source_rows), List::lent(&self.ids))));
+        records.extend(self.basis.record());
         Ok(records)
     }
 
@@ -53,6 +54,7 @@ impl Model {
         let ids = body.read::<List<String>>()?.into_vec();
         let n_kept = if ranker.keeps_rows() { n_rows } else { 0 };
         intact(source_rows.len() == n_kept && [0, n_kept].contains(&ids.len()), "row names")?;
+        let basis = DecisionBasis::read(body, n_labels)?;
         intact(body.0.is_empty(), "length")?;
         Ok(Self {
             release: header.labelrank,
@@ -62,6 +64,7 @@ impl Model {
             members,
             n_rows,
             calibration: calibration.transpose()?,
+            basis,
             metadata: header.metadata,
             ranker,
             source_rows,
