@@ -101,13 +101,8 @@ impl View<'_> {
         page.text(
             [format!("{case}: {}", self.order(&explanation.order))].into_iter().chain(shortlist),
         );
-        if let Some(intervals) = &explanation.intervals {
-            let mut table = Table::new(["label", "best rank", "worst rank"]).numbers(1..);
-            for label in self.indices(&explanation.order).into_iter().take(MAX_LABELS_SHOWN) {
-                let [best, worst] = intervals[label].map(|rank| rank.to_string());
-                table.row([&self.labels.names()[label], &best, &worst]);
-            }
-            page.table(table);
+        if explanation.intervals.is_some() || explanation.scores.is_some() {
+            page.table(self.expectations(explanation));
         }
 
         let mut calls = Table::new(["above", "below", "probability"]).numbers([2]);
@@ -147,7 +142,7 @@ impl View<'_> {
                 "Training rows that weighed most in {method} ({} of {all})",
                 all.min(self.max_rows)
             );
-            page.titled(&title, self.neighbors(&member.neighbors));
+            page.titled(&title, self.neighbors(&member.neighbors, &explanation.order));
         }
         if self.labels.count() > MAX_LABELS_SHOWN {
             page.text([format!(
@@ -155,6 +150,29 @@ impl View<'_> {
             )]);
         }
         page
+    }
+
+    /// What is expected of each leading label.
+    fn expectations(&self, explanation: &Explanation) -> Table {
+        let Explanation { scores, costs, intervals, .. } = explanation;
+        let amounts = |values: &Vec<f64>| Vec::from_iter(values.iter().copied().map(amount));
+        let ends = |end: usize| {
+            intervals.as_ref().map(|all| all.iter().map(|ranks| ranks[end].to_string()).collect())
+        };
+        let columns = [
+            ("label", Some(self.labels.names().to_vec())),
+            ("expected score", scores.as_ref().map(amounts)),
+            ("expected cost", costs.as_ref().map(amounts)),
+            ("best rank", ends(0)),
+            ("worst rank", ends(1)),
+        ];
+        let columns = columns.into_iter().filter_map(|(name, cells)| Some((name, cells?)));
+        let (header, columns): (Vec<_>, Vec<_>) = columns.unzip();
+        let mut table = Table::new(header).numbers(1..);
+        for label in self.indices(&explanation.order).into_iter().take(MAX_LABELS_SHOWN) {
+            table.row(columns.iter().map(|cells| &cells[label]));
+        }
+        table
     }
 
     /// A table with a row and a column for each leading label; `cell` takes their places.
@@ -191,14 +209,17 @@ impl View<'_> {
         self.square(&order, |place| names[place].clone(), cell)
     }
 
-    fn neighbors(&self, rows: &[TrainingRow]) -> Table {
+    fn neighbors(&self, rows: &[TrainingRow], order: &[String]) -> Table {
+        let pick = self.indices(order)[0];
+        let score = rows[0].scores.as_ref().map(|_| format!("score of {}", order[0]));
         let total: f64 = rows.iter().map(|row| row.weight).sum();
         let (id, distance) =
             (rows[0].id.as_ref().map(|_| "id"), rows[0].distance.map(|_| "distance"));
-        let header: Vec<&str> = [Some("row"), id, Some("weight"), distance, Some("ranking")]
-            .into_iter()
-            .flatten()
-            .collect();
+        let header: Vec<&str> =
+            [Some("row"), id, Some("weight"), distance, score.as_deref(), Some("ranking")]
+                .into_iter()
+                .flatten()
+                .collect();
         let mut table = Table::new(&header).numbers(0..header.len() - 1);
         for row in rows.iter().take(self.max_rows) {
             let class = |names: &Vec<String>| {
@@ -217,6 +238,7 @@ impl View<'_> {
                 row.id.clone(),
                 Some(percent(row.weight / total)),
                 row.distance.map(amount),
+                row.scores.as_ref().map(|scores| scores[pick].map(amount).unwrap_or_default()),
                 Some(chains.collect::<Vec<_>>().join(", ")),
             ];
             table.row(cells.into_iter().flatten());

@@ -17,7 +17,8 @@ Examples:
   labelrank fit survey.csv -o model.lrk
   labelrank fit train.csv -o model.lrk --ranks 'L*' --method lwd --neighbors 10 --scale none
   labelrank fit runs.csv -o model.lrk --id instance --label-column solver --scores time \\
-      --lower-is-better --confidence 0.9";
+      --lower-is-better --confidence 0.9
+  labelrank fit prompts.csv -o model.lrk --scores 'quality_*' --costs 'dollars_*'";
 
 /// Learn from a table and save the model
 #[derive(Args)]
@@ -54,11 +55,9 @@ impl Fit {
 
         terminal::notices(unused_settings(&model).into_iter().chain(model.notices()));
         if io::stderr().is_terminal() {
-            let (rows, labels) = (counted(model.n_rows(), "row"), model.labels().count());
+            let (what, rows) = (super::learned(&model), counted(model.n_rows(), "row"));
             let path = self.output.display();
-            terminal::notices([format!(
-                "learned to rank {labels} labels from {rows}; saved {path}"
-            )]);
+            terminal::notices([format!("learned {what} from {rows}; saved {path}")]);
         }
         Ok(())
     }

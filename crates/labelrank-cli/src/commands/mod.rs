@@ -18,8 +18,8 @@ pub use inspect::Inspect;
 pub use predict::Predict;
 pub use score::Score;
 
-use labelrank::Direction;
 use labelrank::evaluation::DataSummary;
+use labelrank::{Direction, Model};
 
 use crate::terminal::counted;
 
@@ -40,4 +40,18 @@ fn describe(data: &DataSummary, n_features: Option<usize>) -> String {
     ];
     let counts = counts.into_iter().filter_map(|(count, noun)| Some(counted(count?, noun)));
     counts.chain(direction).collect::<Vec<_>>().join(", ")
+}
+
+/// What a model knows of its labels, as the object of "learned".
+fn learned(model: &Model) -> String {
+    let labels = counted(model.labels().count(), "label");
+    let what = if model.has_costs() { "scores and costs" } else { "scores" };
+    match (model.direction(), model.cutoff()) {
+        (None, _) => format!("the order of {labels}"),
+        (_, Some(cutoff)) => format!("the {what} of {labels} (run times, cut off at {cutoff} s)"),
+        (Some(Direction::HigherIsBetter), _) => {
+            format!("the {what} of {labels} (higher is better)")
+        }
+        (Some(Direction::LowerIsBetter), _) => format!("the {what} of {labels} (lower is better)"),
+    }
 }
