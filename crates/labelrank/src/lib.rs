@@ -26,12 +26,12 @@
 mod data;
 
 mod encoding;
-mod measured;
 mod training;
 
 mod aggregation;
 mod global;
 mod neighborhood;
+mod outcome;
 mod validation;
 
 mod evidence;

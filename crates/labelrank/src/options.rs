@@ -117,8 +117,8 @@ macro_rules! options {
         pub struct Options {
             /// The method.
             pub method: Method,
-            /// What to learn. If not set, `auto` learns the scores where there are any, and so does
-            /// `constant-score`; all else learns the order.
+            /// What to learn. If not set, `auto` learns the scores where there are any, and the
+            /// other methods learn the order. `constant-score` always learns the scores.
             #[serde(skip_serializing_if = "Option::is_none")]
             pub objective: Option<Objective>,
             $($(#[$doc])* pub $name: $type,)*
@@ -191,15 +191,26 @@ impl Options {
     }
 
     pub(crate) fn objective_given(&self, has_scores: bool) -> Objective {
-        self.objective.unwrap_or(match self.method {
-            Method::Auto if has_scores => Objective::Score,
-            Method::ConstantScore => Objective::Score,
+        match (self.method, self.objective) {
+            (Method::ConstantScore, _) => Objective::Score,
+            (_, Some(objective)) => objective,
+            (Method::Auto, None) if has_scores => Objective::Score,
             _ => Objective::Order,
-        })
+        }
     }
 
     /// Checks every setting. Fitting does so too; this lets a caller fail before reading data.
     pub fn check(&self) -> Result<()> {
+        let learns_scores = self.method == Method::Auto || self.method.score_learner().is_some();
+        if self.objective == Some(Objective::Score) && !learns_scores {
+            let able = Method::ALL.iter().filter(|method| method.score_learner().is_some());
+            let able: Vec<&str> = able.map(|method| method.name()).collect();
+            let (method, able) = (self.method, able.join(", "));
+            let cause = format!(
+                "score is not for {method}, which learns only the order; use auto or one of {able}"
+            );
+            return Err(Error::option("objective", cause));
+        }
         let counts = [
             ("neighbors", self.neighbors, limits::MAX_ROWS),
             ("trees", self.trees, MAX_TREES),

@@ -18,6 +18,7 @@ pub(crate) enum Purpose {
     Landmarks = 8,
     Pairs = 9,
     Sketch = 10,
+    Imputation = 20,
 }
 
 pub(crate) fn stream(seed: u64, purpose: Purpose, index: usize) -> Random {

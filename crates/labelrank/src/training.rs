@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::data::{Dataset, Matrix, Observations};
 use crate::encoding::Encoding;
-use crate::measured::Measured;
+use crate::outcome::Measured;
 use crate::{Error, Objective, Options, Result, Scale, memory};
 
 /// Invariant: there is at least one row, and each has a positive weight. Each has a score if

@@ -9,7 +9,7 @@ pub(crate) use outcomes::{MAX_DRAWS, Outcomes};
 pub use pairwise::Pairwise;
 pub(crate) use pairwise::sigmoid;
 
-use crate::TieBreak;
+use crate::{Direction, TieBreak};
 
 /// Which parts of the [`Evidence`] a caller will read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -86,6 +86,17 @@ impl Evidence {
         self.rank_by = RankBy::Utilities;
         self.utilities.clear();
         self.utilities.extend(utilities);
+    }
+
+    /// By expected score, and then in label order. Scores may span many orders of magnitude, so
+    /// none are rounded.
+    pub fn rank_by_scores(&mut self, direction: Direction) {
+        let gain = |label: usize| direction.sign() * self.outcomes.scores[label] + 0.0;
+        let mut order = Vec::from_iter(0..self.n_labels());
+        order.sort_by(|&a, &b| gain(b).total_cmp(&gain(a)));
+        self.rank_by = RankBy::Center;
+        self.center.resize(order.len(), 0);
+        order.into_iter().zip(1..).for_each(|(label, rank)| self.center[label] = rank);
     }
 
     #[inline]

@@ -19,6 +19,14 @@ pub(crate) struct Outcomes {
 }
 
 impl Outcomes {
+    /// Sets the expected scores, and forgets the draws.
+    pub fn start(&mut self, scores: impl Iterator<Item = f64>) {
+        self.scores.clear();
+        self.scores.extend(scores);
+        self.draws.clear();
+        self.weights.clear();
+    }
+
     /// Each draw's weight and scores.
     pub fn draws(&self) -> impl Iterator<Item = (f64, &[f64])> + Clone {
         self.weights.iter().copied().zip(self.draws.chunks_exact(self.scores.len().max(1)))

@@ -125,7 +125,7 @@ impl Design {
     }
 
     /// Folds the centering and the projection into the coefficients.
-    pub fn into_scorer(self, fitted: &[f64]) -> Result<Scorer> {
+    pub fn scorer(&self, fitted: &[f64]) -> Result<Scorer> {
         let (size, width) = (self.basis.size(), self.width());
         let mut coefficients = Matrix::try_zeros(fitted.len() / width, size + 1)?;
         for (folded, fitted) in coefficients.rows_mut().zip(fitted.chunks_exact(width)) {
@@ -138,7 +138,7 @@ impl Design {
             }
             folded[size] = fitted[width - 1] - dot(&self.means, folded);
         }
-        Ok(Scorer { basis: self.basis, coefficients })
+        Ok(Scorer { basis: self.basis.clone(), coefficients })
     }
 }
 

@@ -7,6 +7,7 @@ mod lbfgs;
 pub(crate) mod logistic;
 mod pair_list;
 mod pair_loss;
+mod ridge;
 mod threshold_tasks;
 mod utility;
 
@@ -16,5 +17,6 @@ mod tests;
 pub(crate) use basis::Family;
 pub(crate) use design::{Design, Scorer, ScorerBuffers};
 pub(crate) use pair_list::PairList;
+pub(crate) use ridge::RidgeFit;
 pub(crate) use threshold_tasks::{Answer, ThresholdTasks};
 pub(crate) use utility::{UtilityFit, fit_utilities};

@@ -68,7 +68,7 @@ proptest! {
 
         let mut unused = point.clone();
         let fast = fit.loss(0.3, &point, &mut unused) - design.penalize(0.3, &point, &mut unused);
-        let (scorer, mut buffers, mut literal) = (design.into_scorer(&point).unwrap(), ScorerBuffers::default(), 0.0);
+        let (scorer, mut buffers, mut literal) = (design.scorer(&point).unwrap(), ScorerBuffers::default(), 0.0);
         for row in rows {
             let utilities = scorer.outputs(training.points.row(row), &mut buffers);
             for (winner, loser) in training.observations.row(row).pairs() {

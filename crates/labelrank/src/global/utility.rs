@@ -44,7 +44,7 @@ pub(crate) fn fit_utilities(
         UtilityFit::new(&design, training, &memory::collect(0..training.n_rows())?, seed)?;
     fit.improve(penalty, runtime)?;
     let coefficients = fit.coefficients;
-    design.into_scorer(&coefficients)
+    design.scorer(&coefficients)
 }
 
 /// A fit on some rows of a design, which can go on from one penalty to the next.

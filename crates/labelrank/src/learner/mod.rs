@@ -7,6 +7,7 @@ mod forest;
 mod nearest;
 mod ordinal;
 mod pairwise;
+mod score;
 mod utilities;
 
 mod list;
@@ -19,6 +20,7 @@ pub(crate) use self::constant::standings;
 pub use self::list::Method;
 pub(crate) use self::local::{Local, LocalBuffers};
 pub(crate) use self::nearest::{nearest_aggregation, weighted_hits};
+pub(crate) use self::score::{CostModel, FromOrder, ScoreLearner};
 use crate::data::{Matrix, Observations};
 use crate::evidence::{Evidence, Need};
 use crate::neighborhood::Neighbor;
@@ -116,6 +118,15 @@ pub(crate) trait Fitted: Send + Sync + UnwindSafe + RefUnwindSafe {
         None
     }
 
+    fn keeps_rows(&self) -> bool {
+        self.rows().is_some()
+    }
+
+    /// Which of the model's training rows one of its [rows](Self::rows) is.
+    fn training_row(&self, row: usize) -> usize {
+        row
+    }
+
     /// The scores of those [rows](Self::rows), if it learned them. NaN was not observed.
     fn scores(&self) -> Option<&Matrix> {
         None
@@ -185,7 +196,10 @@ fn given_or<'a, T>(given: &'a Option<T>, grid: &'a [T]) -> &'a [T] {
 
 /// The names and values of the settings that the method uses.
 pub fn settings(options: &Options) -> Vec<(&'static str, String)> {
-    let names = options.method.learner().map_or_else(Vec::new, |learner| learner.settings(options));
+    let names = match options.score_learner() {
+        Some(learner) => learner.settings(),
+        None => options.method.learner().map_or_else(Vec::new, |it| it.settings(options)),
+    };
     let values = serde_json::json!(options);
     let text =
         |name: &str| values[name].as_str().map_or_else(|| values[name].to_string(), str::to_owned);

@@ -76,7 +76,7 @@ impl Learner for Ordinal {
                 }
             }
         }
-        let log_odds = design.into_scorer(&coefficients)?;
+        let log_odds = design.scorer(&coefficients)?;
         let mut buffers = ScorerBuffers::default();
         let slope = tasks.calibrate(training, |point| {
             Ok(probabilities(&log_odds, point, &mut buffers).to_vec())

@@ -60,7 +60,7 @@ impl Learner for PairClassifiers {
             let fitted = logistic::fit(&design, training, &examples, penalty, runtime);
             fitted.map(|fitted| output.copy_from_slice(&fitted))
         })?;
-        Ok(Box::new(PairLogOdds(design.into_scorer(&coefficients)?)))
+        Ok(Box::new(PairLogOdds(design.scorer(&coefficients)?)))
     }
 
     fn read(&self, reader: &mut Reader, sizes: Sizes) -> Result<Box<dyn Fitted>> {

@@ -12,7 +12,7 @@ use crate::{Options, Result, Runtime};
 
 /// From strong to weak, so that each fit starts near its answer.
 const PENALTIES: [f64; 11] = [1e3, 200.0, 50.0, 15.0, 5.0, 1.5, 0.5, 0.1, 0.02, 0.004, 0.001];
-const GAMMAS: [f64; 3] = [0.3, 1.2, 4.0];
+pub(super) const GAMMAS: [f64; 3] = [0.3, 1.2, 4.0];
 /// For a training set too small to tune on.
 const DEFAULT_GAMMA: f64 = 0.4;
 /// `auto` offers no additive model on wider points.
@@ -32,7 +32,7 @@ struct UtilityScorer(Scorer);
 const TAG: u8 = 2;
 
 impl Utilities {
-    fn family(&self, options: &Options, n_rows: usize) -> Family {
+    pub fn family(&self, options: &Options, n_rows: usize) -> Family {
         match self {
             Self::Linear => Family::Linear,
             Self::Additive => Family::Additive,

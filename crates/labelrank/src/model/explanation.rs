@@ -176,8 +176,8 @@ impl Model {
         let name_chain =
             |chain: &Vec<Vec<usize>>| chain.iter().map(|class| self.name_all(class)).collect();
         let named = neighbors.into_iter().map(|(neighbor, distance)| TrainingRow {
-            row: self.source_rows[neighbor.row] as usize,
-            id: self.ids.get(neighbor.row).cloned(),
+            row: self.source_rows[fitted.training_row(neighbor.row)] as usize,
+            id: self.ids.get(fitted.training_row(neighbor.row)).cloned(),
             weight: neighbor.weight,
             distance,
             ranking: chains(rows.row(neighbor.row)).iter().map(name_chain).collect(),

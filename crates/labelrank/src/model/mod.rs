@@ -20,7 +20,7 @@ use crate::learner::settings;
 use crate::notice::Notice;
 use crate::ranker::{Member, Ranker};
 use crate::terms::{Flags, Wording};
-use crate::training::{Prepared, prepare};
+use crate::training::{Prepared, prepare_for};
 use crate::{Error, Method, Objective, Options, Result, Runtime, memory, tuning};
 
 /// A fitted label ranker, with its feature encoding and label names.
@@ -47,12 +47,12 @@ pub fn model_notices(model: &Model) -> Vec<Notice> {
 }
 
 impl Model {
-    /// Learns from the rows that state a preference, tuning the settings that `options` leaves open.
+    /// Learns from the rows that are [usable](Dataset::is_usable_for), tuning the settings that `options` leaves open.
     pub fn fit(data: &Dataset, options: &Options, runtime: &Runtime) -> Result<Self> {
         options.check()?;
         runtime.install(|| {
             let rows = memory::collect(0..data.n_rows())?;
-            let prepared = prepare(data, data.observations(), rows, options.scale)?;
+            let prepared = prepare_for(data, data.observations(), None, rows, options)?;
             Self::train(data, prepared, options, runtime)
         })
     }
@@ -132,17 +132,17 @@ impl Model {
 
     /// Which scores are the good ones, if it learned scores.
     pub fn direction(&self) -> Option<Direction> {
-        None
+        self.ranker.scoring.as_ref().map(|scoring| scoring.scale.direction)
     }
 
     /// The cutoff of the run times that it learned, if they had one.
     pub fn cutoff(&self) -> Option<f64> {
-        None
+        self.ranker.scoring.as_ref()?.scale.cutoff
     }
 
     /// Whether it learned costs.
     pub fn has_costs(&self) -> bool {
-        false
+        self.ranker.scoring.as_ref().is_some_and(|scoring| scoring.costs.is_some())
     }
 
     /// Its calibration, if it was fitted with [`Options::confidence`].
@@ -156,7 +156,8 @@ impl Model {
     }
 
     pub(crate) fn typed_notices(&self) -> Vec<Notice> {
-        let is_blind = self.columns().is_empty() && self.options.method != Method::Constant;
+        let is_blind = self.columns().is_empty()
+            && !matches!(self.options.method, Method::Constant | Method::ConstantScore);
         let mut used = self.members.iter().flat_map(|member| settings(&member.options));
         let neighbors =
             self.options.neighbors.filter(|_| used.any(|(name, _)| name == "neighbors"));

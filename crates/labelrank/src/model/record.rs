@@ -4,7 +4,7 @@ use super::{DecisionBasis, Model};
 use crate::confidence::Calibration;
 use crate::encoding::Encoding;
 use crate::learner::Sizes;
-use crate::ranker::{Member, Ranker};
+use crate::ranker::{Member, Ranker, Scoring};
 use crate::stored::{List, Reader, Record, intact, v1};
 use crate::{Result, memory};
 
@@ -26,8 +26,9 @@ impl Model {
 
     /// The records of the body, in order.
     pub(super) fn body(&self) -> Result<Vec<Box<dyn Record + '_>>> {
-        let Ranker { n_labels, members } = &self.ranker;
+        let Ranker { n_labels, members, scoring } = &self.ranker;
         let mut records: Vec<Box<dyn Record>> = vec![Box::new((*n_labels, members.len() as u32))];
+        records.extend(scoring.as_ref().map(Scoring::record).transpose()?);
         for (weight, fitted) in members {
             records.push(Box::new(*weight));
             records.push(fitted.record()?);
@@ -87,9 +88,10 @@ fn read_ranker(body: &mut Reader, members: &[Member], sizes: Sizes) -> Result<Ra
             && (total - 1.0).abs() < 1e-9,
         "members",
     )?;
+    let scoring = Scoring::read(body, members, sizes)?;
     let members = members.iter().map(|member| {
         intact(body.read::<f64>()? == member.weight, "members")?;
-        Ok((member.weight, member.learner()?.read(body, sizes)?))
+        Ok((member.weight, member.read(body, sizes, scoring.as_ref())?))
     });
-    Ok(Ranker { n_labels, members: members.collect::<Result<_>>()? })
+    Ok(Ranker { n_labels, members: members.collect::<Result<_>>()?, scoring })
 }

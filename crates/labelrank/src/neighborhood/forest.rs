@@ -7,6 +7,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::Neighbor;
+use super::quantiles::Quantiles;
 use super::tree::{GrowthInputs, LANES, Node, Thresholds, Tree};
 use crate::data::Matrix;
 use crate::random::{Purpose, sample, stream};
@@ -39,21 +40,63 @@ impl Forest {
         seed: u64,
         runtime: &Runtime,
     ) -> Result<Self> {
-        let (n_rows, width) = (training.n_rows(), training.width());
-        let mut columns = memory::with_capacity(n_rows * width)?;
-        columns.extend(
-            (0..width).flat_map(|axis| training.points.rows().map(move |point| point[axis])),
-        );
-
         let has_counts = training.observations.has_gaps() && training.n_labels() <= MAX_PAIR_LABELS;
         let inputs = GrowthInputs {
-            coordinates: &Matrix::new(n_rows, columns),
+            coordinates: &coordinates(training)?,
             targets: &targets(training, has_counts, seed)?,
             has_counts,
             weights: training.weights.as_deref(),
             leaf_size,
-            candidates: (1.5 * (width as f64).sqrt()).ceil() as usize,
+            candidates: (1.5 * (training.width() as f64).sqrt()).ceil() as usize,
         };
+        Self::grow_from(&inputs, n_trees, seed, runtime)
+    }
+
+    /// Trees that split on any targets of about unit variance, and on the features' ranks, which
+    /// frees them from long tails. Runs in the caller's thread pool.
+    pub fn regress(
+        training: &Training,
+        targets: &Matrix<f32>,
+        n_trees: usize,
+        leaf_size: usize,
+        seed: u64,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let mut ranks = coordinates(training)?;
+        let axes = ranks.values_mut().par_chunks_mut(training.n_rows()).map(Quantiles::rank);
+        let axes = axes.collect::<Result<Vec<_>>>()?;
+        let mut weighted =
+            Matrix::try_zeros(targets.height(), targets.width().next_multiple_of(LANES))?;
+        for (row, (cells, targets)) in weighted.rows_mut().zip(targets.rows()).enumerate() {
+            cells
+                .iter_mut()
+                .zip(targets)
+                .for_each(|(cell, x)| *cell = x * training.weight(row) as f32);
+        }
+        let inputs = GrowthInputs {
+            coordinates: &ranks,
+            targets: &weighted,
+            has_counts: false,
+            weights: training.weights.as_deref(),
+            leaf_size,
+            candidates: (3.0 * (training.width() as f64).sqrt()).ceil() as usize,
+        };
+        let mut forest = Self::grow_from(&inputs, n_trees, seed, runtime)?;
+        forest.trees.par_iter_mut().for_each(|tree| {
+            for node in tree.nodes.iter_mut().filter(|node| node.left != 0) {
+                node.threshold = axes[node.axis as usize].threshold(node.threshold);
+            }
+        });
+        Ok(forest)
+    }
+
+    fn grow_from(
+        inputs: &GrowthInputs,
+        n_trees: usize,
+        seed: u64,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let n_rows = inputs.targets.height();
         // A row takes up to two nodes in a growing vector, and sampling may list every row.
         let tree_bytes = n_rows.min(MAX_TREE_ROWS) * 5 * size_of::<Node>() + 4 * n_rows;
         let done = AtomicUsize::new(0);
@@ -64,7 +107,7 @@ impl Forest {
             let rows = sample(&mut random, n_rows, MAX_TREE_ROWS).into_iter().map(|row| row as u32);
             let thresholds =
                 if index % 2 == 0 { Thresholds::BetweenRows } else { Thresholds::AcrossRange };
-            let tree = Tree::grow(&inputs, rows.collect(), thresholds, random);
+            let tree = Tree::grow(inputs, rows.collect(), thresholds, random);
             runtime.report("growing trees", done.fetch_add(1, Ordering::Relaxed) + 1, n_trees);
             Ok(tree)
         });
@@ -136,6 +179,15 @@ impl Forest {
     pub(super) fn is_intact(&self, n_rows: usize, width: usize) -> bool {
         !self.trees.is_empty() && self.trees.iter().all(|tree| tree.is_intact(n_rows, width))
     }
+}
+
+/// The points, with one row for each coordinate.
+fn coordinates(training: &Training) -> Result<Matrix> {
+    let (n_rows, width) = (training.n_rows(), training.width());
+    let mut columns = memory::with_capacity(n_rows * width)?;
+    columns
+        .extend((0..width).flat_map(|axis| training.points.rows().map(move |point| point[axis])));
+    Ok(Matrix::new(n_rows, columns))
 }
 
 /// +1, -1 or 0 for each pair of labels; with many labels, each label's net wins, added with a

@@ -35,6 +35,19 @@ impl<T: BorshSerialize> Record for T {
     }
 }
 
+/// Records, one after another.
+pub(crate) struct Sequence<'a>(pub Vec<Box<dyn Record + 'a>>);
+
+impl Record for Sequence<'_> {
+    fn n_bytes(&self) -> io::Result<usize> {
+        self.0.iter().map(|record| record.n_bytes()).sum()
+    }
+
+    fn write(&self, writer: &mut BufWriter<dyn Write + '_>) -> io::Result<()> {
+        self.0.iter().try_for_each(|record| record.write(writer))
+    }
+}
+
 /// The bytes of a model's body that are still to be read.
 pub(crate) struct Reader<'a>(pub &'a [u8]);
 

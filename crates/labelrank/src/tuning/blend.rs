@@ -39,7 +39,7 @@ pub(super) fn weights(validation: &Validation, candidates: &[Candidate]) -> Vec<
 }
 
 /// Minimizes `w' products w` by moving weight between two members at a time.
-fn minimize_on_simplex(products: &[Vec<f64>]) -> Vec<f64> {
+pub(super) fn minimize_on_simplex(products: &[Vec<f64>]) -> Vec<f64> {
     let count = products.len();
     let mut weights = vec![1.0 / count as f64; count];
     for (a, b) in (0..SWEEPS).flat_map(|_| (0..count).flat_map(|a| (0..a).map(move |b| (a, b)))) {

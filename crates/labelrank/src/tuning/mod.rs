@@ -1,7 +1,9 @@
-//! Choosing the settings that the user left open, from the training rows and their pairs alone.
+//! Choosing the settings that the user left open, from the training rows alone.
 
 mod auto;
 mod blend;
+mod score_blend;
+mod scores;
 
 use crate::ranker::Member;
 use crate::training::Training;
@@ -14,6 +16,9 @@ pub(crate) fn tune(
     runtime: &Runtime,
 ) -> Result<Vec<Member>> {
     let options = Options { confidence: None, ..options.clone() };
+    if training.outcomes.is_some() {
+        return scores::tune(training, options, runtime);
+    }
     let Some(learner) = options.method.learner() else {
         return auto::choose(training, &options, runtime);
     };

@@ -1,6 +1,10 @@
 //! The scores and costs of training rows, for the learners of outcomes.
 
+use std::sync::{Arc, OnceLock};
+
+use super::{ScoreScale, ScoreTable};
 use crate::data::{Costs, Dataset, Direction, Matrix, Scores, par10};
+use crate::training::Training;
 use crate::{Error, Result};
 
 /// Invariant: every row has at least one score.
@@ -8,10 +12,13 @@ use crate::{Error, Result};
 pub(crate) struct Measured {
     /// NaN where a label was not observed. A label that failed has PAR10, or else the worst score
     /// of the table.
-    pub scores: Matrix,
+    pub scores: Arc<Matrix>,
     pub direction: Direction,
     pub cutoff: Option<f64>,
     pub costs: Option<Costs>,
+    pub scale: ScoreScale,
+    /// Made when a learner first asks, and shared by all. `None` if memory ran out.
+    table: OnceLock<Option<Arc<ScoreTable>>>,
 }
 
 /// Whether a cell of the data set, by row and label, was deleted.
@@ -52,14 +59,41 @@ impl Measured {
                 return Err(Error::Data("no row that has a score has a cost".into()));
             }
         }
-        Ok(Self { scores, direction, cutoff, costs })
+        Ok(Self::of(scores, direction, cutoff, costs))
     }
 
+    pub fn of(
+        scores: Matrix,
+        direction: Direction,
+        cutoff: Option<f64>,
+        costs: Option<Costs>,
+    ) -> Self {
+        let scale = ScoreScale::new(&scores, direction, cutoff);
+        Self { scores: Arc::new(scores), direction, cutoff, costs, scale, table: OnceLock::new() }
+    }
+
+    /// The rows keep the scale of the whole.
     pub fn select(&self, rows: &[usize]) -> Result<Self> {
         Ok(Self {
-            scores: self.scores.try_select(rows)?,
+            scores: Arc::new(self.scores.try_select(rows)?),
             costs: self.costs.as_ref().map(|costs| costs.select(rows)).transpose()?,
+            table: OnceLock::new(),
             ..*self
         })
+    }
+}
+
+impl Training {
+    pub fn measured(&self) -> Result<&Measured> {
+        self.outcomes
+            .as_ref()
+            .ok_or_else(|| Error::Data("there are no scores to learn from".into()))
+    }
+
+    /// The scores with their holes filled. That takes no other thread, so waiting for it is safe.
+    pub fn score_table(&self, seed: u64) -> Result<Arc<ScoreTable>> {
+        let Measured { scores, scale, table, .. } = self.measured()?;
+        let make = || ScoreTable::new(scores, *scale, self.weights.as_deref(), seed).ok();
+        table.get_or_init(|| make().map(Arc::new)).clone().ok_or(Error::OutOfMemory)
     }
 }

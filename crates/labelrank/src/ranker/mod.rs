@@ -1,12 +1,16 @@
 //! From encoded points to evidence: one fitted method, or a weighted blend of several.
 
+mod scoring;
+
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub(crate) use self::scoring::Scoring;
 use crate::data::Matrix;
 use crate::decision::Decoder;
 use crate::evidence::{Evidence, Need, RankBy};
-use crate::learner::{Fitted, Learner, Predictor};
+use crate::learner::{Fitted, FromOrder, Learner, Predictor, Sizes};
+use crate::stored::Reader;
 use crate::training::Training;
 use crate::{Error, Options, Result, Runtime, memory};
 
@@ -19,7 +23,7 @@ pub(crate) const SLAB_BYTES: usize = 64 << 20;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Member {
-    /// Its share of the blended pairwise probabilities.
+    /// Its share of the blended pairwise probabilities, and of the expected scores.
     pub weight: f64,
     /// Its method, with every tuned setting filled in.
     pub options: Options,
@@ -30,12 +34,40 @@ impl Member {
         let learner = self.options.method.learner();
         learner.ok_or_else(|| Error::option("method", "of a member cannot be auto"))
     }
+
+    pub(crate) fn learns_scores(&self) -> bool {
+        self.options.score_learner().is_some()
+    }
+
+    fn fit(&self, training: &Training, runtime: &Runtime) -> Result<Box<dyn Fitted>> {
+        match (self.options.score_learner(), &training.outcomes) {
+            (Some(learner), _) => learner.fit(training, &self.options, runtime),
+            (None, Some(_)) => FromOrder::fit(self.learner()?, training, &self.options, runtime),
+            (None, None) => self.learner()?.fit(training, &self.options, runtime),
+        }
+    }
+
+    /// Runs in the caller's thread pool.
+    pub(crate) fn read(
+        &self,
+        reader: &mut Reader,
+        sizes: Sizes,
+        scoring: Option<&Scoring>,
+    ) -> Result<Box<dyn Fitted>> {
+        match (self.options.score_learner(), scoring) {
+            (Some(learner), Some(scoring)) => learner.read(reader, sizes, scoring.scale),
+            (None, Some(scoring)) => FromOrder::read(self.learner()?, reader, sizes, scoring.scale),
+            (_, None) => self.learner()?.read(reader, sizes),
+        }
+    }
 }
 
 pub(crate) struct Ranker {
     pub n_labels: usize,
     /// With their weights, which are positive and sum to 1.
     pub members: Vec<(f64, Box<dyn Fitted>)>,
+    /// If it learned scores.
+    pub scoring: Option<Scoring>,
 }
 
 /// How a caller turns each query's evidence into items of its result.
@@ -50,21 +82,23 @@ pub(crate) struct Reading<'a, T> {
 impl Ranker {
     /// Fits members whose settings are all tuned. Runs in the caller's thread pool.
     pub fn fit(training: &Training, members: &[Member], runtime: &Runtime) -> Result<Self> {
-        let fit = |member: &Member| {
-            Ok((member.weight, member.learner()?.fit(training, &member.options, runtime)?))
-        };
+        let fit = |member: &Member| Ok((member.weight, member.fit(training, runtime)?));
         Ok(Self {
             n_labels: training.n_labels(),
+            scoring: Scoring::fit(training, members, runtime)?,
             members: members.par_iter().map(fit).collect::<Result<_>>()?,
         })
     }
 
     pub fn keeps_rows(&self) -> bool {
-        self.members.iter().any(|(_, fitted)| fitted.rows().is_some())
+        self.members.iter().any(|(_, fitted)| fitted.keeps_rows())
     }
 
     /// A blend gives the weighted mean of its members' pairwise probabilities.
     fn predictor(&self) -> Predictor<'_> {
+        if let Some(scoring) = &self.scoring {
+            return scoring.predictor(&self.members);
+        }
         if let [(_, fitted)] = self.members.as_slice() {
             return fitted.predictor();
         }
@@ -93,7 +127,11 @@ impl Ranker {
     pub fn working_bytes(&self, n_queries: usize) -> usize {
         let n_blended = if self.members.len() > 1 { n_queries * self.n_labels.pow(2) } else { 0 };
         let own = self.members.iter().map(|(_, fitted)| fitted.working_bytes(n_queries));
-        Evidence::working_bytes(self.n_labels) + size_of::<f64>() * n_blended + own.sum::<usize>()
+        let scoring = self.scoring.as_ref().map(|it| it.working_bytes(n_queries, self.n_labels));
+        Evidence::working_bytes(self.n_labels)
+            + scoring.unwrap_or(0)
+            + size_of::<f64>() * n_blended
+            + own.sum::<usize>()
     }
 
     /// Reads block after block on one thread, with the same buffers.

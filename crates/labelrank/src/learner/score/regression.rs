@@ -1,0 +1,234 @@
+//! `linear`, `additive` and `kernel` on scores: ridge regression in each basis, whose residuals
+//! give the draws.
+
+use rayon::prelude::*;
+
+use super::mean::column_means;
+use super::{ScoreLearner, conclude};
+use crate::data::Matrix;
+use crate::evidence::{Need, sigmoid};
+use crate::global::{Design, RidgeFit, Scorer, ScorerBuffers};
+use crate::learner::utilities::{GAMMAS, Utilities};
+use crate::learner::{
+    DEFAULT_PENALTY, Fitted, Learner, Predictor, Sizes, given_or, query_by_query,
+};
+use crate::outcome::{
+    Draws, IMPUTED_WEIGHT, ScoreCandidate, ScoreScale, ScoreTable, ScoreValidation,
+};
+use crate::random::{Purpose, sample, stream};
+use crate::stored::{Reader, Record};
+use crate::training::Training;
+use crate::{Options, Result, Runtime, memory};
+
+/// From strong to weak, so that each fit starts near its answer.
+const PENALTIES: [f64; 11] = [3e4, 5e3, 1e3, 300.0, 100.0, 30.0, 10.0, 3.0, 1.0, 0.2, 0.02];
+const RESIDUALS: usize = 128;
+/// The basis values of a fit; more rows than that are sampled.
+const MAX_CELLS: usize = 50_000_000;
+const MIN_ROWS: usize = 2_000;
+/// The share of an expected score that is squeezed into the range instead of cut to it, so that
+/// labels beyond one end keep their order.
+const SQUEEZED: f64 = 1e-6;
+
+pub(super) struct Regression(pub Utilities);
+
+struct Regressed {
+    scale: ScoreScale,
+    /// One output for each label. It and the residuals are on the modeled scale.
+    scorer: Scorer,
+    residuals: Draws,
+}
+
+/// The record is a `v1::Scorer` and the residuals.
+const TAG: u8 = 18;
+
+/// A regression of each label's difference from its row's level, and then of that level. Apart,
+/// the level's noise stays out of the differences, whichever cells were observed.
+struct Problem<'a> {
+    training: &'a Training,
+    table: std::sync::Arc<ScoreTable>,
+    fit: RidgeFit,
+    centers: Vec<f64>,
+    unit: f64,
+}
+
+impl<'a> Problem<'a> {
+    fn new(
+        training: &'a Training,
+        basis: &Utilities,
+        options: &Options,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let (table, n_labels) = (training.score_table(options.seed)?, training.n_labels());
+        let (scale, n_rows) = (table.scale, training.n_rows());
+        let mut values = Matrix::try_zeros(n_rows, n_labels)?;
+        let cells = values.values_mut().iter_mut().zip(table.means().values());
+        cells.for_each(|(value, &score)| *value = scale.forward(score));
+        let centers = column_means(&values, |row| training.weight(row));
+        let unit = (scale.forward(scale.high) - scale.forward(scale.low)).max(f64::MIN_POSITIVE);
+
+        let mut targets = Matrix::try_zeros(n_rows, n_labels + 1)?;
+        let mut weights = Matrix::try_zeros(n_rows, n_labels + 1)?;
+        for row in 0..n_rows {
+            let centered = values.row(row).iter().zip(&centers).map(|(x, mean)| (x - mean) / unit);
+            let level = centered.clone().sum::<f64>() / n_labels as f64;
+            let outputs = centered.map(|value| value - level).chain([level]);
+            targets.row_mut(row).iter_mut().zip(outputs).for_each(|(target, x)| *target = x as f32);
+            let shares = table
+                .observed
+                .row(row)
+                .iter()
+                .map(|it| if it.is_nan() { IMPUTED_WEIGHT } else { 1.0 });
+            let cells = weights.row_mut(row).iter_mut().zip(shares.chain([1.0]));
+            cells.for_each(|(weight, share)| *weight = (share * training.weight(row)) as f32);
+        }
+        let design = Design::new(&training.points, basis.family(options, n_rows), runtime)?;
+        Ok(Self { training, table, fit: RidgeFit::new(design, targets, weights)?, centers, unit })
+    }
+
+    fn solve(&mut self, penalty: f64, runtime: &Runtime) -> Result<Regressed> {
+        self.fit.improve(penalty, runtime)?;
+        let (fit, width, n_labels) = (&self.fit, self.fit.design.width(), self.centers.len());
+        let coefficients = memory::collect((0..n_labels * width).map(|cell| {
+            let (label, column) = (cell / width, cell % width);
+            let center = if column + 1 == width { self.centers[label] } else { 0.0 };
+            center
+                + self.unit * (fit.coefficient(label, column) + fit.coefficient(n_labels, column))
+        }))?;
+        let (scorer, scale) = (fit.design.scorer(&coefficients)?, self.table.scale);
+
+        // A row's own residual is smaller than a new row's by the factor of generalized
+        // cross-validation.
+        let leverage = fit.degrees_of_freedom(penalty) / self.training.n_rows() as f64;
+        let (factor, mut buffers) = ((1.0 - leverage).max(0.3).recip(), ScorerBuffers::default());
+        let residuals = Draws::new(self.training, &self.table, RESIDUALS, |row, scores| {
+            let cells =
+                scores.iter_mut().zip(scorer.outputs(self.training.points.row(row), &mut buffers));
+            cells.for_each(|(score, fitted)| *score = factor * (scale.forward(*score) - *fitted));
+        })?;
+        Ok(Regressed { scale, scorer, residuals })
+    }
+}
+
+impl Regression {
+    fn search_penalty(
+        &self,
+        validation: &ScoreValidation,
+        options: &Options,
+        runtime: &Runtime,
+    ) -> Result<ScoreCandidate> {
+        let mut problems =
+            validation.per_fold(|rows| Problem::new(rows, &self.0, options, runtime))?;
+        // A kernel's values have far less variance than the features.
+        let grid = if self.0 == Utilities::Kernel { &PENALTIES[4..] } else { &PENALTIES };
+        validation.descend(given_or(&options.penalty, grid), |&penalty| {
+            let fits = problems.par_iter_mut().map(|problem| problem.solve(penalty, runtime));
+            let (fits, options) =
+                (fits.collect::<Result<Vec<_>>>()?, options.clone().penalty(penalty));
+            validation.candidate(options, ScorerBuffers::default, |buffers, fold, point, scores| {
+                fits[fold].expect(fits[fold].scorer.outputs(point, buffers), scores)
+            })
+        })
+    }
+}
+
+impl ScoreLearner for Regression {
+    fn settings(&self) -> Vec<&'static str> {
+        self.0.settings(&Options::default())
+    }
+
+    fn complete(&self, training: &Training, options: Options) -> Options {
+        self.0.complete(training, options)
+    }
+
+    fn search(
+        &self,
+        validation: &ScoreValidation,
+        options: &Options,
+        runtime: &Runtime,
+    ) -> Result<ScoreCandidate> {
+        if self.0 != Utilities::Kernel {
+            return self.search_penalty(validation, options, runtime);
+        }
+        validation.descend(given_or(&options.gamma, &GAMMAS), |&gamma| {
+            self.search_penalty(validation, &options.clone().gamma(gamma), runtime)
+        })
+    }
+
+    fn fit(
+        &self,
+        training: &Training,
+        options: &Options,
+        runtime: &Runtime,
+    ) -> Result<Box<dyn Fitted>> {
+        let size = self.0.family(options, training.n_rows()).size(training.width());
+        let most = (MAX_CELLS / (size + training.n_labels())).max(MIN_ROWS);
+        training.require_row_lists(1)?;
+        let rows =
+            sample(&mut stream(options.seed, Purpose::Landmarks, 1), training.n_rows(), most);
+        let sampled =
+            (rows.len() < training.n_rows()).then(|| training.select(&rows)).transpose()?;
+        let mut problem =
+            Problem::new(sampled.as_ref().unwrap_or(training), &self.0, options, runtime)?;
+        Ok(Box::new(problem.solve(options.penalty.unwrap_or(DEFAULT_PENALTY), runtime)?))
+    }
+
+    fn read(
+        &self,
+        reader: &mut Reader,
+        sizes: Sizes,
+        scale: ScoreScale,
+    ) -> Result<Box<dyn Fitted>> {
+        reader.expect_tag(TAG)?;
+        let scorer = Scorer::from_record(reader.read()?, sizes.width, sizes.n_labels)?;
+        let residuals = Draws::from_record(reader.read()?, sizes.n_labels)?;
+        Ok(Box::new(Regressed { scale, scorer, residuals }))
+    }
+}
+
+impl Regressed {
+    /// On a logarithmic scale the mean is that of the draws (Duan's smearing estimate).
+    fn expect(&self, outputs: &[f64], scores: &mut [f64]) {
+        let scale = &self.scale;
+        for (label, (score, &output)) in scores.iter_mut().zip(outputs).enumerate() {
+            let residuals = self.residuals.values.rows().zip(&self.residuals.weights);
+            let cut = match scale.is_logarithmic() {
+                true => {
+                    residuals.map(|(row, weight)| weight * scale.outcome(output + row[label])).sum()
+                }
+                false => scale.bound(output),
+            };
+            let (low, high) = (scale.forward(scale.low), scale.forward(scale.high));
+            let squeezed = scale.back(low + (high - low) * sigmoid((output - low) / (high - low)));
+            *score = scale.bound(cut + SQUEEZED * (squeezed - cut));
+        }
+    }
+}
+
+impl Fitted for Regressed {
+    fn predictor(&self) -> Predictor<'_> {
+        let mut buffers = ScorerBuffers::default();
+        query_by_query(move |query, need, evidence| {
+            let (outputs, outcomes) =
+                (self.scorer.outputs(query, &mut buffers), &mut evidence.outcomes);
+            outcomes.start(outputs.iter().copied());
+            self.expect(outputs, &mut outcomes.scores);
+            if need != Need::Ranks {
+                let cells = self.residuals.values.values().iter().zip(outputs.iter().cycle());
+                outcomes
+                    .draws
+                    .extend(cells.map(|(residual, output)| self.scale.outcome(output + residual)));
+                outcomes.weights.extend_from_slice(&self.residuals.weights);
+            }
+            conclude(evidence, need, &self.scale, self.residuals.weights.len() as f64);
+        })
+    }
+
+    fn working_bytes(&self, _: usize) -> usize {
+        self.scorer.working_bytes()
+    }
+
+    fn record(&self) -> Result<Box<dyn Record + '_>> {
+        Ok(Box::new((TAG, self.scorer.to_record(), self.residuals.to_record())))
+    }
+}
