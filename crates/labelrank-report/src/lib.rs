@@ -30,7 +30,7 @@ use labelrank::evaluation::Report;
 
 use crate::chart::{Intervals, Lines};
 use crate::lineup::Lineup;
-use crate::section::{Coverage, Data, Ranks, Setup, Table};
+use crate::section::{Coverage, Data, Decisions, Ranks, Setup, Table};
 
 /// Renders `report` as a page that needs no network, script or other file.
 ///
@@ -46,6 +46,8 @@ pub fn html(report: &Report, title: &str, command: Option<&str>) -> String {
         command,
         conclusion: report.conclusion.split_at(colon),
         comparisons: section::comparisons(&lineup),
+        decisions: Decisions::new(&lineup),
+        scores: section::scores(&lineup),
         deletion: section::deletion(&lineup),
         ranks: Ranks::new(&lineup),
         picks: section::picks(&lineup),
@@ -79,6 +81,8 @@ struct Page<'a> {
     conclusion: (&'a str, &'a str),
     lineup: &'a Lineup<'a>,
     comparisons: Vec<Intervals>,
+    decisions: Option<Decisions>,
+    scores: Vec<Lines>,
     deletion: Option<Lines>,
     ranks: Ranks,
     picks: Vec<Lines>,

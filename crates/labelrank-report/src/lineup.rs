@@ -72,7 +72,10 @@ impl<'a> Lineup<'a> {
 
     /// The measure with digits that suit all of its values in the report.
     pub fn measure(&self, measure: Measure) -> ShownMeasure {
-        let means = self.report.results.iter().filter_map(|result| result.metric_of(measure));
+        let means = self.report.results.iter().flat_map(|result| {
+            let decided = result.decisions.iter().filter_map(|it| it.metric_of(measure));
+            decided.chain(result.metric_of(measure))
+        });
         let largest = means.map(|metric| metric.mean.abs()).fold(0.0, f64::max);
         ShownMeasure::new(measure, largest)
     }

@@ -30,17 +30,33 @@ pub struct Lines {
     lines: Vec<Line>,
 }
 
+type Heading = (&'static str, &'static str);
+
 impl Lines {
     /// The vertical axis holds the points, their intervals and zero.
     pub fn new(
-        (title, caption): (&'static str, &'static str),
+        heading: Heading,
+        x: (&'static str, Axis),
+        format: Format,
+        lines: Vec<Line>,
+    ) -> Self {
+        let y = Axis::spanning(heights(&lines).chain([0.0]), format);
+        Self { y, ..Self::zoomed(heading, x, format, lines) }
+    }
+
+    /// For values whose zero means nothing: the vertical axis holds only the points and intervals.
+    pub fn zoomed(
+        (title, caption): Heading,
         (x_title, x): (&'static str, Axis),
         format: Format,
         lines: Vec<Line>,
     ) -> Self {
-        let points = lines.iter().flat_map(|line| &line.points);
-        let ends = points.flat_map(|point| point.interval.into_iter().flatten().chain([point.y]));
-        let y = Axis::spanning(ends.chain([0.0]), format);
+        let y = Axis::spanning(heights(&lines), format);
         Self { title, caption, x_title, x, y, format, lines }
     }
+}
+
+fn heights(lines: &[Line]) -> impl Iterator<Item = f64> {
+    let points = lines.iter().flat_map(|line| &line.points);
+    points.flat_map(|point| point.interval.into_iter().flatten().chain([point.y]))
 }

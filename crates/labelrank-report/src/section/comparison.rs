@@ -57,7 +57,7 @@ pub(super) fn mean(metric: &Metric, measure: &ShownMeasure) -> Figure {
     Figure { text, detail: measure.interval(metric), verdict: None }
 }
 
-fn difference(difference: &Difference, measure: &ShownMeasure) -> Figure {
+pub(super) fn difference(difference: &Difference, measure: &ShownMeasure) -> Figure {
     // Points, since a percentage would read as a relative change.
     let signed = |value| measure.format.signed(value).replace('%', "");
     let is_same = difference.interval == Some([0.0, 0.0]);

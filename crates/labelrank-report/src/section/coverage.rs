@@ -1,4 +1,4 @@
-//! How often shortlists and rank intervals held the truth.
+//! How often shortlists and intervals held the truth.
 
 use labelrank::evaluation::Measure;
 
@@ -15,7 +15,7 @@ struct Promise {
     columns: &'static [&'static str],
 }
 
-const PROMISES: [Promise; 2] = [
+const PROMISES: [Promise; 3] = [
     Promise {
         title: "Shortlists",
         caption: "How often the shortlist held a truly best label, and its mean size.",
@@ -29,6 +29,13 @@ const PROMISES: [Promise; 2] = [
         coverage: Measure::IntervalCoverage,
         size: Measure::IntervalWidth,
         columns: &["Method", "Coverage", "Width in ranks"],
+    },
+    Promise {
+        title: "Score intervals",
+        caption: "How often a label's interval held its true score, and its mean width.",
+        coverage: Measure::ScoreCoverage,
+        size: Measure::ScoreIntervalWidth,
+        columns: &["Method", "Coverage", "Width"],
     },
 ];
 
@@ -47,7 +54,9 @@ impl Coverage {
         let first = levels.next()?;
         let level = levels.all(|level| level == first).then_some(first);
         let (mut charts, mut unchecked) = (Vec::new(), Vec::new());
-        for promise in PROMISES {
+        let expects_scores = lineup.entries.iter().any(|it| !it.main().score_bands.is_empty());
+        let is_made = |it: &Promise| expects_scores || it.coverage != Measure::ScoreCoverage;
+        for promise in PROMISES.into_iter().filter(is_made) {
             let (coverage, size) = (lineup.measure(promise.coverage), lineup.measure(promise.size));
             let row = |entry: &Entry| {
                 let size = mean(entry.main().metric_of(promise.size)?, &size);

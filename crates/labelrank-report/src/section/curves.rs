@@ -28,7 +28,7 @@ pub fn picks(lineup: &Lineup) -> Vec<Lines> {
         let point = |(picks, &y): (u32, &f64)| Point { x: f64::from(picks), y, interval: None };
         let lines =
             lines(lineup, |entry| (1..).zip(curve(&entry.main().curves)).map(point).collect());
-        let most = lines.iter().map(|line| line.points.len()).max().filter(|&most| most > 0)?;
+        let most = lines.iter().map(|line| line.points.len()).max()?;
         let format = lineup.measure(measure).format;
         Some(Lines::new(heading, ("Labels picked", Axis::counting(most)), format, lines))
     };
@@ -41,11 +41,12 @@ pub fn picks(lineup: &Lineup) -> Vec<Lines> {
     charts.into_iter().flatten().collect()
 }
 
-fn lines(lineup: &Lineup, points: impl Fn(&Entry) -> Vec<Point>) -> Vec<Line> {
+/// A line for each entry that has points.
+pub(super) fn lines(lineup: &Lineup, points: impl Fn(&Entry) -> Vec<Point>) -> Vec<Line> {
     let line = |entry: &Entry| Line {
         name: entry.name.clone(),
         style: entry.style,
         points: points(entry),
     };
-    lineup.entries.iter().map(line).collect()
+    lineup.entries.iter().map(line).filter(|line| !line.points.is_empty()).collect()
 }

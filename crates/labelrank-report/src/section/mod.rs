@@ -2,6 +2,9 @@
 
 mod comparison;
 
+mod decisions;
+mod scores;
+
 mod curves;
 mod ranks;
 
@@ -17,7 +20,9 @@ pub use self::comparison::comparisons;
 pub use self::coverage::Coverage;
 pub use self::curves::{deletion, picks};
 pub use self::data::Data;
+pub use self::decisions::Decisions;
 pub use self::importance::importance;
 pub use self::measures::{Table, measures};
 pub use self::ranks::Ranks;
+pub use self::scores::scores;
 pub use self::setup::Setup;

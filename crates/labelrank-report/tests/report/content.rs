@@ -4,7 +4,7 @@ use labelrank::evaluation::{DropMode, Evaluation, Folds, Report};
 use labelrank::{Method, Options, Runtime};
 use labelrank_report::html;
 
-use crate::support::{Sample, lwd};
+use crate::support::{Sample, decisions_report, lwd};
 
 /// The words of a section without their markup; `None` if the page has no such section.
 fn section(report: &Report, id: &str) -> Option<String> {
@@ -30,7 +30,7 @@ fn tau(report: &Report, result: usize) -> String {
 #[test]
 fn what_was_not_computed_has_no_section() {
     let report = Sample::new(4).report(Evaluation::new([lwd()]));
-    for id in ["missing", "coverage", "importance"] {
+    for id in ["decisions", "scores", "missing", "coverage", "importance"] {
         assert_eq!(section(&report, id), None);
     }
     assert!(!section(&report, "picks").unwrap().contains("Regret"));
@@ -54,6 +54,23 @@ fn with_scores_regret_leads_and_less_of_it_is_better() {
     assert!(regret.contains("Regret of the first pick") && regret.contains("better −"), "{regret}");
     assert_says(&report, "picks", "constant-score");
     assert_says(&report, "measures", "Mean score of 3 picks&nbsp; ↓");
+}
+
+#[test]
+fn each_decision_stands_beside_its_own_baseline() {
+    let report = decisions_report(5);
+    let cost = |result: usize| {
+        let cost = report.results[result].decisions[3].metric("mean_cost").unwrap();
+        let [low, high] = cost.interval.unwrap();
+        format!("{:.3} {low:.3} to {high:.3}", cost.mean)
+    };
+    assert_says(&report, "decisions", &format!("Mean cost {} {}", cost(0), cost(3)));
+    assert_says(&report, "decisions", "Portfolio of 2 against the best fixed portfolio");
+    assert_says(&report, "decisions", "Score against cost");
+    assert_says(&report, "decisions", "Regret against tries");
+    assert!(!section(&report, "decisions").unwrap().contains("lwd"));
+    assert_says(&report, "scores", "linear as expected");
+    assert_says(&report, "coverage", "Score intervals");
 }
 
 #[test]

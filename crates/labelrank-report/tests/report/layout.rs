@@ -6,7 +6,7 @@ use labelrank_report::html;
 use serde_json::json;
 
 use crate::browser::open;
-use crate::support::{Sample, lwd, names};
+use crate::support::{Sample, decisions_report, lwd, names};
 
 #[test]
 fn a_full_report_opens_with_its_conclusion_and_keeps_names_as_text() {
@@ -56,6 +56,15 @@ fn many_methods_and_a_hundred_long_names_stay_legible() {
 
     assert_eq!(found["labels"], json!(sample.labels));
     assert_eq!(found["faults"], json!([]));
+}
+
+#[test]
+fn decisions_stay_legible_with_few_labels_and_many() {
+    for n_labels in [3, 60] {
+        let page = html(&decisions_report(n_labels), "decisions", None);
+        let Some(found) = open(&format!("decisions-{n_labels}"), &page) else { return };
+        assert_eq!(found["faults"], json!([]));
+    }
 }
 
 #[test]

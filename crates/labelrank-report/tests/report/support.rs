@@ -1,9 +1,9 @@
 //! Synthetic data, and reports on it.
 
-use labelrank::evaluation::{Evaluation, Report};
+use labelrank::evaluation::{Evaluation, Folds, Report};
 use labelrank::{
-    Column, ColumnKind, Dataset, Direction, Features, Labels, Method, Options, Runtime, Scores,
-    Unranked,
+    Column, ColumnKind, Costs, Dataset, Direction, Features, Labels, Method, Objective, Options,
+    Runtime, Scores, Unranked,
 };
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -25,6 +25,17 @@ pub fn names(stem: &str, count: usize) -> Vec<String> {
 
 pub fn lwd() -> Options {
     Options::new(Method::Lwd).neighbors(5)
+}
+
+/// Portfolios, tries and costs, for a method that expects scores.
+pub fn decisions_report(n_labels: usize) -> Report {
+    let prices = (1..=n_labels).map(|label| label as f64 / n_labels as f64).collect();
+    let data = Sample { score_unit: Some(100.0), ..Sample::new(n_labels) }.dataset();
+    let data = data.with_costs(Costs::fixed(prices).unwrap()).unwrap();
+    let linear = Options::new(Method::Linear).objective(Objective::Score).confidence(0.9);
+    let plan = Evaluation::new([linear, lwd()]).folds(Folds::Random(2));
+    let plan = plan.cost_weights([0.0, 50.0, 500.0]).budgets([0.4]).portfolios([2]).tries([3]);
+    plan.cross_validate(&data, &Runtime::new()).unwrap()
 }
 
 impl Sample {

@@ -19,6 +19,8 @@ mod schedule;
 mod score_interval;
 
 #[cfg(test)]
+mod outcome_tests;
+#[cfg(test)]
 mod tests;
 
 pub(crate) use budget::{BudgetRecord, BudgetTable, CostedRow};

@@ -1,7 +1,9 @@
 //! The library as its users see it.
 
 mod confidence;
+mod decisions;
 mod evaluation;
+mod evaluation_decisions;
 mod explanation;
 mod features;
 mod learning;
