@@ -1,5 +1,6 @@
 //! The command line. Flags that only one subcommand has stand with that subcommand.
 
+mod decision;
 mod method;
 mod table;
 mod values;
@@ -8,11 +9,12 @@ use std::ffi::OsString;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+pub use decision::{DecisionArgs, DecisionListArgs};
 use labelrank::Runtime;
 use labelrank::internal::{Flags, Terms};
 pub use method::{MethodArgs, unused_flags};
 pub use table::{QueryArgs, TableArgs};
-pub use values::{Names, choice};
+pub use values::{Names, choice, distinct};
 
 use crate::commands::{Completions, Consensus, Evaluate, Explain, Fit, Inspect, Predict, Score};
 

@@ -11,9 +11,8 @@ use super::{Names, choice};
 use crate::{files, terminal};
 
 /// Not `--labels`, which a user may well mean as `--only`.
-const TRAINING_FLAGS: [&str; 14] = [
+const TRAINING_FLAGS: [&str; 13] = [
     "ranks",
-    "scores",
     "order",
     "unranked",
     "group",
@@ -55,6 +54,9 @@ pub struct QueryArgs {
     for_training: Vec<String>,
     #[arg(long, hide = true)]
     lower_is_better: bool,
+    // Also for results so far, if the model does not remember their column.
+    #[arg(long, hide = true)]
+    scores: Vec<Names>,
 }
 
 #[derive(Args)]
@@ -213,15 +215,23 @@ impl TableArgs {
 }
 
 impl QueryArgs {
-    pub fn open(&self, path: &Path, model: &Model) -> Result<Queries> {
-        if self.lower_is_better || !self.for_training.is_empty() {
+    /// Opens the cases, and joins the results that were `observed` so far to them.
+    pub fn open(&self, path: &Path, model: &Model, observed: Option<&Path>) -> Result<Queries> {
+        let has_idle_scores = observed.is_none() && !self.scores.is_empty();
+        if self.lower_is_better || has_idle_scores || !self.for_training.is_empty() {
             terminal::notices([
                 "a prediction needs no target, and the model has its features, so the flags that \
                  describe training data are not used",
             ]);
         }
-        let options = common_options(&self.cases, &self.file);
-        Ok(Queries::open(path, model.columns(), &files::conventions(model)?, &options)?)
+        let mut options = common_options(&self.cases, &self.file);
+        let mut queries =
+            Queries::open(path, model.columns(), &files::conventions(model)?, &options)?;
+        if let Some(observed) = observed {
+            options.scores = Names::flatten(&self.scores);
+            queries.observe(observed, model, &options)?;
+        }
+        Ok(queries)
     }
 
     pub fn features(&self) -> Option<&Path> {

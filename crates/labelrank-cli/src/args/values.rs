@@ -45,3 +45,9 @@ impl<T: FromStr<Err: Display>> FromStr for Tunable<T> {
         value.map(Self).map_err(|error| format!("expected auto or a number ({error})"))
     }
 }
+
+/// The values of a list, each once.
+pub fn distinct<T: Copy + PartialEq>(items: &[T]) -> Vec<T> {
+    let firsts = items.iter().enumerate().filter(|&(at, item)| !items[..at].contains(item));
+    firsts.map(|(_, &item)| item).collect()
+}

@@ -42,7 +42,7 @@ pub struct Explain {
 impl Explain {
     pub fn run(self, runtime: &Runtime) -> Result<()> {
         let model = files::load_model(&self.model, runtime)?;
-        let mut queries = self.table.open(&self.data, &model)?;
+        let mut queries = self.table.open(&self.data, &model, None)?;
         let batch = self.seek(&mut queries, BATCH_CELLS / (model.columns().len() + 1))?;
         terminal::notices(queries.notices());
         let last = batch.features.n_rows() - 1;

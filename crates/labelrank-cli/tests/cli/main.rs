@@ -1,5 +1,6 @@
 //! The command from end to end, on the project's own example.
 
+mod decisions;
 mod evaluate;
 mod failures;
 mod predict;

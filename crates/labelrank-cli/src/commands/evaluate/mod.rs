@@ -14,7 +14,7 @@ use labelrank::evaluation::{DropMode, Evaluation, Folds};
 use labelrank::{Method, Runtime};
 use labelrank_io::internal::read_test;
 
-use crate::args::{MethodArgs, TableArgs, choice};
+use crate::args::{DecisionListArgs, MethodArgs, TableArgs, choice, distinct};
 use crate::files::{self, Output};
 use crate::terminal::{self, with_progress};
 
@@ -25,7 +25,8 @@ Examples:
   labelrank evaluate survey.csv
   labelrank evaluate data.csv --method lwd,pl --folds 10 --repeats 5 --drop 0,0.3,0.6 --seed 1
   labelrank evaluate yields.csv --id substrate --label-column condition --scores yield \\
-      --folds loo --top 1,3";
+      --folds loo --top 1,3 --portfolio 3 --tries 3
+  labelrank evaluate SAT11-HAND --feature-steps default --schedule";
 
 /// Find out how well methods rank cases that they have not seen
 #[derive(Args)]
@@ -68,6 +69,8 @@ pub struct Evaluate {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    decisions: DecisionListArgs,
     #[command(flatten)]
     table: TableArgs,
     #[command(flatten)]
@@ -149,7 +152,7 @@ impl Evaluate {
             distinct(&self.method).into_iter().map(|method| self.settings.options(method));
         let options = options.collect::<Result<Vec<_>>>()?;
         let seed = options[0].seed;
-        let mut plan = Evaluation::new(options)
+        let mut plan = (self.decisions.add_to(Evaluation::new(options)))
             .repeats(self.repeats)
             .drop(distinct(&self.drop))
             .drop_mode(self.drop_mode)
@@ -173,9 +176,4 @@ fn title(data: &Path) -> String {
 fn command_line(words: &[OsString]) -> Option<String> {
     let words = words.iter().skip(1).map(|word| word.to_str()).collect::<Option<Vec<&str>>>()?;
     shlex::try_join(["labelrank"].into_iter().chain(words)).ok()
-}
-
-fn distinct<T: Copy + PartialEq>(items: &[T]) -> Vec<T> {
-    let firsts = items.iter().enumerate().filter(|&(at, item)| !items[..at].contains(item));
-    firsts.map(|(_, &item)| item).collect()
 }

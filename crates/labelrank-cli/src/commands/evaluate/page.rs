@@ -1,6 +1,8 @@
 //! An evaluation's results for the terminal.
 
-use labelrank::evaluation::{DataSummary, DropMode, Folds, MethodResult, Report};
+use labelrank::evaluation::{
+    DataSummary, DecisionResult, DropMode, Folds, MethodResult, Metric, Report,
+};
 
 use crate::commands::describe;
 use crate::terminal::{Page, Table, counted, measures};
@@ -37,6 +39,13 @@ pub fn of(report: &Report) -> Page {
         page.table(means(results));
         if results.iter().any(|result| !result.is_baseline) {
             page.titled("Differences from the better baseline", differences(results));
+        }
+        for baseline in results.iter().filter(|result| result.is_baseline) {
+            for fixed in &baseline.decisions {
+                let kind = fixed.decision;
+                let title = format!("{}, beside the {}", kind.title(), kind.baseline_title());
+                page.titled(&title, decision(fixed, results));
+            }
         }
         for result in results.iter().filter(|result| !result.importance.is_empty()) {
             let title =
@@ -103,6 +112,25 @@ fn differences(results: &[MethodResult]) -> Table {
             let Some(difference) = &metric.difference else { continue };
             let [mean, interval] = measures::difference(metric.measure, difference);
             table.row([&result.method, &metric.name, &difference.baseline, &mean, &interval]);
+        }
+    }
+    table
+}
+
+/// How each method did with the decision whose baseline is `fixed`.
+fn decision(fixed: &DecisionResult, results: &[MethodResult]) -> Table {
+    let header = ["method", "measure", "value", "baseline", "difference", "95% interval"];
+    let mut table = Table::new(header).numbers(2..);
+    let has_rivals = results.iter().any(|it| !it.is_baseline && !it.decisions.is_empty());
+    for result in results.iter().filter(|result| !(result.is_baseline && has_rivals)) {
+        let own = result.decisions.iter().filter(|own| own.decision == fixed.decision);
+        for metric in own.flat_map(|own| &own.metrics) {
+            let value = |metric: &Metric| measures::value(metric.measure, metric.mean);
+            let baseline = fixed.metric(&metric.name).map(value).unwrap_or_default();
+            let difference = metric.difference.as_ref();
+            let difference = difference.map(|found| measures::difference(metric.measure, found));
+            let [mean, interval] = difference.unwrap_or_default();
+            table.row([&result.method, &metric.name, &value(metric), &baseline, &mean, &interval]);
         }
     }
     table

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use labelrank::Prediction;
+use labelrank::{Advice, Prediction, Run};
 use labelrank_io::Queries;
 use serde_json::{Map, Value, json};
 
@@ -14,10 +14,11 @@ pub fn write(job: &Job, queries: &mut Queries, mut output: impl Write) -> Result
     let mut n_rows = 0;
     while let Some(batch) = job.next_batch(queries, job.model.labels().count().pow(2))? {
         let predictions = job.model.predict_details(&batch.features, job.runtime)?;
+        let advice = job.advice(&batch)?;
         for (row, prediction) in predictions.iter().enumerate() {
             output.write_all(if n_rows == 0 { b"[\n" } else { b",\n" })?;
             let id = batch.ids.as_ref().map(|ids| ids[row].as_str());
-            serde_json::to_writer(&mut output, &case(job, id, prediction))?;
+            serde_json::to_writer(&mut output, &case(job, id, prediction, advice.get(row)))?;
             n_rows += 1;
         }
     }
@@ -25,10 +26,15 @@ pub fn write(job: &Job, queries: &mut Queries, mut output: impl Write) -> Result
     Ok(n_rows)
 }
 
-fn case(job: &Job, id: Option<&str>, prediction: &Prediction) -> Map<String, Value> {
+fn case(
+    job: &Job,
+    id: Option<&str>,
+    prediction: &Prediction,
+    advice: Option<&Advice>,
+) -> Map<String, Value> {
     let name = |label: usize| job.model.labels().names()[label].as_str();
     let names = |labels: &[usize]| labels.iter().map(|&label| name(label)).collect::<Value>();
-    let order = job.order(&prediction.ranks);
+    let order = job.order(advice.map_or(&prediction.ranks, |advice| &advice.ranks));
     let ranks = order.iter().zip(1..).map(|(&label, rank): (_, u16)| (name(label), rank));
     let chances = |winner: usize| {
         let others = job.shown.iter().filter(|&&loser| loser != winner);
@@ -39,6 +45,7 @@ fn case(job: &Job, id: Option<&str>, prediction: &Prediction) -> Map<String, Val
 
     let mut fields = Vec::from_iter(id.map(|id| ("id", json!(id))));
     fields.extend([("order", names(&order)), ("ranks", ranks.collect())]);
+    fields.extend(advice.into_iter().flat_map(|advice| outcomes(job, advice)));
     if let Some(confidence) = prediction.confidence.as_ref().filter(|_| job.has_confidence) {
         let intervals = confidence.intervals.iter().enumerate();
         let intervals =
@@ -51,4 +58,21 @@ fn case(job: &Job, id: Option<&str>, prediction: &Prediction) -> Map<String, Val
     fields
         .push(("pairwise", job.shown.iter().map(|&label| (name(label), chances(label))).collect()));
     fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+}
+
+fn outcomes(job: &Job, advice: &Advice) -> impl Iterator<Item = (&'static str, Value)> {
+    let name = |label: usize| job.model.labels().names()[label].as_str();
+    let by_label = |value: &dyn Fn(usize) -> Value| -> Value {
+        job.shown.iter().map(|&label| (name(label), value(label))).collect()
+    };
+    let run = |run: &Run| json!({"label": name(run.label), "seconds": run.seconds});
+    let Advice { scores, costs, score_intervals, portfolio, schedule, .. } = advice;
+    let fields = [
+        ("portfolio", portfolio.as_ref().map(|all| all.iter().map(|&label| name(label)).collect())),
+        ("schedule", schedule.as_ref().map(|runs| runs.iter().map(run).collect())),
+        ("scores", Some(by_label(&|label| json!(scores[label])))),
+        ("score_intervals", score_intervals.as_ref().map(|all| by_label(&|at| json!(all[at])))),
+        ("costs", costs.as_ref().map(|costs| by_label(&|label| json!(costs[label])))),
+    ];
+    fields.into_iter().filter_map(|(key, value)| Some((key, value?)))
 }

@@ -9,13 +9,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use labelrank::internal::picks_notice;
-use labelrank::{Calibration, Labels, Model, Ranks, Runtime};
-use labelrank_io::internal::{RankingFormat, TableWriter, find_labels};
+use labelrank::{Advice, Calibration, Decision, Labels, Model, Ranks, Runtime};
+use labelrank_io::internal::{TableWriter, find_labels};
 use labelrank_io::{Batch, Queries};
 
-use crate::args::{Names, QueryArgs};
+use crate::args::{DecisionArgs, Names, QueryArgs};
 use crate::files::{self, Output};
-use crate::terminal::{self, with_progress};
+use crate::terminal::{self, amount, with_progress};
 
 /// A batch holds about this many numbers, in its features and its results together.
 const BATCH_CELLS: usize = 1 << 21;
@@ -26,7 +26,9 @@ Columns are matched by name, and extra ones are ignored. The model remembers the
 
 Examples:
   labelrank predict model.lrk new.csv --top 3
-  labelrank predict model.lrk new.csv --only Rock,Jazz --format ranks -o ranks.csv";
+  labelrank predict model.lrk new.csv --only Rock,Jazz --format ranks -o ranks.csv
+  labelrank predict model.lrk new.csv --observed results.csv --top 1
+  labelrank predict model.lrk prompts.csv --budget 0.3 --top 1";
 
 /// Rank the labels for new cases
 #[derive(Args)]
@@ -42,7 +44,7 @@ pub struct Predict {
     /// The form of the table
     #[arg(long, default_value = "ranking")]
     format: Format,
-    /// Write JSON, with the order, the ranks and pairwise probabilities
+    /// Write JSON, with the order, the ranks, any expected scores and pairwise probabilities
     #[arg(long, conflicts_with = "format")]
     json: bool,
     /// Give only the K best labels
@@ -52,15 +54,19 @@ pub struct Predict {
     #[arg(long, value_name = "NAMES")]
     only: Vec<Names>,
     #[command(flatten)]
+    decisions: DecisionArgs,
+    #[command(flatten)]
     table: QueryArgs,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Format {
     /// A ranking column, such as Pop>Rock>Jazz
     Ranking,
     /// A column of ranks for each label
     Ranks,
+    /// A column of expected scores for each label
+    Scores,
 }
 
 /// One run: what to ask of the model, and which part of its answers to give.
@@ -72,16 +78,28 @@ struct Job<'a> {
     top: usize,
     /// Shortlists and intervals are calibrated among all labels, and hold for no subset.
     has_confidence: bool,
+    decision: &'a Decision,
+    /// Whether the output needs more than the model's own ranking.
+    needs_advice: bool,
 }
 
 impl Predict {
     pub fn run(self, runtime: &Runtime) -> Result<()> {
         let inputs = [&*self.model, &self.data].into_iter().chain(self.table.features());
-        files::check_destination(&self.output, inputs)?;
+        let observed = self.decisions.observed.as_deref();
+        files::check_destination(&self.output, inputs.chain(observed))?;
+        ensure!(
+            observed != Some(&self.data) || self.data.as_os_str() != "-",
+            "standard input can hold the cases or --observed, but not both"
+        );
         let model = files::load_model(&self.model, runtime)?;
         let shown = shown_labels(model.labels(), &Names::flatten(&self.only))?;
         let has_all = shown.len() == model.labels().count();
-        match model.calibration() {
+        let decision = &self.decision(&model, &shown)?;
+        let shows_scores =
+            self.format == Format::Scores || self.json && model.direction().is_some();
+        let needs_advice = shows_scores || self.decisions.is_given();
+        match model.calibration().filter(|_| self.format != Format::Scores) {
             Some(_) if !has_all => terminal::notices([
                 "shortlists and rank intervals hold among all labels, so --only leaves them out",
             ]),
@@ -92,26 +110,23 @@ impl Predict {
 
         terminal::notices(self.top.and_then(|top| picks_notice(&[top.get()], shown.len())));
 
-        let mut queries = self.table.open(&self.data, &model)?;
+        let mut queries = self.table.open(&self.data, &model, observed)?;
         let mut output = Output::create(&self.output)?;
         let mut write = |runtime: &Runtime| {
             let top = self.top.map_or(usize::MAX, NonZeroUsize::get);
             let has_confidence = has_all && model.calibration().is_some();
-            let job = Job { model: &model, runtime, shown: shown.clone(), top, has_confidence };
+            let (model, shown) = (&model, shown.clone());
+            let job = Job { model, runtime, shown, top, has_confidence, decision, needs_advice };
             if self.json {
                 return json::write(&job, &mut queries, &mut output);
             }
-            let format = match self.format {
-                Format::Ranking => RankingFormat::Ranking,
-                Format::Ranks => RankingFormat::Ranks,
-            };
             let writer = match self.output.extension() {
                 Some(ending) if ending.eq_ignore_ascii_case("parquet") => {
                     TableWriter::parquet(&mut output)
                 }
                 _ => TableWriter::new(&mut output),
             };
-            table::write(&job, format, &mut queries, writer)
+            table::write(&job, self.format, &mut queries, writer)
         };
         // A bar would get in the way of rows on the terminal.
         let n_rows = if self.output.as_os_str() == "-" {
@@ -123,6 +138,27 @@ impl Predict {
         terminal::notices(queries.notices());
         terminal::notices((n_rows == 0).then_some("the table has a header but no rows"));
         Ok(())
+    }
+
+    /// The decision among the labels `shown`, checked against the model.
+    fn decision(&self, model: &Model, shown: &[usize]) -> Result<Decision> {
+        let mut decision = self.decisions.decision();
+        if shown.len() < model.labels().count() {
+            decision = decision.only(shown);
+        }
+        if self.decisions.is_given() {
+            model.check_decision(&decision, self.decisions.observed.is_some())?;
+        }
+        ensure!(
+            self.format != Format::Scores || model.direction().is_some(),
+            "--format scores needs a model that learned scores; fit it with --scores and \
+             --objective score"
+        );
+        if let Some(budget) = self.decisions.budget {
+            let weight = amount(model.cost_weight(&decision)?);
+            terminal::notices([format!("--budget {budget} gives a cost weight of {weight}")]);
+        }
+        Ok(decision)
     }
 }
 
@@ -140,6 +176,15 @@ impl Job<'_> {
     /// The next cases, few enough for results of `result_cells` numbers each.
     fn next_batch(&self, queries: &mut Queries, result_cells: usize) -> Result<Option<Batch>> {
         Ok(queries.next_batch(BATCH_CELLS / (self.model.columns().len() + result_cells))?)
+    }
+
+    /// The decision for each case; none at all if the output needs none.
+    fn advice(&self, batch: &Batch) -> Result<Vec<Advice>> {
+        if !self.needs_advice {
+            return Ok(Vec::new());
+        }
+        let observed = batch.observed.as_ref();
+        Ok(self.model.decide(&batch.features, self.decision, observed, self.runtime)?)
     }
 
     /// The leading labels among those shown, best first.

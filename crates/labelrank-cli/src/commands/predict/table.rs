@@ -1,62 +1,171 @@
 //! Predictions as CSV or Parquet.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use anyhow::Result;
-use labelrank::Confidence;
+use labelrank::{Advice, Confidence, Ranks};
 use labelrank_io::internal::{RankingFormat, TableWriter};
-use labelrank_io::{Queries, format_order};
+use labelrank_io::{Batch, Queries, format_order};
 
-use super::Job;
+use super::{Format, Job};
 
 /// Returns the number of rows written.
 pub fn write(
     job: &Job,
-    format: RankingFormat,
+    format: Format,
     queries: &mut Queries,
-    mut writer: TableWriter<impl Write>,
+    writer: TableWriter<impl Write>,
 ) -> Result<usize> {
-    let labels = job.model.labels();
+    let n_labels = job.model.labels().count();
+    let mut sheet = Sheet { job, format, writer };
     // A fault in a small table then leaves no header behind.
-    let mut next = job.next_batch(queries, labels.count())?;
-    queries.id_columns().into_iter().try_for_each(|name| writer.cell(name))?;
-    writer.ranking_header(format, labels, &job.shown)?;
-    if job.has_confidence {
-        writer.cell("shortlist")?;
-        for name in labels.names() {
-            writer.rank_header(&format!("best_rank_{name}"))?;
-            writer.rank_header(&format!("worst_rank_{name}"))?;
-        }
-    }
-    writer.end_row()?;
-
+    let mut next = job.next_batch(queries, n_labels)?;
+    sheet.header(queries)?;
     let mut n_rows = 0;
     while let Some(batch) = next {
-        let mut write_row = |row: usize, ranks: &_, confidence: Option<&Confidence>| {
-            if let Some(ids) = &batch.ids {
-                queries.id_cells(&ids[row]).iter().try_for_each(|cell| writer.cell(cell))?;
-            }
-            writer.ranking(format, labels, &job.shown, &job.order(ranks))?;
-            if let Some(confidence) = confidence {
-                writer.cell(&format_order(labels, &confidence.shortlist))?;
-                let mut ends =
-                    confidence.intervals.iter().flat_map(|ranks| [ranks.start(), ranks.end()]);
-                ends.try_for_each(|&rank| writer.rank(rank))?;
-            }
-            writer.end_row()
-        };
-        if job.has_confidence {
-            let (all, confidence) = job.model.predict_confidence(&batch.features, job.runtime)?;
-            (0..all.n_rows())
-                .try_for_each(|row| write_row(row, &all.ranks(row), Some(&confidence[row])))?;
-        } else {
-            let all = job.model.predict(&batch.features, job.runtime)?;
-            (0..all.n_rows()).try_for_each(|row| write_row(row, &all.ranks(row), None))?;
-        }
-        writer.flush()?;
+        sheet.batch(queries, &batch)?;
         n_rows += batch.features.n_rows();
-        next = job.next_batch(queries, labels.count())?;
+        next = job.next_batch(queries, n_labels)?;
     }
-    writer.finish()?;
+    sheet.writer.finish()?;
     Ok(n_rows)
+}
+
+struct Sheet<'a, W: Write> {
+    job: &'a Job<'a>,
+    format: Format,
+    writer: TableWriter<W>,
+}
+
+impl<W: Write> Sheet<'_, W> {
+    /// `None` if the columns hold scores.
+    fn ranking_format(&self) -> Option<RankingFormat> {
+        match self.format {
+            Format::Ranking => Some(RankingFormat::Ranking),
+            Format::Ranks => Some(RankingFormat::Ranks),
+            Format::Scores => None,
+        }
+    }
+
+    fn has_shortlist(&self) -> bool {
+        self.job.has_confidence && self.format != Format::Scores
+    }
+
+    /// What stands before a label's name in the columns of scores, for each of [`numbers`].
+    fn number_prefixes(&self) -> [Option<&'static str>; 4] {
+        let decision = &self.job.decision;
+        let has_costs = decision.cost_weight.or(decision.budget).is_some();
+        let has_intervals = self.job.model.calibration().is_some();
+        [
+            Some(""),
+            has_costs.then_some("cost_"),
+            has_intervals.then_some("low_score_"),
+            has_intervals.then_some("high_score_"),
+        ]
+    }
+
+    fn header(&mut self, queries: &Queries) -> io::Result<()> {
+        let Job { model, shown, decision, .. } = self.job;
+        let names = model.labels().names();
+        queries.id_columns().into_iter().try_for_each(|name| self.writer.cell(name))?;
+        if let Some(format) = self.ranking_format() {
+            self.writer.ranking_header(format, model.labels(), shown)?;
+        } else {
+            for prefix in self.number_prefixes().into_iter().flatten() {
+                for &label in shown {
+                    self.writer.number_header(&format!("{prefix}{}", names[label]))?;
+                }
+            }
+        }
+        if decision.portfolio.is_some() {
+            self.writer.cell("portfolio")?;
+        }
+        if decision.schedule {
+            self.writer.cell("schedule")?;
+            self.writer.cell("seconds")?;
+        }
+        if self.has_shortlist() {
+            self.writer.cell("shortlist")?;
+            for name in names {
+                self.writer.rank_header(&format!("best_rank_{name}"))?;
+                self.writer.rank_header(&format!("worst_rank_{name}"))?;
+            }
+        }
+        self.writer.end_row()
+    }
+
+    fn batch(&mut self, queries: &Queries, batch: &Batch) -> Result<()> {
+        let Job { model, runtime, .. } = self.job;
+        let advice = self.job.advice(batch)?;
+        let (rankings, confidence) = if self.has_shortlist() {
+            let (rankings, confidence) = model.predict_confidence(&batch.features, runtime)?;
+            (Some(rankings), confidence)
+        } else {
+            let rankings = advice.is_empty().then(|| model.predict(&batch.features, runtime));
+            (rankings.transpose()?, Vec::new())
+        };
+        for row in 0..batch.features.n_rows() {
+            if let Some(ids) = &batch.ids {
+                queries.id_cells(&ids[row]).iter().try_for_each(|cell| self.writer.cell(cell))?;
+            }
+            if let Some(advice) = advice.get(row) {
+                self.advice(advice)?;
+            } else if let Some(rankings) = &rankings {
+                self.ranking(&rankings.ranks(row))?;
+            }
+            confidence.get(row).into_iter().try_for_each(|row| self.confidence(row))?;
+            self.writer.end_row()?;
+        }
+        Ok(self.writer.flush()?)
+    }
+
+    fn ranking(&mut self, ranks: &Ranks) -> io::Result<()> {
+        let Some(format) = self.ranking_format() else { return Ok(()) };
+        let job = self.job;
+        self.writer.ranking(format, job.model.labels(), &job.shown, &job.order(ranks))
+    }
+
+    fn advice(&mut self, advice: &Advice) -> io::Result<()> {
+        let labels = self.job.model.labels();
+        match self.format {
+            Format::Scores => self.scores(advice)?,
+            _ => self.ranking(&advice.ranks)?,
+        }
+        if let Some(portfolio) = &advice.portfolio {
+            self.writer.cell(&format_order(labels, portfolio))?;
+        }
+        if let Some(runs) = &advice.schedule {
+            let order = Vec::from_iter(runs.iter().map(|run| run.label));
+            let seconds = Vec::from_iter(runs.iter().map(|run| run.seconds.to_string()));
+            self.writer.cell(&format_order(labels, &order))?;
+            self.writer.cell(&seconds.join(" "))?;
+        }
+        Ok(())
+    }
+
+    /// As with ranks, a label past `--top` has empty cells.
+    fn scores(&mut self, advice: &Advice) -> io::Result<()> {
+        let mut is_given = vec![false; advice.scores.len()];
+        self.job.order(&advice.ranks).into_iter().for_each(|label| is_given[label] = true);
+        let prefixes = self.number_prefixes();
+        for kind in (0..prefixes.len()).filter(|&kind| prefixes[kind].is_some()) {
+            for &label in &self.job.shown {
+                self.writer.number(numbers(advice, label)[kind].filter(|_| is_given[label]))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn confidence(&mut self, confidence: &Confidence) -> io::Result<()> {
+        self.writer.cell(&format_order(self.job.model.labels(), &confidence.shortlist))?;
+        let mut ends = confidence.intervals.iter().flat_map(|ranks| [ranks.start(), ranks.end()]);
+        ends.try_for_each(|&rank| self.writer.rank(rank))
+    }
+}
+
+/// A label's expected score, its expected cost, and the ends of its interval.
+fn numbers(advice: &Advice, label: usize) -> [Option<f64>; 4] {
+    let cost = advice.costs.as_ref().map(|costs| costs[label]);
+    let end = |end: usize| advice.score_intervals.as_ref().map(|all| all[label][end]);
+    [Some(advice.scores[label]), cost, end(0), end(1)]
 }
