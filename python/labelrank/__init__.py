@@ -15,11 +15,13 @@ from ._native import VERSION
 
 if TYPE_CHECKING:
     from . import datasets, metrics
+    from ._advice import Advice
     from ._consensus import Consensus, consensus
     from ._estimators import (
         AdditiveRanker,
         AutoRanker,
         ConstantRanker,
+        ConstantScoreRanker,
         ForestRanker,
         KernelRanker,
         LinearRanker,
@@ -40,10 +42,12 @@ if TYPE_CHECKING:
 __version__ = VERSION
 __all__ = [
     "AdditiveRanker",
+    "Advice",
     "AutoRanker",
     "Confidence",
     "Consensus",
     "ConstantRanker",
+    "ConstantScoreRanker",
     "ForestRanker",
     "KernelRanker",
     "LWDRanker",
@@ -71,6 +75,7 @@ _MODULES = (
     "_targets",
     "_table",
     "_consensus",
+    "_advice",
     "_ranker",
     "_estimators",
     "_labelwise",

@@ -20,6 +20,10 @@ class Dataset(NamedTuple):
     weights: Floats | None
     groups: Array | None
     ids: list[str] | None
+    cutoff: float | None
+    costs: Floats | None
+    fixed_costs: Floats | None
+    feature_seconds: Floats | None
 
 
 def to_dataset(
@@ -30,6 +34,7 @@ def to_dataset(
     ids: ColumnLike | None = None,
 ) -> Dataset:
     """The library checks that all parts have the same number of rows."""
+    are_fixed = targets.costs is not None and targets.costs.ndim == 1
     return Dataset(
         features or Features([], np.empty((len(targets), 0))),
         targets._rows,
@@ -38,6 +43,10 @@ def to_dataset(
         None if sample_weight is None else to_weights(sample_weight),
         None if groups is None else to_codes("groups", groups),
         None if ids is None else list(map(str, _to_vector("ids", ids).tolist())),
+        targets.cutoff,
+        None if are_fixed else targets.costs,
+        targets.costs if are_fixed else None,
+        targets.feature_seconds,
     )
 
 

@@ -17,7 +17,7 @@ class AutoRanker(Ranker, method="auto"):
     ----------
     distance : {"euclidean", "manhattan", "cosine"}, default="euclidean"
         What makes a training row near, for the member that uses nearest neighbors.
-    scale, confidence, random_state, n_jobs
+    objective, scale, confidence, random_state, n_jobs
         See `Ranker`.
 
     Examples
@@ -56,7 +56,7 @@ class LWDRanker(_NeighborsRanker, method="lwd"):
         The cost of putting a label outside its interval of possible ranks.
     tie_break : {"evidence", "label-order"}, default="evidence"
         The choice among assignments of equal loss.
-    scale, confidence, random_state, n_jobs
+    objective, scale, confidence, random_state, n_jobs
         See `Ranker`.
 
     Examples
@@ -106,7 +106,7 @@ class ForestRanker(Ranker, method="forest"):
         How those rows become a ranking.
     loss, tie_break
         As in `LWDRanker`, for ``aggregate="interval"``.
-    scale, confidence, random_state, n_jobs
+    objective, scale, confidence, random_state, n_jobs
         See `Ranker`.
     """
 
@@ -129,7 +129,7 @@ class LinearRanker(_PenalizedRanker, method="linear"):
     ----------
     penalty : float or "auto", default="auto"
         The strength of the L2 penalty.
-    scale, confidence, random_state, n_jobs
+    objective, scale, confidence, random_state, n_jobs
         See `Ranker`.
     """
 
@@ -160,7 +160,7 @@ class KernelRanker(_PenalizedRanker, method="kernel"):
         The kernel's sharpness, in units of one over the features' total variance.
     components : int or "auto", default="auto"
         The number of training rows that serve as the kernel's landmarks.
-    scale, confidence, random_state, n_jobs
+    objective, scale, confidence, random_state, n_jobs
         See `Ranker`.
     """
 
@@ -182,6 +182,10 @@ class OrdinalRanker(_PenalizedRanker, method="ordinal"):
 
 class ConstantRanker(Ranker, method="constant"):
     """One ranking for every case, by mean rank: the baseline to beat. See `Ranker`."""
+
+
+class ConstantScoreRanker(Ranker, method="constant-score"):
+    """One ranking for every case, by mean score: the baseline for scores. See `Ranker`."""
 
 
 def load(path: str | PathLike[str]) -> Ranker:

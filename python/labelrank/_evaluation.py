@@ -14,7 +14,7 @@ from ._features import Schema, is_named, query_features, training_features
 from ._frames import to_frame
 from ._ids import check_pairing
 from ._notices import warn_of
-from ._params import DropMode, RandomState, check_count, to_options, to_picks, to_threads
+from ._params import DropMode, RandomState, check_count, to_list, to_options, to_picks, to_threads
 from ._ranker import Ranker
 from ._targets import to_targets
 from ._typing import Array, ColumnLike, TableLike, TargetsLike
@@ -53,6 +53,19 @@ class Report:
         ]
         return pd.DataFrame(rows, columns=["method", "drop", "column", "mean", "std"])
 
+    @property
+    def decisions(self) -> pd.DataFrame:
+        """The means of each decision's measures. Its baseline is listed as ``constant-score``."""
+        index = ["method", "drop", "decision", "value"]
+        rows = [
+            key
+            | {"decision": decision["decision"], "value": decision.get("value")}
+            | {name: metric["mean"] for name, metric in decision["metrics"].items()}
+            for key, result in self._results()
+            for decision in result.get("decisions", ())
+        ]
+        return pd.DataFrame(rows, columns=None if rows else index).set_index(index).sort_index()
+
     def to_dict(self) -> dict[str, Any]:
         """Everything, with intervals and differences, as ``labelrank evaluate --json`` gives it."""
         return deepcopy(self._content)
@@ -71,7 +84,8 @@ class Report:
             yield {"method": result["method"], "drop": result["drop"]}, result
 
     def __repr__(self) -> str:
-        return f"{self.means.T.round(3)}\n\n{self.conclusion}"
+        tables = [self.means.T, self.decisions]
+        return "\n\n".join([*(str(it.round(3)) for it in tables if len(it)), self.conclusion])
 
 
 def evaluate(
@@ -88,6 +102,11 @@ def evaluate(
     drop_mode: DropMode = "random",
     top: int | Sequence[int] = 1,
     importance: bool = False,
+    cost_weight: float | Sequence[float] | None = None,
+    budget: float | Sequence[float] | None = None,
+    portfolio: int | Sequence[int] | None = None,
+    tries: int | Sequence[int] | None = None,
+    schedule: bool = False,
     title: str = "Label ranking",
     random_state: RandomState = 0,
     n_jobs: int | None = None,
@@ -112,6 +131,10 @@ def evaluate(
         The numbers of picks for hit rate and regret.
     importance : bool, default=False
         Whether to measure each feature's permutation importance.
+    cost_weight, budget, portfolio, schedule
+        The decisions of `Ranker.decide` to measure, at one value or at each of a list.
+    tries : int or list of int, optional
+        The numbers of tries to measure, each chosen given the results before it.
     title : str
         The heading of the page.
     random_state, n_jobs
@@ -144,6 +167,11 @@ def evaluate(
         "drop_mode": drop_mode,
         "top": to_picks(top),
         "importance": importance,
+        "cost_weight": to_list(cost_weight),
+        "budget": to_list(budget),
+        "portfolio": to_list(portfolio),
+        "tries": to_list(tries),
+        "schedule": schedule,
         "title": title,
         "random_state": random_state,
     }

@@ -14,6 +14,7 @@ Distance: TypeAlias = Literal["euclidean", "manhattan", "cosine"]
 DropMode: TypeAlias = Literal["random", "top"]
 Loss: TypeAlias = Literal["l1", "l2"]
 NeighborWeights: TypeAlias = Literal["uniform", "distance"]
+Objective: TypeAlias = Literal["score", "order"] | None
 RandomState: TypeAlias = int | np.random.RandomState | None
 Scale: TypeAlias = Literal["standard", "minmax", "none"] | None
 TieBreak: TypeAlias = Literal["evidence", "label-order"]
@@ -70,6 +71,11 @@ def to_threads(n_jobs: int | None) -> int:
 def to_picks(top: int | Sequence[int]) -> list[int]:
     """The numbers of picks for hit rate and regret."""
     return [check_count("top", count) for count in np.atleast_1d(top).tolist()]
+
+
+def to_list(values: Any) -> list[Any]:
+    """Nothing, one number or several, as plain values."""
+    return [] if values is None else np.atleast_1d(values).tolist()
 
 
 def check_count(name: str, value: int) -> int:

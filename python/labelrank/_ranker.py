@@ -1,20 +1,23 @@
 """The estimator over the library's model, which every method shares."""
 
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, fields
 from os import PathLike
 from typing import Any, ClassVar, Self
 
 from . import _native
+from ._advice import Advice, to_advice, to_results
 from ._base import BaseRanker
 from ._cells import Column
 from ._dataset import to_dataset
 from ._features import Features, Schema, feature_names, is_named, query_features, training_features
 from ._frames import to_frame
 from ._ids import check_pairing
-from ._labels import label_metadata, stored_labels
+from ._label_tables import find_labels
+from ._labels import label_metadata, stored_labels, to_labels
 from ._notices import warn_of
-from ._params import RandomState, Scale, from_options, to_options, to_threads
-from ._targets import to_targets
+from ._params import Objective, RandomState, Scale, from_options, to_options, to_threads
+from ._targets import Targets, to_targets
 from ._typing import Array, ColumnLike, Floats, Integers, TableLike, TargetsLike
 
 _TABLE_KEY = "table"
@@ -39,6 +42,8 @@ class Ranker(BaseRanker):
 
     Parameters
     ----------
+    objective : {"score", "order"}, optional
+        What to learn. `AutoRanker` learns the scores if ``y`` has any, and the others the order.
     scale : {"standard", "minmax", None}, default="standard"
         How numeric features are put on a common scale.
     confidence : float, optional
@@ -64,6 +69,7 @@ class Ranker(BaseRanker):
     # Routed groups are usually meant for the splitter alone, as they are without routing.
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": False}
 
+    objective: Objective = None
     scale: Scale = "standard"
     confidence: float | None = None
     random_state: RandomState = 0
@@ -132,6 +138,53 @@ class Ranker(BaseRanker):
         ranks, shortlists, intervals = self._model.predict_confidence(queries, threads)
         labels = self.labels_.tolist()
         return Confidence(ranks, [[labels[at] for at in row] for row in shortlists], intervals)
+
+    def predict_scores(self, X: TableLike) -> Floats:
+        """For each row, the score to expect of each label. The model must have learned scores."""
+        return self.decide(X).scores
+
+    def decide(
+        self,
+        X: TableLike,
+        *,
+        cost_weight: float | None = None,
+        budget: float | None = None,
+        portfolio: int | None = None,
+        schedule: bool = False,
+        observed: Targets | TableLike | None = None,
+        only: Iterable[Hashable] | None = None,
+    ) -> Advice:
+        """Decide by the outcomes that the model expects. It must have learned scores.
+
+        Parameters
+        ----------
+        cost_weight : float, optional
+            Orders by expected score, made worse by this many times the expected cost.
+        budget : float, optional
+            The same, with the weight that keeps the mean cost of first picks within this.
+        portfolio : int, optional
+            Chooses so many labels to run side by side.
+        schedule : bool, default=False
+            For run times with a cutoff: shares it among labels that run one after another.
+        observed : table of shape (rows, labels), list of dicts, or Targets, optional
+            The scores so far, NaN where untried. The label most worth trying next then leads.
+        only : list of labels, optional
+            The labels that may be used.
+        """
+        queries = self._queries(X)
+        request = to_options(
+            {
+                "cost_weight": cost_weight,
+                "budget": budget,
+                "portfolio": portfolio,
+                "schedule": schedule,
+                "only": None if only is None else find_labels("only", to_labels(only), self.labels_),
+            }
+        )
+        check_pairing("X", X, observed=observed)
+        results = None if observed is None else to_results(observed, self.labels_)
+        found = self._model.decide(queries, request, results, to_threads(self.n_jobs))
+        return to_advice(found, self.labels_)
 
     def explain(self, X: TableLike, row: int = 0) -> dict[str, Any]:
         """What produced the prediction for one row, as ``labelrank explain --json`` gives it.

@@ -16,8 +16,18 @@ from ._targets import Targets
 from ._typing import Array, Floats
 
 _MICROSECONDS_A_DAY = 86_400e6
-_LISTS = ("ranks", "scores", "order", "labels", "ignore", "categorical", "na")
-_TEXTS = ("features", "sheet", "features_sheet")
+_LISTS = (
+    "ranks",
+    "scores",
+    "order",
+    "costs",
+    "feature_steps",
+    "labels",
+    "ignore",
+    "categorical",
+    "na",
+)
+_TEXTS = ("features", "sheet", "features_sheet", "costs_file")
 
 
 class _ReadOptions(TypedDict, total=False):
@@ -26,6 +36,11 @@ class _ReadOptions(TypedDict, total=False):
     scores: str | Sequence[str]
     order: Sequence[str]
     lower_is_better: bool
+    cutoff: float
+    costs: str | Sequence[str]
+    costs_file: str | os.PathLike[str]
+    costs_column: str
+    feature_steps: str | Sequence[str]
     labels: Sequence[str]
     unranked: Unranked
     id: str | Sequence[str]
@@ -80,9 +95,10 @@ def read_table(path: str | os.PathLike[str], **options: Unpack[_ReadOptions]) ->
     series = {name: _cells(values[:, at], *rest) for at, (name, *rest) in enumerate(columns)}
     index = pd.RangeIndex(len(rows)) if read["ids"] is None else pd.Index(read["ids"])
     labels = to_labels(rows.labels)
+    outcomes = {name: read[name] for name in ("cutoff", "costs", "feature_seconds")}
     return Table(
         X=pd.DataFrame(series, index=index),
-        y=Targets(labels, rows, read["scores"], read["lower_is_better"], _ids=index),
+        y=Targets(labels, rows, read["scores"], read["lower_is_better"], **outcomes, _ids=index),
         sample_weight=read["weights"],
         groups=read["groups"],
         folds=read["folds"],

@@ -22,6 +22,7 @@ class Cases(NamedTuple):
     labels: Array
     rows: _native.Observations
     scores: Floats | None
+    costs: Floats | None
     ids: pd.Index | None
 
     def of_cases(self, ids: Any) -> "Cases":
@@ -29,10 +30,12 @@ class Cases(NamedTuple):
         assert self.ids is not None
         places = _find_cases(self.ids, ids, len(self.labels))
         places = np.where(places < 0, len(self.rows), places).astype(np.uintp)
-        scores = self.scores
-        if scores is not None:
-            scores = np.vstack([scores, np.full(len(self.labels), np.nan)])[places]
-        return Cases(self.labels, self.rows.with_empty_row().select(places), scores, ids_of(ids))
+        scores, costs = (
+            None if table is None else np.vstack([table, np.full(len(self.labels), np.nan)])[places]
+            for table in (self.scores, self.costs)
+        )
+        rows = self.rows.with_empty_row().select(places)
+        return Cases(self.labels, rows, scores, costs, ids_of(ids))
 
 
 def read_choices(
@@ -47,21 +50,26 @@ def read_long(
     frame: TableLike,
     id: Hashable | list[Hashable],
     label_column: Hashable,
-    measure: tuple[str, Hashable],
+    values: Mapping[str, Hashable],
     labels: Iterable[Hashable] | None,
     options: dict[str, Any],
 ) -> Cases:
-    """``measure`` is ``"ranks"`` or ``"scores"``, and the column that has them."""
+    """``values`` names the column of ``"ranks"`` or ``"scores"``, and any of ``"costs"``."""
     ids = _case_ids(frame, _id_names(frame, id))
     named = {_heading(label_column, "label"): _cells_of(frame, label_column)}
     (names,), known = _label_columns(named, labels, lambda cell: cell)
-    values = typed_column(_heading(measure[1], measure[0]), _cells_of(frame, measure[1]))
+    typed = {
+        role: typed_column(_heading(name, role), _cells_of(frame, name))
+        for role, name in values.items()
+    }
     # Ids may be of any type, so the reader gets their numbers, under a name that is not taken.
     codes, _ = ids.factorize()
-    cases = typed_column("_" * (len(names.name) + len(values.name) + 1), codes)
-    roles = {"id": cases.name, "label_column": names.name, measure[0]: [values.name]}
-    rows, scores = _read([cases, names, values], known, options | roles)
-    return Cases(known, rows, scores, ids[np.unique(codes, return_index=True)[1]])
+    columns = [names, *typed.values()]
+    cases = typed_column("_" * (max(len(column.name) for column in columns) + 1), codes)
+    roles = {role: [column.name] for role, column in typed.items()}
+    options = options | roles | {"id": cases.name, "label_column": names.name}
+    rows, scores, costs = _read([cases, *columns], known, options)
+    return Cases(known, rows, scores, costs, ids[np.unique(codes, return_index=True)[1]])
 
 
 def _heading(name: Hashable, role: str) -> str:
@@ -71,11 +79,11 @@ def _heading(name: Hashable, role: str) -> str:
 
 def _read(
     columns: list[TypedColumn], labels: Array, options: dict[str, Any]
-) -> tuple[_native.Observations, Floats | None]:
+) -> tuple[_native.Observations, Floats | None, Floats | None]:
     options = options | {"labels": names_of(labels)}
-    rows, scores, notices = _native.read_targets(columns, len(columns[0].cells), options)
+    rows, scores, costs, notices = _native.read_targets(columns, len(columns[0].cells), options)
     warn_of(notices)
-    return rows, scores
+    return rows, scores, costs
 
 
 def _label_columns(

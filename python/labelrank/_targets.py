@@ -8,21 +8,15 @@ import numpy as np
 import pandas as pd
 
 from . import _native
-from ._features import to_numbers
-from ._frames import check_size, column_at, column_names, is_frame, to_array, to_frame, to_matrix
-from ._ids import ids_of
-from ._labels import (
-    check_positions,
-    listed,
-    match_labels,
-    names_of,
-    to_labels,
-)
+from ._frames import check_size, column_at, is_frame, to_array, to_frame
+from ._ids import check_pairing, ids_of
+from ._label_tables import read_costs, read_wide
+from ._labels import listed, names_of, to_labels
 from ._lists import has_ties, indices_of_pairs, ranks_of_orders
 from ._notices import warn_of
 from ._params import DropMode, RandomState, Unranked, to_seed
 from ._rank_checks import refuse_zero_beside_nan, score_notices
-from ._strings import ORDERS_HINT, is_text, to_texts
+from ._strings import is_text, to_texts
 from ._target_tables import read_choices, read_long
 from ._typing import Array, ColumnLike, Floats, TableLike, TargetsLike
 
@@ -52,8 +46,14 @@ class Targets:
     """The labels, in the order of the columns of ranks."""
     _rows: _native.Observations
     scores: Floats | None = None
-    """The scores behind the rankings, if any. They serve to measure regret."""
+    """The scores behind the rankings, if any. Failures under a cutoff are ten times it."""
     lower_is_better: bool = False
+    cutoff: float | None = field(default=None, kw_only=True)
+    """The seconds at which runs were stopped, if the scores are run times."""
+    costs: Floats | None = field(default=None, kw_only=True)
+    """One fixed cost for each label, or a cost for each row and label."""
+    feature_seconds: Floats | None = field(default=None, kw_only=True)
+    """The time that each row's features took, which `evaluate` charges."""
     _ids: pd.Index | None = field(default=None, kw_only=True)
     """The ids that the rows came with, if any."""
 
@@ -70,7 +70,7 @@ class Targets:
         >>> Targets.from_ranks([[np.nan, 1, np.nan]], labels=["a", "b", "c"], unranked="last")
         Targets(['b'], labels=['a', 'b', 'c'])
         """
-        values, known = _read_wide("ranks", ranks, labels)
+        values, known = read_wide("ranks", ranks, labels)
         return Targets(known, _observe_ranks(values, known, unranked, 0), _ids=ids_of(ranks))
 
     @classmethod
@@ -79,19 +79,22 @@ class Targets:
         scores: TableLike,
         *,
         lower_is_better: bool = False,
+        cutoff: float | None = None,
         labels: Iterable[Hashable] | None = None,
         unranked: Unranked = "unknown",
     ) -> Self:
         """One column for each label, such as yields or run times. NaN is unranked; 0 is a score.
 
+        With a ``cutoff`` they are run times, and those at or past it have failed.
+
         >>> import pandas as pd
         >>> Targets.from_scores(pd.DataFrame({"a": [0.0], "b": [7.5], "c": [7.5]}))
         Targets(['b=c>a'], labels=['a', 'b', 'c'])
         """
-        values, known = _read_wide("scores", scores, labels)
-        lower_is_better = bool(lower_is_better)
-        rows = _native.Observations.from_scores(names_of(known), values, lower_is_better, unranked)
-        return cls(known, rows, values.copy(), lower_is_better, _ids=ids_of(scores))
+        values, known = read_wide("scores", scores, labels)
+        is_lower, names = bool(lower_is_better) or cutoff is not None, names_of(known)
+        rows, values = _native.Observations.from_scores(names, values, is_lower, cutoff, unranked)
+        return cls(known, rows, values, is_lower, cutoff=cutoff, _ids=ids_of(scores))
 
     @classmethod
     def from_strings(
@@ -161,6 +164,8 @@ class Targets:
         ranks: Hashable | None = None,
         scores: Hashable | None = None,
         lower_is_better: bool = False,
+        cutoff: float | None = None,
+        costs: Hashable | None = None,
         ids: ColumnLike | None = None,
         labels: Iterable[Hashable] | None = None,
         unranked: Unranked = "unknown",
@@ -170,6 +175,7 @@ class Targets:
         There is a row for each of ``ids``, so pass the ids of ``X`` to match its rows. By default,
         cases are in the order in which they first appear. Repeated measurements are averaged.
         If ``id`` is a list of columns, ``ids`` is a frame with those columns or a list of tuples.
+        ``cutoff`` is as in `from_scores`, and ``costs`` names a column of costs.
 
         >>> import pandas as pd
         >>> runs = pd.DataFrame({"task": [7, 7, 9], "solver": list("aba"), "time": [3, 2, 1]})
@@ -181,12 +187,39 @@ class Targets:
         if (ranks is None) == (scores is None):
             raise ValueError("give exactly one of ranks and scores")
         measure, column = ("ranks", ranks) if scores is None else ("scores", scores)
-        is_lower = bool(lower_is_better) and scores is not None
-        options = {"unranked": unranked, "lower_is_better": is_lower}
-        long = read_long(to_frame(frame), id, label_column, (measure, column), labels, options)
+        is_lower = (bool(lower_is_better) or cutoff is not None) and scores is not None
+        options = {"unranked": unranked, "lower_is_better": is_lower, "cutoff": cutoff}
+        values = {measure: column} | ({} if costs is None else {"costs": costs})
+        long = read_long(to_frame(frame), id, label_column, values, labels, options)
         if ids is not None:
             long = long.of_cases(ids)
-        return Targets(long.labels, long.rows, long.scores, is_lower, _ids=long.ids)
+        return Targets(
+            long.labels,
+            long.rows,
+            long.scores,
+            is_lower,
+            cutoff=cutoff,
+            costs=long.costs,
+            _ids=long.ids,
+        )
+
+    def with_costs(self, costs: Any) -> "Targets":
+        """The same scores with costs: one for each label, or a table with a row for each case.
+
+        Fixed costs may be a list, a dict or a Series.
+
+        >>> y = Targets.from_scores([[0.9, 0.7]], labels=["large", "small"])
+        >>> y.with_costs({"small": 0.1, "large": 2}).costs
+        array([2. , 0.1])
+        """
+        if self.scores is None:
+            raise ValueError("costs need scores; make the targets with Targets.from_scores")
+        values = read_costs(costs, self.labels)
+        if values.ndim == 2:
+            if len(values) != len(self):
+                raise ValueError(f"there are {len(self)} rows of scores but {len(values)} of costs")
+            check_pairing("scores", self, costs=costs)
+        return replace(self, costs=values.copy())
 
     def to_ranks(self) -> Floats:
         """Ranks among each row's observed labels; the labels outside a top-k list tie for last.
@@ -212,9 +245,11 @@ class Targets:
             rows = np.array(range(len(self))[key], dtype=np.uintp, ndmin=1)
         else:
             rows = np.arange(len(self), dtype=np.uintp)[key].ravel()
-        scores = None if self.scores is None else self.scores[rows]
-        ids = None if self._ids is None else self._ids[rows]
-        return Targets(self.labels, self._rows.select(rows), scores, self.lower_is_better, _ids=ids)
+        names = ["scores", "feature_seconds", "_ids"]
+        if self.costs is not None and self.costs.ndim == 2:
+            names.append("costs")
+        parts = {name: part[rows] for name in names if (part := getattr(self, name)) is not None}
+        return replace(self, _rows=self._rows.select(rows), **parts)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.asarray(self.to_ranks(), dtype=dtype)
@@ -258,7 +293,7 @@ def to_targets(y: TargetsLike, labels: Array | None = None, threads: int = 0) ->
             f"y has the shape {table.shape}, but needs a column of ranks for each label, or a "
             "string such as 'a>b>c' for each row; see labelrank.Targets for other layouts"
         )
-    values, known = _read_wide("ranks", table, labels)
+    values, known = read_wide("ranks", table, labels)
     rows = _observe_ranks(values, known, "unknown", threads)
     warn_of(score_notices(values))
     return Targets(known, rows, _ids=ids_of(y))
@@ -269,22 +304,3 @@ def _observe_ranks(
 ) -> _native.Observations:
     refuse_zero_beside_nan(values)
     return _native.Observations.from_ranks(names_of(labels), values, unranked, threads)
-
-
-def _read_wide(
-    what: str, table: TableLike, labels: Iterable[Hashable] | None
-) -> tuple[Floats, Array]:
-    """A table's numbers and labels, with a frame's columns put in the order of ``labels``."""
-    table = to_frame(table)
-    array = to_matrix(what, table)
-    if array.dtype.kind == "b":
-        raise TypeError(f"{what} must be numbers, not booleans")
-    own = to_labels(column_names(table)) if is_frame(table) else np.arange(array.shape[1])
-    known = own if labels is None else to_labels(labels)
-    order = slice(None) if labels is None else match_labels(own, known)
-    if is_frame(table):
-        check_positions(own, known)
-    try:
-        return to_numbers(array[:, order], names_of(known)), known
-    except ValueError as error:
-        raise ValueError(f"{error}; {ORDERS_HINT}") from None

@@ -1,7 +1,7 @@
 //! NumPy arrays in and out.
 
 use labelrank::internal::memory;
-use labelrank::{Observations, Scores};
+use labelrank::{Costs, Observations, Scores};
 use numpy::ndarray::{Dimension, Ix1, Ix2};
 use numpy::{Element, PyArray, PyArray1, PyArrayMethods, PyReadonlyArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
@@ -68,6 +68,17 @@ pub fn scores_matrix<'py>(
     let mut cells = memory::with_capacity(rows.n_rows() * rows.n_labels())?;
     cells.extend((0..rows.n_rows()).flat_map(|row| scores.row(row)));
     matrix(py, cells, rows.n_rows(), rows.n_labels())
+}
+
+/// A vector if the costs are fixed, and otherwise a matrix.
+pub fn costs_array<'py>(py: Python<'py>, costs: &Costs, n_rows: usize) -> Result<Array<'py>> {
+    let first = costs.row(0);
+    if costs.is_fixed() {
+        return rows_of(py, first.to_vec(), &[]);
+    }
+    let mut cells: Vec<f64> = memory::with_capacity(n_rows * first.len())?;
+    cells.extend((0..n_rows).flat_map(|row| costs.row(row)));
+    rows_of(py, cells, &[first.len()])
 }
 
 /// Ranks as NumPy's usual integers, so that users' differences and squares cannot wrap around.

@@ -76,6 +76,11 @@ struct Protocol {
     importance: bool,
     seed: u64,
     title: String,
+    cost_weight: Vec<f64>,
+    budget: Vec<f64>,
+    portfolio: Vec<usize>,
+    tries: Vec<usize>,
+    schedule: bool,
 }
 
 /// The report as a dictionary and as a page, and its notices. Without `folds`, it leaves one out
@@ -89,26 +94,31 @@ pub fn evaluate<'py>(
     protocol: &Bound<'py, PyDict>,
     threads: usize,
 ) -> Result<(Bound<'py, PyAny>, String, Vec<String>)> {
-    let Protocol { repeats, drop, drop_mode, top, importance, seed, title } = keywords(protocol)?;
+    let given: Protocol = keywords(protocol)?;
     let plan = Evaluation::new(methods.iter().map(keywords).collect::<Result<Vec<_>>>()?)
         .folds(match folds {
             None => Folds::LeaveOneOut,
             Some(Splits::Count(count)) => Folds::Random(count),
             Some(Splits::Given(folds)) => Folds::Given(copy(folds.cells()?)?),
         })
-        .repeats(repeats)
-        .drop(drop)
-        .drop_mode(drop_mode)
-        .top(top)
-        .importance(importance)
-        .seed(seed);
+        .repeats(given.repeats)
+        .drop(given.drop)
+        .drop_mode(given.drop_mode)
+        .top(given.top)
+        .importance(given.importance)
+        .seed(given.seed)
+        .cost_weights(given.cost_weight)
+        .budgets(given.budget)
+        .portfolios(given.portfolio)
+        .tries(given.tries)
+        .schedule(given.schedule);
     let (data, test) = (data.borrow()?, test.as_ref().map(Data::borrow).transpose()?);
     let (page, report) = call::long(protocol.py(), threads, |runtime| {
         let report = match test {
             Some(test) => plan.test(&data()?, &test()?, runtime)?,
             None => plan.cross_validate(&data()?, runtime)?,
         };
-        Ok((labelrank_report::html(&report, &title, None), report))
+        Ok((labelrank_report::html(&report, &given.title, None), report))
     })?;
     Ok((pythonize(protocol.py(), &report)?, page, sentences(report.typed_notices())))
 }

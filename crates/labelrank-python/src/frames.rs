@@ -2,11 +2,11 @@
 
 use labelrank::{Column, Features};
 use labelrank_io::internal::{Notice, frames};
-use labelrank_io::{Conventions, ReadOptions};
+use labelrank_io::ReadOptions;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::arrays::{Array, matrix, scores_matrix};
+use crate::arrays::{Array, matrix, rows_of, scores_matrix};
 use crate::buffers::{copy, require_texts};
 use crate::call;
 use crate::columns::table;
@@ -42,8 +42,8 @@ pub fn query_features<'py>(
 ) -> Result<Read<'py>> {
     let (py, table) = (columns.py(), table("X", columns, n_rows)?);
     let known: Vec<Column> = known.iter().map(column).collect();
-    let conventions = model.map_or_else(Conventions::default, Model::conventions);
-    let read = move || Ok(frames::query_features(&table, &known, &conventions)?);
+    let conventions = model.and_then(Model::conventions);
+    let read = move || Ok(frames::query_features(&table, &known, conventions.as_ref())?);
     hand_over(py, call::sized(py, n_rows, read)?)
 }
 
@@ -55,17 +55,20 @@ fn hand_over<'py>(py: Python<'py>, read: (Features, Vec<Notice>)) -> Result<Read
     Ok((describe(columns), values, sentences(&notices)))
 }
 
-/// The observations, any scores, and the notices.
+/// The observations, any scores and costs, and the notices.
+type ReadTargets<'py> = (Observations, Option<Array<'py>>, Option<Array<'py>>, Vec<String>);
+
 #[pyfunction]
 pub fn read_targets<'py>(
     columns: &Bound<'py, PyAny>,
     n_rows: usize,
     options: &Bound<PyDict>,
-) -> Result<(Observations, Option<Array<'py>>, Vec<String>)> {
+) -> Result<ReadTargets<'py>> {
     let (py, options): (_, ReadOptions) = (columns.py(), keywords(options)?);
     let table = table("the frame", columns, n_rows)?;
     let read = call::sized(py, n_rows, move || Ok(frames::targets(&table, &options)?))?;
     let (labels, rows) = (read.labels, read.observations);
     let scores = read.scores.map(|scores| scores_matrix(py, &scores, &rows)).transpose()?;
-    Ok((Observations { labels, rows }, scores, sentences(&read.notices)))
+    let costs = read.costs.map(|costs| rows_of(py, costs, &[labels.count()])).transpose()?;
+    Ok((Observations { labels, rows }, scores, costs, sentences(&read.notices)))
 }

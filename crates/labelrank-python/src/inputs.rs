@@ -3,7 +3,7 @@
 //! An array can be borrowed only with the GIL, and should be checked without it. So each type has
 //! a method that borrows, and gives a closure that does the rest.
 
-use labelrank::{Column, ColumnKind, Dataset, Scores};
+use labelrank::{Column, ColumnKind, Costs, Dataset, Scores};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
@@ -67,6 +67,10 @@ pub struct Data<'py> {
     weights: Option<Vector<'py, f64>>,
     groups: Option<Vector<'py, u32>>,
     ids: Option<List<PyBackedStr>>,
+    cutoff: Option<f64>,
+    costs: Option<Matrix<'py>>,
+    fixed_costs: Option<Vector<'py, f64>>,
+    feature_seconds: Option<Vector<'py, f64>>,
 }
 
 impl Data<'_> {
@@ -74,13 +78,29 @@ impl Data<'_> {
         let (features, ids) = (self.features.borrow()?, &self.ids);
         let Observations { labels, rows } = self.observations.get();
         let scores = self.scores.as_ref().map(Input::cells).transpose()?;
-        let direction = direction(self.lower_is_better);
+        let (direction, cutoff) = (direction(self.lower_is_better), self.cutoff);
+        let costs = self.costs.as_ref().map(Input::cells).transpose()?;
+        let fixed_costs = self.fixed_costs.as_ref().map(Input::cells).transpose()?;
+        let feature_seconds = self.feature_seconds.as_ref().map(Input::cells).transpose()?;
         let weights = self.weights.as_ref().map(Input::cells).transpose()?;
         let groups = self.groups.as_ref().map(Input::cells).transpose()?;
         Ok(move || {
             let mut data = Dataset::new(labels.clone(), features()?, rows.clone())?;
             if let Some(scores) = scores {
-                data = data.with_scores(Scores::new(labels.count(), copy(scores)?, direction)?)?;
+                let mut scores = Scores::new(labels.count(), copy(scores)?, direction)?;
+                if let Some(seconds) = cutoff {
+                    scores = scores.with_applied_cutoff(seconds)?;
+                }
+                data = data.with_scores(scores)?;
+            }
+            if let Some(costs) = costs {
+                data = data.with_costs(Costs::new(labels.count(), copy(costs)?)?)?;
+            }
+            if let Some(costs) = fixed_costs {
+                data = data.with_costs(Costs::fixed(copy(costs)?)?)?;
+            }
+            if let Some(seconds) = feature_seconds {
+                data = data.with_feature_seconds(copy(seconds)?)?;
             }
             if let Some(weights) = weights {
                 data = data.with_weights(copy(weights)?)?;

@@ -8,6 +8,7 @@ mod buffers;
 mod call;
 mod columns;
 mod command;
+mod decision;
 mod error;
 mod evaluation;
 mod frames;

@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use labelrank::internal::{memory, model_notices};
-use labelrank::{Options, Runtime};
+use labelrank::{Options, Runtime, Scores};
 use labelrank_io::{Conventions, OutputFile};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pythonize::pythonize;
 
-use crate::arrays::{Array, pairwise_batch, rows_of, widen};
-use crate::buffers::{Bytes, OBJECT_BYTES};
+use crate::arrays::{Array, Input, Matrix, pairwise_batch, rows_of, widen};
+use crate::buffers::{Bytes, OBJECT_BYTES, copy};
 use crate::call;
+use crate::decision::{AdviceColumns, Request};
 use crate::error::Result;
 use crate::inputs::{ColumnTuple, Data, Features, describe};
 use crate::options::{keywords, to_keywords};
@@ -98,7 +99,7 @@ impl Model {
     /// Whether a query's numbers may stand for others, as a code for a missing cell does.
     #[getter]
     fn changes_numbers(&self) -> bool {
-        self.conventions().changes_numbers()
+        self.conventions().is_some_and(|conventions| conventions.changes_numbers())
     }
 
     fn predict<'py>(&self, py: Python<'py>, x: Features, threads: usize) -> Result<Array<'py>> {
@@ -153,15 +154,37 @@ impl Model {
         Ok((rows_of(py, ranks, &[n_labels])?, shortlists, rows_of(py, ends, &[n_labels, 2])?))
     }
 
+    fn decide<'py>(
+        &self,
+        x: Features,
+        request: &Bound<'py, PyDict>,
+        observed: Option<Matrix>,
+        threads: usize,
+    ) -> Result<AdviceColumns<'py>> {
+        let (py, decision) = (request.py(), keywords::<Request>(request)?.decision());
+        self.0.check_decision(&decision, observed.is_some())?;
+        let (n_labels, observed) =
+            (self.0.labels().count(), observed.as_ref().map(Input::cells).transpose()?);
+        let advice = query(py, &x, threads, |x, runtime| {
+            let observed = match observed.zip(self.0.direction()) {
+                Some((cells, direction)) => Some(Scores::new(n_labels, copy(cells)?, direction)?),
+                None => None,
+            };
+            Ok(self.0.decide(x, &decision, observed.as_ref(), runtime)?)
+        })?;
+        AdviceColumns::new(py, &advice, n_labels, self.0.cost_weight(&decision)?)
+    }
+
     fn explain<'py>(&self, py: Python<'py>, x: Features, row: usize) -> Result<Bound<'py, PyAny>> {
         Ok(pythonize(py, &query(py, &x, 1, |x, runtime| Ok(self.0.explain(x, row, runtime)?))?)?)
     }
 }
 
 impl Model {
-    /// A Rust program may have kept notes of its own under the key, which are no conventions.
-    pub fn conventions(&self) -> Conventions {
-        Conventions::of(&self.0).unwrap_or_default()
+    /// `None` unless it was fitted on a file. A Rust program may have kept notes of its own under
+    /// the key, which are no conventions.
+    pub fn conventions(&self) -> Option<Conventions> {
+        Conventions::from_json(self.0.metadata().get(Conventions::METADATA_KEY)?).ok()
     }
 }
 

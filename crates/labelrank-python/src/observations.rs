@@ -7,7 +7,7 @@ use labelrank::{Direction, Error, Labels, Relation, Scores, Shape, Unranked, lim
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
-use crate::arrays::{Array, Matrix, Vector, rows_of};
+use crate::arrays::{Array, Matrix, Vector, rows_of, scores_matrix};
 use crate::buffers::{Bytes, List, OBJECT_BYTES, copy, require_texts};
 use crate::call;
 use crate::error::{Exception, Result};
@@ -54,22 +54,29 @@ impl Observations {
         })
     }
 
+    /// Also gives the scores, in which failures under a cutoff are PAR10.
     #[staticmethod]
-    fn from_scores(
-        py: Python,
+    fn from_scores<'py>(
+        py: Python<'py>,
         labels: Vec<String>,
         scores: Matrix,
         lower_is_better: bool,
+        cutoff: Option<f64>,
         unranked: &Bound<PyAny>,
-    ) -> Result<Self> {
+    ) -> Result<(Self, Array<'py>)> {
         let (labels, scores) = (Labels::new(labels)?, scores.cells()?);
         let unranked = argument("unranked", unranked)?;
-        call::brief(py, || {
+        let (rows, scores) = call::brief(py, || {
             let n_rows = scores.len() / labels.count();
-            let scores = Scores::new(labels.count(), copy(scores)?, direction(lower_is_better))?;
+            let mut scores = Scores::new(labels.count(), copy(scores)?, direction(lower_is_better))?;
+            if let Some(seconds) = cutoff {
+                scores = scores.with_cutoff(seconds)?;
+            }
             require_rows(n_rows, &labels)?;
-            Ok(Self { labels, rows: scores.to_observations(unranked) })
-        })
+            Ok((scores.to_observations(unranked), scores))
+        })?;
+        let scores = scores_matrix(py, &scores, &rows)?;
+        Ok((Self { labels, rows }, scores))
     }
 
     /// Also gives the parser's notices.

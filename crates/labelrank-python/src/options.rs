@@ -1,7 +1,7 @@
 //! Keyword arguments as the library's options, and back.
 
 use labelrank::evaluation::DropMode;
-use labelrank::{Aggregate, Distance, Loss, NeighborWeights, Options, Scale, TieBreak, Unranked};
+use labelrank::{Aggregate, Distance, Loss, NeighborWeights, Objective, Options, Scale, TieBreak, Unranked};
 use labelrank_io::Decimal;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyBool, PyDict};
@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use crate::error::{Exception, Result};
 use crate::terms::{python_name, rust_name};
 
-const SWITCHES: [&str; 3] = ["importance", "lower_is_better", "skip_missing_id"];
+const SWITCHES: [&str; 4] = ["importance", "lower_is_better", "schedule", "skip_missing_id"];
 
 /// Reads one argument, such as the name of a choice.
 pub fn argument<T: DeserializeOwned>(name: &str, value: &Bound<PyAny>) -> Result<T> {
@@ -50,8 +50,10 @@ fn invalid(name: &str, value: &Bound<PyAny>) -> Exception {
         }
         "penalty" | "gamma" => "a number or 'auto'".into(),
         "confidence" => "a number between 0 and 1, or None".into(),
-        "repeats" => "a whole number, at least 1".into(),
+        "repeats" | "portfolio" | "tries" => "a whole number, at least 1".into(),
         "drop" => "a number or a list of numbers".into(),
+        "cost_weight" | "budget" | "cutoff" => "a number".into(),
+        "objective" => one_of(Objective::ALL),
         "scale" => one_of(Scale::ALL),
         "neighbor_weights" => one_of(NeighborWeights::ALL),
         "distance" => one_of(Distance::ALL),

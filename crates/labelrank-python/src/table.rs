@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use labelrank::Direction;
+use labelrank::{Direction, Scores};
 use labelrank_io::ReadOptions;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pythonize::pythonize;
 
-use crate::arrays::{Array, matrix, rows_of, scores_matrix};
+use crate::arrays::{Array, costs_array, matrix, rows_of, scores_matrix};
 use crate::buffers::{copy, copy_texts, require_texts};
 use crate::call;
 use crate::error::Result;
@@ -24,6 +24,9 @@ pub struct Table<'py> {
     observations: Observations,
     scores: Option<Array<'py>>,
     lower_is_better: bool,
+    cutoff: Option<f64>,
+    costs: Option<Array<'py>>,
+    feature_seconds: Option<Array<'py>>,
     weights: Option<Array<'py>>,
     groups: Option<Array<'py>>,
     folds: Option<Array<'py>>,
@@ -38,6 +41,7 @@ pub fn read_table<'py>(path: PathBuf, options: &Bound<'py, PyDict>) -> Result<Ta
     let loaded = call::abandonable(py, move || Ok(labelrank_io::read(path, &options)?))?;
     let (data, features) = (&loaded.dataset, loaded.dataset.features());
     let scores = data.scores().map(|scores| scores_matrix(py, scores, data.observations()));
+    let seconds = data.feature_seconds().map(|seconds| rows_of(py, copy(seconds)?, &[]));
     let ids = data.ids().map(copy_texts).transpose()?;
     require_texts(ids.as_deref().unwrap_or_default())?;
     Ok(Table {
@@ -49,6 +53,9 @@ pub fn read_table<'py>(path: PathBuf, options: &Bound<'py, PyDict>) -> Result<Ta
         },
         scores: scores.transpose()?,
         lower_is_better: data.scores().is_some_and(|s| s.direction() == Direction::LowerIsBetter),
+        cutoff: data.scores().and_then(Scores::cutoff),
+        costs: data.costs().map(|costs| costs_array(py, costs, data.n_rows())).transpose()?,
+        feature_seconds: seconds.transpose()?,
         weights: data.weights().map(|weights| rows_of(py, copy(weights)?, &[])).transpose()?,
         groups: data.groups().map(|groups| rows_of(py, copy(groups)?, &[])).transpose()?,
         folds: loaded.folds.map(|folds| rows_of(py, folds, &[])).transpose()?,

@@ -16,6 +16,8 @@ pub struct Levels {
     names: IndexSet<String, RandomState>,
     /// How many of the names come from a model.
     n_known: usize,
+    /// Whether a cell that is spelled a little differently is another level.
+    pub is_exact: bool,
     /// The known levels by [`alias`], for a cell that is spelled a little differently.
     aliases: OnceCell<HashMap<String, usize>>,
     /// Those that spell a number, by its bits, for a typed cell that has no spelling of its own.
@@ -65,7 +67,7 @@ impl Levels {
             },
             _ => text::name(spelling),
         };
-        let alike = || self.has_model().then(|| self.alike(cell, &name))?;
+        let alike = || (self.has_model() && !self.is_exact).then(|| self.alike(cell, &name))?;
         if let Some(level) = self.names.get_index_of(name.as_ref()).or_else(alike) {
             return Ok(level);
         }

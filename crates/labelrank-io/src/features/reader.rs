@@ -116,6 +116,10 @@ impl ColumnReader {
         self.field.notation.follow(training);
     }
 
+    pub fn match_levels_exactly(&mut self, is_exact: bool) {
+        self.levels.is_exact = is_exact;
+    }
+
     /// What a model should remember of this column.
     pub fn style(&self) -> Style {
         let Style { scale, day_first } = self.field.notation.style();

@@ -46,18 +46,21 @@ pub fn training_features(
     read().map_err(Error::in_memory)
 }
 
-/// Reads the `expected` columns of a model, which stand in that order, as its own table was read.
+/// Reads the `expected` columns of a model, which stand in that order, as its own file was read.
+/// Without `conventions` it was fitted on a frame, and a category must be spelled as it was there.
 pub fn query_features(
     columns: &Columns,
     expected: &[Column],
-    conventions: &Conventions,
+    conventions: Option<&Conventions>,
 ) -> Result<(Features<'static>, Vec<Notice>)> {
+    let (is_exact, conventions) = (conventions.is_none(), &conventions.cloned().unwrap_or_default());
     let read = || {
         let table = open(columns, expected.len(), conventions)?;
         let reader = |(at, column): (usize, &Column)| {
             let mut reader =
                 ColumnReader::expected(table.field(at), 0, column).in_frame(column.name());
             reader.follow(conventions.style(column.name()));
+            reader.match_levels_exactly(is_exact);
             reader
         };
         let readers = expected.iter().enumerate().map(reader).collect();

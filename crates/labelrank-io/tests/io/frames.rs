@@ -87,7 +87,7 @@ fn random_tables_give_the_features_and_targets_of_their_files() {
 
         let file = load(csv(&[features.clone(), text.clone()].concat()), json!({}));
         let columns = file.dataset.features().columns();
-        let queried = query_features(&frame(&features), columns, &file.conventions).unwrap();
+        let queried = query_features(&frame(&features), columns, Some(&file.conventions)).unwrap();
         assert_eq!(shown(&for_training(&features).unwrap().0), shown(file.dataset.features()));
         assert_eq!(shown(&queried.0), shown(file.dataset.features()));
 
@@ -134,7 +134,7 @@ fn a_model_s_conventions_apply_to_typed_cells() {
         ("sown", vec![name("31.01.1970"), name("01/02/1970"), name("-999"), Value::Date(3.0)]),
     ];
     let found =
-        query_features(&frame(&table), file.dataset.features().columns(), &file.conventions);
+        query_features(&frame(&table), file.dataset.features().columns(), Some(&file.conventions));
     let expected = "[NaN, 30.0, NaN, 31.0, 1.25, NaN, 1.125, 3.0]";
     assert_eq!(format!("{:?}", found.unwrap().0.values()), expected);
     assert!(file.conventions.changes_numbers() && !Conventions::default().changes_numbers());
@@ -148,7 +148,7 @@ fn typed_cells_find_the_levels_of_a_model() {
     let cells = [names(&["NA", "?", "new"]), typed.into()].concat();
     let table = vec![("x", cells), ("y", vec![Value::Bool(true); 6])];
     let (found, notices) =
-        query_features(&frame(&table), &columns, &Conventions::default()).unwrap();
+        query_features(&frame(&table), &columns, Some(&Conventions::default())).unwrap();
     let firsts: Vec<f64> = (0..6).map(|row| found.row(row)[0]).collect();
     assert_eq!(format!("{firsts:?}"), "[0.0, NaN, 4.0, 1.0, 2.0, 3.0]");
     let [Notice::UnseenCategories { levels, rows, .. }] = &notices[..] else {
@@ -194,6 +194,6 @@ fn a_declared_label_is_matched_exactly_before_it_is_tidied() {
 fn a_date_may_be_a_short_iso_form() {
     let table = vec![("x", names(&["1971", "1970-02", "19700103"]))];
     let columns = [Column::new("x", ColumnKind::Date)];
-    let (found, _) = query_features(&frame(&table), &columns, &Conventions::default()).unwrap();
+    let (found, _) = query_features(&frame(&table), &columns, Some(&Conventions::default())).unwrap();
     assert_eq!(found.values(), [365.0, 31.0, 2.0]);
 }

@@ -20,7 +20,7 @@ pub(crate) use self::constant::standings;
 pub use self::list::Method;
 pub(crate) use self::local::{Local, LocalBuffers};
 pub(crate) use self::nearest::{nearest_aggregation, weighted_hits};
-pub(crate) use self::score::{CostModel, FromOrder, ScoreLearner};
+pub(crate) use self::score::{CostModel, FromOrder};
 use crate::data::{Matrix, Observations};
 use crate::evidence::{Evidence, Need};
 use crate::neighborhood::Neighbor;

@@ -13,6 +13,6 @@ mod tests;
 
 pub(crate) use self::draws::{Draws, DrawsRecord, move_mean, vote};
 pub(crate) use self::measured::Measured;
-pub(crate) use self::scale::{ScaleRecord, ScoreScale};
+pub(crate) use self::scale::ScoreScale;
 pub(crate) use self::table::{IMPUTED_WEIGHT, ScoreTable, TableRecord};
 pub(crate) use self::validation::{ScoreCandidate, ScoreValidation};

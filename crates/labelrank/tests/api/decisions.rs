@@ -95,7 +95,9 @@ fn a_cost_weight_orders_by_score_less_weighted_cost() {
 #[test]
 fn a_budget_is_kept_on_new_rows_and_by_a_reopened_model() {
     let (model, runtime) = (fit(&qualities(1_000, 1), forest().confidence(0.9)), Runtime::new());
-    let reopened = Model::from_bytes(&model.to_bytes().unwrap(), &runtime).unwrap();
+    let mut bytes = Vec::new();
+    model.write(&mut bytes).unwrap();
+    let reopened = Model::from_bytes(&bytes, &runtime).unwrap();
     let test = qualities(1_000, 2);
     for decision in [Decision::new().budget(3.0), Decision::new().budget(3.0).only([1, 2, 3])] {
         let advice = model.decide(test.features(), &decision, None, &runtime).unwrap();

@@ -1,0 +1,71 @@
+"""The gap closed on ASlib scenarios, on their own folds, with the default steps charged."""
+
+from __future__ import annotations
+
+import time
+from pathlib import Path
+
+import numpy as np
+from common import Array, cached, mean_of, print_table
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+
+from labelrank import AutoRanker, Table, read_table
+
+SEEDS = range(3)
+Schedule = list[tuple[int, float]]
+
+
+@cached
+def forest_picks(x: Array, par10: Array, queries: Array, seed: int) -> Array:
+    forest = RandomForestRegressor(random_state=seed, n_jobs=-1)
+    model = make_pipeline(SimpleImputer(strategy="median"), forest)
+    return np.asarray(model.fit(x, par10).predict(queries).argmin(axis=1))
+
+
+def par10_of(schedule: Schedule, times: Array, elapsed: float, cutoff: float) -> float:
+    for solver, seconds in schedule:
+        if times[solver] <= seconds and elapsed + times[solver] <= cutoff:
+            return float(elapsed + times[solver])
+        elapsed += seconds
+    return 10 * cutoff
+
+
+def run_seed(table: Table, seed: int) -> dict[str, float]:
+    X, y, times, cutoff = table.X, table.y, table.y.scores, table.y.cutoff
+    assert times is not None and cutoff and y.feature_seconds is not None
+    place = {label: at for at, label in enumerate(y.labels.tolist())}
+    totals: dict[str, float] = {}
+    single, seconds = 0.0, {"score": 0.0, "order": 0.0}
+    for fold in np.unique(np.asarray(table.folds)):
+        test = table.folds == fold
+        fits = {}
+        for ranker in (AutoRanker(objective="score"), AutoRanker(objective="order")):
+            start = time.perf_counter()
+            fits[ranker.objective] = ranker.set_params(random_state=seed).fit(X[~test], y[~test])
+            seconds[str(ranker.objective)] += time.perf_counter() - start
+        numbers = X.to_numpy(dtype=float)
+        picks = {
+            "random forest": forest_picks(numbers[~test], times[~test], numbers[test], seed),
+            "order": fits["order"].predict(X[test]).argmin(axis=1),
+            "one pick": fits["score"].predict(X[test]).argmin(axis=1),
+        }
+        plans = {name: [[(pick, cutoff)] for pick in found] for name, found in picks.items()}
+        schedules = fits["score"].decide(X[test], schedule=True).schedule or []
+        plans["schedule"] = [[(place[label], share) for label, share in it] for it in schedules]
+        for name, plan in plans.items():
+            rows = zip(plan, times[test], y.feature_seconds[test], strict=True)
+            totals[name] = totals.get(name, 0.0) + sum(par10_of(*row, cutoff) for row in rows)
+        single += times[test, times[~test].mean(axis=0).argmin()].sum()
+    gap = single - times.min(axis=1).sum()
+    closed = {name: (single - total) / gap for name, total in totals.items()}
+    return closed | {"fit time, score over order": seconds["score"] / seconds["order"]}
+
+
+def run(data: Path) -> None:
+    rows = {}
+    for folder in sorted((data / "solvers").iterdir()):
+        table = read_table(folder, feature_steps="default")
+        rows[folder.name] = mean_of(run_seed(table, seed) for seed in SEEDS)
+    print_table(rows, 3, has_mean=False)
