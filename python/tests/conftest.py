@@ -8,6 +8,7 @@ import pytest
 from scipy.stats import rankdata
 
 RANKERS = [getattr(labelrank, name) for name in labelrank.__all__ if name.endswith("Ranker")]
+RANKERS.remove(labelrank.ConstantScoreRanker)  # It cannot learn from ranks.
 METHODS = [ranker for ranker in RANKERS if hasattr(ranker, "_method")]
 
 

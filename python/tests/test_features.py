@@ -156,3 +156,10 @@ def test_frames_and_lists_past_a_limit_are_refused_before_they_are_copied():
         for read in training_features, fitted.predict:
             with pytest.raises(ValueError, match="too many cells"):
                 read(X)
+
+
+def test_a_model_from_a_frame_tells_apart_levels_that_differ_in_case():
+    X = pd.DataFrame({"site": ["North", "South"] * 5})
+    ranker = LWDRanker(1).fit(X, ["a>b", "b>a"] * 5)
+    with pytest.warns(UserWarning, match="south"):
+        ranker.predict(pd.DataFrame({"site": ["south"]}))

@@ -49,7 +49,8 @@ impl<'py> AdviceColumns<'py> {
         cost_weight: f64,
     ) -> Result<Self> {
         let table = |cells: fn(&Advice) -> Option<&[f64]>, shape: &[usize]| {
-            let mut all = memory::with_capacity(rows.iter().filter_map(cells).map(<[_]>::len).sum())?;
+            let mut all =
+                memory::with_capacity(rows.iter().filter_map(cells).map(<[_]>::len).sum())?;
             rows.iter().filter_map(cells).for_each(|row| all.extend_from_slice(row));
             rows_of(py, all, shape)
         };

@@ -68,7 +68,8 @@ impl Observations {
         let unranked = argument("unranked", unranked)?;
         let (rows, scores) = call::brief(py, || {
             let n_rows = scores.len() / labels.count();
-            let mut scores = Scores::new(labels.count(), copy(scores)?, direction(lower_is_better))?;
+            let mut scores =
+                Scores::new(labels.count(), copy(scores)?, direction(lower_is_better))?;
             if let Some(seconds) = cutoff {
                 scores = scores.with_cutoff(seconds)?;
             }

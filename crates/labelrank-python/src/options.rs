@@ -1,7 +1,9 @@
 //! Keyword arguments as the library's options, and back.
 
 use labelrank::evaluation::DropMode;
-use labelrank::{Aggregate, Distance, Loss, NeighborWeights, Objective, Options, Scale, TieBreak, Unranked};
+use labelrank::{
+    Aggregate, Distance, Loss, NeighborWeights, Objective, Options, Scale, TieBreak, Unranked,
+};
 use labelrank_io::Decimal;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyBool, PyDict};

@@ -53,7 +53,8 @@ pub fn query_features(
     expected: &[Column],
     conventions: Option<&Conventions>,
 ) -> Result<(Features<'static>, Vec<Notice>)> {
-    let (is_exact, conventions) = (conventions.is_none(), &conventions.cloned().unwrap_or_default());
+    let (is_exact, conventions) =
+        (conventions.is_none(), &conventions.cloned().unwrap_or_default());
     let read = || {
         let table = open(columns, expected.len(), conventions)?;
         let reader = |(at, column): (usize, &Column)| {

@@ -194,6 +194,7 @@ fn a_declared_label_is_matched_exactly_before_it_is_tidied() {
 fn a_date_may_be_a_short_iso_form() {
     let table = vec![("x", names(&["1971", "1970-02", "19700103"]))];
     let columns = [Column::new("x", ColumnKind::Date)];
-    let (found, _) = query_features(&frame(&table), &columns, Some(&Conventions::default())).unwrap();
+    let (found, _) =
+        query_features(&frame(&table), &columns, Some(&Conventions::default())).unwrap();
     assert_eq!(found.values(), [365.0, 31.0, 2.0]);
 }

@@ -119,6 +119,7 @@ impl Forecast {
 
     /// `None` without a cutoff. `usable` must not be empty.
     pub fn schedule(&self, usable: &[usize]) -> Option<Vec<Run>> {
-        Some(Schedule { draws: &self.draws, candidates: usable, cutoff: self.cutoff? }.best())
+        let (draws, gains) = (&self.draws, &self.gains);
+        Some(Schedule { draws, gains, candidates: usable, cutoff: self.cutoff? }.best())
     }
 }

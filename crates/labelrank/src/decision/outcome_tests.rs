@@ -23,6 +23,12 @@ impl Table {
         GainDraws::new(self.1[0].len(), &self.0, |draw, label| self.1[draw][label])
     }
 
+    fn schedule(&self, candidates: &[usize]) -> Vec<Run> {
+        let draws = &self.draws();
+        let gains = &Vec::from_iter((0..self.1[0].len()).map(|label| draws.mean(label)));
+        Schedule { draws, gains, candidates, cutoff: 1.0 }.best()
+    }
+
     fn expect(&self, value: impl Fn(&[f64]) -> f64) -> f64 {
         self.0.iter().zip(&self.1).map(|(weight, row)| weight * value(row)).sum()
     }
@@ -37,10 +43,14 @@ fn subsets(labels: &[usize], size: usize) -> impl Iterator<Item = Vec<usize>> {
 
 /// The expected PAR10 and charge of (label, seconds) under a cutoff of 1.
 fn schedule_loss(table: &Table, runs: &[(usize, f64)]) -> f64 {
-    let time = |row: &[f64]| match runs.iter().position(|&(label, limit)| -row[label] <= limit) {
-        Some(at) => runs[..at].iter().map(|run| run.1).sum::<f64>() - row[runs[at].0],
-        None => 10.0,
-    };
+    fn from(elapsed: f64, runs: &[(usize, f64)], row: &[f64]) -> f64 {
+        let Some((&(label, limit), rest)) = runs.split_first() else { return 10.0 };
+        let below = |limit: f64| limit.powi(3) / (limit.powi(3) - row[label].powi(3));
+        let chance = if -row[label] < 1.0 { below(limit) / below(1.0) } else { 0.0 };
+        let solved = elapsed + limit.min(-row[label]);
+        chance * solved + (1.0 - chance) * from(elapsed + limit, rest, row)
+    }
+    let time = |row: &[f64]| from(0.0, runs, row);
     table.expect(time) + CHARGE * (1.0 - runs[runs.len() - 1].1)
 }
 
@@ -125,7 +135,7 @@ proptest! {
     fn a_small_schedule_is_the_best_of_all(mut random in randoms(), n_labels in 1_usize..5) {
         let table = Table::new(&mut random, n_labels, run_time);
         let candidates = Vec::from_iter(0..n_labels);
-        let runs = Schedule { draws: &table.draws(), candidates: &candidates, cutoff: 1.0 }.best();
+        let runs = table.schedule(&candidates);
         let runs = Vec::from_iter(runs.iter().map(|run| (run.label, run.seconds)));
         prop_assert!((schedule_loss(&table, &runs) - least_schedule_loss(&table, n_labels)).abs() < 1e-9);
     }
@@ -133,7 +143,7 @@ proptest! {
     #[test]
     fn a_large_schedule_fills_the_cutoff_and_beats_any_one_label(mut random in randoms()) {
         let (table, candidates) = (Table::new(&mut random, 9, run_time), [8, 1, 2, 4, 5, 6]);
-        let runs = Schedule { draws: &table.draws(), candidates: &candidates, cutoff: 1.0 }.best();
+        let runs = table.schedule(&candidates);
         let runs = Vec::from_iter(runs.iter().map(|run| (run.label, run.seconds)));
         prop_assert_eq!(runs.iter().map(|run| run.1).sum::<f64>(), 1.0);
         let used = candidates.iter().filter(|&&label| runs.iter().any(|run| run.0 == label));

@@ -1,7 +1,8 @@
 //! Sharing a cutoff among solvers: a few short runs, shortest first, then a main run.
 //!
 //! A schedule's loss is its expected PAR10, plus a charge for the time given to short runs. Draws
-//! are few, and without the charge a schedule would fit their accidents.
+//! are few, so a drawn time is taken as only about right. A schedule would otherwise fit their
+//! accidents, and stop a run just after the time that it happened to take.
 
 use super::GainDraws;
 use super::portfolio::first_best;
@@ -9,11 +10,11 @@ use crate::data::par10;
 
 /// The shares of the cutoff that a short run may get.
 pub(super) const SHARES: [f64; 9] = [0.001, 0.003, 0.01, 0.03, 0.06, 0.1, 0.2, 0.3, 0.45];
-pub(super) const MAX_SHORT_RUNS: usize = 3;
+pub(super) const MAX_SHORT_RUNS: usize = 6;
 /// The main run keeps at least this share.
 pub(super) const MAIN_SHARE: f64 = 0.245;
 /// The loss, in cutoffs, for giving short runs a whole cutoff.
-pub(super) const CHARGE: f64 = 0.3;
+pub(super) const CHARGE: f64 = 0.1;
 /// Every schedule is tried if there are no more labels than this.
 const EXACT_LABELS: usize = 4;
 
@@ -68,6 +69,8 @@ pub(crate) fn time_taken(runs: &[Run], cutoff: f64, time: impl Fn(usize) -> f64)
 /// The draws' gains are negated run times.
 pub(crate) struct Schedule<'a> {
     pub draws: &'a GainDraws,
+    /// Each label's expected gain.
+    pub gains: &'a [f64],
     /// The labels to choose from, the most promising first.
     pub candidates: &'a [usize],
     pub cutoff: f64,
@@ -81,11 +84,11 @@ impl Schedule<'_> {
     }
 
     fn exact(&self) -> Plan {
-        let mut plans = Vec::from_iter(self.candidates.iter().map(|&main| self.alone(main)));
+        let mut plans = Vec::from_iter(self.mains().iter().map(|&main| self.alone(main)));
         let mut next = 0;
         while let Some(plan) = plans.get(next).cloned() {
             let longest = plan.short.last().map_or(0.0, |run| run.1);
-            plans.extend(self.extensions(&plan, longest));
+            plans.extend(self.extensions(&plan, self.candidates, longest));
             next += 1;
         }
         self.least_loss(plans)
@@ -103,33 +106,40 @@ impl Schedule<'_> {
         }
     }
 
+    /// A blend's expected times know more than its draws, and then its first pick is the main run.
+    fn mains(&self) -> &[usize] {
+        let agrees =
+            |&it: &usize| (self.draws.mean(it) - self.gains[it]).abs() < 1e-9 * self.cutoff;
+        if self.candidates.iter().all(agrees) { self.candidates } else { &self.candidates[..1] }
+    }
+
     fn alone(&self, main: usize) -> Plan {
         Plan { short: Vec::new(), main }
     }
 
-    /// Another main label, or a short run added, removed or replaced.
+    /// Another main label, or a short run added, removed or given another share.
     fn neighbors(&self, plan: &Plan) -> Vec<Plan> {
         let with_main = |&main: &usize| {
             let swapped = |&(label, share)| (if label == main { plan.main } else { label }, share);
             Plan { short: plan.short.iter().map(swapped).collect(), main }
         };
-        let mut plans = Vec::from_iter(self.candidates.iter().map(with_main));
-        plans.extend(self.extensions(plan, 0.0));
+        let mut plans = Vec::from_iter(self.mains().iter().map(with_main));
+        plans.extend(self.extensions(plan, self.candidates, 0.0));
         for at in 0..plan.short.len() {
             let mut shorter = plan.clone();
-            shorter.short.remove(at);
+            let (label, _) = shorter.short.remove(at);
             plans.push(shorter.clone());
-            plans.extend(self.extensions(&shorter, 0.0));
+            plans.extend(self.extensions(&shorter, &[label], 0.0));
         }
         plans
     }
 
-    /// The plans with one more short run, of at least this share.
-    fn extensions(&self, plan: &Plan, least: f64) -> Vec<Plan> {
+    /// The plans with one more short run of one of these labels, of at least this share.
+    fn extensions(&self, plan: &Plan, labels: &[usize], least: f64) -> Vec<Plan> {
         let has_room = plan.short.len() < MAX_SHORT_RUNS;
         let allowed = least..=1.0 - MAIN_SHARE - plan.short_share();
         let mut plans = Vec::new();
-        for &label in self.candidates.iter().filter(|&&label| has_room && !plan.uses(label)) {
+        for &label in labels.iter().filter(|&&label| has_room && !plan.uses(label)) {
             for share in SHARES.into_iter().filter(|share| allowed.contains(share)) {
                 let mut longer = plan.clone();
                 let at = plan.short.partition_point(|run| run.1 <= share);
@@ -146,8 +156,21 @@ impl Schedule<'_> {
 
     fn loss(&self, plan: &Plan) -> f64 {
         let (runs, draws) = (plan.runs(self.cutoff), self.draws);
-        let times = (0..draws.weights().len())
-            .map(|draw| time_taken(&runs, self.cutoff, |label| -draws.of(label)[draw]));
+        let times = (0..draws.weights().len()).map(|draw| {
+            let (mut unsolved, mut elapsed) = (1.0, 0.0);
+            for run in &runs {
+                let (time, share) = (-draws.of(run.label)[draw], run.seconds / self.cutoff);
+                let chance = chance_to_end(time / self.cutoff, share);
+                elapsed += unsolved * (run.seconds - chance * (run.seconds - time).max(0.0));
+                unsolved *= 1.0 - chance;
+            }
+            elapsed + unsolved * (par10(self.cutoff) - self.cutoff)
+        });
         draws.expect(times) + CHARGE * self.cutoff * plan.short_share()
     }
+}
+
+/// Both are in cutoffs. The true time is log-logistic around the drawn one, and within the cutoff.
+fn chance_to_end(time: f64, limit: f64) -> f64 {
+    if time >= 1.0 { 0.0 } else { (1.0 + time.powi(3)) / (1.0 + (time / limit).powi(3)) }
 }

@@ -93,6 +93,17 @@ impl Design {
         Ok(Self { basis, means, projection, values, mean_squares })
     }
 
+    /// The same columns on some of the rows.
+    pub fn select(&self, rows: &[usize]) -> Result<Self> {
+        Ok(Self {
+            basis: self.basis.clone(),
+            means: self.means.clone(),
+            projection: self.projection.clone(),
+            values: self.values.try_select(rows)?,
+            mean_squares: self.mean_squares.clone(),
+        })
+    }
+
     /// The number of coefficients of one output.
     pub fn width(&self) -> usize {
         self.values.width()

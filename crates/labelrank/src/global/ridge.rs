@@ -7,9 +7,9 @@ use crate::{Result, Runtime, memory};
 
 /// Up to this many columns, their products with each other are computed once.
 const MAX_GRAM_WIDTH: usize = 1_024;
-const MAX_STEPS: usize = 60;
+const MAX_STEPS: usize = 40;
 /// An output is solved when its squared residual has fallen to this share of that at zero.
-const TOLERANCE: f64 = 1e-5;
+const TOLERANCE: f64 = 1e-4;
 
 /// Minimizes, for each output, the weighted squared errors plus the penalty times the squared
 /// coefficients. The intercept is penalized too, so targets should be centered, and near unit size.

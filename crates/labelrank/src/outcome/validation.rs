@@ -9,7 +9,7 @@ use crate::{Error, Options, Result, folds, memory};
 
 const FOLDS: usize = 5;
 /// Folds are tested until this many rows have been held out, or all if there are few groups.
-const HELD_OUT_ROWS: usize = 1_000;
+const HELD_OUT_ROWS: usize = 600;
 const FEW_GROUPS: usize = 100;
 /// A larger training set is sampled, down to fewer rows the more labels and features it has.
 const MAX_ROWS: usize = 30_000;
@@ -19,8 +19,10 @@ const MAX_CELLS: usize = 1_500_000;
 const SLACK: f64 = 0.003;
 
 pub(crate) struct ScoreValidation {
-    /// The rows that each fold trains on.
+    pub rows: Training,
+    /// The rows that each fold trains on, and their places among all.
     pub folds: Vec<Training>,
+    pub places: Vec<Vec<usize>>,
     /// The held-out rows, fold after fold, and the fold of each.
     pub tested: Training,
     fold_of: Vec<usize>,
@@ -46,15 +48,23 @@ impl ScoreValidation {
         let groups = all.separable_groups();
         let has_few_units = folds::units(n_rows, groups).1 < FEW_GROUPS;
         let (mut trainings, mut tested, mut fold_of) = (Vec::new(), Vec::new(), Vec::new());
-        let mut random = stream(seed, Purpose::TuningFolds, 0);
+        let (mut random, mut places) = (stream(seed, Purpose::TuningFolds, 0), Vec::new());
         for (fold, test) in folds::split(n_rows, groups, FOLDS, &mut random).iter().enumerate() {
             if tested.len() < HELD_OUT_ROWS || has_few_units {
-                trainings.push(all.select(&folds::complement(n_rows, test))?);
+                let train = folds::complement(n_rows, test);
+                trainings.push(all.select(&train)?);
+                places.push(train);
                 tested.extend_from_slice(test);
                 fold_of.resize(tested.len(), fold);
             }
         }
-        Ok(Some(Self { folds: trainings, tested: all.select(&tested)?, fold_of }))
+        Ok(Some(Self {
+            folds: trainings,
+            places,
+            tested: all.select(&tested)?,
+            fold_of,
+            rows: all,
+        }))
     }
 
     /// Something built for each fold from its training rows. Runs in the caller's thread pool.
@@ -85,9 +95,14 @@ impl ScoreValidation {
     /// observed cells less their mean, and then that mean. So the differences between labels, on
     /// which decisions turn, count most, and a row with one score still counts.
     pub fn errors(&self, scores: &Matrix) -> Result<Vec<f64>> {
+        self.errors_against(&self.tested.measured()?.scores, scores)
+    }
+
+    /// The same on some of the observed cells, at least one in each row.
+    pub fn errors_against(&self, cells: &Matrix, scores: &Matrix) -> Result<Vec<f64>> {
         let truth = self.tested.measured()?;
         let mut errors = memory::with_capacity(scores.values().len() + scores.height())?;
-        for (row, (expected, found)) in scores.rows().zip(truth.scores.rows()).enumerate() {
+        for (row, (expected, found)) in scores.rows().zip(cells.rows()).enumerate() {
             let cells = expected.iter().zip(found).filter(|cell| !cell.1.is_nan());
             let cells = cells.map(|(expected, found)| (expected - found) / truth.scale.unit());
             let count = cells.clone().count() as f64;

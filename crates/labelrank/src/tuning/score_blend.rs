@@ -2,13 +2,14 @@
 //! those that follow held-out regret, which is what counts.
 
 use super::blend::minimize_on_simplex;
+use crate::data::Matrix;
 use crate::outcome::{ScoreCandidate, ScoreValidation};
-use crate::{Result, folds};
+use crate::{Result, folds, memory};
 
 /// A member below this weight is not worth fitting, storing and running.
 const LEAST_WEIGHT: f64 = 0.05;
-/// Weights are drawn towards equality as if by this many rows, since few rows choose them noisily.
-const RIDGE_ROWS: f64 = 2.0;
+/// Weights are drawn towards equality as if by this many errors, since few choose them noisily.
+const RIDGE_ERRORS: f64 = 6.0;
 
 /// A weight for each candidate. The first learns scores, and so does one that gets a weight.
 pub(super) fn weights(
@@ -47,15 +48,36 @@ fn normalized(weights: Vec<f64>) -> Vec<f64> {
     weights.into_iter().map(|weight| weight / total).collect()
 }
 
+/// Only the errors among each row's contenders count, since no decision turns on the others.
 fn by_error(validation: &ScoreValidation, candidates: &[ScoreCandidate]) -> Result<Vec<f64>> {
-    let errors = candidates.iter().map(|it| validation.errors(&it.scores));
+    let contenders = contenders(validation, candidates)?;
+    let errors = candidates.iter().map(|it| validation.errors_against(&contenders, &it.scores));
     let errors = errors.collect::<Result<Vec<_>>>()?;
-    let least = errors.iter().map(|it| dot(it, it)).fold(f64::MAX, f64::min).max(1e-30);
+    let best = errors.iter().min_by(|a, b| dot(a, a).total_cmp(&dot(b, b))).unwrap_or(&errors[0]);
+    let least = dot(best, best).max(1e-30);
     let mut products: Vec<Vec<f64>> =
         errors.iter().map(|a| errors.iter().map(|b| dot(a, b) / least).collect()).collect();
-    let ridge = RIDGE_ROWS / validation.tested.n_rows() as f64;
+    // Where a few failures make up the loss, they are all that the weights can be chosen on.
+    let concentration: f64 = best.iter().map(|error| (error * error / least).powi(2)).sum();
+    let ridge = RIDGE_ERRORS * concentration.max(1e-9);
     products.iter_mut().enumerate().for_each(|(at, row)| row[at] += ridge);
     Ok(minimize_on_simplex(&products))
+}
+
+/// The true scores of the third of each row's observed labels that the candidates favor together.
+fn contenders(validation: &ScoreValidation, candidates: &[ScoreCandidate]) -> Result<Matrix> {
+    let truth = validation.tested.measured()?;
+    let mut kept = Matrix::new(truth.scores.width(), memory::copy(truth.scores.values())?);
+    for (row, scores) in kept.rows_mut().enumerate() {
+        let observed = (0..scores.len()).filter(|&label| !scores[label].is_nan());
+        let total =
+            |label: usize| candidates.iter().map(|it| it.scores.row(row)[label]).sum::<f64>();
+        let mut gains = Vec::from_iter(observed.map(|it| (truth.direction.sign() * total(it), it)));
+        gains.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let n_kept = gains.len().div_ceil(3).max(2);
+        gains.iter().skip(n_kept).for_each(|&(_, label)| scores[label] = f64::NAN);
+    }
+    Ok(kept)
 }
 
 /// A weight falls as the normal density does, with the standard errors by which a candidate's

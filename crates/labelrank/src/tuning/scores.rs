@@ -24,7 +24,9 @@ const ENTRIES: [(Method, Objective); 6] = [
 /// A learner of the order takes the square of the labels for each held-out row.
 const MAX_ORDERED_LABELS: usize = 256;
 /// The trees with which a forest of the order is tried on each fold.
-const TRIAL_TREES: usize = 40;
+const TRIAL_TREES: usize = 20;
+/// Its own search would take as long again as that trial.
+const TRIAL_LEAF_SIZE: usize = 4;
 
 /// Runs in the caller's thread pool.
 pub(super) fn tune(
@@ -90,7 +92,11 @@ fn search(
         return Ok(None);
     };
     let Some(offer) = learner.offer(ordered, options) else { return Ok(None) };
-    let options = learner.tune(ordered, offer.options, runtime)?;
+    let mut options = offer.options;
+    if options.method == Method::Forest {
+        options.leaf_size.get_or_insert(TRIAL_LEAF_SIZE);
+    }
+    let options = learner.tune(ordered, options, runtime)?;
     let trial = Options { trees: options.trees.map(|it| it.min(TRIAL_TREES)), ..options.clone() };
     let scores = FromOrder::held_out(learner, validation, &trial, runtime)?.scores;
     Ok(Some(ScoreCandidate { options, scores }))

@@ -20,10 +20,10 @@ use crate::training::Training;
 use crate::{Options, Result, Runtime, memory};
 
 const TREES: usize = 200;
-const LEAF_SIZES: [usize; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
+const LEAF_SIZES: [usize; 7] = [2, 4, 8, 16, 32, 64, 128];
 /// The trees of all folds of a search together, and the fewest for one.
-const SEARCH_TREES: usize = 100;
-const MIN_SEARCH_TREES: usize = 50;
+const SEARCH_TREES: usize = 60;
+const MIN_SEARCH_TREES: usize = 24;
 /// Beyond this many labels, trees split on signed sums of them.
 const SKETCH_WIDTH: usize = 127;
 /// The level of a row has at most this share of the variance of the differences within it. It
@@ -31,6 +31,10 @@ const SKETCH_WIDTH: usize = 127;
 const LEVEL_SHARE: f64 = 0.25;
 /// Draws come from larger leaves until they count as this many rows, since a few have no spread.
 const MIN_DRAWN_ROWS: f64 = 12.0;
+/// This many rows from all over the table join the draws, with this share of the weight. They
+/// stand for the case that is unlike its neighbors, against which a cheap second label insures.
+const STRANGERS: usize = 128;
+const STRANGER_SHARE: f64 = 0.05;
 
 pub(super) struct ScoreForest;
 
@@ -80,9 +84,11 @@ impl ScoreLearner for ScoreForest {
         runtime: &Runtime,
     ) -> Result<ScoreCandidate> {
         let n_trees = (SEARCH_TREES / validation.folds.len()).max(MIN_SEARCH_TREES);
-        let deep = options.clone().trees(n_trees.min(options.trees.unwrap_or(TREES))).leaf_size(1);
+        let leaf_sizes = given_or(&options.leaf_size, &LEAF_SIZES);
+        let n_trees = n_trees.min(options.trees.unwrap_or(TREES));
+        let deep = options.clone().trees(n_trees).leaf_size(leaf_sizes[0]);
         let fits = validation.per_fold(|rows| ScoresInLeaves::new(rows, &deep, runtime))?;
-        validation.descend(given_or(&options.leaf_size, &LEAF_SIZES), |&leaf_size| {
+        validation.descend(leaf_sizes, |&leaf_size| {
             runtime.check()?;
             let options = options.clone().leaf_size(leaf_size);
             validation.candidate(options, Buffers::default, |buffers, fold, point, scores| {
@@ -196,6 +202,14 @@ impl ScoresInLeaves {
         neighbors.iter().map(|neighbor| neighbor.weight).sum()
     }
 
+    fn add_strangers(&self, n_votes: f64, neighbors: &mut Vec<Neighbor>) {
+        let n_rows = self.table.observed.height();
+        let rows = (0..n_rows).step_by(n_rows.div_ceil(STRANGERS));
+        let weight = |row: usize| self.row_weights.as_ref().map_or(1.0, |weights| weights[row]);
+        let unit = STRANGER_SHARE * n_votes / rows.clone().map(weight).sum::<f64>();
+        neighbors.extend(rows.map(|row| Neighbor { row, weight: unit * weight(row) }));
+    }
+
     /// The neighbors' mean level, plus each label's mean difference from it, in which imputed
     /// cells count less. Without holes that is just the mean score.
     fn average(&self, Buffers { neighbors, totals, .. }: &mut Buffers, scores: &mut [f64]) {
@@ -238,6 +252,9 @@ impl Fitted for ScoresInLeaves {
             {
                 leaf_size *= 2;
                 n_votes = self.find(query, leaf_size, &mut buffers);
+            }
+            if need.draws() {
+                self.add_strangers(n_votes, &mut buffers.neighbors);
             }
             if need != Need::Ranks {
                 let most = most_draws(need, self.offsets.len());

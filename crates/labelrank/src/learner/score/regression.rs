@@ -21,8 +21,10 @@ use crate::training::Training;
 use crate::{Options, Result, Runtime, memory};
 
 /// From strong to weak, so that each fit starts near its answer.
-const PENALTIES: [f64; 11] = [3e4, 5e3, 1e3, 300.0, 100.0, 30.0, 10.0, 3.0, 1.0, 0.2, 0.02];
+const PENALTIES: [f64; 9] = [3e4, 5e3, 1e3, 200.0, 40.0, 8.0, 1.5, 0.3, 0.03];
 const RESIDUALS: usize = 128;
+/// A search needs residuals only for the mean on a logarithmic scale.
+const SEARCH_RESIDUALS: usize = 24;
 /// The basis values of a fit; more rows than that are sampled.
 const MAX_CELLS: usize = 50_000_000;
 const MIN_ROWS: usize = 2_000;
@@ -53,13 +55,8 @@ struct Problem<'a> {
 }
 
 impl<'a> Problem<'a> {
-    fn new(
-        training: &'a Training,
-        basis: &Utilities,
-        options: &Options,
-        runtime: &Runtime,
-    ) -> Result<Self> {
-        let (table, n_labels) = (training.score_table(options.seed)?, training.n_labels());
+    fn new(training: &'a Training, design: Design, seed: u64) -> Result<Self> {
+        let (table, n_labels) = (training.score_table(seed)?, training.n_labels());
         let (scale, n_rows) = (table.scale, training.n_rows());
         let mut values = Matrix::try_zeros(n_rows, n_labels)?;
         let cells = values.values_mut().iter_mut().zip(table.means().values());
@@ -82,11 +79,10 @@ impl<'a> Problem<'a> {
             let cells = weights.row_mut(row).iter_mut().zip(shares.chain([1.0]));
             cells.for_each(|(weight, share)| *weight = (share * training.weight(row)) as f32);
         }
-        let design = Design::new(&training.points, basis.family(options, n_rows), runtime)?;
         Ok(Self { training, table, fit: RidgeFit::new(design, targets, weights)?, centers, unit })
     }
 
-    fn solve(&mut self, penalty: f64, runtime: &Runtime) -> Result<Regressed> {
+    fn solve(&mut self, penalty: f64, n_residuals: usize, runtime: &Runtime) -> Result<Regressed> {
         self.fit.improve(penalty, runtime)?;
         let (fit, width, n_labels) = (&self.fit, self.fit.design.width(), self.centers.len());
         let coefficients = memory::collect((0..n_labels * width).map(|cell| {
@@ -101,7 +97,7 @@ impl<'a> Problem<'a> {
         // cross-validation.
         let leverage = fit.degrees_of_freedom(penalty) / self.training.n_rows() as f64;
         let (factor, mut buffers) = ((1.0 - leverage).max(0.3).recip(), ScorerBuffers::default());
-        let residuals = Draws::new(self.training, &self.table, RESIDUALS, |row, scores| {
+        let residuals = Draws::new(self.training, &self.table, n_residuals, |row, scores| {
             let cells =
                 scores.iter_mut().zip(scorer.outputs(self.training.points.row(row), &mut buffers));
             cells.for_each(|(score, fitted)| *score = factor * (scale.forward(*score) - *fitted));
@@ -111,18 +107,27 @@ impl<'a> Problem<'a> {
 }
 
 impl Regression {
+    fn design(&self, training: &Training, options: &Options, runtime: &Runtime) -> Result<Design> {
+        Design::new(&training.points, self.0.family(options, training.n_rows()), runtime)
+    }
+
     fn search_penalty(
         &self,
         validation: &ScoreValidation,
         options: &Options,
         runtime: &Runtime,
     ) -> Result<ScoreCandidate> {
-        let mut problems =
-            validation.per_fold(|rows| Problem::new(rows, &self.0, options, runtime))?;
+        let design = self.design(&validation.rows, options, runtime)?;
+        let folds = validation.folds.par_iter().zip(&validation.places);
+        let problems =
+            folds.map(|(rows, places)| Problem::new(rows, design.select(places)?, options.seed));
+        let mut problems = problems.collect::<Result<Vec<_>>>()?;
         // A kernel's values have far less variance than the features.
         let grid = if self.0 == Utilities::Kernel { &PENALTIES[4..] } else { &PENALTIES };
         validation.descend(given_or(&options.penalty, grid), |&penalty| {
-            let fits = problems.par_iter_mut().map(|problem| problem.solve(penalty, runtime));
+            let fits = problems
+                .par_iter_mut()
+                .map(|problem| problem.solve(penalty, SEARCH_RESIDUALS, runtime));
             let (fits, options) =
                 (fits.collect::<Result<Vec<_>>>()?, options.clone().penalty(penalty));
             validation.candidate(options, ScorerBuffers::default, |buffers, fold, point, scores| {
@@ -168,9 +173,14 @@ impl ScoreLearner for Regression {
             sample(&mut stream(options.seed, Purpose::Landmarks, 1), training.n_rows(), most);
         let sampled =
             (rows.len() < training.n_rows()).then(|| training.select(&rows)).transpose()?;
+        let training = sampled.as_ref().unwrap_or(training);
         let mut problem =
-            Problem::new(sampled.as_ref().unwrap_or(training), &self.0, options, runtime)?;
-        Ok(Box::new(problem.solve(options.penalty.unwrap_or(DEFAULT_PENALTY), runtime)?))
+            Problem::new(training, self.design(training, options, runtime)?, options.seed)?;
+        Ok(Box::new(problem.solve(
+            options.penalty.unwrap_or(DEFAULT_PENALTY),
+            RESIDUALS,
+            runtime,
+        )?))
     }
 
     fn read(
