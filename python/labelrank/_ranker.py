@@ -178,7 +178,9 @@ class Ranker(BaseRanker):
                 "budget": budget,
                 "portfolio": portfolio,
                 "schedule": schedule,
-                "only": None if only is None else find_labels("only", to_labels(only), self.labels_),
+                "only": None
+                if only is None
+                else find_labels("only", to_labels(only), self.labels_),
             }
         )
         check_pairing("X", X, observed=observed)

@@ -62,7 +62,11 @@ def test_the_command_makes_the_same_decisions(router, command, tmp_path):
     NEW.to_csv(tmp_path / "new.csv", index=False)
     flags = ["--json", "--cost-weight", 0.2, "--portfolio", 2]
     cases = json.loads(command("predict", tmp_path / "router.lrk", tmp_path / "new.csv", *flags))
-    for ranker in router, pickle.loads(pickle.dumps(router)), labelrank.load(tmp_path / "router.lrk"):
+    for ranker in (
+        router,
+        pickle.loads(pickle.dumps(router)),
+        labelrank.load(tmp_path / "router.lrk"),
+    ):
         advice = ranker.decide(NEW, cost_weight=0.2, portfolio=2)
         assert advice.order.tolist() == [case["order"] for case in cases]
         assert advice.portfolio == [case["portfolio"] for case in cases]
@@ -106,7 +110,7 @@ def test_a_model_of_the_order_says_how_to_get_scores(prompts):
 def test_each_decision_is_evaluated_beside_its_baseline(prompts):
     X, quality = prompts
     y = Targets.from_scores(quality).with_costs(PRICES)
-    table = evaluate(AutoRanker(), X, y, folds=3, budget=0.6, portfolio=2, tries=[2]).decisions
-    at_budget = table.xs((0.0, "budget", 0.6), level=[1, 2, 3])["mean_score"]
+    table = evaluate(AutoRanker(), X, y, folds=3, budget=1.0, portfolio=2, tries=[2]).decisions
+    at_budget = table.xs((0.0, "budget", 1.0), level=[1, 2, 3])["mean_score"]
     assert at_budget["auto"] > at_budget["constant-score"] + 0.05
     assert set(table.index.unique("decision")) == {"budget", "portfolio", "tries"}

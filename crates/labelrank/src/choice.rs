@@ -3,13 +3,17 @@
 use crate::{Error, Result};
 
 /// Declares an enum that has the same kebab-case spelling in text and in JSON. The literal is the
-/// name of the setting, for errors.
+/// name of the setting, for errors. Values after a `;` are left out of `ALL`: programs loop over it,
+/// and count on each value to suit any data.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __choice {
     (
         $(#[$meta:meta])*
-        pub enum $name:ident for $setting:literal { $($(#[$doc:meta])* $variant:ident,)* }
+        pub enum $name:ident for $setting:literal {
+            $($(#[$doc:meta])* $variant:ident,)*
+            $(; $($(#[$special_doc:meta])* $special:ident,)*)?
+        }
     ) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -17,11 +21,14 @@ macro_rules! __choice {
         #[serde(rename_all = "kebab-case")]
         #[strum(serialize_all = "kebab-case")]
         #[non_exhaustive]
-        pub enum $name { $($(#[$doc])* $variant,)* }
+        pub enum $name { $($(#[$doc])* $variant,)* $($($(#[$special_doc])* $special,)*)? }
 
         impl $name {
-            /// Every value. Later versions may add more.
+            /// Every general value. Later versions may add more.
             pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            /// [`ALL`](Self::ALL), and any values that are meant for a special kind of data or job.
+            pub const WITH_SPECIAL: &[Self] = &[$(Self::$variant,)* $($(Self::$special,)*)?];
 
             /// Its spelling in flags, JSON and Python, which `parse` reads.
             pub fn name(self) -> &'static str {
@@ -33,7 +40,7 @@ macro_rules! __choice {
             type Err = $crate::Error;
 
             fn from_str(text: &str) -> $crate::Result<Self> {
-                $crate::internal::parse_choice($setting, Self::ALL, text)
+                $crate::internal::parse_choice($setting, Self::WITH_SPECIAL, text)
             }
         }
     };

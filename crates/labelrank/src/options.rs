@@ -203,7 +203,8 @@ impl Options {
     pub fn check(&self) -> Result<()> {
         let learns_scores = self.method == Method::Auto || self.method.score_learner().is_some();
         if self.objective == Some(Objective::Score) && !learns_scores {
-            let able = Method::ALL.iter().filter(|method| method.score_learner().is_some());
+            let able =
+                Method::WITH_SPECIAL.iter().filter(|method| method.score_learner().is_some());
             let able: Vec<&str> = able.map(|method| method.name()).collect();
             let (method, able) = (self.method, able.join(", "));
             let cause = format!(

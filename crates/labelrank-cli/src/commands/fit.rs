@@ -30,7 +30,7 @@ pub struct Fit {
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
     /// The way to learn; auto tunes several and blends them
-    #[arg(long, value_parser = choice(Method::ALL), default_value_t)]
+    #[arg(long, value_parser = choice(Method::WITH_SPECIAL), default_value_t)]
     method: Method,
     #[command(flatten)]
     table: TableArgs,

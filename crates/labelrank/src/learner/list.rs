@@ -3,10 +3,13 @@
 use super::{Learner, constant, forest, nearest, ordinal, pairwise, utilities};
 use crate::choice::choice;
 
-/// Each line has a method's name, its learner and its help. The order is that of `Method::ALL`,
-/// so new ones go at the end.
+/// Each line has a method's name, its learner and its help. Those before the `;` are
+/// `Method::ALL`. New ones go at the end.
 macro_rules! methods {
-    ($($name:ident = $learner:path, $help:literal;)*) => {
+    (
+        $($name:ident = $learner:path, $help:literal,)*;
+        $($special:ident = $special_learner:path, $special_help:literal,)*
+    ) => {
         choice! {
             /// A way to learn rankings.
             #[derive(Default)]
@@ -14,7 +17,8 @@ macro_rules! methods {
                 /// Tunes several methods and blends them.
                 #[default]
                 Auto,
-                $(#[doc = $help] $name,)*
+                $(#[doc = $help] $name,)*;
+                $(#[doc = $special_help] $special,)*
             }
         }
 
@@ -24,6 +28,7 @@ macro_rules! methods {
                 match self {
                     Self::Auto => None,
                     $(Self::$name => Some(&$learner),)*
+                    $(Self::$special => Some(&$special_learner),)*
                 }
             }
         }
@@ -31,16 +36,17 @@ macro_rules! methods {
 }
 
 methods! {
-    Lwd = nearest::LWD, "Labelwise decomposition: nearest neighbors, interval loss and optimal assignment.";
-    Pl = nearest::PL, "A Plackett-Luce fit on the nearest neighbors.";
-    Mallows = nearest::MALLOWS, "A Mallows fit on the nearest neighbors.";
-    Vote = nearest::VOTE, "A pairwise vote of the nearest neighbors.";
-    Forest = forest::SharedLeaves, "The rows that share leaves with the query in a forest of randomized trees.";
-    Ordinal = ordinal::Ordinal, "One ordinal model for each label, combined by optimal assignment.";
-    Linear = utilities::Utilities::Linear, "One linear utility for each label.";
-    Additive = utilities::Utilities::Additive, "One utility for each label that is a sum of curves, one for each feature.";
-    Kernel = utilities::Utilities::Kernel, "One smooth nonlinear utility for each label.";
-    Pairwise = pairwise::PairClassifiers, "One logistic classifier for each pair of labels, then a vote.";
-    Constant = constant::Constant, "One ranking for every case, by mean rank.";
-    ConstantScore = constant::Constant, "One ranking for every case, by mean score.";
+    Lwd = nearest::LWD, "Labelwise decomposition: nearest neighbors, interval loss and optimal assignment.",
+    Pl = nearest::PL, "A Plackett-Luce fit on the nearest neighbors.",
+    Mallows = nearest::MALLOWS, "A Mallows fit on the nearest neighbors.",
+    Vote = nearest::VOTE, "A pairwise vote of the nearest neighbors.",
+    Forest = forest::SharedLeaves, "The rows that share leaves with the query in a forest of randomized trees.",
+    Ordinal = ordinal::Ordinal, "One ordinal model for each label, combined by optimal assignment.",
+    Linear = utilities::Utilities::Linear, "One linear utility for each label.",
+    Additive = utilities::Utilities::Additive, "One utility for each label that is a sum of curves, one for each feature.",
+    Kernel = utilities::Utilities::Kernel, "One smooth nonlinear utility for each label.",
+    Pairwise = pairwise::PairClassifiers, "One logistic classifier for each pair of labels, then a vote.",
+    Constant = constant::Constant, "One ranking for every case, by mean rank.",
+    ;
+    ConstantScore = constant::Constant, "One ranking for every case, by mean score.",
 }

@@ -64,6 +64,23 @@ impl ScoreTable {
         self.imputed.as_ref().map_or(&self.observed, |imputed| &imputed.means)
     }
 
+    /// Each row's mean over all labels of `value`. Imputed cells are drawn towards the usual, which
+    /// would flatten what the features say of a row, so the observed cells alone tell its level.
+    pub fn levels(&self, value: impl Fn(f64) -> f64) -> Result<Vec<f64>> {
+        let (means, n_labels) = (self.means(), self.observed.width());
+        let mut usual = vec![0.0; n_labels];
+        for row in means.rows() {
+            let cells = usual.iter_mut().zip(row);
+            cells.for_each(|(sum, &score)| *sum += value(score) / means.height() as f64);
+        }
+        let overall = usual.iter().sum::<f64>() / n_labels as f64;
+        memory::collect(self.observed.rows().map(|row| {
+            let cells = row.iter().zip(&usual).filter(|cell| !cell.0.is_nan());
+            let excess: f64 = cells.clone().map(|(&score, usual)| value(score) - usual).sum();
+            overall + excess / cells.count().max(1) as f64
+        }))
+    }
+
     /// [`n_completions`](Self::n_completions) rows without holes for each row.
     pub fn completions(&self) -> &Matrix {
         self.imputed.as_ref().map_or(&self.observed, |imputed| &imputed.completions)

@@ -23,11 +23,12 @@ pub(super) fn choose(
         return Ok(vec![Member { weight: 1.0, options: base(Method::Constant) }]);
     };
 
-    let offers =
-        Method::ALL.iter().filter(|&&it| it != Method::ConstantScore).filter_map(|&method| {
+    let offers = Method::WITH_SPECIAL.iter().filter(|&&it| it != Method::ConstantScore).filter_map(
+        |&method| {
             let learner = method.learner()?;
             Some((learner, learner.offer(training, base(method))?))
-        });
+        },
+    );
     let mut offers: Vec<_> = offers.collect();
     offers.sort_by_key(|(_, offer)| offer.place);
     let done = AtomicUsize::new(0);

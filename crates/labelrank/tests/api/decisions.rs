@@ -145,7 +145,7 @@ fn a_failure_turns_the_next_try_away_from_labels_like_it() {
 fn a_schedule_gives_the_sprinter_a_short_run_first() {
     let model = fit(&run_times(300, 1), forest());
     let runs = decide_one(&model, Decision::new().schedule(true), None).schedule.unwrap();
-    assert_eq!(Vec::from_iter(runs.iter().map(|it| (it.label, it.seconds))), [(1, 1.0), (0, 99.0)]);
+    assert_eq!(Vec::from_iter(runs.iter().map(|it| (it.label, it.seconds))), [(1, 3.0), (0, 97.0)]);
     let runs = decide_one(&model, Decision::new().schedule(true).only([2]), None).schedule.unwrap();
     assert_eq!((runs.len(), runs[0].label, runs[0].seconds), (1, 2, 100.0));
 

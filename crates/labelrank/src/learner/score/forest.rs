@@ -43,6 +43,7 @@ struct ScoresInLeaves {
     leaf_size: usize,
     table: Arc<ScoreTable>,
     row_weights: Option<Vec<f64>>,
+    levels: Vec<f64>,
     /// With these added, a neighborhood of all rows expects each label's mean.
     offsets: Vec<f64>,
     /// The order within each row, once an explanation has asked.
@@ -131,6 +132,7 @@ impl ScoreLearner for ScoreForest {
         Ok(Box::new(ScoresInLeaves {
             forest: Forest::from_record(record.trees, sizes.n_rows, sizes.width)?,
             leaf_size: record.leaf_size,
+            levels: table.levels(|score| score)?,
             table: Arc::new(table),
             row_weights,
             offsets,
@@ -177,6 +179,7 @@ impl ScoresInLeaves {
         let mut fitted = Self {
             forest: Forest::regress(training, &targets, n_trees, leaf_size, options.seed, runtime)?,
             leaf_size,
+            levels: table.levels(|score| score)?,
             table,
             row_weights: training.weights.as_deref().map(memory::copy).transpose()?,
             offsets: vec![0.0; training.n_labels()],
@@ -225,15 +228,19 @@ impl ScoresInLeaves {
                 continue;
             }
             let own = means.iter().sum::<f64>() / means.len() as f64;
-            level += weight * own / total;
+            level += weight * self.levels[row] / total;
             for (label, observed) in table.observed.row(row).iter().enumerate() {
                 let weight = if observed.is_nan() { IMPUTED_WEIGHT * weight } else { weight };
                 scores[label] += weight * (means[label] - own);
                 totals[label] += weight;
             }
         }
-        for ((score, total), offset) in scores.iter_mut().zip(totals).zip(&self.offsets) {
-            *score = table.scale.bound(level + *score / *total + offset);
+        scores.iter_mut().zip(totals).for_each(|(score, total)| *score /= *total);
+        if table.has_holes() {
+            level -= scores.iter().sum::<f64>() / scores.len() as f64;
+        }
+        for (score, offset) in scores.iter_mut().zip(&self.offsets) {
+            *score = table.scale.bound(level + *score + offset);
         }
     }
 }

@@ -66,10 +66,12 @@ impl<'a> Problem<'a> {
 
         let mut targets = Matrix::try_zeros(n_rows, n_labels + 1)?;
         let mut weights = Matrix::try_zeros(n_rows, n_labels + 1)?;
-        for row in 0..n_rows {
+        let levels = table.levels(|score| scale.forward(score))?;
+        let center = centers.iter().sum::<f64>() / n_labels as f64;
+        for (row, level) in levels.into_iter().enumerate() {
             let centered = values.row(row).iter().zip(&centers).map(|(x, mean)| (x - mean) / unit);
-            let level = centered.clone().sum::<f64>() / n_labels as f64;
-            let outputs = centered.map(|value| value - level).chain([level]);
+            let mean = centered.clone().sum::<f64>() / n_labels as f64;
+            let outputs = centered.map(|value| value - mean).chain([(level - center) / unit]);
             targets.row_mut(row).iter_mut().zip(outputs).for_each(|(target, x)| *target = x as f32);
             let shares = table
                 .observed
@@ -85,11 +87,14 @@ impl<'a> Problem<'a> {
     fn solve(&mut self, penalty: f64, n_residuals: usize, runtime: &Runtime) -> Result<Regressed> {
         self.fit.improve(penalty, runtime)?;
         let (fit, width, n_labels) = (&self.fit, self.fit.design.width(), self.centers.len());
+        let shared = Vec::from_iter((0..width).map(|column| {
+            let sum: f64 = (0..n_labels).map(|label| fit.coefficient(label, column)).sum();
+            fit.coefficient(n_labels, column) - sum / n_labels as f64
+        }));
         let coefficients = memory::collect((0..n_labels * width).map(|cell| {
             let (label, column) = (cell / width, cell % width);
             let center = if column + 1 == width { self.centers[label] } else { 0.0 };
-            center
-                + self.unit * (fit.coefficient(label, column) + fit.coefficient(n_labels, column))
+            center + self.unit * (fit.coefficient(label, column) + shared[column])
         }))?;
         let (scorer, scale) = (fit.design.scorer(&coefficients)?, self.table.scale);
 
