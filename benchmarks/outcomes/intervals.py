@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from common import Array, mean_of, print_table, random_folds
+from labelrank import AutoRanker, Targets, read_table
 from reactions import SCREENS, read_screen
 from routing import read_routing, topics
-
-from labelrank import AutoRanker, Targets, read_table
 
 FOLDS = 5
 

@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from common import Array, cached, mean_of, print_table, random_folds
-from sklearn.ensemble import ExtraTreesRegressor
-
 from labelrank import AutoRanker, Ranker, Targets
+from sklearn.ensemble import ExtraTreesRegressor
 
 SEEDS = range(5)
 FOLDS = 5

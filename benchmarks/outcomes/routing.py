@@ -7,12 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from common import Array, cached, print_table
+from labelrank import AutoRanker, Targets
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import RidgeCV
 from sklearn.pipeline import make_pipeline
-
-from labelrank import AutoRanker, Targets
 
 BUDGETS = (0.12, 0.15, 0.2, 0.3, 0.4, 0.5)
 WEIGHTS = np.r_[np.geomspace(30, 1e-3, 200), 0]

@@ -7,11 +7,10 @@ from pathlib import Path
 
 import numpy as np
 from common import Array, cached, mean_of, print_table
+from labelrank import AutoRanker, Table, read_table
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
-
-from labelrank import AutoRanker, Table, read_table
 
 SEEDS = range(3)
 Schedule = list[tuple[int, float]]
