@@ -16,15 +16,18 @@ from ._native import VERSION
 if TYPE_CHECKING:
     from . import datasets, metrics
     from ._advice import Advice
+    from ._cases import Cases
     from ._consensus import Consensus, consensus
     from ._estimators import (
         AdditiveRanker,
         AutoRanker,
+        BoostRanker,
         ConstantRanker,
         ConstantScoreRanker,
         ForestRanker,
         KernelRanker,
         LinearRanker,
+        LogitRanker,
         LWDRanker,
         MallowsRanker,
         OrdinalRanker,
@@ -44,6 +47,8 @@ __all__ = [
     "AdditiveRanker",
     "Advice",
     "AutoRanker",
+    "BoostRanker",
+    "Cases",
     "Confidence",
     "Consensus",
     "ConstantRanker",
@@ -53,6 +58,7 @@ __all__ = [
     "LWDRanker",
     "LabelwiseRanker",
     "LinearRanker",
+    "LogitRanker",
     "MallowsRanker",
     "OrdinalRanker",
     "PLRanker",
@@ -73,6 +79,7 @@ __all__ = [
 
 _MODULES = (
     "_targets",
+    "_cases",
     "_table",
     "_consensus",
     "_advice",

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from . import _native
-from ._features import Features, to_numbers
+from ._features import Features, to_numbers, training_features
 from ._frames import place, to_array
 from ._targets import Targets
 from ._typing import Array, ColumnLike, Floats
@@ -24,6 +24,7 @@ class Dataset(NamedTuple):
     costs: Floats | None
     fixed_costs: Floats | None
     feature_seconds: Floats | None
+    label_features: Features | None
 
 
 def to_dataset(
@@ -47,6 +48,7 @@ def to_dataset(
         None if are_fixed else targets.costs,
         targets.costs if are_fixed else None,
         targets.feature_seconds,
+        None if targets.label_features is None else training_features(targets.label_features),
     )
 
 

@@ -4,19 +4,29 @@ from dataclasses import KW_ONLY, dataclass
 from os import PathLike
 from pathlib import Path
 
+import pandas as pd
+
 from . import _native
-from ._params import Aggregate, Auto, Distance, Loss, NeighborWeights, TieBreak
+from ._params import Aggregate, Auto, Distance, Loss, Names, NeighborWeights, TieBreak
 from ._ranker import Ranker, from_model
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class AutoRanker(Ranker, method="auto"):
+class _MonotoneRanker(Ranker):
+    decreasing: Names = None
+    increasing: Names = None
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class AutoRanker(_MonotoneRanker, method="auto"):
     """Tunes several methods and blends them. Start here; ``members_`` shows what it chose.
 
     Parameters
     ----------
     distance : {"euclidean", "manhattan", "cosine"}, default="euclidean"
         What makes a training row near, for the member that uses nearest neighbors.
+    decreasing, increasing : str or list of str, optional
+        The varying features that may only lower, or only raise, a label's chance.
     objective, scale, confidence, random_state, n_jobs
         See `Ranker`.
 
@@ -178,6 +188,57 @@ class OrdinalRanker(_PenalizedRanker, method="ordinal"):
 
     loss: Loss = "l1"
     tie_break: TieBreak = "evidence"
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class LogitRanker(_MonotoneRanker, method="logit"):
+    """The rank-ordered logit, which on single choices is the conditional logit.
+
+    Parameters
+    ----------
+    penalty : float or "auto", default="auto"
+        The strength of an L2 penalty; "auto" is none, and gives the maximum of the likelihood.
+    decreasing, increasing
+        See `AutoRanker`.
+
+    Attributes
+    ----------
+    coefficients_ : DataFrame
+        Each ``feature``, ``label`` (None if shared), ``estimate`` and ``std_error``.
+    log_likelihood_ : float
+    """
+
+    penalty: float | Auto = "auto"
+
+    @property
+    def coefficients_(self) -> pd.DataFrame:
+        self._check_fitted()
+        frame = pd.DataFrame(
+            self._model.coefficients[1], columns=["feature", "label", "estimate", "std_error"]
+        )
+        names = self.labels_.tolist()
+        labels = [None if at is None else names[at] for _, at, _, _ in self._model.coefficients[1]]
+        return frame.assign(label=pd.Series(labels, dtype=object))
+
+    @property
+    def log_likelihood_(self) -> float:
+        self._check_fitted()
+        return self._model.coefficients[0]
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class BoostRanker(_MonotoneRanker, method="boost"):
+    """Boosted trees on the features of the case and of each label.
+
+    Parameters
+    ----------
+    trees : int or "auto", default="auto"
+        The number of trees.
+    decreasing, increasing
+        See `AutoRanker`.
+    """
+
+    trees: int | Auto = "auto"
 
 
 class ConstantRanker(Ranker, method="constant"):

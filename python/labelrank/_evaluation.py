@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from . import _native
+from ._cases import Cases, has_names, query_input, training_input
 from ._dataset import to_codes, to_dataset
-from ._features import Schema, is_named, query_features, training_features
+from ._features import Schema
 from ._frames import to_frame
 from ._ids import check_pairing
 from ._notices import warn_of
-from ._params import DropMode, RandomState, check_count, to_list, to_options, to_picks, to_threads
+from ._params import DropMode, HoldOut, RandomState, check_count, to_list, to_options, to_picks, to_threads
 from ._ranker import Ranker
 from ._targets import to_targets
 from ._typing import Array, ColumnLike, TableLike, TargetsLike
@@ -97,6 +98,7 @@ def evaluate(
     groups: ColumnLike | None = None,
     folds: int | Literal["loo"] | ColumnLike | None = None,
     test: tuple[TableLike, TargetsLike] | None = None,
+    hold_out: HoldOut = "cases",
     repeats: int = 1,
     drop: float | Sequence[float] = 0.0,
     drop_mode: DropMode = "random",
@@ -123,6 +125,8 @@ def evaluate(
         The number of folds (10 by default), one for each row or group, or each row's fold.
     test : (X, y), optional
         Train on all the data and measure on this instead.
+    hold_out : {"cases", "labels"}, default="cases"
+        Whether to measure on new cases, or on new labels that are known only by their features.
     repeats : int, default=1
         How often to repeat it all, with new folds and deletions.
     drop, drop_mode
@@ -153,15 +157,19 @@ def evaluate(
     if test is not None and folds is not None:
         raise ValueError("give folds or test, not both")
     X = to_frame(X)
-    features, targets = training_features(X), to_targets(y)
+    targets = to_targets(y, X.labels if isinstance(X, Cases) else None)
+    features = training_input(X, targets.labels)
     check_pairing("X", X, y=targets, sample_weight=sample_weight, groups=groups, folds=folds)
     held_out = None
     if test is not None:
         X_test, y_test = test
-        queries = query_features(X_test, Schema("the training data", features.columns, is_named(X)))
+        schema = Schema("the training data", features.columns, has_names(X))
+        varying = features.offers.columns if features.offers else []
+        queries = query_input(X_test, schema, targets.labels, varying)
         check_pairing("X_test", X_test, y_test=y_test)
         held_out = to_dataset(queries, to_targets(y_test, targets.labels))
     protocol = {
+        "hold_out": hold_out,
         "repeats": repeats,
         "drop": np.atleast_1d(drop).tolist(),
         "drop_mode": drop_mode,

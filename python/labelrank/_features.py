@@ -23,9 +23,20 @@ from ._notices import warn_of
 from ._typing import Array, Floats, TableLike
 
 
+class Offers(NamedTuple):
+    """The available (case, label) pairs, and their features."""
+
+    n_labels: int
+    cases: Array
+    labels: Array
+    columns: list[Column]
+    values: Floats
+
+
 class Features(NamedTuple):
     columns: list[Column]
     values: Floats
+    offers: Offers | None = None
 
 
 class Schema(NamedTuple):
@@ -72,6 +83,13 @@ def query_features(X: TableLike, schema: Schema) -> Features:
     return _read_queries(array.T, len(array), schema)
 
 
+def typed_columns(frame: TableLike) -> Iterable[TypedColumn]:
+    """Every column of a frame, for a reader that finds their roles itself."""
+    names = list(map(str, column_names(frame)))
+    kinds = ["category" if is_categorical(dtype) else None for dtype in frame.dtypes]
+    return map(_column, names, _cells(frame, range(len(names))), kinds)
+
+
 def to_numbers(array: Array, names: Iterable[str]) -> Floats:
     """A matrix as float64 in C order. An error names the cell that is not a number."""
     return _of_one_kind(array, names, "number").values
@@ -106,7 +124,7 @@ def _read_queries(cells: Iterable[Array], n_rows: int, schema: Schema) -> Featur
         for column, given in pairs
     ]
     typed = (_column(column.name, given, column.kind) for column, given in pairs)
-    found, values = _features(*_native.query_features(typed, n_rows, asked, schema.model))
+    found, values, _ = _features(*_native.query_features(typed, n_rows, asked, schema.model))
     both = zip(schema.columns, found, strict=True)
     return Features([known._replace(levels=new.levels) for known, new in both], values)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ._features import to_numbers
-from ._frames import column_names, is_frame, to_frame, to_matrix
+from ._frames import check_distinct, column_names, is_frame, to_frame, to_matrix
 from ._labels import check_positions, listed, match_labels, names_of, to_labels
 from ._strings import ORDERS_HINT
 from ._typing import Array, Floats, TableLike
@@ -56,6 +56,20 @@ def read_costs(costs: Any, labels: Array) -> Floats:
     if not is_frame(costs := to_frame(costs)) and np.ndim(costs) == 1:
         return read_wide("costs", [list(costs)], labels)[0][0]
     return read_wide("costs", costs, labels)[0]
+
+
+def read_label_features(table: TableLike, labels: Array) -> pd.DataFrame:
+    """A frame with a row for each label. Rows of other labels are passed over."""
+    if not isinstance(table := to_frame(table), pd.DataFrame):
+        frame = pd.DataFrame(table.to_dict(as_series=False) if is_frame(table) else table)
+        if len(frame) != len(labels):
+            raise ValueError(f"there are {len(labels)} labels but {len(frame)} rows of features")
+        return frame.set_axis(pd.Index(labels))
+    check_distinct("rows of label features", table.index.astype(str))
+    rows = table.index.astype(str).get_indexer(pd.Index(names_of(labels)))
+    if (rows < 0).any():
+        raise ValueError(f"the index of the label features lacks {listed(labels[rows < 0])}")
+    return table.iloc[rows]
 
 
 def find_labels(what: str, given: Iterable[Hashable], labels: Array) -> list[int]:

@@ -12,8 +12,10 @@ Auto: TypeAlias = Literal["auto"]
 Aggregate: TypeAlias = Literal["vote", "interval", "pl", "mallows"]
 Distance: TypeAlias = Literal["euclidean", "manhattan", "cosine"]
 DropMode: TypeAlias = Literal["random", "top"]
+HoldOut: TypeAlias = Literal["cases", "labels"]
 Loss: TypeAlias = Literal["l1", "l2"]
 NeighborWeights: TypeAlias = Literal["uniform", "distance"]
+Names: TypeAlias = str | Sequence[str] | None
 Objective: TypeAlias = Literal["score", "order"] | None
 RandomState: TypeAlias = int | np.random.RandomState | None
 Scale: TypeAlias = Literal["standard", "minmax", "none"] | None
@@ -32,6 +34,8 @@ def to_options(params: Mapping[str, Any]) -> dict[str, Any]:
             value = to_seed(value)
         elif name == "scale" and value is None:
             value = "none"
+        elif name in ("decreasing", "increasing"):
+            value = to_list(value)
         elif name in _TUNABLE and isinstance(value, str) and value == "auto":
             value = None
         options[name] = value

@@ -1,18 +1,24 @@
 """The estimator over the library's model, which every method shares."""
 
+import json
 from collections.abc import Hashable, Iterable
+from copy import copy
 from dataclasses import dataclass, fields
 from os import PathLike
 from typing import Any, ClassVar, Self
 
+import numpy as np
+import pandas as pd
+
 from . import _native
 from ._advice import Advice, to_advice, to_results
 from ._base import BaseRanker
+from ._cases import Cases, conventions_of, from_native, has_names, query_input, training_input
 from ._cells import Column
 from ._dataset import to_dataset
-from ._features import Features, Schema, feature_names, is_named, query_features, training_features
-from ._frames import to_frame
-from ._ids import check_pairing
+from ._features import Features, Schema, feature_names, query_features, typed_columns
+from ._frames import column_names, is_frame, to_frame
+from ._ids import check_pairing, ids_of
 from ._label_tables import find_labels
 from ._labels import label_metadata, stored_labels, to_labels
 from ._notices import warn_of
@@ -94,7 +100,7 @@ class Ranker(BaseRanker):
 
         Parameters
         ----------
-        X : array, or pandas, Polars or Arrow table, of shape (rows, features)
+        X : array, Cases, or pandas, Polars or Arrow table, of shape (rows, features)
             Cells may be missing. A frame may also have categories, booleans and dates.
         y : array or frame of shape (rows, labels), ranking strings, or Targets
             In a table of ranks, 1 is best, equal numbers tie and NaN is unobserved.
@@ -107,13 +113,16 @@ class Ranker(BaseRanker):
         """
         options, threads = self._options(), to_threads(self.n_jobs)
         X = to_frame(X)
-        features, targets = training_features(X), to_targets(y, threads=threads)
+        targets = to_targets(y, X.labels if isinstance(X, Cases) else None, threads)
+        features = training_input(X, targets.labels)
         data = to_dataset(features, targets, sample_weight, groups, ids)
         if data.weights is not None and not data.weights.any():
             raise ValueError("no usable row: every sample_weight is zero")
         check_pairing("X", X, y=targets, sample_weight=sample_weight, groups=groups)
         metadata = label_metadata(targets.labels)
-        if is_named(X) and feature_names(features.columns, has_names=False) is None:
+        if (conventions := conventions_of(X)) is not None:
+            metadata[_TABLE_KEY] = conventions
+        if has_names(X) and feature_names(features.columns, has_names=False) is None:
             metadata[_NAMES_KEY] = "given"
         model = _native.Model.fit(data, options, metadata, threads)
         warn_of(model.notices)
@@ -122,10 +131,47 @@ class Ranker(BaseRanker):
     def predict(self, X: TableLike) -> Integers:
         """For each row, the rank of each label, in the order of ``labels_``; 1 is best.
 
-        A frame's columns are matched by name, and extra ones are ignored.
+        A frame's columns are matched by name, and extra ones are ignored. A label that is not
+        available ranks after all that are.
         """
         queries = self._queries(X)
         return self._model.predict(queries, to_threads(self.n_jobs))
+
+    def predict_first(self, X: TableLike) -> Floats:
+        """For each row, each label's chance of being best; 0 if it is not available."""
+        queries = self._queries(X)
+        return self._model.predict_first(queries, to_threads(self.n_jobs))
+
+    def predict_top(self, X: TableLike, top: int = 1) -> Array:
+        """For each row, its ``top`` leading labels, best first; None past the available ones."""
+        labels = super().predict_top(X := self._as_cases(X), top)
+        if not isinstance(X, Cases):
+            return labels
+        is_offered = np.arange(labels.shape[1]) < X.available.sum(axis=1, keepdims=True)
+        return labels if is_offered.all() else np.where(is_offered, labels, np.array(None))
+
+    def predict_frame(self, X: TableLike) -> pd.DataFrame:
+        """The ranks with the labels' names and the index of ``X``; NaN where not available."""
+        ranks = super().predict_frame(X := self._as_cases(X))
+        if not isinstance(X, Cases):
+            return ranks
+        ranks = ranks.where(ranks.to_numpy() <= X.available.sum(axis=1, keepdims=True))
+        return ranks if (index := ids_of(X)) is None else ranks.set_axis(index)
+
+    def with_labels(self, features: pd.DataFrame) -> Self:
+        """A copy that also ranks new labels: the index of a frame with the labels' features."""
+        self._check_fitted()
+        columns = list(map(Column._make, self._model.label_columns))
+        described = query_features(features, Schema(type(self).__name__, columns, has_names=True))
+        model = self._model.with_labels(list(map(str, features.index)), described)
+        given = {str(label): label for label in [*features.index, *self.labels_.tolist()]}
+        return copy(self)._adopt(model, to_labels(given[name] for name in model.labels))
+
+    def with_all_combinations(self) -> Self:
+        """A copy that also ranks the combinations of the labels' parts that were never run."""
+        self._check_fitted()
+        model = self._model.with_all_combinations()
+        return copy(self)._adopt(model, to_labels(model.labels))
 
     def predict_pairwise(self, X: TableLike) -> Floats:
         """At ``[row, a, b]``, the probability that label ``a`` beats label ``b``."""
@@ -168,10 +214,11 @@ class Ranker(BaseRanker):
             For run times with a cutoff: shares it among labels that run one after another.
         observed : table of shape (rows, labels), list of dicts, or Targets, optional
             The scores so far, NaN where untried. The label most worth trying next then leads.
+            After `read_table`, it may also be a long frame like the training table.
         only : list of labels, optional
             The labels that may be used.
         """
-        queries = self._queries(X)
+        queries = self._queries(X := self._as_cases(X))
         request = to_options(
             {
                 "cost_weight": cost_weight,
@@ -183,8 +230,7 @@ class Ranker(BaseRanker):
                 else find_labels("only", to_labels(only), self.labels_),
             }
         )
-        check_pairing("X", X, observed=observed)
-        results = None if observed is None else to_results(observed, self.labels_)
+        results = None if observed is None else self._results(X, observed)
         found = self._model.decide(queries, request, results, to_threads(self.n_jobs))
         return to_advice(found, self.labels_)
 
@@ -194,10 +240,10 @@ class Ranker(BaseRanker):
         It leaves out the case's own ``"row"`` and ``"id"``. Rows count from 0 here, both ``row``
         and the ``"row"`` of each neighbor.
         """
-        columns, values = self._queries(X)
-        if not -len(values) <= row < len(values):
-            raise ValueError(f"there is no row {row}: X has {len(values)}")
-        return self._model.explain(Features(columns, values), row % len(values))
+        queries = self._queries(X)
+        if not -(n_rows := len(queries.values)) <= row < n_rows:
+            raise ValueError(f"there is no row {row}: X has {n_rows}")
+        return self._model.explain(queries, row % n_rows)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model file, which `labelrank.load` and the command open."""
@@ -221,14 +267,49 @@ class Ranker(BaseRanker):
     def _adopt(self, model: _native.Model, labels: Array) -> Self:
         self._model, self._columns = model, list(map(Column._make, model.columns))
         # Names such as x0 and x1 are made up for an array, unless a file or a frame gave them.
-        has_names = not model.metadata.keys().isdisjoint((_TABLE_KEY, _NAMES_KEY))
-        self._set_fitted(labels, len(self._columns), feature_names(self._columns, has_names))
+        are_given = not model.metadata.keys().isdisjoint((_TABLE_KEY, _NAMES_KEY))
+        self._set_fitted(labels, len(self._columns), feature_names(self._columns, are_given))
         return self
 
     def _queries(self, X: TableLike) -> Features:
         self._check_fitted()
         schema = Schema(type(self).__name__, self._columns, self._has_names, self._model)
-        return query_features(X, schema)
+        X, varying = self._as_cases(X), list(map(Column._make, self._model.varying_columns))
+        return query_input(X, schema, self.labels_, varying)
+
+    @property
+    def _conventions(self) -> dict[str, Any]:
+        """How the training table was laid out, if it was read as a file is."""
+        noted = self._model.metadata.get(_TABLE_KEY, "")
+        return json.loads(noted) if noted.startswith('{"id":') else {}
+
+    def _as_cases(self, X: TableLike) -> TableLike:
+        """Reads a frame as the training table was read, if that had offers."""
+        self._check_fitted()
+        if not (is_frame(X := to_frame(X)) and "offers" in self._conventions):
+            return X
+        read = _native.read_cases(typed_columns(X), len(X), self._model)
+        warn_of(read["notices"])
+        return from_native(read, self.labels_)
+
+    def _results(self, X: TableLike, observed: Any) -> Floats:
+        is_long = is_frame(observed := to_frame(observed)) and (
+            self._conventions.get("scores", {}).get("label") is not None
+            and self._conventions["scores"]["names"][0] in column_names(observed)
+        )
+        if not is_long:
+            check_pairing("X", X, observed=observed)
+            return to_results(observed, self.labels_)
+        name = self._conventions["id"]
+        ids = X[name] if is_frame(X) and name in column_names(X) else ids_of(X)
+        if ids is None:
+            raise ValueError("a long frame of results needs the ids of X, as its index")
+        ids = [",".join(map(str, it)) if isinstance(it, tuple) else str(it) for it in ids]
+        results, notices = _native.read_observed(
+            typed_columns(observed), len(observed), self._model, ids
+        )
+        warn_of(notices)
+        return results
 
 
 def _own_params(options: dict[str, Any]) -> dict[str, Any]:

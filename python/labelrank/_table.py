@@ -1,7 +1,7 @@
 """Reading a file as the command does."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict, Unpack
 
@@ -9,17 +9,23 @@ import numpy as np
 import pandas as pd
 
 from . import _native
+from ._cases import CONVENTIONS, from_native, own_features, to_pandas
+from ._features import typed_columns
+from ._frames import is_frame, to_frame
+from ._ids import ids_of
 from ._labels import to_labels
 from ._notices import warn_of
 from ._params import Unranked
 from ._targets import Targets
-from ._typing import Array, Floats
+from ._typing import Array, Floats, TableLike
 
-_MICROSECONDS_A_DAY = 86_400e6
 _LISTS = (
     "ranks",
     "scores",
     "order",
+    "choice_codes",
+    "varying",
+    "available",
     "costs",
     "feature_steps",
     "labels",
@@ -27,7 +33,7 @@ _LISTS = (
     "categorical",
     "na",
 )
-_TEXTS = ("features", "sheet", "features_sheet", "costs_file")
+_TEXTS = ("features", "sheet", "features_sheet", "costs_file", "label_features")
 
 
 class _ReadOptions(TypedDict, total=False):
@@ -35,6 +41,11 @@ class _ReadOptions(TypedDict, total=False):
     ranks: str | Sequence[str]
     scores: str | Sequence[str]
     order: Sequence[str]
+    choice: str
+    choice_codes: Mapping[Any, str | None] | Sequence[str]
+    varying: str | Sequence[str]
+    available: str | Sequence[str]
+    label_features: str | os.PathLike[str]
     lower_is_better: bool
     cutoff: float
     costs: str | Sequence[str]
@@ -45,7 +56,7 @@ class _ReadOptions(TypedDict, total=False):
     unranked: Unranked
     id: str | Sequence[str]
     skip_missing_id: bool
-    label_column: str
+    label_column: str | Sequence[str]
     features: str | os.PathLike[str]
     group: str
     fold_column: str
@@ -63,8 +74,8 @@ class _ReadOptions(TypedDict, total=False):
 class Table:
     """What `read_table` gives. The parts have the names of the arguments that take them."""
 
-    X: pd.DataFrame
-    """The features, indexed by id if there are ids."""
+    X: Any
+    """A frame of features, indexed by id if there are ids; `Cases` if the table has offers."""
     y: Targets
     sample_weight: Floats | None
     groups: Array | None
@@ -74,8 +85,10 @@ class Table:
     """How each column was read, as ``labelrank inspect`` shows it."""
 
 
-def read_table(path: str | os.PathLike[str], **options: Unpack[_ReadOptions]) -> Table:
+def read_table(path: str | os.PathLike[str] | TableLike, **options: Unpack[_ReadOptions]) -> Table:
     """Read CSV, TSV, JSON, Parquet, a workbook, ARFF or an ASlib folder. Text may be gzipped.
+
+    A pandas, Polars or Arrow table is read as if it were such a file.
 
     Each option is the command's flag of the same name: ``--label-column solver`` is
     ``label_column="solver"``, and ``--order a,b`` is ``order=["a", "b"]``. The command's notices
@@ -88,21 +101,27 @@ def read_table(path: str | os.PathLike[str], **options: Unpack[_ReadOptions]) ->
     if unknown := options.keys() - _ReadOptions.__annotations__.keys():
         raise TypeError(f"read_table() got an unexpected keyword argument {min(unknown)!r}")
     given = {name: _plain(name, value) for name, value in options.items() if value is not None}
-    read = _native.read_table(path, given)
-    warn_of(read["notices"])
+    if is_frame(frame := to_frame(path)):
+        read = _native.read_frame(typed_columns(frame), len(frame), given)
+    else:
+        read = _native.read_table(path, given)
+    warn_of(read["cases"]["notices"])
 
-    rows, columns, values = read["observations"], read["columns"], read["values"]
-    series = {name: _cells(values[:, at], *rest) for at, (name, *rest) in enumerate(columns)}
-    index = pd.RangeIndex(len(rows)) if read["ids"] is None else pd.Index(read["ids"])
-    labels = to_labels(rows.labels)
-    outcomes = {name: read[name] for name in ("cutoff", "costs", "feature_seconds")}
+    rows, labels = read["observations"], to_labels(read["observations"].labels)
+    X = from_native(read["cases"], labels)
+    if read["conventions"] is not None:
+        own_features(X).attrs[CONVENTIONS] = read["conventions"]
+    parts = {name: read[name] for name in ("cutoff", "costs", "feature_seconds")}
+    if read["label_features"] is not None:
+        columns, values = read["label_features"]
+        parts["label_features"] = to_pandas(columns, values, pd.Index(labels))
     return Table(
-        X=pd.DataFrame(series, index=index),
-        y=Targets(labels, rows, read["scores"], read["lower_is_better"], **outcomes, _ids=index),
+        X=X,
+        y=Targets(labels, rows, read["scores"], read["lower_is_better"], **parts, _ids=ids_of(X)),
         sample_weight=read["weights"],
         groups=read["groups"],
         folds=read["folds"],
-        ids=read["ids"],
+        ids=read["cases"]["ids"],
         columns=pd.DataFrame(read["summaries"]),
     )
 
@@ -110,19 +129,10 @@ def read_table(path: str | os.PathLike[str], **options: Unpack[_ReadOptions]) ->
 def _plain(name: str, value: Any) -> Any:
     if name in ("labels", "order") and isinstance(value, str):
         raise TypeError(f"{name} must be a list, not the string {value!r}")
-    if name == "id" and isinstance(value, list | tuple):
+    if name == "choice_codes" and isinstance(value, Mapping):
+        return [f"{code}={'' if label is None else label}" for code, label in value.items()]
+    if name in ("id", "label_column") and isinstance(value, list | tuple):
         return ",".join('"' + str(item).replace('"', '""') + '"' for item in value)
     if name in _LISTS:
         return [str(item) for item in ([value] if np.ndim(value) == 0 else value)]
     return str(value) if name in _TEXTS else value
-
-
-def _cells(values: Floats, kind: str, levels: list[str]) -> Any:
-    if kind == "category":
-        codes = np.nan_to_num(values, nan=-1).astype(np.int64)
-        return pd.Categorical.from_codes(codes, pd.Index(levels))
-    if kind == "boolean":
-        return pd.arrays.BooleanArray(values == 1, np.isnan(values))
-    if kind == "date":
-        return np.round(values * _MICROSECONDS_A_DAY).astype("datetime64[us]")
-    return values

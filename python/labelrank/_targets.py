@@ -10,7 +10,7 @@ import pandas as pd
 from . import _native
 from ._frames import check_size, column_at, is_frame, to_array, to_frame
 from ._ids import check_pairing, ids_of
-from ._label_tables import read_costs, read_wide
+from ._label_tables import read_costs, read_label_features, read_wide
 from ._labels import listed, names_of, to_labels
 from ._lists import has_ties, indices_of_pairs, ranks_of_orders
 from ._notices import warn_of
@@ -54,6 +54,8 @@ class Targets:
     """One fixed cost for each label, or a cost for each row and label."""
     feature_seconds: Floats | None = field(default=None, kw_only=True)
     """The time that each row's features took, which `evaluate` charges."""
+    label_features: pd.DataFrame | None = field(default=None, kw_only=True)
+    """A row of features for each label."""
     _ids: pd.Index | None = field(default=None, kw_only=True)
     """The ids that the rows came with, if any."""
 
@@ -221,6 +223,13 @@ class Targets:
             check_pairing("scores", self, costs=costs)
         return replace(self, costs=values.copy())
 
+    def with_label_features(self, features: TableLike) -> "Targets":
+        """The same targets with a row of features for each label.
+
+        A pandas frame is matched by its index. Any other table lists the labels in their order.
+        """
+        return replace(self, label_features=read_label_features(features, self.labels))
+
     def to_ranks(self) -> Floats:
         """Ranks among each row's observed labels; the labels outside a top-k list tie for last.
 
@@ -275,7 +284,7 @@ def drop_labels(
     """
     targets = to_targets(y)
     rows = targets._rows.drop_labels(drop, drop_mode, to_seed(random_state))
-    return Targets(targets.labels, rows, _ids=targets._ids)
+    return Targets(targets.labels, rows, label_features=targets.label_features, _ids=targets._ids)
 
 
 def to_targets(y: TargetsLike, labels: Array | None = None, threads: int = 0) -> Targets:

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use labelrank::{Model, Runtime};
-use labelrank_io::{Conventions, OutputFile};
+use labelrank_io::OutputFile;
 
 use crate::printable::PrintableLines;
 
@@ -35,11 +35,6 @@ pub fn load_model(path: &Path, runtime: &Runtime) -> Result<Model> {
 }
 
 /// How the model's training table was read.
-pub fn conventions(model: &Model) -> Result<Conventions> {
-    let stored = model.metadata().get(Conventions::METADATA_KEY);
-    Ok(stored.map(|json| Conventions::from_json(json)).transpose()?.unwrap_or_default())
-}
-
 /// Refuses, before any long work, a destination that is an input or cannot be written.
 pub fn check_destination<'a>(
     path: &Path,

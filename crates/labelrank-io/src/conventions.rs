@@ -22,6 +22,19 @@ pub struct Conventions {
     pub(crate) styles: BTreeMap<String, Style>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) scores: Option<ScoreColumns>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) offers: Option<OfferColumns>,
+    /// The patterns that picked the labels' columns, if labels have features.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) label_patterns: Vec<String>,
+}
+
+/// Where a training table said which labels a case had. In a long one, so did its rows.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OfferColumns {
+    pub varying: Vec<String>,
+    pub available: Vec<String>,
 }
 
 /// Where a training table had its scores, and so where later results are expected.
@@ -52,6 +65,12 @@ impl Conventions {
     pub fn changes_numbers(&self) -> bool {
         Missing::new(&self.na).has_numbers()
             || self.styles.values().any(|style| style.scale == Scale::Shares)
+    }
+
+    /// Whether its table said which labels each case had.
+    #[doc(hidden)]
+    pub fn has_offers(&self) -> bool {
+        self.offers.is_some()
     }
 
     pub(crate) fn style(&self, feature: &str) -> Style {

@@ -1,14 +1,17 @@
 //! Reading a whole data set.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use labelrank::{Costs, Dataset, Objective};
+use labelrank::{Column, Costs, Dataset, Labels, Objective};
 
 use crate::aslib::{FeatureTime, Scenario};
 use crate::cases::{Cases, Input, Plan, Roles, Schema, keep_features};
 use crate::cell::Style;
+use crate::conventions::OfferColumns;
 use crate::error::refuse;
 use crate::notice::{self, Notice};
+use crate::offers::{Expected, OfferReader};
+use crate::per_label::{LabelNames, LabelTable, side_by_side};
 use crate::table::{Hints, Table};
 use crate::target::{self, Target};
 use crate::wording::option;
@@ -84,6 +87,7 @@ fn read_following(
     let options = ReadOptions { labels, fold_column: None, ..options.clone() };
     let mut source = Source::open(path, &options, schema)?;
     source.training = conventions.cloned();
+    source.varying = Some(training.features().varying_columns().to_vec());
     let parts = &source.input.parts;
     let exists =
         |name: &mut String| parts.iter().any(|part| !matches!(part.table.find(name), Ok(None)));
@@ -100,6 +104,15 @@ pub(crate) struct Source {
     options: ReadOptions,
     /// The conventions of the table that this one is a test of.
     training: Option<Conventions>,
+    /// Its varying features.
+    varying: Option<Vec<Column>>,
+    feature_time: FeatureTime,
+}
+
+/// What is read beside the cases and the target.
+struct Extras {
+    offers: Option<OfferReader>,
+    label_table: Option<LabelTable>,
     feature_time: FeatureTime,
 }
 
@@ -107,21 +120,44 @@ impl Source {
     fn open(path: &Path, options: &ReadOptions, schema: Schema) -> Result<Self> {
         if path.is_dir() {
             let Scenario { input, target, options, feature_time } = aslib::open(path, options)?;
-            return Ok(Self { input, target, options, training: None, feature_time });
+            return Ok(Self {
+                input,
+                target,
+                options,
+                training: None,
+                varying: None,
+                feature_time,
+            });
         }
         let hints = schema.hints(options);
         Self::of_table(Table::open(path, options, &hints)?, options, &hints)
     }
 
     pub fn of_table(table: Table, options: &ReadOptions, hints: &Hints) -> Result<Self> {
-        let target = target::open(&table, options)?;
-        let input = Input::new(table, options, hints)?;
+        let mut options = options.clone();
+        target::declare_labels(&table, &mut options)?;
+        let target = target::open(&table, &options)?;
+        let input = Input::new(table, &options, hints)?;
         let feature_time = FeatureTime::default();
-        Ok(Self { input, target, options: options.clone(), training: None, feature_time })
+        Ok(Self { input, target, options, training: None, varying: None, feature_time })
+    }
+
+    fn open_offers(&self) -> Result<Option<OfferReader>> {
+        let Some(columns) = offer_columns(&self.options) else { return Ok(None) };
+        let declared = Labels::new(&self.options.labels).ok();
+        let expected = Expected {
+            labels: self.target.labels().or(declared.as_ref()),
+            label_patterns: &self.options.label_patterns(),
+            columns: self.varying.as_deref(),
+            taken: self.target.columns().into_iter().map(|column| column.0).collect(),
+        };
+        let mut reader = OfferReader::open(self.input.main(), &self.options, &columns, expected)?;
+        self.training.iter().for_each(|conventions| reader.follow(conventions));
+        Ok(Some(reader))
     }
 
     /// Refuses a table that has nothing for the `objective`, which without scores is the order.
-    fn load_usable(self, schema: Schema, objective: Objective) -> Result<Loaded> {
+    pub fn load_usable(self, schema: Schema, objective: Objective) -> Result<Loaded> {
         let file = self.input.main().name().to_owned();
         let (loaded, _) = self.load(schema)?;
         let data = &loaded.dataset;
@@ -139,20 +175,41 @@ impl Source {
 
     /// Reads everything, and tells whether the ranks were [odd](target::Outcome::has_odd_ranks).
     pub fn load(self, schema: Schema) -> Result<(Loaded, bool)> {
-        let Self { mut input, target, options, training, feature_time } = self;
+        let offers = self.open_offers().map_err(|error| self.input.place(error))?;
+        let Self { mut input, target, mut options, training, feature_time, .. } = self;
+        let is_in_input = |pattern: &str| {
+            input
+                .parts
+                .iter()
+                .any(|part| part.table.matching(pattern).is_ok_and(|it| !it.is_empty()))
+        };
+        let label_file = options.label_features.clone();
+        let read =
+            |path: PathBuf| LabelTable::read(&path, &mut options, Schema::Inferred, is_in_input);
+        let label_table =
+            label_file.filter(|_| matches!(schema, Schema::Inferred)).map(read).transpose()?;
         if let Schema::Given(_) = schema {
             input.require_constant_features();
         }
         if options.skip_missing_id && input.parts[0].id.is_none() {
             refuse!([option("skip_missing_id"), " needs ", option("id")]);
         }
-        let mut plan = Plan::new(&input, &target.columns(), schema, &options)
-            .map_err(|error| input.place(error))?;
+        let mut taken = target.columns();
+        taken.extend(offers.iter().flat_map(OfferReader::columns));
+        let mut plan =
+            Plan::new(&input, &taken, schema, &options).map_err(|error| input.place(error))?;
         training.iter().for_each(|conventions| plan.follow(conventions));
         let mut cases = Cases::new(input, std::mem::take(&mut plan.readers))
             .skipping_missing_ids(options.skip_missing_id);
-        assemble(&mut cases, plan, target, schema, options, feature_time)
-            .map_err(|error| cases.input.place(error))
+        assemble(
+            &mut cases,
+            plan,
+            target,
+            schema,
+            options,
+            Extras { offers, label_table, feature_time },
+        )
+        .map_err(|error| cases.input.place(error))
     }
 }
 
@@ -162,9 +219,12 @@ fn assemble(
     mut target: Box<dyn Target>,
     schema: Schema,
     options: ReadOptions,
-    feature_time: FeatureTime,
+    Extras { mut offers, label_table, feature_time }: Extras,
 ) -> Result<(Loaded, bool)> {
-    cases.read(usize::MAX, |case, row| target.read(case, row))?;
+    cases.read(usize::MAX, |case, row| {
+        target.read(case, row)?;
+        offers.iter_mut().try_for_each(|offers| offers.read(case, row))
+    })?;
     if cases.lines.is_empty() && cases.has_skipped() {
         refuse!("no usable row: none has an id");
     }
@@ -185,9 +245,32 @@ fn assemble(
     notices.extend(feature_time.notices);
 
     let fixed_costs = target::read_costs_file(&outcome.labels, &options)?;
-    let conventions = Conventions { scores: score_columns, ..conventions(cases, &kept, options) };
+    let mut conventions =
+        Conventions { scores: score_columns, ..conventions(cases, &kept, &options) };
     let Roles { weights, groups, folds } = Roles::of(cases)?;
-    let mut dataset = Dataset::new(outcome.labels, cases.frame.take(&kept)?, outcome.observations)?;
+    let mut features = cases.frame.take(&kept)?;
+    if let Some(offers) = &mut offers {
+        offers.review()?;
+        notices.extend(offers.notices().map(|notice| notice.counting_rows(counts_rows)));
+        conventions.styles.extend(offers.styles().filter(|style| style.1 != Style::default()));
+        features = features.with_offers(offers.take(cases.lines.len(), &outcome.labels)?)?;
+    }
+    let mut dataset = Dataset::new(outcome.labels, features, outcome.observations).map_err(
+        |error| match error {
+            labelrank::Error::Row { row, cause, .. } => cases.at_case(row, Error::new(cause)),
+            error => error.into(),
+        },
+    )?;
+    let (mut described, mut columns) = (outcome.parts, plan.columns.concat());
+    if let Some(table) = label_table {
+        let own = table.describe(&LabelNames::new(dataset.labels(), &options.label_patterns()))?;
+        described = Some(described.map_or(Ok(own.clone()), |parts| side_by_side(&parts, &own))?);
+        columns.extend(table.columns);
+        notices.extend(table.notices);
+    }
+    if let Some(described) = described {
+        dataset = dataset.with_label_features(described)?;
+    }
     if let Some(weights) = weights {
         dataset = dataset.with_weights(weights)?;
     }
@@ -208,17 +291,27 @@ fn assemble(
         }
         dataset = dataset.with_ids(ids)?;
     }
-    let columns = plan.columns.into_iter().flatten().collect();
     let (notices, typed_notices) = (notice::sentences(&notices), notices);
     let loaded = Loaded { dataset, folds, columns, conventions, notices, typed_notices };
     Ok((loaded, outcome.has_odd_ranks))
 }
 
-fn conventions(cases: &Cases, features: &[usize], options: ReadOptions) -> Conventions {
-    let ReadOptions { id, label_column, na, .. } = options;
+/// `None` unless the options say which labels each case has.
+fn offer_columns(options: &ReadOptions) -> Option<OfferColumns> {
+    let (varying, available) = (options.varying.clone(), options.available.clone());
+    let lists_labels = options.choice.is_some() && options.label_column.is_some();
+    (lists_labels || !varying.is_empty() || !available.is_empty())
+        .then_some(OfferColumns { varying, available })
+}
+
+fn conventions(cases: &Cases, features: &[usize], options: &ReadOptions) -> Conventions {
+    let ReadOptions { id, label_column, na, .. } = options.clone();
+    let offers = offer_columns(options);
+    let has_label_features = offers.is_some() || options.label_features.is_some();
+    let label_patterns = if has_label_features { options.label_patterns() } else { Vec::new() };
     let decimal = cases.input.parts.iter().rev().find_map(|part| part.table.decimal());
     let readers = features.iter().map(|&index| &cases.frame.readers[index]);
     let styles = readers.filter(|reader| reader.style() != Style::default());
     let styles = styles.map(|reader| (reader.name.clone(), reader.style())).collect();
-    Conventions { id, label_column, na, decimal, styles, scores: None }
+    Conventions { id, label_column, na, decimal, styles, scores: None, offers, label_patterns }
 }

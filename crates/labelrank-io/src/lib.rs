@@ -23,6 +23,7 @@ mod ranking;
 
 mod cases;
 mod features;
+mod offers;
 mod per_label;
 mod target;
 
@@ -51,6 +52,7 @@ pub use dataset::{Loaded, read, read_like, read_targets};
 pub use error::{Error, Result};
 pub use options::{Decimal, ReadOptions};
 pub use output::OutputFile;
+pub use per_label::with_label_features;
 pub use predictions::{Predicted, Predictions, read_predictions};
 pub use queries::{Batch, Queries};
 pub use ranking::{Parsed, format_observation, format_order, parse_rankings};

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 /// How to read a table. Each field is the command's flag of the same name.
 ///
-/// Set at most one of `ranking`, `ranks`, `scores` and `order`. With none, the target is the
+/// Set at most one of `ranking`, `ranks`, `scores`, `order` and `choice`. With none, the target is the
 /// column named `ranking`. Lists of columns take names, or patterns with `*` and `?`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -22,6 +22,16 @@ pub struct ReadOptions {
     pub scores: Vec<String>,
     /// The columns that name the first choice, the second and so on.
     pub order: Vec<String>,
+    /// The chosen label: a column of its name or, in a long table, of 1 for it and 0 for the others.
+    pub choice: Option<String>,
+    /// What the cells of `choice` stand for, such as `1=train`; `0=` is no answer.
+    pub choice_codes: Vec<String>,
+    /// Features of each case and label: columns of a long table, or patterns whose `*` is the label.
+    pub varying: Vec<String>,
+    /// Whether each label is available: a column of a long table, or such a pattern.
+    pub available: Vec<String>,
+    /// A table with a row for each label: its name, then its features.
+    pub label_features: Option<PathBuf>,
     /// Whether low scores are the good ones.
     pub lower_is_better: bool,
     /// The seconds at or past which a run has failed. The scores are then run times, so low ones
@@ -44,7 +54,7 @@ pub struct ReadOptions {
     pub id: Option<String>,
     /// Whether to skip, with a notice, the rows in which a cell of the id is missing.
     pub skip_missing_id: bool,
-    /// The column that names the label on each row of a long table.
+    /// The column that names the label on each row of a long table, or a list of several.
     pub label_column: Option<String>,
     /// A table of features, joined by `id`.
     pub features: Option<PathBuf>,
@@ -74,11 +84,23 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
+    /// The patterns that pick a wide table's column for each label, if any do.
+    pub(crate) fn label_patterns(&self) -> Vec<String> {
+        let all = self.ranks.iter().chain(&self.scores).filter(|_| self.label_column.is_none());
+        all.filter(|pattern| pattern.contains('*')).cloned().collect()
+    }
+
     /// The columns that the options name.
     pub(crate) fn named_columns(&self) -> Vec<&str> {
-        let single =
-            [&self.id, &self.label_column, &self.group, &self.fold_column, &self.weight_column];
-        let lists = [&self.ranks, &self.scores, &self.order, &self.costs];
+        let single = [
+            &self.id,
+            &self.label_column,
+            &self.group,
+            &self.fold_column,
+            &self.weight_column,
+            &self.choice,
+        ];
+        let lists = [&self.ranks, &self.scores, &self.order, &self.costs, &self.varying];
         let names = single.into_iter().flatten().chain(lists.into_iter().flatten());
         names.map(String::as_str).chain([self.ranking.as_deref().unwrap_or(RANKING)]).collect()
     }

@@ -128,9 +128,10 @@ fn layout(
         return Ok(ReadOptions { order: truth_options.order.clone(), ..layout });
     } else if layout.labels.iter().all(has_label) {
         layout.labels.clone()
-    } else if let (Some(label), Some(value)) =
-        (truth_options.label_column.clone().filter(has), values.find(|name| has(name)))
-    {
+    } else if let (Some(label), Some(value)) = (
+        truth_options.label_column.clone().filter(|name| Id::is_in(table, name)),
+        values.find(|name| has(name)),
+    ) {
         layout.label_column = Some(label);
         vec![value.clone()]
     } else {

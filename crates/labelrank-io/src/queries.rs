@@ -2,12 +2,15 @@
 
 use std::path::Path;
 
-use labelrank::{Column, Features, Model, Scores};
+use labelrank::{Column, Features, Labels, Model, Scores};
 
 use crate::cases::{Cases, Id, Input, Plan, Schema};
 use crate::error::refuse;
+use crate::notice::Notice;
 use crate::observed::Observed;
-use crate::table::Table;
+use crate::offers::{Expected, OfferReader};
+use crate::per_label::LabelColumn;
+use crate::table::{Hints, Table};
 use crate::wording::{option, purpose};
 use crate::{Conventions, ReadOptions, Result, aslib, notice};
 
@@ -32,6 +35,7 @@ pub struct Queries {
     /// The whole input if it cannot stream, and how many of its cases were given out.
     held: Option<(Batch, usize)>,
     observed: Option<Observed>,
+    offers: Option<(OfferReader, Labels)>,
 }
 
 impl Queries {
@@ -45,23 +49,99 @@ impl Queries {
         conventions: &Conventions,
         options: &ReadOptions,
     ) -> Result<Self> {
+        Ok(Self::of_path(path.as_ref(), columns, conventions, options)?.0)
+    }
+
+    /// As [`open`](Self::open), with the model's own columns and conventions. It also reads which
+    /// labels are available, and their varying features, from the columns that `options` names or
+    /// else from those that the model remembers.
+    pub fn for_model(path: impl AsRef<Path>, model: &Model, options: &ReadOptions) -> Result<Self> {
+        let conventions = Conventions::of(model)?;
+        let (queries, options) =
+            Self::of_path(path.as_ref(), model.columns(), &conventions, options)?;
+        queries.with_offers(model, &conventions, &options)
+    }
+
+    fn of_path(
+        path: &Path,
+        columns: &[Column],
+        conventions: &Conventions,
+        options: &ReadOptions,
+    ) -> Result<(Self, ReadOptions)> {
+        Self::of_input(columns, conventions, options, |options| match path.is_dir() {
+            true => aslib::open_queries(path, options),
+            false => open_table(
+                |options, hints| Table::open(path, options, hints),
+                columns,
+                conventions,
+                options,
+            ),
+        })
+    }
+
+    pub(crate) fn with_offers(
+        mut self,
+        model: &Model,
+        conventions: &Conventions,
+        options: &ReadOptions,
+    ) -> Result<Self> {
+        let (input, mut columns) =
+            (&self.cases.input, conventions.offers.clone().unwrap_or_default());
+        for (own, given) in
+            [(&mut columns.varying, &options.varying), (&mut columns.available, &options.available)]
+        {
+            if !given.is_empty() {
+                own.clone_from(given);
+            }
+        }
+        let lists_labels = conventions.offers.is_some() && options.label_column.is_some();
+        let mut names = columns.varying.iter().chain(&columns.available).peekable();
+        if names.peek().is_none() && !lists_labels && model.varying_columns().is_empty() {
+            return Ok(self);
+        }
+        if let (None, Some(label)) = (&options.label_column, &conventions.label_column)
+            && names.any(|name| !name.contains('*'))
+        {
+            conventions
+                .id
+                .iter()
+                .try_for_each(|id| Id::require(input.main(), id, &purpose("id")).map(drop))?;
+            LabelColumn::require(input.main(), label)?;
+        }
+        let expected = Expected {
+            labels: Some(model.labels()),
+            label_patterns: &conventions.label_patterns,
+            columns: Some(model.varying_columns()),
+            taken: Vec::new(),
+        };
+        let reader = OfferReader::open(input.main(), options, &columns, expected);
+        let mut reader = reader.map_err(|error| input.place(error))?;
+        reader.follow(conventions);
+        self.offers = Some((reader, model.labels().clone()));
+        Ok(self)
+    }
+
+    /// Also gives the options that apply to the table, which `open` may complete.
+    pub(crate) fn of_input(
+        columns: &[Column],
+        conventions: &Conventions,
+        options: &ReadOptions,
+        open: impl FnOnce(&mut ReadOptions) -> Result<Input>,
+    ) -> Result<(Self, ReadOptions)> {
         let schema = Schema::Given(columns);
-        let options = ReadOptions {
+        let mut options = ReadOptions {
             na: [&conventions.na[..], &options.na].concat(),
             group: None,
             fold_column: None,
             weight_column: None,
             ..options.clone()
         };
-        let mut input = match path.as_ref() {
-            folder if folder.is_dir() => aslib::open_queries(folder, &options)?,
-            file => open_table(file, schema, conventions, options.clone())?,
-        };
+        let mut input = open(&mut options)?;
         input.require_constant_features();
         let mut plan = Plan::new(&input, &[], schema, &options)?;
         plan.follow(conventions);
         let cases = Cases::new(input, plan.readers).skipping_missing_ids(options.skip_missing_id);
-        Ok(Self { cases, held: None, observed: None })
+        Ok((Self { cases, held: None, observed: None, offers: None }, options))
     }
 
     /// Reads the results so far of all cases, from a table that is laid out as the one that `model`
@@ -127,19 +207,32 @@ impl Queries {
         Ok(batch)
     }
 
-    fn read(&mut self, max_rows: usize) -> Result<Batch> {
-        self.cases.read(max_rows, |_, _| Ok(())).map_err(|error| self.cases.input.place(error))?;
+    pub(crate) fn read(&mut self, max_rows: usize) -> Result<Batch> {
+        let read = self.cases.read(max_rows, |case, row| {
+            self.offers.iter_mut().try_for_each(|(offers, _)| offers.read(case, row))
+        });
+        read.map_err(|error| self.cases.input.place(error))?;
         self.cases.require_working_memory()?;
         let all = Vec::from_iter(0..self.cases.frame.readers.len());
-        let features = self.cases.frame.take(&all)?;
+        let mut features = self.cases.frame.take(&all)?;
+        if let Some((offers, labels)) = &mut self.offers {
+            let offers = offers.take(features.n_rows(), labels);
+            features =
+                features.with_offers(offers.map_err(|error| self.cases.input.place(error))?)?;
+        }
         Ok(Batch { features, ids: self.cases.take_ids(), observed: None })
     }
 
     /// What the user should know about the cases read so far.
     pub fn notices(&self) -> Vec<String> {
+        notice::sentences(&self.typed_notices())
+    }
+
+    pub(crate) fn typed_notices(&self) -> Vec<Notice> {
         let mut notices = self.cases.notices();
+        notices.extend(self.offers.iter().flat_map(|(offers, _)| offers.notices()));
         notices.extend(self.observed.iter().flat_map(|observed| observed.notices.clone()));
-        notice::sentences(&notices)
+        notices
     }
 }
 
@@ -151,21 +244,22 @@ impl std::fmt::Debug for Queries {
     }
 }
 
-fn open_table(
-    path: &Path,
-    schema: Schema,
+/// Sets the id and label columns of `options` to those that the table has.
+pub(crate) fn open_table(
+    open: impl FnOnce(&ReadOptions, &Hints) -> Result<Table>,
+    columns: &[Column],
     conventions: &Conventions,
-    mut options: ReadOptions,
+    options: &mut ReadOptions,
 ) -> Result<Input> {
+    let schema = Schema::Given(columns);
     let id = options.id.clone().or_else(|| conventions.id.clone());
     let mut hints = schema.hints(&ReadOptions { id: id.clone(), ..options.clone() });
     hints.decimal = conventions.decimal;
     hints.streams = true;
-    let table = Table::open(path, &options, &hints)?;
-    let present =
-        |name: &Option<String>| name.clone().filter(|name| matches!(table.find(name), Ok(Some(_))));
+    let table = open(options, &hints)?;
+    let present = |name: &Option<String>| name.clone().filter(|name| Id::is_in(&table, name));
     if let Some(name) = &options.label_column {
-        table.require(name, purpose("label_column"))?;
+        LabelColumn::require(&table, name)?;
     }
     let needs_id =
         options.id.is_some() || options.label_column.is_some() || options.features.is_some();
@@ -176,5 +270,5 @@ fn open_table(
     if options.id.is_some() && options.label_column.is_none() {
         options.label_column = present(&conventions.label_column);
     }
-    Input::new(table, &options, &hints)
+    Input::new(table, options, &hints)
 }

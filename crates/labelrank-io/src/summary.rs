@@ -29,6 +29,12 @@ pub enum Role {
     LeftOut,
     /// It holds what a label cost.
     Cost,
+    /// It holds a feature of each case and label.
+    Varying,
+    /// It says whether a label is available.
+    Available,
+    /// It describes the labels.
+    LabelFeature,
 }
 
 /// How one column was read.

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use labelrank::internal::Wording;
+use labelrank::internal::{Terms, Wording};
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
@@ -54,8 +54,10 @@ impl From<labelrank::Error> for Exception {
         use labelrank::Error;
         match error {
             Error::Row { row, column, cause, .. } => Self::at_row(row, column.as_deref(), &cause),
-            Error::Option { name, cause, .. } => {
-                Self::value(format!("{} {cause}", python_name(name)))
+            Error::Option { name, .. } => {
+                let words = error.words(&Keywords);
+                let cause = words.strip_prefix(&Keywords.option(name)).unwrap_or_default();
+                Self::value(format!("{}{cause}", python_name(name)))
             }
             Error::OutOfMemory => Self(PyMemoryError::new_err(error.to_string())),
             Error::Threads(_) => Self(PyRuntimeError::new_err(error.to_string())),

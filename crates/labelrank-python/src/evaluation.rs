@@ -1,6 +1,6 @@
 //! Measures, cross-validation and consensus.
 
-use labelrank::evaluation::{self, DropMode, Evaluation, Folds};
+use labelrank::evaluation::{self, DropMode, Evaluation, Folds, HoldOut};
 use labelrank::internal::memory;
 use labelrank::{Rankings, Ranks};
 use pyo3::prelude::*;
@@ -81,6 +81,7 @@ struct Protocol {
     portfolio: Vec<usize>,
     tries: Vec<usize>,
     schedule: bool,
+    hold_out: HoldOut,
 }
 
 /// The report as a dictionary and as a page, and its notices. Without `folds`, it leaves one out
@@ -101,6 +102,7 @@ pub fn evaluate<'py>(
             Some(Splits::Count(count)) => Folds::Random(count),
             Some(Splits::Given(folds)) => Folds::Given(copy(folds.cells()?)?),
         })
+        .hold_out(given.hold_out)
         .repeats(given.repeats)
         .drop(given.drop)
         .drop_mode(given.drop_mode)

@@ -3,6 +3,7 @@
 //! An array can be borrowed only with the GIL, and should be checked without it. So each type has
 //! a method that borrows, and gives a closure that does the rest.
 
+use labelrank::internal::memory;
 use labelrank::{Column, ColumnKind, Costs, Dataset, Scores};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
@@ -40,7 +41,11 @@ pub fn column((name, given, levels): &ColumnTuple) -> Column {
 
 /// `labelrank._features.Features`.
 #[derive(FromPyObject)]
-pub struct Features<'py>(Vec<ColumnTuple>, Matrix<'py>);
+pub struct Features<'py>(Vec<ColumnTuple>, Matrix<'py>, Option<Offers<'py>>);
+
+/// `labelrank._features.Offers`.
+#[derive(FromPyObject)]
+struct Offers<'py>(usize, Vector<'py, usize>, Vector<'py, usize>, Vec<ColumnTuple>, Matrix<'py>);
 
 impl Features<'_> {
     pub fn n_rows(&self) -> usize {
@@ -51,8 +56,20 @@ impl Features<'_> {
         &'a self,
     ) -> Result<impl FnOnce() -> Result<labelrank::Features<'a>> + Send + use<'a>> {
         let (columns, n_rows, values) = (&self.0, self.n_rows(), self.1.cells()?);
+        let offers = match &self.2 {
+            Some(Offers(n_labels, cases, labels, columns, values)) => {
+                Some((*n_labels, cases.cells()?, labels.cells()?, columns, values.cells()?))
+            }
+            None => None,
+        };
         Ok(move || {
-            Ok(labelrank::Features::new(columns.iter().map(column).collect(), n_rows, values)?)
+            let own =
+                labelrank::Features::new(columns.iter().map(column).collect(), n_rows, values)?;
+            let Some((n_labels, cases, labels, columns, values)) = offers else { return Ok(own) };
+            let pairs = memory::collect(cases.iter().copied().zip(labels.iter().copied()))?;
+            let columns = columns.iter().map(column).collect();
+            let varying = labelrank::Features::new(columns, pairs.len(), copy(values)?)?;
+            Ok(own.with_offers(labelrank::Offers::new(n_rows, n_labels, &pairs, varying)?)?)
         })
     }
 }
@@ -71,6 +88,7 @@ pub struct Data<'py> {
     costs: Option<Matrix<'py>>,
     fixed_costs: Option<Vector<'py, f64>>,
     feature_seconds: Option<Vector<'py, f64>>,
+    label_features: Option<Features<'py>>,
 }
 
 impl Data<'_> {
@@ -82,6 +100,7 @@ impl Data<'_> {
         let costs = self.costs.as_ref().map(Input::cells).transpose()?;
         let fixed_costs = self.fixed_costs.as_ref().map(Input::cells).transpose()?;
         let feature_seconds = self.feature_seconds.as_ref().map(Input::cells).transpose()?;
+        let described = self.label_features.as_ref().map(Features::borrow).transpose()?;
         let weights = self.weights.as_ref().map(Input::cells).transpose()?;
         let groups = self.groups.as_ref().map(Input::cells).transpose()?;
         Ok(move || {
@@ -101,6 +120,12 @@ impl Data<'_> {
             }
             if let Some(seconds) = feature_seconds {
                 data = data.with_feature_seconds(copy(seconds)?)?;
+            }
+            if let Some(described) = described {
+                let described = described()?;
+                data = data.with_label_features(
+                    described.select(&Vec::from_iter(0..described.n_rows())),
+                )?;
             }
             if let Some(weights) = weights {
                 data = data.with_weights(copy(weights)?)?;

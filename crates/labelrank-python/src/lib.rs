@@ -32,7 +32,7 @@ mod _native {
         model::Model,
         observations::{Observations, check_size, label_order},
         partitioned::{Plan, Shard, extent, merge_candidates, merge_extents, merge_totals, totals},
-        table::{read_table, write_file},
+        table::{read_cases, read_frame, read_observed, read_table, write_file},
     };
 
     #[pymodule_export]

@@ -22,8 +22,10 @@ use crate::terms::sentences;
 /// So few queries are answered sooner than a thread could be started to watch for Ctrl-C.
 const BRIEF_ROWS: usize = 4;
 
+type CoefficientTuple = (String, Option<usize>, f64, f64);
+
 #[pyclass(frozen, module = "labelrank._native")]
-pub struct Model(labelrank::Model);
+pub struct Model(pub labelrank::Model);
 
 #[pymethods]
 impl Model {
@@ -76,6 +78,49 @@ impl Model {
     }
 
     #[getter]
+    fn varying_columns(&self) -> Vec<ColumnTuple> {
+        describe(self.0.varying_columns())
+    }
+
+    #[getter]
+    fn label_columns(&self) -> Vec<ColumnTuple> {
+        self.0.label_features().map(|features| describe(features.columns())).unwrap_or_default()
+    }
+
+    /// The log-likelihood, and each coefficient's feature, label, estimate and standard error.
+    #[getter]
+    fn coefficients(&self) -> Option<(f64, Vec<CoefficientTuple>)> {
+        let table = self.0.coefficients()?.clone();
+        let rows = table.coefficients.into_iter();
+        Some((
+            table.log_likelihood,
+            rows.map(|it| (it.feature, it.label, it.estimate, it.std_error)).collect(),
+        ))
+    }
+
+    fn with_labels(&self, names: Vec<String>, features: Features) -> Result<Self> {
+        Ok(Self(self.0.with_labels(&names, &features.borrow()?()?)?))
+    }
+
+    fn with_all_combinations(&self) -> Result<Self> {
+        Ok(Self(self.0.with_all_combinations()?))
+    }
+
+    fn predict_first<'py>(
+        &self,
+        py: Python<'py>,
+        x: Features,
+        threads: usize,
+    ) -> Result<Array<'py>> {
+        let chances = query(py, &x, threads, |x, runtime| {
+            let mut chances = memory::with_capacity(x.n_rows() * self.0.labels().count())?;
+            chances.extend(self.0.predict_first(x, runtime)?.into_iter().flatten());
+            Ok(chances)
+        })?;
+        rows_of(py, chances, &[self.0.labels().count()])
+    }
+
+    #[getter]
     fn options<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyDict>> {
         to_keywords(py, self.0.options())
     }
@@ -119,10 +164,9 @@ impl Model {
             let mut probabilities = memory::with_capacity(x.n_rows() * n_labels * n_labels)?;
             let step = pairwise_batch(n_labels);
             for start in (0..x.n_rows()).step_by(step) {
-                let rows = start..x.n_rows().min(start + step);
-                let width = x.columns().len();
-                let cells = &x.values()[rows.start * width..rows.end * width];
-                let batch = labelrank::Features::new(x.columns().to_vec(), rows.len(), cells)?;
+                let rows = Vec::from_iter(start..x.n_rows().min(start + step));
+                memory::require_for::<f64>(rows.len() * x.columns().len())?;
+                let batch = x.select(&rows);
                 for prediction in self.0.predict_details(&batch, runtime)? {
                     probabilities.extend_from_slice(prediction.pairwise.as_slice());
                 }

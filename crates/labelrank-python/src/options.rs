@@ -1,6 +1,6 @@
 //! Keyword arguments as the library's options, and back.
 
-use labelrank::evaluation::DropMode;
+use labelrank::evaluation::{DropMode, HoldOut};
 use labelrank::{
     Aggregate, Distance, Loss, NeighborWeights, Objective, Options, Scale, TieBreak, Unranked,
 };
@@ -64,6 +64,8 @@ fn invalid(name: &str, value: &Bound<PyAny>) -> Exception {
         "aggregate" => one_of(Aggregate::ALL),
         "unranked" => one_of(Unranked::ALL),
         "drop_mode" => one_of(DropMode::ALL),
+        "hold_out" => one_of(HoldOut::ALL),
+        "decreasing" | "increasing" => "a name or a list of names".into(),
         "decimal" => one_of(Decimal::ALL),
         _ if SWITCHES.contains(&name) => "True or False".into(),
         _ => "a string".into(),

@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
-use labelrank::{Direction, Scores};
-use labelrank_io::ReadOptions;
+use labelrank::internal::memory;
+use labelrank::{Direction, Features, Scores};
+use labelrank_io::internal::{Notice, frames};
+use labelrank_io::{Loaded, ReadOptions};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pythonize::pythonize;
@@ -11,42 +13,126 @@ use pythonize::pythonize;
 use crate::arrays::{Array, costs_array, matrix, rows_of, scores_matrix};
 use crate::buffers::{copy, copy_texts, require_texts};
 use crate::call;
+use crate::columns::table;
 use crate::error::Result;
 use crate::inputs::{ColumnTuple, describe};
+use crate::model::Model;
 use crate::observations::Observations;
 use crate::options::keywords;
 use crate::terms::sentences;
 
+/// The columns of features, and their values.
+#[derive(IntoPyObject)]
+struct Cells<'py>(Vec<ColumnTuple>, Array<'py>);
+
+impl<'py> Cells<'py> {
+    fn new(py: Python<'py>, features: &Features) -> Result<Self> {
+        let (columns, values) = (features.columns(), copy(features.values())?);
+        Ok(Self(describe(columns), matrix(py, values, features.n_rows(), columns.len())?))
+    }
+}
+
+#[derive(IntoPyObject)]
+pub struct Cases<'py> {
+    features: Cells<'py>,
+    /// Each available pair's case and label, and its features.
+    offers: Option<(Array<'py>, Cells<'py>)>,
+    ids: Option<Vec<String>>,
+    notices: Vec<String>,
+}
+
+impl<'py> Cases<'py> {
+    fn new(
+        py: Python<'py>,
+        features: &Features,
+        ids: Option<&[String]>,
+        notices: &[Notice],
+    ) -> Result<Self> {
+        let offers = features.offers().map(|offers| -> Result<_> {
+            let mut pairs = memory::with_capacity(2 * offers.features().n_rows())?;
+            for case in 0..offers.n_cases() {
+                pairs.extend(
+                    offers.labels(case).iter().flat_map(|&label| [case as i64, label.into()]),
+                );
+            }
+            Ok((rows_of(py, pairs, &[2])?, Cells::new(py, offers.features())?))
+        });
+        require_texts(ids.unwrap_or_default())?;
+        let (features, ids) = (Cells::new(py, features)?, ids.map(copy_texts).transpose()?);
+        Ok(Self { features, offers: offers.transpose()?, ids, notices: sentences(notices) })
+    }
+}
+
 #[derive(IntoPyObject)]
 pub struct Table<'py> {
-    columns: Vec<ColumnTuple>,
-    values: Array<'py>,
+    cases: Cases<'py>,
     observations: Observations,
     scores: Option<Array<'py>>,
     lower_is_better: bool,
     cutoff: Option<f64>,
     costs: Option<Array<'py>>,
     feature_seconds: Option<Array<'py>>,
+    label_features: Option<Cells<'py>>,
     weights: Option<Array<'py>>,
     groups: Option<Array<'py>>,
     folds: Option<Array<'py>>,
-    ids: Option<Vec<String>>,
     summaries: Bound<'py, PyAny>,
-    notices: Vec<String>,
+    /// Those that a model needs to read further tables rightly, if there are any.
+    conventions: Option<String>,
 }
 
 #[pyfunction]
 pub fn read_table<'py>(path: PathBuf, options: &Bound<'py, PyDict>) -> Result<Table<'py>> {
     let (py, options): (_, ReadOptions) = (options.py(), keywords(options)?);
-    let loaded = call::abandonable(py, move || Ok(labelrank_io::read(path, &options)?))?;
-    let (data, features) = (&loaded.dataset, loaded.dataset.features());
+    hand_over(py, call::abandonable(py, move || Ok(labelrank_io::read(path, &options)?))?)
+}
+
+#[pyfunction]
+pub fn read_frame<'py>(
+    columns: &Bound<'py, PyAny>,
+    n_rows: usize,
+    options: &Bound<PyDict>,
+) -> Result<Table<'py>> {
+    let (py, options): (_, ReadOptions) = (columns.py(), keywords(options)?);
+    let table = table("the frame", columns, n_rows)?;
+    hand_over(py, call::sized(py, n_rows, move || Ok(frames::read(&table, &options)?))?)
+}
+
+/// Reads a frame that is laid out as the model's training table.
+#[pyfunction]
+pub fn read_cases<'py>(
+    columns: &Bound<'py, PyAny>,
+    n_rows: usize,
+    model: &Model,
+) -> Result<Cases<'py>> {
+    let (py, table) = (columns.py(), table("X", columns, n_rows)?);
+    let (batch, notices) = call::brief(py, || Ok(frames::queries(&table, &model.0)?))?;
+    Cases::new(py, &batch.features, batch.ids.as_deref(), &notices)
+}
+
+/// The results so far from such a frame, and the notices.
+#[pyfunction]
+pub fn read_observed<'py>(
+    columns: &Bound<'py, PyAny>,
+    n_rows: usize,
+    model: &Model,
+    ids: Vec<String>,
+) -> Result<(Array<'py>, Vec<String>)> {
+    let (py, table) = (columns.py(), table("observed", columns, n_rows)?);
+    let (scores, notices) = call::brief(py, || Ok(frames::observed(&table, &model.0, &ids)?))?;
+    let cells = Vec::from_iter((0..ids.len()).flat_map(|row| scores.row(row)).copied());
+    Ok((rows_of(py, cells, &[model.0.labels().count()])?, sentences(&notices)))
+}
+
+fn hand_over(py: Python<'_>, loaded: Loaded) -> Result<Table<'_>> {
+    let (data, conventions) = (&loaded.dataset, &loaded.conventions);
     let scores = data.scores().map(|scores| scores_matrix(py, scores, data.observations()));
     let seconds = data.feature_seconds().map(|seconds| rows_of(py, copy(seconds)?, &[]));
-    let ids = data.ids().map(copy_texts).transpose()?;
-    require_texts(ids.as_deref().unwrap_or_default())?;
+    let are_needed = conventions.changes_numbers()
+        || conventions.has_offers()
+        || data.label_features().is_some();
     Ok(Table {
-        columns: describe(features.columns()),
-        values: matrix(py, copy(features.values())?, data.n_rows(), features.columns().len())?,
+        cases: Cases::new(py, data.features(), data.ids(), &loaded.typed_notices)?,
         observations: Observations {
             labels: data.labels().clone(),
             rows: data.observations().clone(),
@@ -56,12 +142,12 @@ pub fn read_table<'py>(path: PathBuf, options: &Bound<'py, PyDict>) -> Result<Ta
         cutoff: data.scores().and_then(Scores::cutoff),
         costs: data.costs().map(|costs| costs_array(py, costs, data.n_rows())).transpose()?,
         feature_seconds: seconds.transpose()?,
+        label_features: data.label_features().map(|it| Cells::new(py, it)).transpose()?,
         weights: data.weights().map(|weights| rows_of(py, copy(weights)?, &[])).transpose()?,
         groups: data.groups().map(|groups| rows_of(py, copy(groups)?, &[])).transpose()?,
         folds: loaded.folds.map(|folds| rows_of(py, folds, &[])).transpose()?,
-        ids,
         summaries: pythonize(py, &loaded.columns)?,
-        notices: sentences(&loaded.typed_notices),
+        conventions: are_needed.then(|| conventions.to_json()),
     })
 }
 

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use crate::data::Shape;
 use crate::decision::Nonconformity;
-use crate::evidence::{Need, Pairwise};
+use crate::evidence::{Evidence, Need};
 use crate::notice::{CalibrationUnit, Notice};
 use crate::ranker::{Member, Reading};
 use crate::stored::{intact, v1};
@@ -126,16 +126,16 @@ impl Calibration {
         })
     }
 
-    pub(crate) fn apply(&self, ranks: &[u16], pairwise: &Pairwise) -> Confidence {
-        let nonconformity = Nonconformity::new(ranks, pairwise);
+    pub(crate) fn apply(&self, ranks: &[u16], evidence: &Evidence) -> Confidence {
+        let nonconformity = Nonconformity::new(ranks, &evidence.pairwise);
+        let mut shortlist =
+            nonconformity.shortlist(self.shortlist_threshold.unwrap_or(f64::INFINITY));
+        shortlist.retain(|&label| evidence.is_available(label));
         let interval = |label: usize| {
             let threshold = self.interval_thresholds.as_ref().map(|all| all[label]);
             nonconformity.interval(label, threshold.unwrap_or(f64::INFINITY))
         };
-        Confidence {
-            shortlist: nonconformity.shortlist(self.shortlist_threshold.unwrap_or(f64::INFINITY)),
-            intervals: (0..ranks.len()).map(interval).collect(),
-        }
+        Confidence { shortlist, intervals: (0..ranks.len()).map(interval).collect() }
     }
 
     pub(crate) fn to_record(&self) -> v1::Calibration {

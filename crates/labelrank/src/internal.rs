@@ -3,9 +3,10 @@
 
 pub use crate::__choice as choice;
 pub use crate::choice::parse_choice;
+pub use crate::encoding::varying_name;
 pub use crate::evaluation::measures::picks_notice;
 pub use crate::learner::settings;
-pub use crate::model::model_notices;
+pub use crate::model::{PART_SEPARATOR, model_notices};
 pub use crate::notice::{CalibrationUnit, Notice};
 pub use crate::terms::{Flags, Terms, Wording};
 

@@ -30,6 +30,7 @@ mod training;
 
 mod aggregation;
 mod global;
+mod kinship;
 mod neighborhood;
 mod outcome;
 mod validation;
@@ -72,16 +73,20 @@ pub use confidence::{Calibration, Confidence};
 pub use consensus::{Consensus, consensus};
 pub use data::{
     Column, ColumnKind, Costs, Dataset, Direction, Features, Labels, Observation, ObservationError,
-    Observations, Order, Rankings, Ranks, Relation, Scores, Shape, Unranked,
+    Observations, Offers, Order, Rankings, Ranks, Relation, Scores, Shape, Unranked,
 };
 pub use decision::{Advice, Decision, Run};
 pub use error::{Error, Result};
 pub use evidence::Pairwise;
 pub use labelwise::{BaseLearner, BinaryTask, Classifier, LabelwiseRanker};
-pub use learner::Method;
+pub use learner::{Coefficient, Coefficients, Method};
 pub use model::{CloseCall, Explanation, MemberExplanation, Model, Prediction, TrainingRow};
 pub use options::{
     Aggregate, Distance, Loss, NeighborWeights, Objective, Options, Scale, TieBreak,
 };
 pub use ranker::Member;
 pub use runtime::Runtime;
+
+pub(crate) fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
+}

@@ -1,5 +1,6 @@
 //! What a user should know of a fit, short of an error.
 
+use crate::Method;
 use crate::terms::{Terms, Wording};
 
 /// A fit has at most one notice of each variant.
@@ -7,6 +8,14 @@ use crate::terms::{Terms, Wording};
 pub enum Notice {
     /// A method that reads features was given none.
     NoFeatures,
+    /// The labels have features, which this method cannot use.
+    IgnoresLabelFeatures(Method),
+    /// These features of a logit follow from others.
+    Collinear(Vec<String>),
+    /// The likelihood of a logit has no maximum in these features.
+    Separation(Vec<String>),
+    /// These features of a logit would have the sign that the user ruled out.
+    HeldAtZero(Vec<String>),
     /// More neighbors were asked for than there are rows.
     FewerRowsThanNeighbors {
         /// The neighbors asked for.
@@ -45,9 +54,34 @@ impl Notice {
     }
 }
 
+/// The first few, in quotes.
+pub(crate) fn listed(names: &[String]) -> String {
+    const MOST: usize = 8;
+    let shown = Vec::from_iter(names.iter().take(MOST).map(|name| format!("{name:?}"))).join(", ");
+    match names.len().saturating_sub(MOST) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
 impl Wording for Notice {
     fn words(&self, _: &dyn Terms) -> String {
         match *self {
+            Self::IgnoresLabelFeatures(method) => format!(
+                "{method} learns nothing from the labels' own or varying features; auto, logit and boost do"
+            ),
+            Self::Collinear(ref features) => format!(
+                "collinear with other features or with the constants: {}; a weak penalty keeps the estimates finite, but they cannot be told apart",
+                listed(features)
+            ),
+            Self::Separation(ref features) => format!(
+                "separation: the likelihood has no maximum in {}, as when a label always or never wins; all estimates are penalized to keep them finite",
+                listed(features)
+            ),
+            Self::HeldAtZero(ref features) => format!(
+                "held at 0, since the data points the way that was ruled out: {}",
+                listed(features)
+            ),
             Self::NoFeatures => "there are no features, so every case gets the same ranking".into(),
             Self::FewerRowsThanNeighbors { n_neighbors, n_rows } => format!(
                 "{n_neighbors} neighbors are more than the usable rows ({n_rows}), so every row is a neighbor of every case"

@@ -121,13 +121,20 @@ macro_rules! options {
             /// other methods learn the order. `constant-score` always learns the scores.
             #[serde(skip_serializing_if = "Option::is_none")]
             pub objective: Option<Objective>,
+            /// The varying features that may only lower a label's chance, such as its price.
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            pub decreasing: Vec<String>,
+            /// Those that may only raise it.
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            pub increasing: Vec<String>,
             $($(#[$doc])* pub $name: $type,)*
         }
 
         impl Options {
             /// The method with its default settings.
             pub fn new(method: Method) -> Self {
-                Self { method, objective: None, $($name: $default,)* }
+                let (decreasing, increasing) = (Vec::new(), Vec::new());
+                Self { method, objective: None, decreasing, increasing, $($name: $default,)* }
             }
 
             $($(#[$doc])*
@@ -183,6 +190,18 @@ impl Options {
     pub fn objective(mut self, objective: Objective) -> Self {
         self.objective = Some(objective);
         self
+    }
+
+    /// Sets [`decreasing`](#structfield.decreasing).
+    #[must_use]
+    pub fn decreasing(self, features: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { decreasing: features.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Sets [`increasing`](#structfield.increasing).
+    #[must_use]
+    pub fn increasing(self, features: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { increasing: features.into_iter().map(Into::into).collect(), ..self }
     }
 
     /// The objective that a fit on this data has.

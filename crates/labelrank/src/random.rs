@@ -19,6 +19,9 @@ pub(crate) enum Purpose {
     Pairs = 9,
     Sketch = 10,
     Imputation = 20,
+    Boosting = 21,
+    Kinship = 22,
+    Guess = 23,
 }
 
 pub(crate) fn stream(seed: u64, purpose: Purpose, index: usize) -> Random {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::data::{Dataset, Matrix, Observations};
-use crate::encoding::Encoding;
+use crate::data::{Dataset, Observations, Points};
+use crate::encoding::{Descriptions, Encoding};
 use crate::outcome::Measured;
 use crate::{Error, Objective, Options, Result, Scale, memory};
 
@@ -11,7 +11,8 @@ use crate::{Error, Objective, Options, Result, Scale, memory};
 /// there are `outcomes`, and otherwise states a preference.
 #[derive(Clone)]
 pub(crate) struct Training {
-    pub points: Arc<Matrix>,
+    pub encoding: Arc<Encoding>,
+    pub points: Arc<Points>,
     pub observations: Observations,
     /// Their mean over the whole training set is 1, so that penalties and priors count in rows.
     pub weights: Option<Vec<f64>>,
@@ -22,7 +23,6 @@ pub(crate) struct Training {
 
 /// A training set, with how it was made.
 pub(crate) struct Prepared {
-    pub encoding: Encoding,
     pub training: Training,
     /// Where each training row is in the data set.
     pub rows: Vec<usize>,
@@ -113,16 +113,19 @@ fn encode(
             observations.try_select(&rows)
         }
     };
-    let ((encoding, points), observations) = rayon::join(encode, select);
+    let ((mut encoding, points), observations) = rayon::join(encode, select);
+    encoding.descriptions =
+        data.label_features().map(Descriptions::learn).transpose()?.map(Box::new);
 
     let training = Training {
+        encoding: Arc::new(encoding),
         points: Arc::new(points?),
         observations: observations?,
         weights,
         groups: data.groups().map(|all| try_pick(all, &rows)).transpose()?,
         outcomes: None,
     };
-    Ok(Prepared { encoding, training, rows })
+    Ok(Prepared { training, rows })
 }
 
 pub(crate) fn no_usable_row() -> Error {
@@ -162,6 +165,26 @@ impl Training {
         self.weights.as_ref().map_or(1.0, |weights| weights[row])
     }
 
+    /// Whether the cases differ in their own features.
+    pub fn cases_differ(&self) -> bool {
+        self.points.rows().any(|point| point != self.points.row(0))
+    }
+
+    /// For each label, whether some row says anything of it.
+    pub fn seen_labels(&self) -> Vec<bool> {
+        let mut seen = vec![false; self.n_labels()];
+        for (index, row) in self.observations.rows().enumerate() {
+            let offered = self.points.offered(index, seen.len());
+            for label in (0..offered.count).map(|slot| offered.label(slot)) {
+                seen[label] |= match &self.outcomes {
+                    Some(measured) => !measured.scores.row(index)[label].is_nan(),
+                    None => row.observes(label),
+                };
+            }
+        }
+        seen
+    }
+
     /// The groups, if there are at least two: a single group cannot be held out.
     pub fn separable_groups(&self) -> Option<&[u32]> {
         self.groups.as_deref().filter(|groups| groups.iter().any(|&group| group != groups[0]))
@@ -174,6 +197,7 @@ impl Training {
 
     pub fn select(&self, rows: &[usize]) -> Result<Self> {
         Ok(Self {
+            encoding: self.encoding.clone(),
             points: Arc::new(self.points.try_select(rows)?),
             observations: self.observations.try_select(rows)?,
             weights: self.weights.as_deref().map(|all| try_pick(all, rows)).transpose()?,

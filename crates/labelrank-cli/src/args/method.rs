@@ -8,8 +8,8 @@ use labelrank::{
 };
 use serde_json::json;
 
-use super::choice;
 use super::values::Tunable;
+use super::{Names, choice};
 
 #[derive(Args)]
 #[command(next_help_heading = "Settings of the method")]
@@ -21,6 +21,12 @@ pub struct MethodArgs {
     /// Calibrate shortlists and intervals to hold the truth with this probability
     #[arg(long, value_name = "LEVEL")]
     confidence: Option<f64>,
+    /// Varying features that may only lower a label's chance, such as its price
+    #[arg(long, value_name = "COLS")]
+    decreasing: Vec<Names>,
+    /// Varying features that may only raise it
+    #[arg(long, value_name = "COLS")]
+    increasing: Vec<Names>,
     /// The source of every random choice
     #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
     seed: u64,
@@ -45,13 +51,13 @@ pub struct MethodArgs {
     /// How a forest's rows become a ranking
     #[arg(long, value_parser = choice(Aggregate::ALL), default_value_t)]
     aggregate: Aggregate,
-    /// Trees in a forest; auto is 200, or 100 in a blend above 50,000 rows
+    /// Trees in a forest, where auto is 200, or 100 in a blend above 50,000 rows; or in boost
     #[arg(long, value_name = "N", default_value = "auto")]
     trees: Tunable<usize>,
     /// The fewest rows that a tree gives a query
     #[arg(long, value_name = "N", default_value = "auto")]
     leaf_size: Tunable<usize>,
-    /// The L2 penalty of linear, additive, kernel, ordinal and pairwise
+    /// The L2 penalty of linear, additive, kernel, ordinal and pairwise; logit has none unless given
     #[arg(long, value_name = "X", default_value = "auto")]
     penalty: Tunable<f64>,
     /// The kernel's sharpness
@@ -67,6 +73,8 @@ impl MethodArgs {
     pub fn options(&self, method: Method) -> Result<Options> {
         let mut options = Options::new(method)
             .seed(self.seed)
+            .decreasing(Names::flatten(&self.decreasing))
+            .increasing(Names::flatten(&self.increasing))
             .scale(self.scale)
             .neighbor_weights(self.neighbor_weights)
             .distance(self.distance)
@@ -88,7 +96,8 @@ impl MethodArgs {
 
 /// The flags of the settings in `given` that none of the methods of `users` reads.
 pub fn unused_flags<'a>(given: &Options, users: impl Iterator<Item = &'a Options>) -> Vec<String> {
-    const FOR_EVERY_METHOD: [&str; 5] = ["method", "objective", "scale", "confidence", "seed"];
+    const FOR_EVERY_METHOD: [&str; 7] =
+        ["method", "objective", "decreasing", "increasing", "scale", "confidence", "seed"];
     let (given, defaults) = (json!(given), json!(Options::default()));
     let used: Vec<&str> =
         users.flat_map(settings).map(|(name, _)| name).chain(FOR_EVERY_METHOD).collect();

@@ -4,14 +4,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use labelrank::{Model, Unranked};
+use labelrank::{Model, Runtime, Unranked};
 use labelrank_io::{Decimal, Queries, ReadOptions};
 
 use super::{Names, choice};
 use crate::{files, terminal};
 
 /// Not `--labels`, which a user may well mean as `--only`.
-const TRAINING_FLAGS: [&str; 13] = [
+const TRAINING_FLAGS: [&str; 15] = [
+    "choice",
+    "choice-codes",
     "ranks",
     "order",
     "unranked",
@@ -37,6 +39,8 @@ pub struct TableArgs {
     #[command(flatten)]
     cases: CaseArgs,
     #[command(flatten)]
+    labels: LabelArgs,
+    #[command(flatten)]
     columns: ColumnArgs,
     #[command(flatten)]
     file: FileArgs,
@@ -47,6 +51,11 @@ pub struct TableArgs {
 pub struct QueryArgs {
     #[command(flatten)]
     cases: CaseArgs,
+    #[command(flatten)]
+    labels: LabelArgs,
+    /// Also rank the combinations of the labels' parts that were never run
+    #[arg(long, help_heading = LABEL_HEADING)]
+    all_combinations: bool,
     #[command(flatten)]
     file: FileArgs,
     // People tend to repeat the flags that described the training table.
@@ -77,6 +86,12 @@ struct TargetArgs {
     /// Columns that name the first choice, the second and so on
     #[arg(long, value_name = "COLS")]
     order: Vec<Names>,
+    /// The chosen label: a column of its name or, in a long table, of 1 for it and 0 for the others
+    #[arg(long, value_name = "COL")]
+    choice: Option<String>,
+    /// What the cells of --choice stand for, as in 1=train,2=car,0= (0 is then no answer)
+    #[arg(long, value_name = "CODE=NAME,...", allow_hyphen_values = true)]
+    choice_codes: Vec<Names>,
     /// The labels, in order; any other is then an error
     #[arg(long, value_name = "NAMES")]
     labels: Vec<Names>,
@@ -115,12 +130,29 @@ struct CaseArgs {
     /// Skip rows in which a cell of the id is missing, such as controls
     #[arg(long)]
     skip_missing_id: bool,
-    /// In a long table, with a row for each case and label: the column that names the label
-    #[arg(long, value_name = "COL")]
+    /// In a long table, with a row for each case and label: the column that names the label, or
+    /// several whose combination is the label, as in base,solvent
+    #[arg(long, value_name = "COLS")]
     label_column: Option<String>,
     /// A table of features, joined by --id
     #[arg(long, value_name = "FILE")]
     features: Option<PathBuf>,
+}
+
+const LABEL_HEADING: &str = "Features of the labels";
+
+#[derive(Args)]
+#[command(next_help_heading = LABEL_HEADING)]
+struct LabelArgs {
+    /// A table with a row for each label: its name, then its features; a prediction ranks new ones too
+    #[arg(long, value_name = "FILE")]
+    label_features: Option<PathBuf>,
+    /// Features of each case and label: columns of a long table, or patterns such as 'cost_*'
+    #[arg(long, value_name = "COLS")]
+    varying: Vec<Names>,
+    /// Whether each label is available: a column of a long table, or a pattern such as '*_AV'
+    #[arg(long, value_name = "COLS")]
+    available: Vec<Names>,
 }
 
 #[derive(Args)]
@@ -163,8 +195,11 @@ struct FileArgs {
     features_sheet: Option<String>,
 }
 
-fn common_options(cases: &CaseArgs, file: &FileArgs) -> ReadOptions {
+fn common_options(cases: &CaseArgs, labels: &LabelArgs, file: &FileArgs) -> ReadOptions {
     let mut options = ReadOptions::default();
+    options.label_features.clone_from(&labels.label_features);
+    options.varying = Names::flatten(&labels.varying);
+    options.available = Names::flatten(&labels.available);
     options.id.clone_from(&cases.id);
     options.skip_missing_id = cases.skip_missing_id;
     options.label_column.clone_from(&cases.label_column);
@@ -180,12 +215,14 @@ fn common_options(cases: &CaseArgs, file: &FileArgs) -> ReadOptions {
 impl TableArgs {
     pub fn options(&self) -> ReadOptions {
         let Self { target, outcomes, columns, .. } = self;
-        let mut options = common_options(&self.cases, &self.file);
+        let mut options = common_options(&self.cases, &self.labels, &self.file);
         options.ranking.clone_from(&target.ranking);
         options.ranks = Names::flatten(&target.ranks);
         options.scores = Names::flatten(&target.scores);
         options.lower_is_better = target.lower_is_better;
         options.order = Names::flatten(&target.order);
+        options.choice.clone_from(&target.choice);
+        options.choice_codes = Names::flatten(&target.choice_codes);
         options.labels = Names::flatten(&target.labels);
         options.unranked = target.unranked;
         options.cutoff = outcomes.cutoff;
@@ -210,11 +247,33 @@ impl TableArgs {
 
     /// The files that are read beside the table.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.cases.features.iter().chain(&self.outcomes.costs_file).map(PathBuf::as_path)
+        let files = [&self.cases.features, &self.outcomes.costs_file, &self.labels.label_features];
+        files.into_iter().flatten().map(PathBuf::as_path)
     }
 }
 
 impl QueryArgs {
+    /// Opens a model, and adds the new labels that the flags ask for.
+    pub fn load_model(&self, path: &Path, runtime: &Runtime) -> Result<Model> {
+        let mut model = files::load_model(path, runtime)?;
+        let (n_labels, was_calibrated) = (model.labels().count(), model.calibration().is_some());
+        if let Some(path) = &self.labels.label_features {
+            let options = common_options(&self.cases, &self.labels, &self.file);
+            let notices;
+            (model, notices) = labelrank_io::with_label_features(&model, path, &options)?;
+            terminal::notices(notices);
+        }
+        if self.all_combinations {
+            model = model.with_all_combinations()?;
+        }
+        if was_calibrated && model.labels().count() > n_labels {
+            terminal::notices([
+                "nothing is calibrated for new labels, so there are no shortlists or intervals",
+            ]);
+        }
+        Ok(model)
+    }
+
     /// Opens the cases, and joins the results that were `observed` so far to them.
     pub fn open(&self, path: &Path, model: &Model, observed: Option<&Path>) -> Result<Queries> {
         let has_idle_scores = observed.is_none() && !self.scores.is_empty();
@@ -224,9 +283,8 @@ impl QueryArgs {
                  describe training data are not used",
             ]);
         }
-        let mut options = common_options(&self.cases, &self.file);
-        let mut queries =
-            Queries::open(path, model.columns(), &files::conventions(model)?, &options)?;
+        let mut options = common_options(&self.cases, &self.labels, &self.file);
+        let mut queries = Queries::for_model(path, model, &options)?;
         if let Some(observed) = observed {
             options.scores = Names::flatten(&self.scores);
             queries.observe(observed, model, &options)?;
@@ -234,7 +292,8 @@ impl QueryArgs {
         Ok(queries)
     }
 
-    pub fn features(&self) -> Option<&Path> {
-        self.cases.features.as_deref()
+    /// The files that are read beside the table.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.cases.features.iter().chain(&self.labels.label_features).map(PathBuf::as_path)
     }
 }

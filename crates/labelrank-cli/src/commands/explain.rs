@@ -10,7 +10,6 @@ use labelrank_io::{Batch, Queries, format_order};
 use serde_json::json;
 
 use crate::args::QueryArgs;
-use crate::files;
 use crate::terminal::{self, Page, Table, amount, counted, percent};
 
 /// Tables of labels show only this many of the leading ones; JSON has all.
@@ -41,7 +40,7 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(self, runtime: &Runtime) -> Result<()> {
-        let model = files::load_model(&self.model, runtime)?;
+        let model = self.table.load_model(&self.model, runtime)?;
         let mut queries = self.table.open(&self.data, &model, None)?;
         let batch = self.seek(&mut queries, BATCH_CELLS / (model.columns().len() + 1))?;
         terminal::notices(queries.notices());
@@ -101,9 +100,7 @@ impl View<'_> {
         page.text(
             [format!("{case}: {}", self.order(&explanation.order))].into_iter().chain(shortlist),
         );
-        if explanation.intervals.is_some() || explanation.scores.is_some() {
-            page.table(self.expectations(explanation));
-        }
+        page.table(self.expectations(explanation));
 
         let mut calls = Table::new(["above", "below", "probability"]).numbers([2]);
         for call in explanation.closest_calls.iter().take(MAX_CALLS_SHOWN) {
@@ -132,11 +129,9 @@ impl View<'_> {
             }
             page.titled("Members of the blend", members);
         }
-        for member in explanation
-            .members
-            .iter()
-            .filter(|member| !member.neighbors.is_empty() && self.max_rows > 0)
-        {
+        for member in explanation.members.iter().filter(|member| {
+            !member.neighbors.is_empty() && self.max_rows > 0 && !explanation.order.is_empty()
+        }) {
             let (method, all) = (member.method, member.neighbors.len());
             let title = format!(
                 "Training rows that weighed most in {method} ({} of {all})",
@@ -161,6 +156,7 @@ impl View<'_> {
         };
         let columns = [
             ("label", Some(self.labels.names().to_vec())),
+            ("chance to be best", Some(explanation.p_first.iter().copied().map(percent).collect())),
             ("expected score", scores.as_ref().map(amounts)),
             ("expected cost", costs.as_ref().map(amounts)),
             ("best rank", ends(0)),
@@ -238,7 +234,9 @@ impl View<'_> {
                 row.id.clone(),
                 Some(percent(row.weight / total)),
                 row.distance.map(amount),
-                row.scores.as_ref().map(|scores| scores[pick].map(amount).unwrap_or_default()),
+                row.scores.as_ref().map(|scores| {
+                    scores.get(pick).copied().flatten().map(amount).unwrap_or_default()
+                }),
                 Some(chains.collect::<Vec<_>>().join(", ")),
             ];
             table.row(cells.into_iter().flatten());

@@ -81,7 +81,7 @@ pub fn open(folder: &Path, options: &ReadOptions) -> Result<Scenario> {
     let column = |name| runs.table.require(name, "in this scenario");
     let failures = Failures { status: column("runstatus")? };
     let target = Long::new(
-        column("algorithm")?,
+        column("algorithm")?.into(),
         column(&performance.name)?,
         Vocabulary::new(&options.labels)?,
         Measure::Scores(performance.direction),

@@ -38,7 +38,7 @@ impl Id {
         for name in Self::column_names(table, name) {
             let field = table.require(&name, purpose.clone())?;
             if fields.iter().any(|other| other.index == field.index) {
-                let error = Error::new(phrase![option("id"), " names the column twice"]);
+                let error = Error::new(phrase!["the list names the column twice"]);
                 return Err(error.in_column(&field.name).in_file(table.name()));
             }
             fields.push(field);

@@ -3,16 +3,18 @@
 //! An error has no file, and its line is a row's number from 1.
 
 use labelrank::limits::MAX_FEATURES;
-use labelrank::{Column, ColumnKind, Features, Labels, Model, Observations, Scores};
+use labelrank::{Column, ColumnKind, Features, Labels, Model, Objective, Observations, Scores};
 
-use crate::cases::{Cases, Input};
+use crate::cases::{Cases, Input, Schema};
+use crate::dataset::Source;
 use crate::error::refuse;
 use crate::features::{ColumnReader, Frame, Repeats, review_typed};
 use crate::notice::Notice;
 use crate::observed::Observed;
+use crate::queries::open_table;
 use crate::table::{Columns, Declared, Hints, Row, Table};
 use crate::wording::counted;
-use crate::{Conventions, Error, ReadOptions, Result, limits, target};
+use crate::{Batch, Conventions, Error, Loaded, Queries, ReadOptions, Result, limits, target};
 
 /// Reads every column as a feature to learn from. `kinds` has each one's name and, unless the types
 /// of its cells are to decide, its kind.
@@ -140,24 +142,28 @@ pub fn targets(columns: &Columns, options: &ReadOptions) -> Result<Targets> {
     read().map_err(Error::in_memory)
 }
 
-/// Reads each label's fixed cost from a table with a row for each, as from a `costs_file`.
-pub fn label_costs(columns: &Columns, labels: &Labels, options: &ReadOptions) -> Result<Vec<f64>> {
-    Table::of_columns(columns, options, &Hints::new([]))
-        .and_then(|table| target::fixed_costs(table, labels, options))
-        .map_err(Error::in_memory)
+/// Reads a whole data set, as [`read`](crate::read) does from a file.
+pub fn read(columns: &Columns, options: &ReadOptions) -> Result<Loaded> {
+    let hints = Schema::Inferred.hints(options);
+    let source = Source::of_table(Table::of_columns(columns, options, &hints)?, options, &hints);
+    source.and_then(|source| source.load_usable(Schema::Inferred, Objective::Score))
 }
 
-/// Reads the results so far of `n_cases` cases, as [`Queries::observe`](crate::Queries::observe)
-/// does. With `ids`, the options or the model must name the table's column of them.
-pub fn observed(
-    columns: &Columns,
-    model: &Model,
-    options: &ReadOptions,
-    ids: Option<&[String]>,
-    n_cases: usize,
-) -> Result<(Scores, Vec<Notice>)> {
+/// Reads new cases with their offers, as [`Queries::for_model`] does from a file.
+pub fn queries(columns: &Columns, model: &Model) -> Result<(Batch, Vec<Notice>)> {
+    let (conventions, expected) = (&Conventions::of(model)?, model.columns());
     let open = |options: &ReadOptions, hints: &Hints| Table::of_columns(columns, options, hints);
-    let observed =
-        Observed::of_table(open, model, options, ids, n_cases).map_err(Error::in_memory)?;
-    Ok((observed.scores(0..n_cases)?, observed.notices))
+    let (queries, options) =
+        Queries::of_input(expected, conventions, &ReadOptions::default(), |options| {
+            open_table(open, expected, conventions, options)
+        })?;
+    let mut queries = queries.with_offers(model, conventions, &options)?;
+    Ok((queries.read(usize::MAX)?, queries.typed_notices()))
+}
+
+/// Reads the results so far of the cases with these `ids`, as [`Queries::observe`] does from a file.
+pub fn observed(columns: &Columns, model: &Model, ids: &[String]) -> Result<(Scores, Vec<Notice>)> {
+    let open = |options: &ReadOptions, hints: &Hints| Table::of_columns(columns, options, hints);
+    let observed = Observed::of_table(open, model, &ReadOptions::default(), Some(ids), ids.len())?;
+    Ok((observed.scores(0..ids.len())?, observed.notices))
 }

@@ -125,3 +125,12 @@ impl Notice {
 pub fn sentences(notices: &[Notice]) -> Vec<String> {
     notices.iter().map(|notice| notice.words(&Flags)).collect()
 }
+
+/// Names the file in each, since beside another table a line means nothing without it.
+pub fn in_file(file: &str, notices: Vec<Notice>) -> Vec<Notice> {
+    let named = |notice| match notice {
+        Notice::File { .. } => notice,
+        _ => Notice::File { file: file.to_owned(), words: notice.words(&Flags).into() },
+    };
+    notices.into_iter().map(named).collect()
+}

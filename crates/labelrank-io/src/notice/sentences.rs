@@ -30,7 +30,9 @@ impl Notice {
             Self::LeftOut { columns, reason } => left_out(columns.iter(), reason),
             Self::Varying(cells) => phrase![
                 left_out(cells.iter().map(|cell| &cell.column), &Reason::VariesWithinId),
-                differences(cells)
+                differences(cells),
+                "; name a feature of each label in ",
+                option("varying")
             ],
             Self::UnrecordedPercentages { column, as_shares } => phrase![
                 format!("column {} has percentages, ", quoted(column)),

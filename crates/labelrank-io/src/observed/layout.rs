@@ -6,11 +6,11 @@ use crate::cases::Id;
 use crate::cell::Style;
 use crate::conventions::ScoreColumns;
 use crate::notice::Notice;
-use crate::per_label::LabelNames;
+use crate::per_label::{LabelColumn, LabelNames};
 use crate::ranking::Vocabulary;
 use crate::table::{Field, Table};
 use crate::target::{Failures, Long, Measure, Target, Wide};
-use crate::wording::{listed, option, phrase, purpose};
+use crate::wording::{listed, option, phrase};
 use crate::{Error, ReadOptions, Result};
 
 pub struct Layout<'a> {
@@ -29,7 +29,7 @@ impl Layout<'_> {
             ]));
         };
         let mut long = Long::new(
-            table.require(label, purpose("label_column"))?,
+            LabelColumn::require(table, label)?,
             self.on_scale(table.require(value, "with the results, as in training")?),
             Vocabulary::new(self.model.labels().names())?,
             Measure::Scores(self.direction),

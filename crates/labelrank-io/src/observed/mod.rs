@@ -6,14 +6,13 @@ use std::ops::Range;
 use std::path::Path;
 
 use foldhash::HashMap;
-use labelrank::internal::{Flags, Wording};
 use labelrank::{Direction, Model, Scores};
 use layout::Layout;
 
 use crate::cases::{self, Cases, Id, Input, join_key};
 use crate::error::refuse;
 use crate::memory::reserve;
-use crate::notice::Notice;
+use crate::notice::{self, Notice};
 use crate::table::{Hints, Table};
 use crate::wording::{Tally, counted, option, phrase, quoted};
 use crate::{Conventions, Error, ReadOptions, Result, aslib};
@@ -42,12 +41,7 @@ impl Observed {
             Table::open(path, options, hints).inspect(|table| file = table.name().to_owned())
         };
         let mut observed = Self::of_table(open, model, options, ids, n_cases)?;
-        // Beside the table of cases, a line means nothing without its file.
-        for notice in &mut observed.notices {
-            if !matches!(notice, Notice::File { .. }) {
-                *notice = Notice::File { file: file.clone(), words: notice.words(&Flags).into() };
-            }
-        }
+        observed.notices = notice::in_file(&file, observed.notices);
         Ok(observed)
     }
 
@@ -76,7 +70,7 @@ impl Observed {
         let mut hints = cases::hints(&options, names_in_header(model, &training.label));
         hints.decimal = conventions.decimal;
         let table = open(&options, &hints)?;
-        options.label_column.take_if(|name| matches!(table.find(name), Ok(None)));
+        options.label_column.take_if(|name| !Id::is_in(&table, name));
         let direction = model.direction().unwrap_or(Direction::HigherIsBetter);
         let layout = Layout { model, direction, training };
 

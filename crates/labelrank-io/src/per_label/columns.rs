@@ -3,7 +3,7 @@
 use super::LabelNames;
 use super::names::stem;
 use crate::table::{Field, Table};
-use crate::wording::{option, phrase, purpose, quoted};
+use crate::wording::{listed, option, phrase, purpose, quoted};
 use crate::{Error, Result};
 
 /// Each label's column, in label order, among those that the `patterns` of the option `flag`
@@ -15,6 +15,21 @@ pub fn paired_columns(
     flag: &'static str,
     taken: impl Fn(usize) -> bool,
 ) -> Result<Vec<Field>> {
+    names.complete(some_paired_columns(table, names, patterns, flag, taken)?).map_err(|absent| {
+        let pattern = format!(" (with {})", listed(patterns));
+        let error = Error::new(phrase![option(flag), " matches no column for ", absent, pattern]);
+        error.at_line(table.header.line).in_file(table.name())
+    })
+}
+
+/// The same, where a label may have none.
+pub fn some_paired_columns(
+    table: &Table,
+    names: &LabelNames,
+    patterns: &[String],
+    flag: &'static str,
+    taken: impl Fn(usize) -> bool,
+) -> Result<Vec<Option<Field>>> {
     let in_header = |error: Error| error.at_line(table.header.line).in_file(table.name());
     let mut found: Vec<Option<Field>> = vec![None; names.labels.count()];
     for pattern in patterns {
@@ -44,7 +59,5 @@ pub fn paired_columns(
             }
         }
     }
-    names.complete(found).map_err(|absent| {
-        in_header(Error::new(phrase![option(flag), " matches no column for ", absent]))
-    })
+    Ok(found)
 }

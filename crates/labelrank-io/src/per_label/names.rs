@@ -52,7 +52,7 @@ impl<'a> LabelNames<'a> {
 }
 
 /// The part of `name` that the pattern's only `*` matches.
-pub(super) fn stem<'a>(pattern: &str, name: &'a str) -> Option<&'a str> {
+pub fn stem<'a>(pattern: &str, name: &'a str) -> Option<&'a str> {
     let (before, after) = pattern.split_once('*').filter(|(_, after)| !after.contains('*'))?;
     if !WildMatch::new_case_insensitive(pattern).matches(name) {
         return None;

@@ -7,7 +7,7 @@ use crate::{Error, Result};
 
 pub struct LabelRows {
     pub table: Table,
-    label: Field,
+    pub label: Field,
 }
 
 impl LabelRows {

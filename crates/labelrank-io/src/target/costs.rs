@@ -38,7 +38,7 @@ pub fn read_costs_file(labels: &Labels, options: &ReadOptions) -> Result<Option<
 }
 
 /// Each label's cost, from a table with a row for each.
-pub fn fixed_costs(table: Table, labels: &Labels, options: &ReadOptions) -> Result<Vec<f64>> {
+fn fixed_costs(table: Table, labels: &Labels, options: &ReadOptions) -> Result<Vec<f64>> {
     let rows = LabelRows::new(table);
     let field = match &options.costs_column {
         Some(name) => rows.table.require(name, purpose("costs_column"))?,

@@ -3,13 +3,15 @@
 use foldhash::HashSet;
 use labelrank::{Direction, Labels};
 
+use super::choice::{self, Chosen};
 use super::text::{Choices, RankingColumn};
 use super::wide::Wide;
 use super::{Long, Measure, Target};
 use crate::cases::Id;
 use crate::error::refuse;
+use crate::offers::labels_in_header;
 use crate::options::RANKING;
-use crate::per_label::{LabelNames, paired_columns};
+use crate::per_label::{LabelColumn, LabelNames, paired_columns};
 use crate::ranking::Vocabulary;
 use crate::table::{Declared, Field, Table};
 use crate::wording::{listed, option, phrase, purpose, quoted};
@@ -26,6 +28,14 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
             false => Direction::HigherIsBetter,
         };
         (&options.scores, "scores", Measure::Scores(direction))
+    } else if let Some(name) = &options.choice {
+        let (chosen, vocabulary) = (table.require(name, purpose("choice"))?, vocabulary(options)?);
+        return Ok(match &options.label_column {
+            Some(label) => {
+                Box::new(Long::of_choices(LabelColumn::require(table, label)?, chosen, vocabulary))
+            }
+            None => Box::new(Chosen::new(chosen, vocabulary, options)?),
+        });
     } else if !options.order.is_empty() {
         let fields = fields(table, &options.order, "order", options)?;
         return Ok(Box::new(Choices::new(fields, vocabulary(options)?, unranked)));
@@ -47,7 +57,7 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
         }
         let wide = Wide::new(fields, &options.labels, measure, unranked)
             .map_err(|error| error.at_line(table.header.line).in_file(table.name()))?;
-        let costs = cost_columns(table, wide.labels(), options)?;
+        let costs = cost_columns(table, wide.column_labels(), options)?;
         return Ok(Box::new(wide.with_cutoff(options.cutoff).with_costs(costs)));
     };
     if fields.len() > 1 {
@@ -61,10 +71,25 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
             names
         ]);
     }
-    let label = table.require(label_column, purpose("label_column"))?;
+    let label = LabelColumn::require(table, label_column)?;
     let vocabulary = vocabulary(options)?;
     let long = Long::new(label, fields.remove(0), vocabulary, measure, unranked);
     Ok(Box::new(long.with_cutoff(options.cutoff).with_costs(cost_column(table, options)?)))
+}
+
+/// Where the cells of a wide table name the labels, takes their list from the codes or from the
+/// varying columns, so that a label that nobody chose is one too.
+pub fn declare_labels(table: &Table, options: &mut ReadOptions) -> Result<()> {
+    let has_columns = !(options.ranks.is_empty() && options.scores.is_empty());
+    if has_columns || options.label_column.is_some() || !options.labels.is_empty() {
+        return Ok(());
+    }
+    let names = choice::codes(options)?.into_iter().map(|it| it.1).filter(|it| !it.is_empty());
+    options.labels = indexmap::IndexSet::<_>::from_iter(names).into_iter().collect();
+    if options.labels.is_empty() {
+        options.labels = labels_in_header(table, options)?;
+    }
+    Ok(())
 }
 
 /// The column of costs in a long table, if the options name one.
@@ -128,6 +153,7 @@ fn check(options: &ReadOptions) -> Result<()> {
         ("ranks", !options.ranks.is_empty()),
         ("scores", !options.scores.is_empty()),
         ("order", !options.order.is_empty()),
+        ("choice", options.choice.is_some()),
     ];
     let given: Vec<&str> = layouts.iter().filter(|(_, set)| *set).map(|&(flag, _)| flag).collect();
     if let [first, second, ..] = given[..] {
@@ -141,15 +167,22 @@ fn check(options: &ReadOptions) -> Result<()> {
             "; among ranks, 1 is always best"
         ]);
     }
-    if options.label_column.is_some() && !matches!(given[..], ["ranks" | "scores"]) {
+    if options.label_column.is_some() && !matches!(given[..], ["ranks" | "scores" | "choice"]) {
         refuse!([
             option("label_column"),
             " needs the column of values too: ",
             option("scores"),
             " COLUMN or ",
             option("ranks"),
+            " COLUMN, or ",
+            option("choice"),
             " COLUMN"
         ]);
+    }
+    if !options.choice_codes.is_empty()
+        && (options.choice.is_none() || options.label_column.is_some())
+    {
+        refuse!([option("choice_codes"), " is for ", option("choice"), " in a wide table"]);
     }
     Ok(())
 }
@@ -162,7 +195,7 @@ fn fields(
     options: &ReadOptions,
 ) -> Result<Vec<Field>> {
     let mut taken = with_other_roles(table, options)?;
-    for pattern in &options.costs {
+    for pattern in options.costs.iter().chain(&options.available) {
         taken.extend(table.matching(pattern)?);
     }
     let mut fields = Vec::new();
@@ -191,11 +224,11 @@ fn fields(
 }
 
 /// The columns that say nothing about single labels.
-fn with_other_roles(table: &Table, options: &ReadOptions) -> Result<HashSet<usize>> {
-    let roles =
-        [&options.label_column, &options.group, &options.fold_column, &options.weight_column];
+pub fn with_other_roles(table: &Table, options: &ReadOptions) -> Result<HashSet<usize>> {
+    let roles = [&options.group, &options.fold_column, &options.weight_column];
     let mut taken = HashSet::default();
-    let ids: Vec<_> = options.id.iter().flat_map(|id| Id::column_names(table, id)).collect();
+    let lists = options.id.iter().chain(&options.label_column);
+    let ids: Vec<_> = lists.flat_map(|list| Id::column_names(table, list)).collect();
     for pattern in roles.into_iter().flatten().chain(&ids).chain(&options.ignore) {
         taken.extend(table.matching(pattern)?);
     }

@@ -9,9 +9,11 @@ use crate::cell::to_15_digits;
 use crate::conventions::ScoreColumns;
 use crate::memory::reserve;
 use crate::notice::Notice;
+use crate::offers::truth;
+use crate::per_label::LabelColumn;
 use crate::ranking::Vocabulary;
 use crate::table::{Field, Row};
-use crate::{ReadOptions, Result, Role, limits};
+use crate::{Error, ReadOptions, Result, Role, limits};
 
 /// Stands for the score of a failed run until the worst score is known.
 const FAILED: f64 = f64::INFINITY;
@@ -30,8 +32,10 @@ struct Measurement {
 }
 
 pub struct Long {
-    label: Field,
+    label: LabelColumn,
     value: Field,
+    /// Whether the value only says if the label was chosen.
+    is_choice: bool,
     failures: Option<Failures>,
     vocabulary: Vocabulary,
     measure: Measure,
@@ -44,7 +48,7 @@ pub struct Long {
 
 impl Long {
     pub fn new(
-        label: Field,
+        label: LabelColumn,
         value: Field,
         vocabulary: Vocabulary,
         measure: Measure,
@@ -53,6 +57,7 @@ impl Long {
         Self {
             label,
             value,
+            is_choice: false,
             failures: None,
             vocabulary,
             measure,
@@ -61,6 +66,14 @@ impl Long {
             measurements: Vec::new(),
             cost: None,
             costs: Vec::new(),
+        }
+    }
+
+    /// `chosen` has 1 for the label that a case chose, and 0 for the others.
+    pub fn of_choices(label: LabelColumn, chosen: Field, vocabulary: Vocabulary) -> Self {
+        Self {
+            is_choice: true,
+            ..Self::new(label, chosen, vocabulary, Measure::Ranks, Unranked::Last)
         }
     }
 
@@ -93,7 +106,8 @@ impl Long {
 impl Target for Long {
     fn columns(&self) -> Vec<(usize, Role)> {
         let status = self.failures.iter().map(|failures| (failures.status.index, Role::Target));
-        let own = [(self.label.index, Role::Label), (self.value.index, Role::Target)];
+        let labels = self.label.fields.iter().map(|field| (field.index, Role::Label));
+        let own = labels.chain([(self.value.index, Role::Target)]);
         status.chain(own).chain(self.cost.iter().map(|cost| (cost.index, Role::Cost))).collect()
     }
 
@@ -109,8 +123,7 @@ impl Target for Long {
     fn read(&mut self, case: usize, row: &Row) -> Result<()> {
         let exact = self.vocabulary.is_declared().then(|| self.label.exact_name(row)).flatten();
         let declared = exact.filter(|name| self.vocabulary.declares(name));
-        let name =
-            declared.map_or_else(|| self.label.required_name(row), |name| Ok(name.into()))?;
+        let name = declared.map_or_else(|| self.label.label(row), |name| Ok(name.into()))?;
         let label = self.vocabulary.mention(&name).map_err(|error| self.label.place(row, error))?;
         limits::check_table(case + 1, self.vocabulary.names().len())?;
         let value = match &self.failures {
@@ -118,6 +131,8 @@ impl Target for Long {
                 let stored = self.cutoff.is_none().then(|| self.measure.read(&self.value, row));
                 stored.transpose()?.filter(|score| !score.is_nan()).unwrap_or(FAILED)
             }
+            _ if self.is_choice && self.value.is_missing(row) => f64::NAN,
+            _ if self.is_choice => truth(&self.value, row)?.into(),
             _ => penalized(self.measure.read(&self.value, row)?, self.cutoff, &self.value, row)?,
         };
         let cost = self.cost.as_ref().map(|field| read_cost_of(value, field, row)).transpose()?;
@@ -151,9 +166,14 @@ impl Target for Long {
                 values[known.renumbered[usize::from(cell[0].label)]] = mean(scores);
                 n_repeated += usize::from(cell.len() > 1);
             }
+            if self.is_choice && values.iter().filter(|value| !value.is_nan()).count() > 1 {
+                let error = Error::new("the id that starts here has more than one chosen label");
+                return Err(error.at_line(line).in_column(&self.value.name));
+            }
             rows.push(&values, line)?;
         }
         let mut outcome = rows.finish()?;
+        outcome.parts = self.label.parts(&outcome.labels)?;
         if self.cost.is_some() {
             let costs = outcome.costs.insert(Vec::new());
             reserve!(costs, lines.len() * n_labels);

@@ -1,5 +1,6 @@
 //! What a table says about the labels, in each of the layouts that people use.
 
+mod choice;
 mod costs;
 mod layout;
 mod long;
@@ -7,9 +8,9 @@ mod numbers;
 mod text;
 mod wide;
 
-pub use costs::{fixed_costs, read_cost, read_costs_file};
-use labelrank::{Labels, Observations, Scores, Shape, Unranked};
-pub use layout::{check_outcomes, cost_column, open};
+pub use costs::{read_cost, read_costs_file};
+use labelrank::{Features, Labels, Observations, Scores, Shape, Unranked};
+pub use layout::{check_outcomes, cost_column, declare_labels, open, with_other_roles};
 pub use long::{Failures, Long};
 pub use numbers::Measure;
 pub use wide::Wide;
@@ -24,6 +25,11 @@ use crate::{ReadOptions, Result, Role};
 pub trait Target {
     /// The columns that it reads.
     fn columns(&self) -> Vec<(usize, Role)>;
+
+    /// The labels, if its columns name them.
+    fn labels(&self) -> Option<&Labels> {
+        None
+    }
 
     /// Where the scores stand, if it reads scores.
     fn score_columns(&self, _: &ReadOptions) -> Option<ScoreColumns> {
@@ -43,6 +49,8 @@ pub struct Outcome {
     pub scores: Option<Scores>,
     /// A cost for each case and label, NaN where none is known.
     pub costs: Option<Vec<f64>>,
+    /// The parts of each label, if labels are combinations.
+    pub parts: Option<Features<'static>>,
     pub notices: Vec<Notice>,
     /// Whether some of the ranks are not the numbers that a ranking would have.
     pub has_odd_ranks: bool,

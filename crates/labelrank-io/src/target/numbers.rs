@@ -116,7 +116,15 @@ impl NumberRows {
             });
         }
         let has_odd_ranks = !notices.is_empty();
-        Ok(Outcome { labels, observations, scores, costs: None, has_odd_ranks, notices })
+        Ok(Outcome {
+            labels,
+            observations,
+            scores,
+            costs: None,
+            parts: None,
+            has_odd_ranks,
+            notices,
+        })
     }
 }
 

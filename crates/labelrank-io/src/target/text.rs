@@ -88,7 +88,11 @@ impl Target for Choices {
 
 /// A cell that names labels, and whether it is missing.
 #[inline]
-fn text_of<'a>(field: &Field, row: &'a Row, rows: &RankingRows) -> Result<(&'a str, bool)> {
+pub(super) fn text_of<'a>(
+    field: &Field,
+    row: &'a Row,
+    rows: &RankingRows,
+) -> Result<(&'a str, bool)> {
     let cell = field.cell(row);
     let is_missing = cell.is_empty() || field.is_missing(row);
     match field.check_is_no_error(row) {
@@ -99,6 +103,14 @@ fn text_of<'a>(field: &Field, row: &'a Row, rows: &RankingRows) -> Result<(&'a s
 
 impl From<Parsed> for Outcome {
     fn from(Parsed { labels, observations, typed_notices: notices, .. }: Parsed) -> Self {
-        Self { labels, observations, scores: None, costs: None, notices, has_odd_ranks: false }
+        Self {
+            labels,
+            observations,
+            scores: None,
+            costs: None,
+            parts: None,
+            notices,
+            has_odd_ranks: false,
+        }
     }
 }

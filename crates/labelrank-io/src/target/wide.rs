@@ -73,7 +73,7 @@ impl Wide {
         })
     }
 
-    pub fn labels(&self) -> &Labels {
+    pub fn column_labels(&self) -> &Labels {
         &self.rows.labels
     }
 
@@ -112,6 +112,10 @@ impl Target for Wide {
     fn columns(&self) -> Vec<(usize, Role)> {
         let costs = self.cost_fields.iter().map(|field| (field.index, Role::Cost));
         self.fields.iter().map(|(field, _)| (field.index, Role::Target)).chain(costs).collect()
+    }
+
+    fn labels(&self) -> Option<&Labels> {
+        Some(self.column_labels())
     }
 
     fn score_columns(&self, options: &ReadOptions) -> Option<ScoreColumns> {

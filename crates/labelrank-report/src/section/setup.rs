@@ -1,7 +1,7 @@
 //! The plan and the options that reproduce the report.
 
 use labelrank::Options;
-use labelrank::evaluation::Folds;
+use labelrank::evaluation::{Folds, HoldOut};
 use serde_json::Value;
 
 use crate::lineup::Lineup;
@@ -21,12 +21,16 @@ impl Setup {
         let (report, plan) = (lineup.report, &lineup.report.evaluation);
         let n_folds = number::whole(report.n_folds);
         let mut protocol = match plan.folds {
+            _ if plan.hold_out == HoldOut::Labels => format!("{n_folds} folds of unseen labels"),
             _ if !report.is_cross_validation() => "separate training data".to_owned(),
             Folds::Given(_) => format!("cross-validation on {n_folds} given folds"),
             Folds::LeaveOneOut => format!("leave-one-out cross-validation in {n_folds} folds"),
             _ => format!("{n_folds}-fold cross-validation"),
         };
-        if report.is_cross_validation() && report.data.n_groups.is_some() {
+        if plan.hold_out == HoldOut::Cases
+            && report.is_cross_validation()
+            && report.data.n_groups.is_some()
+        {
             protocol += " by group";
         }
         if plan.repeats > 1 {

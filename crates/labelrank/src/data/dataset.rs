@@ -1,6 +1,6 @@
 //! Features and observations, row by row, with all that may accompany them.
 
-use super::{Costs, Features, Labels, Observations, Scores, Shape};
+use super::{Costs, Features, Labels, Observations, Offers, Scores, Shape};
 use crate::{Error, Objective, Result, limits};
 
 /// The examples to learn from or to evaluate on.
@@ -13,14 +13,16 @@ pub struct Dataset<'a> {
     groups: Option<Vec<u32>>,
     scores: Option<Scores>,
     costs: Option<Costs>,
+    label_features: Option<Features<'static>>,
     feature_seconds: Option<Vec<f64>>,
     ids: Option<Vec<String>>,
 }
 
 impl<'a> Dataset<'a> {
-    /// Joins features and observations that have the same rows.
+    /// Joins features and observations that have the same rows. What a row says of a label that is
+    /// not [available](Features::with_offers) to it is left out, but its best label must be available.
     pub fn new(labels: Labels, features: Features<'a>, observations: Observations) -> Result<Self> {
-        let data = Self {
+        let mut data = Self {
             labels,
             features,
             observations,
@@ -28,12 +30,40 @@ impl<'a> Dataset<'a> {
             groups: None,
             scores: None,
             costs: None,
+            label_features: None,
             feature_seconds: None,
             ids: None,
         };
         data.check_rows("rankings", data.observations.n_rows())?;
         data.check_labels("rankings", data.observations.n_labels())?;
+        if let Some(offers) = data.features.offers() {
+            data.check_labels("offers", offers.n_labels())?;
+            data.check_best_are_available(offers)?;
+            data.observations = data.observations.among(|row, kept| offers.mark(row, kept))?;
+        }
         Ok(data)
+    }
+
+    fn check_best_are_available(&self, offers: &Offers) -> Result<()> {
+        for (index, row) in self.observations.rows().enumerate() {
+            let is_best = |label: usize| row.spans[label].lo == 1 && row.n_beaten(label) > 0;
+            if !offers.labels(index).iter().any(|&label| is_best(label.into()))
+                && let Some(label) = (0..row.n_labels()).find(|&label| is_best(label))
+            {
+                let name = &self.labels.names()[label];
+                let cause = format!("the label {name:?} is chosen or best, but is not available");
+                return Err(Error::row(index, None, cause));
+            }
+        }
+        Ok(())
+    }
+
+    /// Describes the labels, by a row of features for each. A model can then rank
+    /// [new labels](crate::Model::with_labels) too.
+    pub fn with_label_features(mut self, features: Features<'static>) -> Result<Self> {
+        self.check_labels("label features", features.n_rows())?;
+        self.label_features = (!features.columns().is_empty()).then_some(features);
+        Ok(self)
     }
 
     /// Weighs the rows. Only ratios matter, and a row of weight 0 is left out.
@@ -56,9 +86,16 @@ impl<'a> Dataset<'a> {
     }
 
     /// Adds the scores behind the observations, to learn from and to measure regret by.
-    pub fn with_scores(mut self, scores: Scores) -> Result<Self> {
+    pub fn with_scores(mut self, mut scores: Scores) -> Result<Self> {
         self.check_rows("scores", scores.values.height())?;
         self.check_labels("scores", scores.values.width())?;
+        if let Some(offers) = self.features.offers() {
+            let mut available = vec![true; self.labels.count()];
+            for (row, cells) in scores.values.rows_mut().enumerate() {
+                offers.mark(row, &mut available);
+                cells.iter_mut().zip(&available).filter(|it| !it.1).for_each(|it| *it.0 = f64::NAN);
+            }
+        }
         self.scores = Some(scores);
         Ok(self)
     }
@@ -144,6 +181,11 @@ impl<'a> Dataset<'a> {
     /// The scores, if any.
     pub fn scores(&self) -> Option<&Scores> {
         self.scores.as_ref()
+    }
+
+    /// The labels' features, if any.
+    pub fn label_features(&self) -> Option<&Features<'static>> {
+        self.label_features.as_ref()
     }
 
     /// The costs, if any.

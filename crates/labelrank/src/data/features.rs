@@ -1,11 +1,15 @@
 //! Feature tables as the user has them, before any encoding.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
+use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
+use super::Offers;
 use super::labels::first_repeat;
 use super::matrix::gather;
+use crate::random::Random;
 use crate::stored::v1;
 use crate::{Error, Result, limits};
 
@@ -89,6 +93,7 @@ pub struct Features<'a> {
     columns: Vec<Column>,
     n_rows: usize,
     values: Cow<'a, [f64]>,
+    offers: Option<Arc<Offers>>,
 }
 
 impl<'a> Features<'a> {
@@ -126,7 +131,7 @@ impl<'a> Features<'a> {
                 columns.iter().zip(cells).try_for_each(|(column, &x)| column.check(row, x))?;
             }
         }
-        Ok(Self { columns, n_rows, values })
+        Ok(Self { columns, n_rows, values, offers: None })
     }
 
     /// Takes or borrows rows of `n_features` numbers, and names the columns `x0`, `x1` and so on.
@@ -135,6 +140,28 @@ impl<'a> Features<'a> {
         let values = values.into();
         let columns = (0..n_features).map(|j| Column::new(format!("x{j}"), ColumnKind::Number));
         Self::new(columns.collect(), values.len().checked_div(n_features).unwrap_or(0), values)
+    }
+
+    /// Says which labels each row can have, and what describes them there. A label that is not
+    /// available is never learned from, and is ranked after all that are.
+    pub fn with_offers(self, offers: Offers) -> Result<Self> {
+        if offers.n_cases() != self.n_rows {
+            let (found, expected) = (offers.n_cases(), self.n_rows);
+            return Err(Error::Data(format!(
+                "there are {expected} rows of features but {found} cases of offers"
+            )));
+        }
+        Ok(Self { offers: Some(Arc::new(offers)), ..self })
+    }
+
+    /// The offers, if there are any.
+    pub fn offers(&self) -> Option<&Offers> {
+        self.offers.as_deref()
+    }
+
+    /// The columns of the offers' varying features.
+    pub fn varying_columns(&self) -> &[Column] {
+        self.offers().map_or(&[], |offers| offers.features().columns())
     }
 
     /// The columns.
@@ -161,14 +188,20 @@ impl<'a> Features<'a> {
     /// A copy of the given rows. Panics if one does not exist.
     pub fn select(&self, rows: &[usize]) -> Features<'static> {
         let values = gather(&self.values, self.columns.len(), rows).into();
-        Features { columns: self.columns.clone(), n_rows: rows.len(), values }
+        let offers = self.offers().map(|offers| Arc::new(offers.select(rows)));
+        Features { columns: self.columns.clone(), n_rows: rows.len(), values, offers }
     }
 
-    /// A copy with other cells in one column.
-    pub(crate) fn with_column(&self, column: usize, cells: impl Iterator<Item = f64>) -> Self {
+    /// A copy in which one column has the cells of random rows of `pool`.
+    pub(crate) fn with_cells_of(
+        &self,
+        pool: &Features,
+        column: usize,
+        random: &mut Random,
+    ) -> Self {
         let mut copy = self.clone();
-        for (row, cell) in copy.values.to_mut().chunks_exact_mut(self.columns.len()).zip(cells) {
-            row[column] = cell;
+        for row in copy.values.to_mut().chunks_exact_mut(self.columns.len()) {
+            row[column] = pool.row(random.random_range(0..pool.n_rows))[column];
         }
         copy
     }

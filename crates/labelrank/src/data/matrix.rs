@@ -39,6 +39,10 @@ impl<T: Copy + Default> Matrix<T> {
         &self.values
     }
 
+    pub fn into_values(self) -> Vec<T> {
+        self.values
+    }
+
     pub fn values_mut(&mut self) -> &mut [T] {
         &mut self.values
     }
@@ -81,6 +85,19 @@ impl<T: Copy + Default> Matrix<T> {
         let (width, values) = (record.width, record.values.into_vec());
         intact(width > 0 && values.len().is_multiple_of(width), "parameters")?;
         Ok(Self { width, values })
+    }
+}
+
+impl Matrix {
+    /// Each column's weighted mean over the cells that are not NaN; NaN if there is none.
+    pub fn column_means(&self, weight: impl Fn(usize) -> f64) -> Vec<f64> {
+        let mut sums = vec![(0.0, 0.0); self.width];
+        for (row, cells) in self.rows().enumerate() {
+            for (sum, cell) in sums.iter_mut().zip(cells).filter(|pair| !pair.1.is_nan()) {
+                *sum = (sum.0 + weight(row) * cell, sum.1 + weight(row));
+            }
+        }
+        sums.into_iter().map(|(sum, weight)| sum / weight).collect()
     }
 }
 

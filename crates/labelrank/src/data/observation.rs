@@ -37,7 +37,7 @@ pub enum Shape {
     Complete,
     /// Every label was observed, and some tie.
     Tied,
-    /// The leading labels are listed; the others follow in an unknown order.
+    /// The leading labels are listed; the other available ones follow in an unknown order.
     Top,
     /// Some labels were not observed; the others are ordered, perhaps with ties.
     Gaps,

@@ -1,15 +1,18 @@
 //! One case's evidence on outcomes, and the decisions that follow from it.
 
+use super::next_try::expected_excess;
 use super::portfolio::Portfolio;
 use super::schedule::Schedule;
 use super::{GainDraws, Posterior, Run, sort_by_worth};
 use crate::data::{Direction, Order};
-use crate::evidence::{MAX_DRAWS, Need, Outcomes};
+use crate::evidence::{Evidence, MAX_DRAWS, Need};
 
 /// Every decision takes `usable`: the labels that it may use, in the forecast's order.
 pub(crate) struct Forecast {
     /// The model's own order, which settles ties.
     pub order: Vec<usize>,
+    /// The labels at its start that the case can have.
+    pub n_available: usize,
     /// Each label's expected score, signed so that more is better.
     pub gains: Vec<f64>,
     /// Each label's expected cost; empty if costs are not known.
@@ -22,12 +25,12 @@ impl Forecast {
     /// Unless draws were needed, the expected gains are the only one.
     pub fn new(
         ranks: &[u16],
-        outcomes: &Outcomes,
+        evidence: &Evidence,
         need: Need,
         direction: Direction,
         cutoff: Option<f64>,
     ) -> Self {
-        let (sign, n_labels) = (direction.sign(), ranks.len());
+        let (sign, n_labels, outcomes) = (direction.sign(), ranks.len(), &evidence.outcomes);
         let (weights, scores) = match need {
             Need::Draws => (outcomes.weights.as_slice(), &outcomes.draws),
             _ => (&[1.0][..], &outcomes.scores),
@@ -35,6 +38,7 @@ impl Forecast {
         let gain = |draw: usize, label: usize| sign * scores[draw * n_labels + label];
         Self {
             order: Order::from_ranks(ranks).0,
+            n_available: (0..n_labels).filter(|&label| evidence.is_available(label)).count(),
             gains: outcomes.scores.iter().map(|score| sign * score).collect(),
             costs: outcomes.costs.clone(),
             cutoff,
@@ -49,7 +53,7 @@ impl Forecast {
     }
 
     pub fn usable(&self, is_usable: impl Fn(usize) -> bool) -> Vec<usize> {
-        self.order.iter().copied().filter(|&label| is_usable(label)).collect()
+        self.order[..self.n_available].iter().copied().filter(|&label| is_usable(label)).collect()
     }
 
     fn charge(&self, label: usize, cost_weight: f64) -> f64 {
@@ -70,14 +74,28 @@ impl Forecast {
         Posterior::new(&self.gains, &self.draws)
     }
 
-    /// The expected gains given the results. A Gaussian knows no bounds, so they are kept within
-    /// what was drawn, expected or seen.
-    pub fn bounded_gains(&self, given: &Posterior) -> Vec<f64> {
+    /// The least and the greatest gain that was drawn, expected or seen. A Gaussian knows no bounds,
+    /// so what follows from results is kept within these.
+    pub fn bounds(&self, given: &Posterior) -> [f64; 2] {
         let tried = (0..self.gains.len()).filter(|&label| given.is_tried(label));
         let known = tried.map(|label| given.means[label]).chain(self.gains.iter().copied());
         let widen = |[low, high]: [f64; 2], gain: f64| [low.min(gain), high.max(gain)];
-        let [low, high] = known.fold(self.draws.range(), widen);
-        given.means.iter().map(|gain| gain.clamp(low, high)).collect()
+        known.fold(self.draws.range(), widen)
+    }
+
+    /// The expected gains given the results. Each moves from the forecast's by as much as the mean
+    /// of its Gaussian does, once that is cut off at the [bounds](Self::bounds).
+    pub fn bounded_gains(&self, given: &Posterior) -> Vec<f64> {
+        let [low, high] = self.bounds(given);
+        let gain = |(label, &prior): (usize, &f64)| {
+            let spread = given.spread(label);
+            let cut = |mean: f64| {
+                low + expected_excess(mean - low, spread) - expected_excess(mean - high, spread)
+            };
+            let moved = prior + cut(given.means[label]) - cut(prior);
+            if given.is_tried(label) { given.means[label] } else { moved.clamp(low, high) }
+        };
+        self.gains.iter().enumerate().map(gain).collect()
     }
 
     /// The untried labels by expected improvement, less the weighted cost, then by expected gain.
@@ -117,8 +135,11 @@ impl Forecast {
         portfolio.best(size)
     }
 
-    /// `None` without a cutoff. `usable` must not be empty.
+    /// `None` without a cutoff.
     pub fn schedule(&self, usable: &[usize]) -> Option<Vec<Run>> {
+        if usable.is_empty() {
+            return self.cutoff.map(|_| Vec::new());
+        }
         let (draws, gains) = (&self.draws, &self.gains);
         Some(Schedule { draws, gains, candidates: usable, cutoff: self.cutoff? }.best())
     }

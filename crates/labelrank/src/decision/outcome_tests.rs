@@ -42,7 +42,7 @@ fn subsets(labels: &[usize], size: usize) -> impl Iterator<Item = Vec<usize>> {
 }
 
 /// The expected PAR10 and charge of (label, seconds) under a cutoff of 1.
-fn schedule_loss(table: &Table, runs: &[(usize, f64)]) -> f64 {
+fn schedule_loss(table: &Table, runs: &[(usize, f64)], main_share: f64) -> f64 {
     fn from(elapsed: f64, runs: &[(usize, f64)], row: &[f64]) -> f64 {
         let Some((&(label, limit), rest)) = runs.split_first() else { return 10.0 };
         let below = |limit: f64| limit.powi(3) / (limit.powi(3) - row[label].powi(3));
@@ -51,7 +51,17 @@ fn schedule_loss(table: &Table, runs: &[(usize, f64)]) -> f64 {
         chance * solved + (1.0 - chance) * from(elapsed + limit, rest, row)
     }
     let time = |row: &[f64]| from(0.0, runs, row);
-    table.expect(time) + CHARGE * (1.0 - runs[runs.len() - 1].1)
+    table.expect(time) + CHARGE * (1.0 - main_share)
+}
+
+/// The main run is at one end, and the short runs rise.
+fn loss_of_found(table: &Table, runs: &[(usize, f64)]) -> f64 {
+    let ends = [(&runs[..runs.len() - 1], runs[runs.len() - 1].1), (&runs[1..], runs[0].1)];
+    let are_short = |runs: &[(usize, f64)]| {
+        runs.iter().all(|run| SHARES.contains(&run.1)) && runs.is_sorted_by_key(|run| run.1)
+    };
+    let mains = ends.into_iter().filter(|end| are_short(end.0));
+    mains.map(|end| schedule_loss(table, runs, end.1)).fold(f64::INFINITY, f64::min)
 }
 
 fn least_schedule_loss(table: &Table, n_labels: usize) -> f64 {
@@ -64,8 +74,10 @@ fn least_schedule_loss(table: &Table, n_labels: usize) -> f64 {
                 let rest = 1.0 - shares.iter().sum::<f64>();
                 if shares.is_sorted() && rest >= MAIN_SHARE {
                     shares.push(rest);
-                    let runs = Vec::from_iter(order.iter().copied().zip(shares));
-                    least = least.min(schedule_loss(table, &runs));
+                    let mut runs = Vec::from_iter(order.iter().copied().zip(shares));
+                    least = least.min(schedule_loss(table, &runs, rest));
+                    runs.rotate_right(1);
+                    least = least.min(schedule_loss(table, &runs, rest));
                 }
             }
         }
@@ -137,7 +149,7 @@ proptest! {
         let candidates = Vec::from_iter(0..n_labels);
         let runs = table.schedule(&candidates);
         let runs = Vec::from_iter(runs.iter().map(|run| (run.label, run.seconds)));
-        prop_assert!((schedule_loss(&table, &runs) - least_schedule_loss(&table, n_labels)).abs() < 1e-9);
+        prop_assert!((loss_of_found(&table, &runs) - least_schedule_loss(&table, n_labels)).abs() < 1e-9);
     }
 
     #[test]
@@ -145,11 +157,11 @@ proptest! {
         let (table, candidates) = (Table::new(&mut random, 9, run_time), [8, 1, 2, 4, 5, 6]);
         let runs = table.schedule(&candidates);
         let runs = Vec::from_iter(runs.iter().map(|run| (run.label, run.seconds)));
-        prop_assert_eq!(runs.iter().map(|run| run.1).sum::<f64>(), 1.0);
+        prop_assert!((runs.iter().map(|run| run.1).sum::<f64>() - 1.0).abs() < 1e-15);
         let used = candidates.iter().filter(|&&label| runs.iter().any(|run| run.0 == label));
         prop_assert_eq!(used.count(), runs.len());
         for label in candidates {
-            prop_assert!(schedule_loss(&table, &runs) <= schedule_loss(&table, &[(label, 1.0)]) + 1e-12);
+            prop_assert!(loss_of_found(&table, &runs) <= schedule_loss(&table, &[(label, 1.0)], 1.0) + 1e-12);
         }
     }
 

@@ -14,8 +14,23 @@ pub(crate) struct Decoder {
 }
 
 impl Decoder {
+    /// Labels that are not available come last.
     #[inline]
     pub fn ranks<'a>(&'a mut self, evidence: &'a Evidence) -> &'a [u16] {
+        if evidence.available.is_empty() {
+            return self.among_all(evidence);
+        }
+        let ranks = self.among_all(evidence).to_vec();
+        let key = |(label, rank): (usize, u16)| {
+            (f64::from(evidence.available[label]), -f64::from(rank), label)
+        };
+        self.keyed.clear();
+        self.keyed.extend(ranks.into_iter().enumerate().map(key));
+        self.by_keys()
+    }
+
+    #[inline]
+    fn among_all<'a>(&'a mut self, evidence: &'a Evidence) -> &'a [u16] {
         let pairwise = &evidence.pairwise;
         match evidence.rank_by {
             RankBy::Pairwise => self.vote(pairwise),

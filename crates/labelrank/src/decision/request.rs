@@ -107,14 +107,15 @@ impl Decision {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Advice {
-    /// Each label's rank: untried labels, then tried ones, then those outside [`Decision::only`].
+    /// Each label's rank: untried labels, then tried ones, then those outside [`Decision::only`],
+    /// then those that are not available.
     pub ranks: Ranks,
     /// Each label's expected score, given the results so far. Costs are not subtracted.
     pub scores: Vec<f64>,
     /// Each label's expected cost, if the model knows costs.
     pub costs: Option<Vec<f64>>,
     /// For each label, the least and greatest score at the model's confidence, if it has one.
-    /// Results so far narrow only the tried labels' intervals.
+    /// Results so far move and narrow them, and they are then no longer calibrated.
     pub score_intervals: Option<Vec<[f64; 2]>>,
     /// The untried labels to run side by side, in order of rank, if they were asked for.
     pub portfolio: Option<Vec<usize>>,

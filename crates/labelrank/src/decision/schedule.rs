@@ -1,4 +1,5 @@
-//! Sharing a cutoff among solvers: a few short runs, shortest first, then a main run.
+//! Sharing a cutoff among solvers: a few short runs, shortest first, and a main run before or
+//! after them.
 //!
 //! A schedule's loss is its expected PAR10, plus a charge for the time given to short runs. Draws
 //! are few, so a drawn time is taken as only about right. A schedule would otherwise fit their
@@ -80,7 +81,7 @@ impl Schedule<'_> {
     /// Runs of different labels, whose seconds sum to the cutoff.
     pub fn best(&self) -> Vec<Run> {
         let is_small = self.candidates.len() <= EXACT_LABELS;
-        (if is_small { self.exact() } else { self.by_steps() }).runs(self.cutoff)
+        self.arranged(&if is_small { self.exact() } else { self.by_steps() }).1
     }
 
     fn exact(&self) -> Plan {
@@ -155,10 +156,23 @@ impl Schedule<'_> {
     }
 
     fn loss(&self, plan: &Plan) -> f64 {
-        let (runs, draws) = (plan.runs(self.cutoff), self.draws);
+        self.arranged(plan).0 + CHARGE * self.cutoff * plan.short_share()
+    }
+
+    /// The runs with the main one last or first, whichever takes less time, and that time.
+    fn arranged(&self, plan: &Plan) -> (f64, Vec<Run>) {
+        let last = plan.runs(self.cutoff);
+        let mut first = last.clone();
+        first.rotate_right(1);
+        let (gain, runs) = first_best([last, first].into_iter().map(|it| (-self.time(&it), it)));
+        (-gain, runs)
+    }
+
+    fn time(&self, runs: &[Run]) -> f64 {
+        let draws = self.draws;
         let times = (0..draws.weights().len()).map(|draw| {
             let (mut unsolved, mut elapsed) = (1.0, 0.0);
-            for run in &runs {
+            for run in runs {
                 let (time, share) = (-draws.of(run.label)[draw], run.seconds / self.cutoff);
                 let chance = chance_to_end(time / self.cutoff, share);
                 elapsed += unsolved * (run.seconds - chance * (run.seconds - time).max(0.0));
@@ -166,7 +180,7 @@ impl Schedule<'_> {
             }
             elapsed + unsolved * (par10(self.cutoff) - self.cutoff)
         });
-        draws.expect(times) + CHARGE * self.cutoff * plan.short_share()
+        draws.expect(times)
     }
 }
 

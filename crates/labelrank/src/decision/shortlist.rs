@@ -22,10 +22,7 @@ pub(crate) struct Nonconformity {
 impl Nonconformity {
     pub fn new(ranks: &[u16], pairwise: &Pairwise) -> Self {
         let order = Order::from_ranks(ranks);
-        // The chance of being best, by the coupling of Price et al. (1994), exact for Plackett-Luce.
-        let chance = |&label: &usize| {
-            pairwise.row(label).iter().map(|p| (1.0 - p) / p.max(1e-12)).sum::<f64>().recip()
-        };
+        let chance = |&label: &usize| pairwise.coupled(label);
         let mut depth_scores: Vec<f64> = order.as_slice().iter().map(chance).collect();
         let (total, mut likeliest) = (depth_scores.iter().sum::<f64>(), 0.0_f64);
         for score in depth_scores.iter_mut().rev() {

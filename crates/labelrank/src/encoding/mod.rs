@@ -1,5 +1,6 @@
 //! From the user's columns to points in space, by rules learned on the training rows.
 
+mod options;
 mod record;
 mod statistics;
 mod stripes;
@@ -13,20 +14,25 @@ use std::collections::HashMap;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
+pub use self::options::varying_name;
+pub(crate) use self::options::{Coordinate, Descriptions};
 pub(crate) use self::statistics::{Moments, Range};
-use crate::data::{Column, ColumnKind, Features, Matrix};
+use crate::data::{Column, ColumnKind, Features, Matrix, OfferPoints, Points};
 use crate::limits::{self, MAX_MAGNITUDE};
-use crate::{Error, Result, Scale};
+use crate::{Error, Result, Scale, memory};
 
 /// A category gets an indicator for each of its most frequent levels, up to this many.
 const MAX_LEVELS: usize = 128;
 const CELLS_PER_TASK: usize = 1 << 14;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Encoding {
     /// A category keeps only the levels that have an indicator.
     columns: Vec<Column>,
     rules: Vec<Rule>,
+    /// Of the features that vary with the case and the label.
+    pub varying: Option<Box<Encoding>>,
+    pub descriptions: Option<Box<Descriptions>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,6 +71,10 @@ impl Encoding {
                 *rule = Rule::Indicators;
             }
         }
+        if let Some(offers) = features.offers().filter(|it| !it.features().columns().is_empty()) {
+            let pairs = offers.pairs.select(rows).1;
+            encoding.varying = Some(Self::learn(offers.features(), &pairs, Scale::Standard).into());
+        }
         encoding
     }
 
@@ -78,7 +88,7 @@ impl Encoding {
             .iter()
             .zip(moments)
             .map(|(&range, &moments)| Rule::number(scale, range, moments));
-        Self { columns, rules: rules.collect() }
+        Self { columns, rules: rules.collect(), ..Self::default() }
     }
 
     pub fn columns(&self) -> &[Column] {
@@ -130,7 +140,17 @@ impl Encoding {
         let affine = affine.map(|rules| {
             [0, 1, 2].map(|part| stripes::repeat(rules.iter().map(|rule| rule[part])))
         });
-        Ok(Encoder { features, rules: &self.rules, affine, sources, width: self.width() })
+        let varying = match (&self.varying, features.offers()) {
+            (None, _) => None,
+            (Some(varying), Some(offers)) => Some(Box::new(varying.bind(offers.features())?)),
+            (Some(varying), None) => {
+                let name = varying.columns[0].name();
+                return Err(Error::Data(format!(
+                    "the model needs the varying feature {name:?}, which is missing"
+                )));
+            }
+        };
+        Ok(Encoder { features, rules: &self.rules, affine, sources, varying, width: self.width() })
     }
 }
 
@@ -166,25 +186,36 @@ pub(crate) struct Encoder<'a> {
     /// A stripe's centers, factors and fills, if the table holds just the model's columns, in its
     /// order, and all are plain numbers. Most large tables do.
     affine: Option<[Vec<f64>; 3]>,
+    varying: Option<Box<Encoder<'a>>>,
     width: usize,
 }
 
 impl Encoder<'_> {
     /// Encodes on this thread alone.
-    pub fn encode(&self, rows: &[usize]) -> Matrix {
-        let mut points = Matrix::zeros(rows.len(), self.width);
-        self.fill(rows, points.values_mut());
-        points
+    pub fn encode(&self, rows: &[usize]) -> Points {
+        let mut cases = Matrix::zeros(rows.len(), self.width);
+        self.fill(rows, cases.values_mut());
+        let offers = self.features.offers().map(|offers| {
+            let (pairs, places) = offers.pairs.select(rows);
+            let values = self.varying.as_ref().map(|varying| varying.encode(&places).into_cases());
+            OfferPoints::new(pairs, values)
+        });
+        Points::new(cases, offers)
     }
 
     /// Encodes in the caller's thread pool.
-    pub fn par_encode(&self, rows: &[usize]) -> Result<Matrix> {
+    pub fn par_encode(&self, rows: &[usize]) -> Result<Points> {
         limits::check("encoded cells", rows.len() * self.width, limits::MAX_CELLS)?;
-        let mut points = Matrix::try_zeros(rows.len(), self.width)?;
+        let mut cases = Matrix::try_zeros(rows.len(), self.width)?;
         let per_task = CELLS_PER_TASK.div_ceil(self.width);
-        (rows.par_chunks(per_task).zip(points.values_mut().par_chunks_mut(per_task * self.width)))
+        (rows.par_chunks(per_task).zip(cases.values_mut().par_chunks_mut(per_task * self.width)))
             .for_each(|(rows, points)| self.fill(rows, points));
-        Ok(points)
+        let Some(offers) = self.features.offers() else { return Ok(cases.into()) };
+        memory::require_for::<[usize; 3]>(offers.pairs.count_in(rows))?;
+        let (pairs, places) = offers.pairs.select(rows);
+        let values =
+            self.varying.as_ref().map(|varying| varying.par_encode(&places)).transpose()?;
+        Ok(Points::new(cases, Some(OfferPoints::new(pairs, values.map(Points::into_cases)))))
     }
 
     fn fill(&self, rows: &[usize], mut zeros: &mut [f64]) {

@@ -5,6 +5,9 @@ use super::measures::Measure;
 use crate::confidence::{Confidence, determines_best, determines_ranks};
 use crate::data::{Dataset, Direction, Observation, Order, Scores, par10};
 
+/// Keeps the log loss finite.
+const LEAST_CHANCE: f64 = 1e-12;
+
 /// Each label's score in a row, signed so that more is better; `None` where it is not known.
 ///
 /// A label that the truth observes without a score has failed. It gets PAR10 if there is a cutoff,
@@ -63,6 +66,8 @@ pub(super) struct Comparison<'a> {
     confidence: Option<&'a Confidence>,
     expected: Option<&'a RowOutcome>,
     charge: Charge,
+    /// Each label's chance of being best.
+    pub first: Option<&'a [f64]>,
 }
 
 impl<'a> Comparison<'a> {
@@ -98,6 +103,7 @@ impl<'a> Comparison<'a> {
             confidence,
             expected: None,
             charge: Charge::default(),
+            first: None,
         }
     }
 
@@ -148,6 +154,15 @@ impl<'a> Comparison<'a> {
             Measure::ScoreIntervalWidth => {
                 let ends = score_intervals()?;
                 self.mean_over_scores(|label, _| ends[label][1] - ends[label][0])
+            }
+            Measure::LogLoss => {
+                let first = self.first.filter(|_| self.n_pairs > 0)?;
+                let chance = |&label: &usize| first[label].max(LEAST_CHANCE);
+                let best = self.order.iter().filter(|&&label| truth.spans[label].lo == 1);
+                Some(
+                    (self.order.iter().map(chance).sum::<f64>() / best.map(chance).sum::<f64>())
+                        .ln(),
+                )
             }
             Measure::UnobservedPickRate => {
                 (!self.order.is_empty()).then(|| f64::from(!truth.observes(self.pick)))

@@ -1,5 +1,6 @@
 //! Whether the features help, said plainly.
 
+use super::HoldOut;
 use super::estimate::{Difference, Metric};
 use super::measures::{Measure, Unit};
 use super::report::{MethodResult, best};
@@ -47,7 +48,7 @@ pub(super) fn verdict(metrics: &[Metric]) -> Option<Verdict> {
 }
 
 /// Sums up the best method at the least share of deleted labels.
-pub(super) fn conclusion(results: &[MethodResult]) -> String {
+pub(super) fn conclusion(results: &[MethodResult], hold_out: HoldOut) -> String {
     let Some((result, contest)) = best(results, |result| !result.is_baseline)
         .and_then(|result| Some((result, Contest::all(&result.metrics).next()?)))
     else {
@@ -59,8 +60,12 @@ pub(super) fn conclusion(results: &[MethodResult]) -> String {
     let learned_order = result.metric_of(Measure::ScoreError).is_none();
     let order = Contest::all(&result.metrics).nth(1).filter(|_| learned_order);
     let order = order.map(|order| (order.difference.verdict, order.describe()));
+    let features = match hold_out {
+        HoldOut::Cases => "The features",
+        HoldOut::Labels => "Among unseen labels, the descriptions",
+    };
     let both = |answer: &str, order: String| {
-        format!("The features help with {answer}: for {method}, {figures}, while {order}.")
+        format!("{features} help with {answer}: for {method}, {figures}, while {order}.")
     };
     match (contest.difference.verdict, order) {
         (Verdict::Better, Some((Verdict::Worse, order))) => {
@@ -73,13 +78,13 @@ pub(super) fn conclusion(results: &[MethodResult]) -> String {
             both("the whole order, but the first pick is worse", order)
         }
         (Verdict::Better, _) => {
-            format!("The features help: {method} beats the baseline, and {figures}.")
+            format!("{features} help: {method} beats the baseline, and {figures}.")
         }
         (Verdict::Unclear, _) => format!(
-            "The features do not help measurably: {method} is not clearly better than the baseline or a guess, as {figures}."
+            "{features} do not help measurably: {method} is not clearly better than the baseline or a guess, as {figures}."
         ),
         (Verdict::Worse, _) => {
-            format!("The features do not help: {method} is worse than the baseline, as {figures}.")
+            format!("{features} do not help: {method} is worse than the baseline, as {figures}.")
         }
     }
 }

@@ -62,7 +62,7 @@ impl<'a> Fixed<'a> {
             GainDraws::new(n_labels, &weights, |draw, label| draws[draw * n_labels + label]);
         let (costs, cutoff) = (costs.unwrap_or_default(), scores.cutoff());
         Ok(Self {
-            forecast: Forecast { order, gains: means, costs, cutoff, draws },
+            forecast: Forecast { order, n_available: n_labels, gains: means, costs, cutoff, draws },
             budgets,
             portfolios: vec![OnceLock::new(); n_labels + 1],
             schedule: OnceLock::new(),

@@ -1,9 +1,8 @@
 //! Training one contestant on one fold, and collecting what it predicts.
 
-use rand::RngExt;
+use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use super::Evaluation;
 use super::comparison::{Charge, Comparison};
 use super::decision_row::{Decider, ModelDecider, RowOutcome, carry_out};
 use super::deletion::Deleted;
@@ -11,13 +10,16 @@ use super::estimate::Ratio;
 use super::fixed::Fixed;
 use super::measures::Measure;
 use super::totals::TestSet;
+use super::{Evaluation, HoldOut};
 use crate::confidence::Confidence;
 use crate::data::{Dataset, Features, Order, Rankings};
+use crate::evidence::Need;
 use crate::model::Pool;
 use crate::notice::Notice;
 use crate::random::{Purpose, sample, stream};
+use crate::ranker::Reading;
 use crate::training::{pick, prepare_for};
-use crate::{Decision, Method, Model, Options, Result, Runtime, memory};
+use crate::{Decision, Method, Model, Options, Prediction, Result, Runtime, memory};
 
 /// Importance predicts each of these rows once for every feature.
 const IMPORTANCE_ROWS: usize = 500;
@@ -57,6 +59,8 @@ pub(super) struct Fold<'a> {
 
 pub(super) struct Outcome {
     pub rankings: Rankings,
+    /// For each row, each label's chance of being best; empty if the contestant gives none.
+    pub first: Vec<Vec<f64>>,
     pub confidence: Vec<Confidence>,
     /// For each feature, the tau that is lost without it.
     pub importance: Vec<Ratio>,
@@ -71,6 +75,7 @@ impl Outcome {
     pub fn new(rankings: Rankings) -> Self {
         Self {
             rankings,
+            first: Vec::new(),
             confidence: Vec::new(),
             importance: Vec::new(),
             notices: Vec::new(),
@@ -83,6 +88,9 @@ impl Outcome {
 impl Fold<'_> {
     /// Runs in the caller's thread pool.
     pub fn run(&self, contestant: &Contestant, runtime: &Runtime) -> Result<Outcome> {
+        if contestant.is_baseline() && self.plan.hold_out == HoldOut::Labels {
+            return self.guess();
+        }
         let Contestant::Method(options) = contestant else { return self.run_fixed(runtime) };
         if contestant.is_baseline() && !self.states_an_order() {
             return self.in_order(Order((0..self.train_data.labels().count()).collect()));
@@ -93,21 +101,28 @@ impl Fold<'_> {
         let model = Model::train(self.train_data, prepared, options, runtime)?;
         memory::require_for::<f64>(self.test.len() * model.columns().len())?;
         let queries = self.test_set.data.features().select(self.test);
-        let (rankings, confidence) = match model.calibration() {
-            None => (model.predict_in(Pool::Callers, &queries, runtime)?, Vec::new()),
-            Some(_) => model.predict_confidence_in(Pool::Callers, &queries, runtime)?,
-        };
-        let importance = match self.importance.filter(|_| !contestant.is_baseline()) {
+        let mut outcome = predict(&model, &queries, runtime)?;
+        outcome.importance = match self.importance.filter(|_| !contestant.is_baseline()) {
             Some((seed, index)) => self.importance(&model, seed, index, runtime)?,
             None => Vec::new(),
         };
-        let uses_features = !contestant.is_baseline();
-        let rows = match model.direction().and(self.test_set.data.scores()) {
+        outcome.uses_features = !contestant.is_baseline();
+        outcome.rows = match model.direction().and(self.test_set.data.scores()) {
             Some(_) => self.decide(&model, &queries, runtime)?,
             None => Vec::new(),
         };
-        let notices = model.typed_notices();
-        Ok(Outcome { rankings, confidence, importance, notices, rows, uses_features })
+        Ok(Outcome { notices: model.typed_notices(), ..outcome })
+    }
+
+    /// Without their features, nothing tells unseen labels apart.
+    fn guess(&self) -> Result<Outcome> {
+        let n_labels = self.train_data.labels().count();
+        let mut outcome = self.in_order(Order((0..n_labels).collect()))?;
+        let mut random = stream(self.plan.seed, Purpose::Guess, self.test[0]);
+        let rows = outcome.rankings.ranks.chunks_exact_mut(n_labels);
+        rows.for_each(|ranks| ranks.shuffle(&mut random));
+        outcome.first = memory::collect_owners(self.test.iter().map(|_| vec![1.0; n_labels]), 1)?;
+        Ok(outcome)
     }
 
     /// False if no training row prefers one label to another.
@@ -193,12 +208,43 @@ impl Fold<'_> {
         memory::require_for::<f64>(2 * rows.len() * model.columns().len())?;
         let queries = data.features().select(&rows);
         let whole = tau(&queries)?;
+        let n_own = queries.columns().len();
         let loss = |column: usize| {
-            let cells = std::iter::repeat_with(|| {
-                data.features().row(random.random_range(0..data.n_rows()))[column]
-            });
-            Ok(Ratio { sum: whole.sum - tau(&queries.with_column(column, cells))?.sum, ..whole })
+            let permuted =
+                match (column.checked_sub(n_own), queries.offers().zip(data.features().offers())) {
+                    (Some(column), Some((own, all))) => {
+                        let features =
+                            own.features().with_cells_of(all.features(), column, &mut random);
+                        queries.clone().with_offers(own.with_features(features))?
+                    }
+                    _ => queries.with_cells_of(data.features(), column, &mut random),
+                };
+            Ok(Ratio { sum: whole.sum - tau(&permuted)?.sum, ..whole })
         };
-        (0..queries.columns().len()).map(loss).collect()
+        (0..n_own + queries.varying_columns().len()).map(loss).collect()
     }
+}
+
+/// Runs in the caller's thread pool.
+fn predict(model: &Model, queries: &Features, runtime: &Runtime) -> Result<Outcome> {
+    let n_labels = model.labels().count();
+    let reading = Reading {
+        need: Need::Both,
+        bytes: Prediction::n_bytes(n_labels, Need::Ranks),
+        push: &|evidence, decoder, all| {
+            let ranks = decoder.ranks(evidence);
+            let confidence = model.calibration().map(|it| it.apply(ranks, evidence));
+            all.push((ranks.to_vec(), evidence.first_chances(), confidence))
+        },
+    };
+    let rows = model.map(Pool::Callers, queries, &reading, runtime)?;
+    let ranks = memory::with_capacity(rows.len() * n_labels)?;
+    let mut outcome = Outcome::new(Rankings { n_labels, ranks });
+    memory::require_for::<[Confidence; 3]>(rows.len())?;
+    for (ranks, first, confidence) in rows {
+        outcome.rankings.ranks.extend(ranks);
+        outcome.first.push(first);
+        outcome.confidence.extend(confidence);
+    }
+    Ok(outcome)
 }

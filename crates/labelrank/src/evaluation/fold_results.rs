@@ -106,7 +106,12 @@ pub(super) fn summarize(
 
     let results = contestants.iter().zip(&names).zip(gathered).zip(metrics).map(
         |(((contestant, name), mut folds), (metrics, decisions))| {
-            let losses = data.features().columns().iter().zip(&folds.importance);
+            let losses = data
+                .features()
+                .columns()
+                .iter()
+                .chain(data.features().varying_columns())
+                .zip(&folds.importance);
             let importance = losses.filter_map(|(column, series)| {
                 Some(Importance {
                     column: column.name().to_owned(),

@@ -61,6 +61,8 @@ pub enum Measure {
     DecisionRegret,
     /// The share of the best fixed label's regret that a decision saves.
     DecisionGap,
+    /// Minus the logarithm of the chance that was given to a truly best label.
+    LogLoss,
 }
 
 /// Which values of a measure are good.
@@ -82,7 +84,7 @@ pub enum Unit {
     Coefficient,
     /// A part of a whole, to be shown as a percentage.
     Share,
-    /// A number of labels, pairs or ranks.
+    /// A number of labels, pairs, ranks or nats.
     Count,
     /// The unit of the data's scores.
     Score,
@@ -122,6 +124,7 @@ impl Measure {
                 ("spearman_distance", "Spearman distance", low, Count, from_0),
             Self::ReciprocalRank =>
                 ("reciprocal_rank", "Reciprocal rank", high, Coefficient, fraction),
+            Self::LogLoss => ("log_loss", "Log loss", low, Count, from_0),
             Self::Ndcg => ("ndcg", "NDCG", high, Coefficient, fraction),
             Self::HitRate(_) => ("hit_rate", "Hit rate", high, Share, fraction),
             Self::MeanScore(_) => ("mean_score", "Mean score", None, Score, any),
@@ -209,6 +212,7 @@ impl Measure {
             vec![Self::KendallTau, Self::KendallDistance, Self::Footrule, Self::FootruleDistance];
         all.extend([Self::SpearmanRho, Self::SpearmanDistance, Self::ReciprocalRank, Self::Ndcg]);
         all.extend(picks.iter().map(|&k| Self::HitRate(k)));
+        all.push(Self::LogLoss);
         if has_scores {
             all.extend(
                 picks

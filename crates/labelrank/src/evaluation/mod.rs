@@ -16,6 +16,7 @@ mod report;
 mod run;
 mod student;
 mod totals;
+mod unseen;
 mod verdict;
 
 use serde::Serialize;
@@ -46,6 +47,18 @@ choice! {
         Random,
         /// A binomial number of leading labels is kept, as a top-k list.
         Top,
+    }
+}
+
+choice! {
+    /// What the methods are measured on, without having seen it.
+    #[derive(Default)]
+    pub enum HoldOut for "hold_out" {
+        /// New cases.
+        #[default]
+        Cases,
+        /// New labels, known only by their features.
+        Labels,
     }
 }
 
@@ -99,6 +112,9 @@ pub struct Evaluation {
     pub importance: bool,
     /// The source of folds, deletions and permutations.
     pub seed: u64,
+    /// Whether the folds are of cases or of labels.
+    #[serde(skip_serializing_if = "is_default")]
+    pub hold_out: HoldOut,
     /// The [cost weights](crate::Decision::cost_weight) at which to measure the first pick.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cost_weights: Vec<f64>,
@@ -114,6 +130,10 @@ pub struct Evaluation {
     /// Whether to measure [schedules](crate::Decision::schedule).
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub schedule: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 macro_rules! setters {
@@ -139,6 +159,7 @@ impl Evaluation {
             top: vec![1],
             importance: false,
             seed: 0,
+            hold_out: HoldOut::Cases,
             cost_weights: Vec::new(),
             budgets: Vec::new(),
             portfolios: Vec::new(),
@@ -148,7 +169,7 @@ impl Evaluation {
     }
 
     setters!(folds: Folds, repeats: usize, drop: impl Into<Vec<f64>>, drop_mode: DropMode);
-    setters!(top: impl Into<Vec<usize>>, importance: bool, seed: u64);
+    setters!(top: impl Into<Vec<usize>>, importance: bool, seed: u64, hold_out: HoldOut);
     setters!(cost_weights: impl Into<Vec<f64>>, budgets: impl Into<Vec<f64>>);
     setters!(portfolios: impl Into<Vec<usize>>, tries: impl Into<Vec<usize>>, schedule: bool);
 

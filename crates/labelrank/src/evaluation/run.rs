@@ -9,7 +9,8 @@ use super::fold_results::{FoldResults, summarize};
 use super::notice::{Notice, sentences};
 use super::report::{DataSummary, Report, Scorecard};
 use super::totals::{TestSet, Totals};
-use super::{Evaluation, Folds, conclusion, deletion, measures};
+use super::unseen::UnseenLabels;
+use super::{Evaluation, Folds, HoldOut, conclusion, deletion, measures};
 use crate::data::{Dataset, Rankings};
 use crate::random::{Purpose, stream};
 use crate::{Error, Method, Objective, Options, Result, Runtime, folds, memory};
@@ -66,7 +67,11 @@ pub(super) fn evaluate(
     test: Option<&Dataset>,
     runtime: &Runtime,
 ) -> Result<Report> {
-    let tested = test.unwrap_or(data);
+    let given = test.unwrap_or(data);
+    let unseen = (plan.hold_out == HoldOut::Labels).then(|| UnseenLabels::new(plan, data, given));
+    let unseen = unseen.transpose()?;
+    let tested = unseen.as_ref().map_or(given, |unseen| &unseen.tested);
+    let trains_on_all = test.is_some() || unseen.is_some();
     let has_scores = data.scores().and(tested.scores()).is_some();
     let learns_scores = |options: &Options| options.objective_for(data) == Objective::Score;
     let has_outcomes = plan.methods.iter().any(learns_scores);
@@ -86,12 +91,10 @@ pub(super) fn evaluate(
         plan.methods.iter().any(|options| options.confidence.is_some()),
     )?;
     test_set.decisions = plan.decisions();
-    let split = |repeat| {
-        if test.is_some() {
-            Ok(vec![memory::collect(0..tested.n_rows())?])
-        } else {
-            test_folds(plan, data, repeat)
-        }
+    let split = |repeat| match (&unseen, test) {
+        (Some(unseen), _) => Ok(unseen.tests()),
+        (_, Some(_)) => Ok(vec![memory::collect(0..tested.n_rows())?]),
+        _ => test_folds(plan, data, repeat),
     };
     let n_folds = split(0)?.len();
     let (done, n_steps) = (AtomicUsize::new(0), plan.drop.len() * plan.repeats * n_folds);
@@ -116,10 +119,14 @@ pub(super) fn evaluate(
                     let step = repeat * n_folds + index;
                     let deletions = stream(plan.seed, Purpose::Deletion, step);
                     let deleted =
-                        &deletion::delete(data.observations(), drop, plan.drop_mode, deletions)?;
+                        deletion::delete(data.observations(), drop, plan.drop_mode, deletions)?;
+                    let deleted = &match &unseen {
+                        Some(unseen) => unseen.hide(*index, deleted)?,
+                        None => deleted,
+                    };
                     memory::require_for::<usize>(2 * data.n_rows())?;
                     let train =
-                        folds::complement(data.n_rows(), if test.is_some() { &[] } else { rows });
+                        folds::complement(data.n_rows(), if trains_on_all { &[] } else { rows });
                     let importance = plan.importance.then_some((plan.seed, step));
                     let fold = Fold {
                         train_data: data,
@@ -164,10 +171,10 @@ pub(super) fn evaluate(
         }
         results.extend(summarize(plan, &contestants, gathered, drop, tested));
     }
-    let conclusion = conclusion::conclusion(&results);
+    let conclusion = conclusion::conclusion(&results, plan.hold_out);
     Ok(Report {
         conclusion,
-        data: DataSummary::new(tested),
+        data: DataSummary::new(given),
         training_data: test.map(|_| DataSummary::new(data)),
         evaluation: plan.clone(),
         n_folds,

@@ -139,9 +139,10 @@ impl<'a> Totals<'a> {
                     test_set.data.scores().zip(Some(rows[at])),
                 );
                 let charge = Charge::new(test_set.data, rows[at], outcome.uses_features);
-                let comparison =
+                let mut comparison =
                     Comparison::new(truth, scores, rankings.row(at), confidence.get(at))
                         .with_outcome(outcome.rows.get(at), charge);
+                comparison.first = outcome.first.get(at).map(Vec::as_slice);
                 let values: Vec<_> =
                     test_set.measures.iter().map(|&measure| comparison.value(measure)).collect();
                 (rows[at], values, comparison)

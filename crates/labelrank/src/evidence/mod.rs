@@ -9,6 +9,7 @@ pub(crate) use outcomes::{MAX_DRAWS, Outcomes};
 pub use pairwise::Pairwise;
 pub(crate) use pairwise::sigmoid;
 
+use crate::data::Offered;
 use crate::{Direction, TieBreak};
 
 /// Which parts of the [`Evidence`] a caller will read.
@@ -57,6 +58,10 @@ pub(crate) struct Evidence {
     pub center: Vec<u16>,
     /// Expected scores and costs are there whatever the need.
     pub outcomes: Outcomes,
+    /// Whether each label is available; empty if all are.
+    pub available: Vec<bool>,
+    /// Each label's chance of being best, from a blend that has more than its pairs show; else empty.
+    pub first: Vec<f64>,
 }
 
 impl Evidence {
@@ -68,6 +73,8 @@ impl Evidence {
             utilities: Vec::new(),
             center: Vec::new(),
             outcomes: Outcomes::default(),
+            available: Vec::new(),
+            first: Vec::new(),
         }
     }
 
@@ -79,6 +86,40 @@ impl Evidence {
 
     pub fn n_labels(&self) -> usize {
         self.pairwise.n_labels()
+    }
+
+    #[inline]
+    pub fn is_available(&self, label: usize) -> bool {
+        self.available.get(label).is_none_or(|&it| it)
+    }
+
+    /// Makes the labels that are not offered lose to all that are.
+    pub fn restrict(&mut self, offered: Offered, need: Need) {
+        let (available, n_labels) = (&mut self.available, self.pairwise.n_labels());
+        available.clear();
+        if offered.count == n_labels {
+            return;
+        }
+        available.resize(n_labels, false);
+        (0..offered.count).for_each(|slot| available[offered.label(slot)] = true);
+        if need.pairwise() || matches!(self.rank_by, RankBy::Pairwise | RankBy::Costs(_)) {
+            let values = self.pairwise.0.values_mut();
+            for absent in (0..n_labels).filter(|&label| !available[label]) {
+                for other in 0..n_labels {
+                    let p = if available[other] { 0.0 } else { 0.5 };
+                    values[absent * n_labels + other] = p;
+                    values[other * n_labels + absent] = 1.0 - p;
+                }
+            }
+        }
+    }
+
+    /// Each label's chance of being best. It needs the pairwise probabilities.
+    pub fn first_chances(&self) -> Vec<f64> {
+        match self.first.is_empty() {
+            true => self.pairwise.first_chances(|label| self.is_available(label)),
+            false => self.first.clone(),
+        }
     }
 
     #[inline]

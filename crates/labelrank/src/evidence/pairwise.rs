@@ -49,6 +49,20 @@ impl Pairwise {
         self.n_labels() as f64 + 0.5 - self.row(label).iter().sum::<f64>()
     }
 
+    /// The chance of being best, up to a factor, by the coupling of Price et al. (1994). It is exact
+    /// for Plackett-Luce.
+    pub(crate) fn coupled(&self, label: usize) -> f64 {
+        self.row(label).iter().map(|p| (1.0 - p) / p.max(1e-12)).sum::<f64>().recip()
+    }
+
+    /// The same for all available labels, with a sum of 1.
+    pub(crate) fn first_chances(&self, is_available: impl Fn(usize) -> bool) -> Vec<f64> {
+        let chance = |label| if is_available(label) { self.coupled(label) } else { 0.0 };
+        let chances = Vec::from_iter((0..self.n_labels()).map(chance));
+        let total = chances.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+        chances.into_iter().map(|chance| chance / total).collect()
+    }
+
     /// Sets `P(a, b)` for each `b < a`, in order of `a` and then `b`, and `P(b, a)` to match.
     #[inline(always)]
     pub(crate) fn fill(&mut self, mut probability: impl FnMut(usize, usize) -> f64) {

@@ -2,17 +2,19 @@
 //!
 //! The libraries that are as fast on narrow matrices take longer to build than all of this crate.
 
+mod cholesky;
 mod eigen;
 mod product;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use self::cholesky::Cholesky;
 pub(super) use self::eigen::eigenvectors;
 pub(super) use self::product::{add_product, view};
 
 /// A dot product in a fixed order that the compiler can vectorize.
 #[inline]
-pub(super) fn dot<A: Copy + Into<f64>>(a: &[A], b: &[f64]) -> f64 {
+pub(crate) fn dot<A: Copy + Into<f64>>(a: &[A], b: &[f64]) -> f64 {
     let ((a_blocks, a_rest), (b_blocks, b_rest)) =
         (a.as_chunks::<8>(), b[..a.len()].as_chunks::<8>());
     let mut sums = [0.0; 8];

@@ -2,9 +2,12 @@
 
 mod algebra;
 mod basis;
+mod boosting;
+mod contests;
 mod design;
 mod lbfgs;
 pub(crate) mod logistic;
+mod logit;
 mod pair_list;
 mod pair_loss;
 mod ridge;
@@ -14,8 +17,11 @@ mod utility;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use algebra::{Cholesky, dot};
 pub(crate) use basis::Family;
+pub(crate) use boosting::{Booster, Case, Ensemble, Loss as BoostedLoss};
 pub(crate) use design::{Design, Scorer, ScorerBuffers};
+pub(crate) use logit::{Estimate, Faults, Logit, MAX_PARAMETERS};
 pub(crate) use pair_list::PairList;
 pub(crate) use ridge::RidgeFit;
 pub(crate) use threshold_tasks::{Answer, ThresholdTasks};

@@ -65,7 +65,7 @@ impl<C: Classifier> LabelwiseRanker<C> {
         options.check()?;
         runtime.install(|| {
             let rows = memory::collect(0..data.n_rows())?;
-            let Prepared { encoding, training, .. } =
+            let Prepared { training, .. } =
                 prepare(data, data.observations(), rows, options.scale)?;
             let tasks = ThresholdTasks::new(training.n_labels(), options.loss, options.tie_break);
             let (features, n_features) = (training.points.values(), training.width());
@@ -76,7 +76,7 @@ impl<C: Classifier> LabelwiseRanker<C> {
             // The caller's learner need not treat yes and no alike.
             let answers = tasks.fit(&training.observations, runtime, learn, |_| None)?;
             let slope = tasks.calibrate(&training, |point| probabilities(&answers, point))?;
-            Ok(Self { encoding, tasks, answers, slope })
+            Ok(Self { encoding: (*training.encoding).clone(), tasks, answers, slope })
         })
     }
 

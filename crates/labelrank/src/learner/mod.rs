@@ -2,8 +2,10 @@
 //!
 //! Whatever takes a [`Runtime`] here runs in the caller's thread pool.
 
+mod boost;
 mod constant;
 mod forest;
+mod logit;
 mod nearest;
 mod ordinal;
 mod pairwise;
@@ -19,10 +21,12 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 pub(crate) use self::constant::standings;
 pub use self::list::Method;
 pub(crate) use self::local::{Local, LocalBuffers};
+pub use self::logit::{Coefficient, Coefficients};
 pub(crate) use self::nearest::{nearest_aggregation, weighted_hits};
 pub(crate) use self::score::{CostModel, FromOrder};
-use crate::data::{Matrix, Observations};
-use crate::evidence::{Evidence, Need};
+use crate::data::{Matrix, Observations, Offered, Points};
+use crate::evidence::{Evidence, Need, sigmoid};
+use crate::kinship::LabelSpace;
 use crate::neighborhood::Neighbor;
 use crate::stored::{Reader, Record};
 use crate::training::Training;
@@ -39,6 +43,12 @@ pub(crate) trait Learner: Any + Sync {
 
     fn needs_features(&self) -> bool {
         true
+    }
+
+    /// Whether it reads the labels' own features and the varying ones. Its [`Fitted`] then
+    /// implements `predictor_among`.
+    fn uses_label_features(&self) -> bool {
+        false
     }
 
     /// Fills in the open settings that follow from the data without a search.
@@ -98,11 +108,33 @@ pub(crate) struct Sizes {
     pub n_rows: usize,
     pub n_labels: usize,
     pub width: usize,
+    /// The numbers of varying coordinates, and of those that describe a label.
+    pub varying: usize,
+    pub described: usize,
+}
+
+impl Sizes {
+    /// The coordinates of a (case, label) pair, as boosted trees see it.
+    fn pair_width(self) -> usize {
+        self.width + self.described + 2 * self.varying
+    }
 }
 
 /// A method, after it is fitted. `Model` is safe across threads and panics only if this is.
 pub(crate) trait Fitted: Send + Sync + UnwindSafe + RefUnwindSafe {
-    fn predictor(&self) -> Predictor<'_>;
+    /// For the labels that it was trained on. Implement this or the next.
+    fn predictor(&self) -> Predictor<'_> {
+        unreachable!("a learner that uses the labels' features needs them to predict")
+    }
+
+    /// For a model's labels, some of which it may never have seen.
+    fn predictor_among<'a>(&'a self, space: &'a LabelSpace) -> Predictor<'a> {
+        space.extend(self.predictor())
+    }
+
+    fn coefficients(&self) -> Option<&Coefficients> {
+        None
+    }
 
     /// At most the bytes that a predictor takes for so many queries at once, beside
     /// [`Evidence::working_bytes`]. It may leave out what does not grow with the input.
@@ -146,13 +178,29 @@ pub(crate) trait Fitted: Send + Sync + UnwindSafe + RefUnwindSafe {
 /// Fills the evidence for each query of a block in turn, and passes it on. It owns its buffers,
 /// serves one thread, and starts no others.
 pub(crate) type Predictor<'a> =
-    Box<dyn FnMut(&Matrix, Need, &mut Evidence, &mut dyn FnMut(&Evidence)) + 'a>;
+    Box<dyn FnMut(&Points, Need, &mut Evidence, &mut dyn FnMut(&mut Evidence)) + 'a>;
 
 /// The predictor of a method that gains nothing from seeing a whole block.
 fn query_by_query<'a>(mut fill: impl FnMut(&[f64], Need, &mut Evidence) + 'a) -> Predictor<'a> {
     Box::new(move |queries, need, evidence, emit| {
         for query in queries.rows() {
             fill(query, need, evidence);
+            emit(evidence);
+        }
+    })
+}
+
+/// The predictor of a method that writes a utility for each label that is offered.
+fn by_utility<'a>(fill: impl Fn(&[f64], Offered, &mut [f64]) + 'a) -> Predictor<'a> {
+    Box::new(move |queries, need, evidence, emit| {
+        let n_labels = evidence.n_labels();
+        for row in 0..queries.height() {
+            evidence.set_utilities(std::iter::repeat_n(0.0, n_labels));
+            let Evidence { utilities, pairwise, .. } = evidence;
+            fill(queries.row(row), queries.offered(row, n_labels), utilities);
+            if need.pairwise() {
+                pairwise.fill(|a, b| sigmoid(utilities[a] - utilities[b]));
+            }
             emit(evidence);
         }
     })
@@ -173,7 +221,7 @@ fn search_by_refitting(
             (Vec::from_iter(fits.iter().map(|fitted| fitted.predictor())), Evidence::new(n_labels))
         };
         validation.candidate(options, buffers, |(predictors, evidence), fold, row| {
-            let query = Matrix::new(points.width(), points.row(row).to_vec());
+            let query = points.select(&[row]);
             let mut probabilities = Vec::new();
             predictors[fold](&query, Need::Pairwise, evidence, &mut |evidence| {
                 probabilities = validation.read_pairs(row, &evidence.pairwise);

@@ -103,7 +103,13 @@ impl Model {
         if Some(observed.direction()) != self.direction() {
             return Err(Error::option("observed", "must have the direction of the model's scores"));
         }
-        Ok(())
+        match values.values().iter().position(|&time| time < 0.0 && self.cutoff().is_some()) {
+            Some(cell) => {
+                let label = &self.labels().names()[cell % n_labels];
+                Err(Error::row(cell / n_labels, Some(label), "the run time is negative"))
+            }
+            None => Ok(()),
+        }
     }
 
     fn allowed(&self, decision: &Decision) -> Vec<bool> {
@@ -146,14 +152,24 @@ impl Model {
         let mut tried = forecast.usable(|label| allowed[label] && is_tried(label));
         sort_by_worth(&mut tried, |label| gains[label]);
         let barred = forecast.usable(|label| !allowed[label]);
+        let absent = forecast.order[forecast.n_available..].to_vec();
 
         let scores = Vec::from_iter(gains.iter().map(|gain| self.sign() * gain + 0.0));
-        let mut score_intervals = self.score_intervals(forecast);
-        for (label, interval) in score_intervals.iter_mut().flatten().enumerate() {
-            if is_tried(label) {
-                *interval = [scores[label]; 2];
-            }
-        }
+        let score_intervals = match given {
+            None => self.score_intervals(forecast),
+            Some(given) => self.basis.intervals.map(|rule| {
+                let (draws, [low, high]) = (given.draws(), forecast.bounds(given));
+                let interval = |(label, &gain): (usize, &f64)| {
+                    let [a, b] = rule.interval(&draws, label).map(|end| end.clamp(low, high));
+                    self.as_scores(if is_tried(label) {
+                        [gain; 2]
+                    } else {
+                        [a.min(gain), b.max(gain)]
+                    })
+                };
+                gains.iter().enumerate().map(interval).collect()
+            }),
+        };
         let portfolio = |size| forecast.portfolio(&untried, size, given, cost_weight);
         Advice {
             scores,
@@ -161,17 +177,19 @@ impl Model {
             score_intervals,
             portfolio: decision.portfolio.map(portfolio),
             schedule: decision.schedule.then(|| forecast.schedule(&usable)).flatten(),
-            ranks: Order([untried, tried, barred].concat()).to_ranks(),
+            ranks: Order([untried, tried, barred, absent].concat()).to_ranks(),
         }
     }
 
     pub(crate) fn score_intervals(&self, forecast: &Forecast) -> Option<Vec<[f64; 2]>> {
         let rule = self.basis.intervals?;
-        let interval = |label| {
-            let [a, b] = rule.interval(&forecast.draws, label).map(|end| self.sign() * end + 0.0);
-            [a.min(b), a.max(b)]
-        };
+        let interval = |label| self.as_scores(rule.interval(&forecast.draws, label));
         Some((0..self.labels().count()).map(interval).collect())
+    }
+
+    fn as_scores(&self, gains: [f64; 2]) -> [f64; 2] {
+        let [a, b] = gains.map(|end| self.sign() * end + 0.0);
+        [a.min(b), a.max(b)]
     }
 
     /// Uses each row's forecast. With [`Pool::Own`] the rows must be few enough for one thread.
@@ -184,7 +202,7 @@ impl Model {
         runtime: &Runtime,
     ) -> Result<Vec<T>> {
         let (direction, n_rows) = (self.score_direction()?, features.n_rows());
-        self.encoding.bind(features)?;
+        self.bind(features)?;
         let needs_draws = needs_draws || self.basis.intervals.is_some();
         let need = if needs_draws { Need::Draws } else { Need::Ranks };
         let reading = Reading {
@@ -192,7 +210,7 @@ impl Model {
             bytes: Forecast::n_bytes(self.labels().count(), need),
             push: &|evidence, decoder, all| {
                 let ranks = decoder.ranks(evidence);
-                all.push(Forecast::new(ranks, &evidence.outcomes, need, direction, self.cutoff()));
+                all.push(Forecast::new(ranks, evidence, need, direction, self.cutoff()));
             },
         };
         let per_slab = (SLAB_BYTES / (reading.bytes + 8 * features.columns().len())).max(1);

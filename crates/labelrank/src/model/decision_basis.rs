@@ -31,8 +31,8 @@ impl DecisionBasis {
             need,
             bytes: Forecast::n_bytes(n_labels, need),
             push: &|evidence, decoder, all| {
-                let (ranks, outcomes) = (decoder.ranks(evidence), &evidence.outcomes);
-                all.push(Forecast::new(ranks, outcomes, need, measured.direction, measured.cutoff));
+                let ranks = decoder.ranks(evidence);
+                all.push(Forecast::new(ranks, evidence, need, measured.direction, measured.cutoff));
             },
         };
         let compare = |row: usize, forecast: Forecast| {
@@ -45,6 +45,15 @@ impl DecisionBasis {
             let costed = measured.costs.as_ref().map(|costs| {
                 let cell = |(label, &cost): (usize, &f64)| {
                     let expected = forecast.costs[label];
+                    if forecast.order[forecast.n_available..].contains(&label) {
+                        // No weight can then pick it.
+                        let dearest = forecast.costs.iter().copied().fold(0.0, f64::max);
+                        return [
+                            forecast.gains.iter().copied().fold(0.0, f64::min),
+                            dearest,
+                            dearest,
+                        ];
+                    }
                     [forecast.gains[label], expected, if cost.is_nan() { expected } else { cost }]
                 };
                 CostedRow { weight, labels: costs.row(row).iter().enumerate().map(cell).collect() }

@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 use super::Model;
-use crate::data::{Features, Matrix, Observation, Order, Shape};
+use crate::data::{Features, Matrix, Observation, Order, Points, Shape};
 use crate::decision::Decoder;
 use crate::evidence::{Evidence, Need, Pairwise, RankBy};
 use crate::learner::Fitted;
-use crate::{Error, Member, Method, Result, Runtime, memory};
+use crate::{Error, Method, Result, Runtime, memory};
 
 /// One prediction and its grounds. Tables and lists of ranks are in the order of `labels`.
 #[derive(Clone, Debug, Serialize)]
@@ -15,8 +15,10 @@ use crate::{Error, Member, Method, Result, Runtime, memory};
 pub struct Explanation {
     /// The model's labels.
     pub labels: Vec<String>,
-    /// The predicted labels, best first.
+    /// The available labels, best first.
     pub order: Vec<String>,
+    /// Each label's chance of being best.
+    pub p_first: Vec<f64>,
     /// The shortlist, if the model is calibrated.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shortlist: Option<Vec<String>>,
@@ -107,26 +109,28 @@ impl Model {
         }
         let features = features.select(&[row]);
         let prediction = self.predict_details(&features, runtime)?.swap_remove(0);
-        let query = self.encoding.bind(&features)?.encode(&[0]);
+        let query = self.bind(&features)?.encode(&[0]);
 
-        let (order, names) = (prediction.ranks.to_order(), self.labels().names());
+        let (order, names) =
+            (self.offered_order(&prediction.ranks.0, &query), self.labels().names());
         let call = |pair: &[usize]| CloseCall {
             winner: names[pair[0]].clone(),
             loser: names[pair[1]].clone(),
             probability: prediction.pairwise.probability(pair[0], pair[1]),
         };
-        let mut closest_calls: Vec<CloseCall> = order.as_slice().windows(2).map(call).collect();
+        let mut closest_calls: Vec<CloseCall> = order.windows(2).map(call).collect();
         closest_calls.sort_by(|a, b| a.probability.total_cmp(&b.probability));
 
         let mut members = Vec::new();
-        for (member, (_, fitted)) in self.members.iter().zip(&self.ranker.members) {
+        for member in 0..self.members.len() {
             runtime.check()?;
-            members.push(self.explain_member(member, fitted.as_ref(), &query)?);
+            members.push(self.explain_member(member, &query)?);
         }
         let confidence = prediction.confidence.as_ref();
         Ok(Explanation {
             labels: names.to_vec(),
-            order: self.name_all(order.as_slice()),
+            order: self.name_all(&order),
+            p_first: prediction.p_first,
             shortlist: confidence.map(|confidence| self.name_all(&confidence.shortlist)),
             intervals: confidence.map(|all| {
                 all.intervals.iter().map(|ranks| [*ranks.start(), *ranks.end()]).collect()
@@ -139,25 +143,30 @@ impl Model {
         })
     }
 
-    fn explain_member(
-        &self,
-        member: &Member,
-        fitted: &dyn Fitted,
-        query: &Matrix,
-    ) -> Result<MemberExplanation> {
-        let neighbors = self.training_rows(fitted, query)?;
+    fn offered_order(&self, ranks: &[u16], query: &Points) -> Vec<usize> {
+        let mut order = Order::from_ranks(ranks).0;
+        order.truncate(query.offered(0, ranks.len()).count);
+        order
+    }
+
+    fn explain_member(&self, index: usize, query: &Points) -> Result<MemberExplanation> {
+        let member = &self.members[index];
+        let neighbors = self.training_rows(self.ranker.members[index].1.as_ref(), query)?;
         let n_labels = self.labels().count();
         memory::require_for::<u8>(2 * self.ranker.working_bytes(1))?;
         let mut evidence = Evidence::new(n_labels);
-        fitted.predictor()(query, Need::Both, &mut evidence, &mut |_| {});
-        let order = Order::from_ranks(Decoder::default().ranks(&evidence));
+        self.ranker.member_predictor(index)(query, Need::Both, &mut evidence, &mut |_| {});
+        if let Some(direction) = self.direction() {
+            evidence.rank_by_scores(direction);
+        }
+        let order = self.offered_order(Decoder::default().ranks(&evidence), query);
         let costs_of =
             |label| (0..n_labels).map(|position| evidence.costs.at(position, label)).collect();
         let has_costs = matches!(evidence.rank_by, RankBy::Costs(_));
         Ok(MemberExplanation {
             method: member.options.method,
             weight: member.weight,
-            order: self.name_all(order.as_slice()),
+            order: self.name_all(&order),
             costs: has_costs.then(|| (0..n_labels).map(costs_of).collect()),
             scores: Some(evidence.outcomes.scores).filter(|scores| !scores.is_empty()),
             pairwise: evidence.pairwise,

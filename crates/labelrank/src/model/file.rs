@@ -8,7 +8,8 @@ use crate::{Error, Result, Runtime, memory};
 
 /// The high bit and the line ends reveal a file that was mangled as text.
 const MAGIC: &[u8; 8] = b"\x89LRK\r\n\x1a\n";
-const VERSION: u32 = 1;
+/// The latest format.
+const VERSION: u32 = 2;
 pub(super) const RELEASE: &str = env!("CARGO_PKG_VERSION");
 /// The magic, the version, and the lengths of the header and the body.
 const PREAMBLE: usize = 28;
@@ -41,7 +42,8 @@ impl Model {
 
     /// Writes the model file. Every later version of labelrank can open it.
     pub fn write(&self, writer: impl Write) -> io::Result<()> {
-        let header = serde_json::to_vec(&self.header())?;
+        let header = self.header();
+        let (version, header) = (self.format_version(&header), serde_json::to_vec(&header)?);
         let body = self.body().map_err(io_error)?;
         let body_length = body.iter().map(|record| record.n_bytes()).sum::<io::Result<usize>>()?;
         let mut file = io::BufWriter::with_capacity(
@@ -50,7 +52,7 @@ impl Model {
         );
         file.write_all(MAGIC)?;
         let lengths = (header.len() as u64, body_length as u64);
-        borsh::to_writer(&mut file, &(VERSION, lengths))?;
+        borsh::to_writer(&mut file, &(version, lengths))?;
         file.write_all(&header)?;
         body.iter().try_for_each(|record| record.write(&mut file))?;
         let Checksummed { mut writer, hasher } =

@@ -4,19 +4,22 @@ mod decision;
 mod decision_basis;
 mod explanation;
 mod file;
+mod labels;
 mod prediction;
 mod record;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use self::decision_basis::DecisionBasis;
 pub use self::explanation::{CloseCall, Explanation, MemberExplanation, TrainingRow};
+pub use self::labels::PART_SEPARATOR;
 pub(crate) use self::prediction::Pool;
 pub use self::prediction::Prediction;
 use crate::confidence::Calibration;
 use crate::data::{Column, Dataset, Direction, Labels};
 use crate::encoding::Encoding;
-use crate::learner::settings;
+use crate::learner::{Coefficients, settings};
 use crate::notice::Notice;
 use crate::ranker::{Member, Ranker};
 use crate::terms::{Flags, Wording};
@@ -24,16 +27,17 @@ use crate::training::{Prepared, prepare_for};
 use crate::{Error, Method, Objective, Options, Result, Runtime, memory, tuning};
 
 /// A fitted label ranker, with its feature encoding and label names.
+#[derive(Clone)]
 pub struct Model {
     /// The release that fitted it.
     release: String,
     labels: Labels,
-    encoding: Encoding,
+    encoding: Arc<Encoding>,
     options: Options,
     members: Vec<Member>,
     n_rows: usize,
     calibration: Option<Calibration>,
-    basis: DecisionBasis,
+    basis: Arc<DecisionBasis>,
     metadata: BTreeMap<String, String>,
     ranker: Ranker,
     /// Where each training row was in the data, and its id; empty if no member keeps rows.
@@ -64,7 +68,9 @@ impl Model {
         options: &Options,
         runtime: &Runtime,
     ) -> Result<Self> {
-        let Prepared { encoding, training, mut rows } = prepared;
+        let Prepared { training, mut rows } = prepared;
+        let encoding = training.encoding.clone();
+        encoding.monotony(options)?;
         let needs_features = options.method.learner().is_some_and(|it| it.needs_features());
         if needs_features && encoding.columns().is_empty() {
             return Err(Error::Data(format!(
@@ -75,7 +81,7 @@ impl Model {
         let members = tuning::tune(&training, options, runtime)?;
         let calibrate = |level| Calibration::fit(&training, &members, level, options.seed, runtime);
         let calibration = options.confidence.map(calibrate).transpose()?;
-        let basis = DecisionBasis::fit(&training, &members, options, runtime)?;
+        let basis = Arc::new(DecisionBasis::fit(&training, &members, options, runtime)?);
         runtime.report("fitting", 0, 1);
         let ranker = Ranker::fit(&training, &members, runtime)?;
         if !ranker.keeps_rows() {
@@ -145,6 +151,11 @@ impl Model {
         self.ranker.scoring.as_ref().is_some_and(|scoring| scoring.costs.is_some())
     }
 
+    /// Its coefficients, if it was fitted with [`Method::Logit`].
+    pub fn coefficients(&self) -> Option<&Coefficients> {
+        self.ranker.members[0].1.coefficients().filter(|_| self.options.method == Method::Logit)
+    }
+
     /// Its calibration, if it was fitted with [`Options::confidence`].
     pub fn calibration(&self) -> Option<&Calibration> {
         self.calibration.as_ref()
@@ -156,18 +167,24 @@ impl Model {
     }
 
     pub(crate) fn typed_notices(&self) -> Vec<Notice> {
-        let is_blind = self.columns().is_empty()
-            && !matches!(self.options.method, Method::Constant | Method::ConstantScore);
+        let method = self.options.method;
+        let is_constant = matches!(method, Method::Constant | Method::ConstantScore);
+        let is_blind =
+            self.columns().is_empty() && self.varying_columns().is_empty() && !is_constant;
+        let ignores_labels = self.encoding.describes_labels()
+            && method.learner().is_some_and(|it| !it.uses_label_features() && !is_constant);
         let mut used = self.members.iter().flat_map(|member| settings(&member.options));
         let neighbors =
             self.options.neighbors.filter(|_| used.any(|(name, _)| name == "neighbors"));
         [
             is_blind.then_some(Notice::NoFeatures),
+            ignores_labels.then_some(Notice::IgnoresLabelFeatures(method)),
             Notice::of_neighbors(neighbors, self.n_rows),
             self.calibration().and_then(Calibration::shortfall),
         ]
         .into_iter()
         .flatten()
+        .chain(self.coefficients().into_iter().flat_map(Coefficients::notices))
         .collect()
     }
 

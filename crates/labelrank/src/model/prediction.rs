@@ -2,7 +2,7 @@
 
 use super::Model;
 use crate::confidence::Confidence;
-use crate::data::{Features, Rankings, Ranks};
+use crate::data::{Features, Offers, Rankings, Ranks};
 use crate::encoding::Encoder;
 use crate::evidence::{Need, Pairwise};
 use crate::ranker::Reading;
@@ -21,6 +21,8 @@ pub struct Prediction {
     pub ranks: Ranks,
     /// The probability that each label beats each other.
     pub pairwise: Pairwise,
+    /// Each label's chance of being best; 0 if it is not available. They sum to 1.
+    pub p_first: Vec<f64>,
     /// The shortlist and rank intervals, if the model is calibrated.
     pub confidence: Option<Confidence>,
     /// Each label's expected score, if the model learned scores.
@@ -34,6 +36,7 @@ impl Prediction {
         Self {
             ranks: Ranks(ranks.to_vec()),
             pairwise: pairwise.clone(),
+            p_first: pairwise.first_chances(|_| true),
             confidence: None,
             scores: None,
             costs: None,
@@ -107,7 +110,7 @@ impl Model {
             bytes: Prediction::n_bytes(n_labels, Need::Ranks),
             push: &|evidence, decoder, all| {
                 let ranks = decoder.ranks(evidence);
-                all.push((ranks.to_vec(), calibration.apply(ranks, &evidence.pairwise)))
+                all.push((ranks.to_vec(), calibration.apply(ranks, evidence)))
             },
         };
         let rows = self.map(pool, features, &reading, runtime)?;
@@ -128,29 +131,46 @@ impl Model {
             bytes: Prediction::n_bytes(self.labels().count(), Need::Both),
             push: &|evidence, decoder, all| {
                 let (ranks, pairwise) = (decoder.ranks(evidence), &evidence.pairwise);
-                let confidence = self.calibration().map(|it| it.apply(ranks, pairwise));
+                let confidence = self.calibration().map(|it| it.apply(ranks, evidence));
                 let learned = |values: &[f64]| (!values.is_empty()).then(|| values.to_vec());
                 let (scores, costs) =
                     (learned(&evidence.outcomes.scores), learned(&evidence.outcomes.costs));
-                all.push(Prediction {
-                    confidence,
-                    scores,
-                    costs,
-                    ..Prediction::uncalibrated(ranks, pairwise)
-                })
+                let (ranks, pairwise) = (Ranks(ranks.to_vec()), pairwise.clone());
+                let p_first = evidence.first_chances();
+                all.push(Prediction { ranks, pairwise, p_first, confidence, scores, costs })
             },
         };
         self.map(Pool::Own, features, &reading, runtime)
     }
 
-    pub(super) fn map<T: Send>(
+    /// For each row, each label's chance of being best.
+    pub fn predict_first(&self, features: &Features, runtime: &Runtime) -> Result<Vec<Vec<f64>>> {
+        limits::check_table(features.n_rows(), self.labels().count())?;
+        let reading = Reading {
+            need: Need::Pairwise,
+            bytes: Prediction::n_bytes(self.labels().count(), Need::Ranks),
+            push: &|evidence, _, all| all.push(evidence.first_chances()),
+        };
+        self.map(Pool::Own, features, &reading, runtime)
+    }
+
+    pub(super) fn bind<'a>(&'a self, features: &'a Features<'a>) -> Result<Encoder<'a>> {
+        match (features.offers().map(Offers::n_labels), self.labels().count()) {
+            (Some(found), own) if found != own => Err(Error::Data(format!(
+                "the offers are of {found} labels, but the model has {own}"
+            ))),
+            _ => self.encoding.bind(features),
+        }
+    }
+
+    pub(crate) fn map<T: Send>(
         &self,
         pool: Pool,
         features: &Features,
         reading: &Reading<T>,
         runtime: &Runtime,
     ) -> Result<Vec<T>> {
-        let (encoder, n_rows) = (self.encoding.bind(features)?, features.n_rows());
+        let (encoder, n_rows) = (self.bind(features)?, features.n_rows());
         match pool {
             Pool::Callers => self.map_in_pool(&encoder, n_rows, reading, runtime),
             Pool::Own if n_rows > INLINE_ROWS => {
@@ -170,7 +190,9 @@ impl Model {
     ) -> Result<Vec<T>> {
         // A result that cannot fit is refused before the work.
         memory::require_for::<u8>(n_rows.saturating_mul(reading.bytes))?;
-        let per_slab = (SLAB_CELLS / (self.encoding.width() + self.labels().count())).max(1);
+        let per_label = 1 + self.varying_columns().len();
+        let per_slab =
+            (SLAB_CELLS / (self.encoding.width() + per_label * self.labels().count())).max(1);
         let mut items = Vec::new();
         for start in (0..n_rows).step_by(per_slab) {
             runtime.report("predicting", start, n_rows);

@@ -1,18 +1,21 @@
-//! A model to and from the header and the body of format 1.
+//! A model to and from the header and the body of its file.
+
+use std::sync::Arc;
 
 use super::{DecisionBasis, Model};
 use crate::confidence::Calibration;
 use crate::encoding::Encoding;
+use crate::kinship::{Kinship, LabelSpace};
 use crate::learner::Sizes;
 use crate::ranker::{Member, Ranker, Scoring};
-use crate::stored::{List, Reader, Record, intact, v1};
-use crate::{Result, memory};
+use crate::stored::{List, Reader, Record, intact, v1, v2};
+use crate::{Method, Result, limits, memory};
 
 impl Model {
-    pub(super) fn header(&self) -> v1::Header {
+    pub(super) fn header(&self) -> v2::Header {
         let members = self.members.iter().cloned();
         let members = members.map(|Member { weight, options }| v1::Member { weight, options });
-        v1::Header {
+        let common = v1::Header {
             labelrank: self.release.clone(),
             labels: self.labels.clone(),
             encoding: self.encoding.to_record(),
@@ -21,15 +24,34 @@ impl Model {
             n_rows: self.n_rows,
             calibration: self.calibration.as_ref().map(Calibration::to_record),
             metadata: self.metadata.clone(),
-        }
+        };
+        let additions = v2::Additions {
+            varying: self.encoding.varying_record(),
+            label_features: self.encoding.descriptions_record(),
+            ranks_by_first: self.ranker.ranks_by_first,
+        };
+        v2::Header { common, additions }
+    }
+
+    /// The earliest format that can hold it.
+    pub(super) fn format_version(&self, header: &v2::Header) -> u32 {
+        let is_old = |member: &Member| Method::ALL.contains(&member.options.method);
+        let has_old_members = self.ranker.scoring.is_none() && self.members.iter().all(is_old);
+        if header.additions.is_empty() && has_old_members { 1 } else { 2 }
     }
 
     /// The records of the body, in order.
     pub(super) fn body(&self) -> Result<Vec<Box<dyn Record + '_>>> {
-        let Ranker { n_labels, members, scoring } = &self.ranker;
-        let mut records: Vec<Box<dyn Record>> = vec![Box::new((*n_labels, members.len() as u32))];
-        records.extend(scoring.as_ref().map(Scoring::record).transpose()?);
-        for (weight, fitted) in members {
+        let Ranker { space, members, scoring, kinship, .. } = &self.ranker;
+        let mut records: Vec<Box<dyn Record>> =
+            vec![Box::new((space.n_trained, members.len() as u32))];
+        records.extend(scoring.as_deref().map(Scoring::record).transpose()?);
+        if let Some((kinship, points)) = kinship.as_ref().zip(space.points.as_ref()) {
+            records.push(Box::new(kinship.record()));
+            records
+                .push(Box::new(List::lent(&points.values()[space.n_trained * points.width()..])));
+        }
+        for (weight, fitted) in members.iter() {
             records.push(Box::new(*weight));
             records.push(fitted.record()?);
         }
@@ -39,16 +61,18 @@ impl Model {
     }
 
     /// Runs in the caller's thread pool.
-    pub(super) fn from_records(header: v1::Header, body: &mut Reader) -> Result<Self> {
+    pub(super) fn from_records(header: v2::Header, body: &mut Reader) -> Result<Self> {
+        let v2::Header { common: header, additions } = header;
         let (n_labels, n_rows) = (header.labels.count(), header.n_rows);
-        let encoding = Encoding::from_record(header.encoding)?;
+        let encoding = Encoding::from_record(header.encoding)?
+            .with_records(additions.varying, additions.label_features)?;
         intact(header.options.check().is_ok(), "options")?;
         let calibration = header.calibration.map(|it| Calibration::from_record(it, n_labels));
         let members = header.members.into_iter();
         let members = members.map(|v1::Member { weight, options }| Member { weight, options });
         let members = Vec::from_iter(members);
-        let ranker =
-            read_ranker(body, &members, Sizes { n_rows, n_labels, width: encoding.width() })?;
+        let ranker = read_ranker(body, &members, &encoding, n_rows, additions.ranks_by_first)?;
+        intact(ranker.n_labels == n_labels, "parameters")?;
 
         let source_rows = body.read::<List<u32>>()?.into_vec();
         memory::require_for::<u8>(body.0.len())?;
@@ -60,12 +84,12 @@ impl Model {
         Ok(Self {
             release: header.labelrank,
             labels: header.labels,
-            encoding,
+            encoding: Arc::new(encoding),
             options: header.options,
             members,
             n_rows,
             calibration: calibration.transpose()?,
-            basis,
+            basis: Arc::new(basis),
             metadata: header.metadata,
             ranker,
             source_rows,
@@ -75,9 +99,24 @@ impl Model {
 }
 
 /// The header's method says which learner reads each member's record.
-fn read_ranker(body: &mut Reader, members: &[Member], sizes: Sizes) -> Result<Ranker> {
+fn read_ranker(
+    body: &mut Reader,
+    members: &[Member],
+    encoding: &Encoding,
+    n_rows: usize,
+    ranks_by_first: bool,
+) -> Result<Ranker> {
     let (n_labels, n_members): (usize, u32) = body.read()?;
-    intact(n_labels == sizes.n_labels, "parameters")?;
+    let points = encoding.descriptions.as_ref().map(|described| described.points.clone());
+    let is_described = points.as_ref().is_none_or(|points| points.height() == n_labels);
+    intact((2..=limits::MAX_LABELS).contains(&n_labels) && is_described, "parameters")?;
+    let sizes = Sizes {
+        n_rows,
+        n_labels,
+        width: encoding.width(),
+        varying: encoding.varying.as_ref().map_or(0, |varying| varying.width()),
+        described: points.as_ref().map_or(0, |points| points.width()),
+    };
     let total: f64 = members.iter().map(|member| member.weight).sum();
     let is_member = |member: &Member| {
         member.weight > 0.0 && member.options.check().is_ok() && member.learner().is_ok()
@@ -89,9 +128,19 @@ fn read_ranker(body: &mut Reader, members: &[Member], sizes: Sizes) -> Result<Ra
         "members",
     )?;
     let scoring = Scoring::read(body, members, sizes)?;
+    let (mut kinship, mut new_points) = (None, Vec::new());
+    if points.is_some() {
+        kinship = Some(Arc::new(Kinship::read(body, n_labels, sizes.described)?));
+        new_points = body.read::<List<f64>>()?.into_vec();
+        let is_few = new_points.len() <= limits::MAX_LABELS * sizes.described;
+        intact(is_few && new_points.len().is_multiple_of(sizes.described), "parameters")?;
+    }
     let members = members.iter().map(|member| {
         intact(body.read::<f64>()? == member.weight, "members")?;
         Ok((member.weight, member.read(body, sizes, scoring.as_ref())?))
     });
-    Ok(Ranker { n_labels, members: members.collect::<Result<_>>()?, scoring })
+    let (members, space) = (members.collect::<Result<_>>()?, LabelSpace::plain(n_labels, points));
+    let scoring = scoring.map(Arc::new);
+    let ranker = Ranker { n_labels, space, members, scoring, kinship, ranks_by_first };
+    Ok(ranker.with_labels(&new_points))
 }

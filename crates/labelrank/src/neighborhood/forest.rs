@@ -27,6 +27,14 @@ pub(crate) struct Forest {
     trees: Vec<Tree>,
 }
 
+/// Rows with numbers to split on, and how many splits to try at a node.
+pub(crate) struct Regressed<'a> {
+    pub points: &'a Matrix,
+    pub targets: &'a Matrix<f32>,
+    pub weights: Option<&'a [f64]>,
+    pub candidates: usize,
+}
+
 /// One weight for each training row, all 0 between queries.
 #[derive(Default)]
 pub(crate) struct LeafWeights(Vec<f64>);
@@ -42,7 +50,7 @@ impl Forest {
     ) -> Result<Self> {
         let has_counts = training.observations.has_gaps() && training.n_labels() <= MAX_PAIR_LABELS;
         let inputs = GrowthInputs {
-            coordinates: &coordinates(training)?,
+            coordinates: &coordinates(&training.points)?,
             targets: &targets(training, has_counts, seed)?,
             has_counts,
             weights: training.weights.as_deref(),
@@ -55,15 +63,14 @@ impl Forest {
     /// Trees that split on any targets of about unit variance, and on the features' ranks, which
     /// frees them from long tails. Runs in the caller's thread pool.
     pub fn regress(
-        training: &Training,
-        targets: &Matrix<f32>,
+        &Regressed { points, targets, weights, candidates }: &Regressed,
         n_trees: usize,
         leaf_size: usize,
         seed: u64,
         runtime: &Runtime,
     ) -> Result<Self> {
-        let mut ranks = coordinates(training)?;
-        let axes = ranks.values_mut().par_chunks_mut(training.n_rows()).map(Quantiles::rank);
+        let mut ranks = coordinates(points)?;
+        let axes = ranks.values_mut().par_chunks_mut(points.height()).map(Quantiles::rank);
         let axes = axes.collect::<Result<Vec<_>>>()?;
         let mut weighted =
             Matrix::try_zeros(targets.height(), targets.width().next_multiple_of(LANES))?;
@@ -71,15 +78,15 @@ impl Forest {
             cells
                 .iter_mut()
                 .zip(targets)
-                .for_each(|(cell, x)| *cell = x * training.weight(row) as f32);
+                .for_each(|(cell, x)| *cell = x * weights.map_or(1.0, |all| all[row]) as f32);
         }
         let inputs = GrowthInputs {
             coordinates: &ranks,
             targets: &weighted,
             has_counts: false,
-            weights: training.weights.as_deref(),
+            weights,
             leaf_size,
-            candidates: (3.0 * (training.width() as f64).sqrt()).ceil() as usize,
+            candidates,
         };
         let mut forest = Self::grow_from(&inputs, n_trees, seed, runtime)?;
         forest.trees.par_iter_mut().for_each(|tree| {
@@ -182,11 +189,10 @@ impl Forest {
 }
 
 /// The points, with one row for each coordinate.
-fn coordinates(training: &Training) -> Result<Matrix> {
-    let (n_rows, width) = (training.n_rows(), training.width());
+fn coordinates(points: &Matrix) -> Result<Matrix> {
+    let (n_rows, width) = (points.height(), points.width());
     let mut columns = memory::with_capacity(n_rows * width)?;
-    columns
-        .extend((0..width).flat_map(|axis| training.points.rows().map(move |point| point[axis])));
+    columns.extend((0..width).flat_map(|axis| points.rows().map(move |point| point[axis])));
     Ok(Matrix::new(n_rows, columns))
 }
 

@@ -14,7 +14,7 @@ mod tree;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use forest::{Forest, LeafWeights};
+pub(crate) use forest::{Forest, LeafWeights, Regressed};
 pub(crate) use nearest::{Hit, weigh};
 pub(crate) use search::{Queries, Search, SearchBuffers};
 

@@ -75,18 +75,18 @@ impl ScoreValidation {
         self.folds.par_iter().map(build).collect()
     }
 
-    /// Collects what `predict(buffers, fold, point, scores)` writes for each held-out row.
+    /// Collects what `predict(buffers, fold, row, scores)` writes for each held-out row.
     pub fn candidate<B>(
         &self,
         options: Options,
         buffers: impl Fn() -> B + Send + Sync,
-        predict: impl Fn(&mut B, usize, &[f64], &mut [f64]) + Sync,
+        predict: impl Fn(&mut B, usize, usize, &mut [f64]) + Sync,
     ) -> Result<ScoreCandidate> {
         let n_labels = self.tested.n_labels();
         let mut scores = Matrix::try_zeros(self.tested.n_rows(), n_labels)?;
         let rows = scores.values_mut().par_chunks_mut(n_labels).enumerate().with_min_len(32);
         rows.for_each_init(buffers, |buffers, (row, scores)| {
-            predict(buffers, self.fold_of[row], self.tested.points.row(row), scores)
+            predict(buffers, self.fold_of[row], row, scores)
         });
         Ok(ScoreCandidate { options, scores })
     }

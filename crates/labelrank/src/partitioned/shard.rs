@@ -38,7 +38,7 @@ impl Shard {
         let (rows, weights) = plan.extent.weigh(data)?;
         runtime.install(|| {
             let shard = Self {
-                points: Arc::new(plan.encoding.bind(data.features())?.par_encode(&rows)?),
+                points: plan.encoding.bind(data.features())?.par_encode(&rows)?.cases,
                 distance: plan.options.distance,
                 rows: data.observations().try_select(&rows)?,
                 weights,
@@ -97,7 +97,7 @@ impl Shard {
         };
         let queries = Queries {
             rows: &memory::collect(0..n_queries)?,
-            points: &|rows| encoder.encode(rows),
+            points: &|rows| encoder.encode(rows).into_cases(),
             admit: &|_, _| true,
             k: plan.k,
         };

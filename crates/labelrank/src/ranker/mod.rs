@@ -2,13 +2,16 @@
 
 mod scoring;
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use serde::Serialize;
 
 pub(crate) use self::scoring::Scoring;
-use crate::data::Matrix;
+use crate::data::{Matrix, Observation, Points};
 use crate::decision::Decoder;
 use crate::evidence::{Evidence, Need, RankBy};
+use crate::kinship::{Kinship, LabelSpace};
 use crate::learner::{Fitted, FromOrder, Learner, Predictor, Sizes};
 use crate::stored::Reader;
 use crate::training::Training;
@@ -62,12 +65,18 @@ impl Member {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Ranker {
     pub n_labels: usize,
+    pub space: LabelSpace,
     /// With their weights, which are positive and sum to 1.
-    pub members: Vec<(f64, Box<dyn Fitted>)>,
+    pub members: Arc<[(f64, Box<dyn Fitted>)]>,
     /// If it learned scores.
-    pub scoring: Option<Scoring>,
+    pub scoring: Option<Arc<Scoring>>,
+    /// If labels have features.
+    pub kinship: Option<Arc<Kinship>>,
+    /// Whether a blend ranks by the chance of being first, as it does after choices among offers.
+    pub ranks_by_first: bool,
 }
 
 /// How a caller turns each query's evidence into items of its result.
@@ -83,44 +92,78 @@ impl Ranker {
     /// Fits members whose settings are all tuned. Runs in the caller's thread pool.
     pub fn fit(training: &Training, members: &[Member], runtime: &Runtime) -> Result<Self> {
         let fit = |member: &Member| Ok((member.weight, member.fit(training, runtime)?));
-        Ok(Self {
+        let is_choice = |row: Observation| row.spans.iter().all(|span| span.lo <= 2);
+        let ranker = Self {
             n_labels: training.n_labels(),
-            scoring: Scoring::fit(training, members, runtime)?,
-            members: members.par_iter().map(fit).collect::<Result<_>>()?,
-        })
+            space: LabelSpace::of(training),
+            scoring: Scoring::fit(training, members, runtime)?.map(Arc::new),
+            kinship: Kinship::fit(training, members[0].options.seed, runtime)?.map(Arc::new),
+            members: members.par_iter().map(fit).collect::<Result<Vec<_>>>()?.into(),
+            ranks_by_first: training.points.offers.is_some()
+                && training.observations.rows().all(is_choice),
+        };
+        Ok(ranker.with_labels(&[]))
+    }
+
+    /// Adds labels by their encoded features, and finds the kin of all that training never saw.
+    pub fn with_labels(mut self, points: &[f64]) -> Self {
+        if let Some((kinship, known)) = self.kinship.as_ref().zip(self.space.points.take()) {
+            let all = Matrix::new(known.width(), [known.values(), points].concat());
+            self.n_labels = all.height();
+            self.space = kinship.space(self.space.n_trained, all);
+        }
+        self
+    }
+
+    /// What one member says about the labels that each query is offered.
+    pub fn member_predictor(&self, member: usize) -> Predictor<'_> {
+        restricted(self.members[member].1.predictor_among(&self.space))
     }
 
     pub fn keeps_rows(&self) -> bool {
         self.members.iter().any(|(_, fitted)| fitted.keeps_rows())
     }
 
-    /// A blend gives the weighted mean of its members' pairwise probabilities.
+    /// A blend gives the weighted mean of its members' pairwise probabilities. Where labels have
+    /// offers it also averages their chances of being first, which so stay monotone in a price.
     fn predictor(&self) -> Predictor<'_> {
+        let members = self.members.iter().enumerate();
+        let mut members = Vec::from_iter(members.map(|(at, it)| (it.0, self.member_predictor(at))));
         if let Some(scoring) = &self.scoring {
-            return scoring.predictor(&self.members);
+            return restricted(scoring.predictor(members, &self.space, self.kinship.as_deref()));
         }
-        if let [(_, fitted)] = self.members.as_slice() {
-            return fitted.predictor();
+        if members.len() == 1 {
+            return members.remove(0).1;
         }
-        let members = self.members.iter().map(|(weight, fitted)| (*weight, fitted.predictor()));
-        let (mut members, mut blended) = (Vec::from_iter(members), Vec::<f64>::new());
-        let (n_labels, size) = (self.n_labels, self.n_labels * self.n_labels);
-        Box::new(move |queries, _, evidence, emit| {
+        let (n_labels, n_pairs, mut blended) = (self.n_labels, self.n_labels.pow(2), Vec::new());
+        restricted(Box::new(move |queries, _, evidence, emit| {
+            let has_first = queries.offers.is_some() || self.ranks_by_first;
+            let size = n_pairs + if has_first { n_labels } else { 0 };
             blended.clear();
             blended.resize(queries.height() * size, 0.0);
+            evidence.first.clear();
             for (weight, predict) in &mut members {
                 let (weight, mut sums) = (*weight, blended.chunks_exact_mut(size));
                 predict(queries, Need::Pairwise, evidence, &mut |evidence| {
-                    let sums = sums.next().unwrap_or_default().iter_mut();
-                    sums.zip(evidence.pairwise.as_slice()).for_each(|(sum, p)| *sum += weight * p);
+                    let (pairs, first) = sums.next().unwrap_or_default().split_at_mut(n_pairs);
+                    let cells = pairs.iter_mut().zip(evidence.pairwise.as_slice());
+                    cells.for_each(|(sum, p)| *sum += weight * p);
+                    if has_first {
+                        let cells = first.iter_mut().zip(evidence.first_chances());
+                        cells.for_each(|(sum, p)| *sum += weight * p);
+                    }
                 });
             }
             evidence.rank_by = RankBy::Pairwise;
-            for sums in blended.chunks_exact(size) {
-                evidence.pairwise.fill(|a, b| sums[a * n_labels + b].min(1.0));
+            for (pairs, first) in blended.chunks_exact(size).map(|sums| sums.split_at(n_pairs)) {
+                evidence.pairwise.fill(|a, b| pairs[a * n_labels + b].min(1.0));
+                first.clone_into(&mut evidence.first);
+                if self.ranks_by_first {
+                    evidence.set_utilities(first.iter().map(|chance| chance.max(1e-300).ln()));
+                }
                 emit(evidence);
             }
-        })
+        }))
     }
 
     /// At most the bytes that one thread takes for so many queries at once.
@@ -135,7 +178,7 @@ impl Ranker {
     }
 
     /// Reads block after block on one thread, with the same buffers.
-    fn block_reader<T>(&self, reading: &Reading<T>) -> impl FnMut(&Matrix) -> Vec<T> {
+    fn block_reader<T>(&self, reading: &Reading<T>) -> impl FnMut(&Points) -> Vec<T> {
         let (mut predict, mut decoder) = (self.predictor(), Decoder::default());
         let mut evidence = Evidence::new(self.n_labels);
         move |queries| {
@@ -148,7 +191,7 @@ impl Ranker {
     }
 
     /// The items of a few queries, on this thread.
-    pub fn map_few<T>(&self, queries: &Matrix, reading: &Reading<T>) -> Result<Vec<T>> {
+    pub fn map_few<T>(&self, queries: &Points, reading: &Reading<T>) -> Result<Vec<T>> {
         let n_queries = queries.height();
         memory::require_for::<u8>(self.working_bytes(n_queries) + n_queries * reading.bytes)?;
         Ok(self.block_reader(reading)(queries))
@@ -157,7 +200,7 @@ impl Ranker {
     /// Adds the items of all queries to `all`. Runs in the caller's thread pool.
     pub fn map<T: Send>(
         &self,
-        queries: &Matrix,
+        queries: &Points,
         reading: &Reading<T>,
         runtime: &Runtime,
         all: &mut Vec<T>,
@@ -201,4 +244,19 @@ impl Ranker {
         all.extend(slots.into_iter().flatten());
         Ok(())
     }
+}
+
+/// Marks the labels that are not offered to a query.
+fn restricted(mut inner: Predictor) -> Predictor {
+    Box::new(move |queries, need, evidence, emit| {
+        if queries.offers.is_none() {
+            return inner(queries, need, evidence, emit);
+        }
+        let mut row = 0;
+        inner(queries, need, evidence, &mut |evidence| {
+            evidence.restrict(queries.offered(row, evidence.n_labels()), need);
+            row += 1;
+            emit(evidence);
+        })
+    })
 }

@@ -1,9 +1,9 @@
 //! What a ranker that learned scores has beside its members, and how it blends them.
 
 use super::Member;
-use crate::data::Matrix;
 use crate::evidence::{MAX_DRAWS, Need};
-use crate::learner::{CostModel, Fitted, Predictor, Sizes};
+use crate::kinship::{Kinship, LabelSpace};
+use crate::learner::{CostModel, Predictor, Sizes};
 use crate::outcome::{ScoreScale, move_mean};
 use crate::stored::{Reader, Record, Sequence};
 use crate::training::Training;
@@ -45,11 +45,16 @@ impl Scoring {
 
     /// The expected scores are the weighted mean of the members' differences between labels, at the
     /// mean level of those that know it.
-    pub(super) fn predictor<'a>(&'a self, members: &'a [(f64, Box<dyn Fitted>)]) -> Predictor<'a> {
-        let mut predictors = Vec::from_iter(members.iter().map(|(_, fitted)| fitted.predictor()));
-        let mut costs = self.costs.as_ref().map(CostModel::predictor);
-        let knowing = members.iter().zip(&self.know_levels).filter(|pair| *pair.1);
-        let level_weight: f64 = knowing.map(|(member, _)| member.0).sum();
+    pub(super) fn predictor<'a>(
+        &'a self,
+        members: Vec<(f64, Predictor<'a>)>,
+        space: &'a LabelSpace,
+        kinship: Option<&'a Kinship>,
+    ) -> Predictor<'a> {
+        let (weights, mut predictors): (Vec<_>, Vec<_>) = members.into_iter().unzip();
+        let mut costs = self.costs.as_ref().map(|costs| costs.predictor(space));
+        let knowing = weights.iter().zip(&self.know_levels).filter(|pair| *pair.1);
+        let level_weight: f64 = knowing.map(|(weight, _)| weight).sum();
         let mut sums = Sums::default();
         Box::new(move |queries, need, evidence, emit| {
             let (n_labels, n_queries) = (evidence.n_labels(), queries.height());
@@ -63,17 +68,17 @@ impl Scoring {
                 sums.resize(n_queries * each, 0.0);
             }
             if let Some(predict) = &mut costs {
-                predict(queries, evidence, &mut sums.costs);
+                predict(queries, &mut sums.costs);
             }
             let own_need = if need.pairwise() { Need::Pairwise } else { Need::Ranks };
             for (member, predict) in predictors.iter_mut().enumerate() {
-                let (weight, mut query) = (members[member].0, 0);
+                let (weight, mut query) = (weights[member], 0);
                 let level_share =
                     if self.know_levels[member] { weight / level_weight } else { 0.0 };
                 predict(queries, own_need, evidence, &mut |evidence| {
                     let scores = &evidence.outcomes.scores;
                     // A lone member's scores pass unrounded.
-                    let level = if members.len() > 1 {
+                    let level = if weights.len() > 1 {
                         scores.iter().sum::<f64>() / n_labels as f64
                     } else {
                         0.0
@@ -89,10 +94,10 @@ impl Scoring {
                 });
             }
 
-            for (query, point) in queries.rows().enumerate() {
+            for query in 0..n_queries {
                 evidence.outcomes.start([].into_iter());
                 if need.draws() {
-                    let point = Matrix::new(point.len(), point.to_vec());
+                    let point = queries.select(&[query]);
                     predictors[self.drawing](&point, need, evidence, &mut |_| {});
                 }
                 let (outcomes, cells) =
@@ -105,6 +110,7 @@ impl Scoring {
                     .extend(sums.differences[cells].iter().map(|it| it + sums.levels[query]));
                 fit_into_range(&mut outcomes.scores, &self.scale);
                 if need.draws() && self.scale.cutoff.is_none() {
+                    kinship.inspect(|kinship| kinship.share_draws(outcomes, &self.scale));
                     move_mean(outcomes, &self.scale);
                 }
                 if need.pairwise() {

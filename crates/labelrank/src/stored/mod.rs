@@ -8,6 +8,7 @@ mod choice;
 mod list;
 mod packed;
 pub(crate) mod v1;
+pub(crate) mod v2;
 
 use std::io::{self, BufWriter, Write};
 

@@ -17,7 +17,8 @@ pub(super) fn choose(
     runtime: &Runtime,
 ) -> Result<Vec<Member>> {
     let base = |method| Options { method, ..options.clone() };
-    let has_signal = training.points.rows().any(|point| point != training.points.row(0));
+    let cases_differ = training.cases_differ();
+    let has_signal = cases_differ || training.encoding.describes_labels();
     let validation = if has_signal { Validation::new(training, options.seed)? } else { None };
     let Some(validation) = validation else {
         return Ok(vec![Member { weight: 1.0, options: base(Method::Constant) }]);
@@ -25,7 +26,7 @@ pub(super) fn choose(
 
     let offers = Method::WITH_SPECIAL.iter().filter(|&&it| it != Method::ConstantScore).filter_map(
         |&method| {
-            let learner = method.learner()?;
+            let learner = method.learner().filter(|it| cases_differ || !it.needs_features())?;
             Some((learner, learner.offer(training, base(method))?))
         },
     );

@@ -6,18 +6,19 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::score_blend;
-use crate::learner::FromOrder;
+use crate::learner::{FromOrder, Learner};
 use crate::outcome::{ScoreCandidate, ScoreValidation};
 use crate::ranker::Member;
 use crate::training::Training;
 use crate::{Method, Objective, Options, Result, Runtime};
 
 /// What `auto` tries. The constant comes first, and learners of the order last.
-const ENTRIES: [(Method, Objective); 6] = [
+const ENTRIES: [(Method, Objective); 7] = [
     (Method::Constant, Objective::Score),
     (Method::Forest, Objective::Score),
     (Method::Kernel, Objective::Score),
     (Method::Linear, Objective::Score),
+    (Method::Boost, Objective::Score),
     (Method::Forest, Objective::Order),
     (Method::Linear, Objective::Order),
 ];
@@ -51,7 +52,15 @@ pub(super) fn tune(
 fn choose(training: &Training, options: &Options, runtime: &Runtime) -> Result<Vec<Member>> {
     let entries = ENTRIES
         .map(|(method, objective)| Options { method, ..options.clone() }.objective(objective));
-    let has_signal = training.points.rows().any(|point| point != training.points.row(0));
+    let (cases_differ, is_described) =
+        (training.cases_differ(), training.encoding.describes_labels());
+    let suits = |learner: &dyn Learner| match learner.uses_label_features() {
+        true => is_described,
+        false => cases_differ || !learner.needs_features(),
+    };
+    let entries =
+        Vec::from_iter(entries.into_iter().filter(|it| it.method.learner().is_some_and(suits)));
+    let (has_signal, n_entries) = (cases_differ || is_described, entries.len());
     let validation = if has_signal { ScoreValidation::new(training, options.seed)? } else { None };
     let Some(validation) = validation else {
         return Ok(vec![Member { weight: 1.0, options: entries[0].clone() }]);
@@ -60,10 +69,10 @@ fn choose(training: &Training, options: &Options, runtime: &Runtime) -> Result<V
     let ordered = if has_few_labels { FromOrder::ordered(training)?.map(|it| it.1) } else { None };
 
     let done = AtomicUsize::new(0);
-    runtime.report("tuning", 0, ENTRIES.len());
+    runtime.report("tuning", 0, n_entries);
     let candidates = entries.into_par_iter().map(|options| {
         let candidate = search(training, ordered.as_ref(), &validation, options, &runtime.silent());
-        runtime.report("tuning", done.fetch_add(1, Ordering::Relaxed) + 1, ENTRIES.len());
+        runtime.report("tuning", done.fetch_add(1, Ordering::Relaxed) + 1, n_entries);
         candidate
     });
     let candidates = candidates.collect::<Result<Vec<_>>>()?;

@@ -10,7 +10,7 @@ use std::str::FromStr;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use labelrank::evaluation::{DropMode, Evaluation, Folds};
+use labelrank::evaluation::{DropMode, Evaluation, Folds, HoldOut};
 use labelrank::{Method, Runtime};
 use labelrank_io::internal::read_test;
 
@@ -41,6 +41,9 @@ pub struct Evaluate {
     /// [default: the data's own folds, or 10]
     #[arg(long, value_name = "N|loo", conflicts_with_all = ["fold_column", "test"])]
     folds: Option<FoldCount>,
+    /// Measure on new cases, or on new labels that are known only by their features
+    #[arg(long, value_name = "WHAT", value_parser = choice(HoldOut::ALL), default_value_t)]
+    hold_out: HoldOut,
     /// How often to repeat it all, with new folds and deletions
     #[arg(long, value_name = "N", default_value_t = 1)]
     repeats: usize,
@@ -92,6 +95,11 @@ impl FromStr for FoldCount {
 impl Evaluate {
     pub fn run(self, runtime: &Runtime, words: &[OsString]) -> Result<()> {
         let mut plan = self.plan()?;
+        let holds_out_cases = self.hold_out == HoldOut::Cases;
+        ensure!(
+            holds_out_cases || self.predictions.is_none(),
+            "--hold-out labels has no --predictions"
+        );
         let inputs = [Some(&*self.data), self.test.as_deref()];
         for path in self.predictions.iter().chain(&self.report) {
             ensure!(
@@ -122,7 +130,9 @@ impl Evaluate {
         let test = self.test.as_ref().map(|path| read_test(path, &self.table.options(), &loaded));
         let test = test.transpose()?;
         terminal::notices(test.iter().flat_map(|test| &test.notices));
-        if let (None, None, Some(folds)) = (&self.folds, &test, &loaded.folds) {
+        if let (None, None, Some(folds)) = (&self.folds, &test, &loaded.folds)
+            && holds_out_cases
+        {
             plan.folds = Folds::Given(folds.clone());
         }
         let report = with_progress(runtime, |runtime| match &test {
@@ -153,6 +163,7 @@ impl Evaluate {
         let options = options.collect::<Result<Vec<_>>>()?;
         let seed = options[0].seed;
         let mut plan = (self.decisions.add_to(Evaluation::new(options)))
+            .hold_out(self.hold_out)
             .repeats(self.repeats)
             .drop(distinct(&self.drop))
             .drop_mode(self.drop_mode)

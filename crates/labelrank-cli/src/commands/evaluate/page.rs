@@ -1,7 +1,7 @@
 //! An evaluation's results for the terminal.
 
 use labelrank::evaluation::{
-    DataSummary, DecisionResult, DropMode, Folds, MethodResult, Metric, Report,
+    DataSummary, DecisionResult, DropMode, Folds, HoldOut, MethodResult, Metric, Report,
 };
 
 use crate::commands::describe;
@@ -12,7 +12,11 @@ const MAX_FEATURES_SHOWN: usize = 15;
 pub fn notices(report: &Report, asked_for_folds: bool) -> Vec<String> {
     let is_capped =
         matches!(report.evaluation.folds, Folds::Random(count) if count > report.n_folds);
-    let unit = if report.data.n_groups.is_some() { "group" } else { "row" };
+    let unit = match (report.evaluation.hold_out, report.data.n_groups) {
+        (HoldOut::Labels, _) => "two labels",
+        (_, Some(_)) => "group",
+        (_, None) => "row",
+    };
     let capped = (asked_for_folds && is_capped)
         .then(|| format!("using {} folds, one for each {unit}", report.n_folds));
     capped.into_iter().chain(report.notices.iter().cloned()).collect()
@@ -60,6 +64,9 @@ pub fn of(report: &Report) -> Page {
 fn protocol(report: &Report) -> String {
     let (plan, n_folds) = (&report.evaluation, report.n_folds);
     let split = match plan.folds {
+        _ if plan.hold_out == HoldOut::Labels => {
+            format!("Measured among unseen labels in {n_folds} folds, where the baselines guess")
+        }
         _ if !report.is_cross_validation() => "Measured on separate test data".to_owned(),
         Folds::Given(_) => format!("Cross-validation on the data's own {n_folds} folds"),
         Folds::LeaveOneOut => format!("Leave-one-out cross-validation ({n_folds} folds)"),

@@ -30,7 +30,9 @@ pub fn write(path: &Path, report: &Report, tested: &Loaded) -> Result<()> {
                     .dataset
                     .ids()
                     .map_or_else(|| (row + 1).to_string(), |ids| ids[row].clone());
-                let ranking = format_order(tested.dataset.labels(), rankings.order(row).as_slice());
+                let (order, offers) = (rankings.order(row), tested.dataset.features().offers());
+                let count = offers.map_or(rankings.n_labels(), |offers| offers.labels(row).len());
+                let ranking = format_order(tested.dataset.labels(), &order.as_slice()[..count]);
                 write_row([&id, &result.method, &drop, &repeat, &ranking])?;
             }
         }

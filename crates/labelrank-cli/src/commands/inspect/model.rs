@@ -1,7 +1,7 @@
 //! What a model holds.
 
 use anyhow::Result;
-use labelrank::{Column, ColumnKind, Model};
+use labelrank::{Coefficient, Coefficients, Column, ColumnKind, Features, Model};
 use labelrank_io::Role;
 use serde_json::json;
 
@@ -18,24 +18,24 @@ pub fn json(model: &Model) -> Result<()> {
         })
     });
     // What a model shares with a table has the same place and name.
-    let column = |column: &Column| {
+    let column = |(column, role): (&Column, Role)| {
         let levels = (column.kind() == ColumnKind::Category).then(|| column.levels());
         json!({
             "name": column.name(),
-            "role": Role::Feature,
+            "role": role,
             "kind": column.kind(),
             "n_levels": levels.map(<[String]>::len),
             "levels": levels,
         })
     };
     let member = |member: &labelrank::Member| json!({"method": member.options.method, "weight": member.weight, "options": member.options});
-    terminal::print_json(&json!({
+    let mut document = json!({
         "data": {
             "n_rows": model.n_rows(),
             "n_features": model.columns().len(),
             "labels": model.labels(),
         },
-        "columns": Vec::from_iter(model.columns().iter().map(column)),
+        "columns": Vec::from_iter(columns(model).map(column)),
         "objective": model.objective(),
         "direction": model.direction(),
         "cutoff": model.cutoff(),
@@ -45,7 +45,51 @@ pub fn json(model: &Model) -> Result<()> {
         "calibration": calibration,
         "metadata": model.metadata(),
         "notices": model.notices(),
-    }))
+    });
+    if let Some(table) = model.coefficients() {
+        let coefficient = |it: &Coefficient| {
+            let label = it.label.map(|label| &model.labels().names()[label]);
+            json!({"feature": it.feature, "label": label, "estimate": it.estimate, "std_error": it.std_error})
+        };
+        document["log_likelihood"] = json!(table.log_likelihood);
+        document["n_clusters"] = json!(table.n_clusters);
+        document["coefficients"] = table.coefficients.iter().map(coefficient).collect();
+    }
+    terminal::print_json(&document)
+}
+
+fn columns(model: &Model) -> impl Iterator<Item = (&Column, Role)> {
+    let described = model.label_features().map_or(&[][..], Features::columns);
+    let kinds = [
+        (model.columns(), Role::Feature),
+        (model.varying_columns(), Role::Varying),
+        (described, Role::LabelFeature),
+    ];
+    kinds.into_iter().flat_map(|(columns, role)| columns.iter().map(move |column| (column, role)))
+}
+
+fn add_coefficients(page: &mut Page, model: &Model, found: &Coefficients) {
+    let mut table =
+        Table::new(["feature", "label", "estimate", "std. error", "z", "p"]).numbers(2..);
+    for Coefficient { feature, label, estimate, std_error, .. } in &found.coefficients {
+        let z = Some(estimate / std_error).filter(|z| z.is_finite());
+        let p = |z: f64| libm::erfc(z.abs() / std::f64::consts::SQRT_2);
+        // Enough digits to show four of the standard error.
+        let digits = (3.0 - std_error.log10().floor()).clamp(4.0, 12.0) as usize;
+        table.row([
+            feature.clone(),
+            label.map(|label| model.labels().names()[label].clone()).unwrap_or_default(),
+            format!("{estimate:.digits$}"),
+            format!("{std_error:.digits$}"),
+            z.map(|z| format!("{z:.2}")).unwrap_or_default(),
+            z.map(|z| format!("{:.4}", p(z))).unwrap_or_default(),
+        ]);
+    }
+    let clusters =
+        found.n_clusters.map(|count| format!("; standard errors clustered in {count} groups"));
+    let title =
+        format!("Log-likelihood {:.3}{}", found.log_likelihood, clusters.unwrap_or_default());
+    page.titled(&title, table);
 }
 
 pub fn page(model: &Model) -> Page {
@@ -75,8 +119,12 @@ pub fn page(model: &Model) -> Page {
     let mut members = Table::new(["member", "weight", "settings"]).numbers([1]);
     for member in model.members() {
         let settings = labelrank::internal::settings(&member.options).into_iter();
-        let settings: Vec<_> =
-            settings.map(|(name, value)| format!("{} {value}", crate::args::flag(name))).collect();
+        let objective = member.options.objective.map(|it| ("objective", it.to_string()));
+        let settings: Vec<_> = objective
+            .into_iter()
+            .chain(settings)
+            .map(|(name, value)| format!("{} {value}", crate::args::flag(name)))
+            .collect();
         members.row([
             member.options.method.to_string(),
             percent(member.weight),
@@ -84,11 +132,18 @@ pub fn page(model: &Model) -> Page {
         ]);
     }
     page.table(members);
+    if let Some(found) = model.coefficients() {
+        add_coefficients(&mut page, model, found);
+    }
 
     let mut features = Table::new(["feature", "kind"]);
-    for column in model.columns() {
+    for (column, role) in columns(model) {
         features.row([
-            column.name(),
+            &match role {
+                Role::Feature => column.name().to_owned(),
+                Role::Varying => format!("{} (of each case and label)", column.name()),
+                _ => format!("{} (of the label)", column.name()),
+            },
             &match column.levels().len() {
                 0 => column.kind().to_string(),
                 levels => format!("{}, {}", column.kind(), counted(levels, "level")),

@@ -18,7 +18,10 @@ pub fn write(job: &Job, queries: &mut Queries, mut output: impl Write) -> Result
         for (row, prediction) in predictions.iter().enumerate() {
             output.write_all(if n_rows == 0 { b"[\n" } else { b",\n" })?;
             let id = batch.ids.as_ref().map(|ids| ids[row].as_str());
-            serde_json::to_writer(&mut output, &case(job, id, prediction, advice.get(row)))?;
+            serde_json::to_writer(
+                &mut output,
+                &case(job, &job.available(&batch, row), id, prediction, advice.get(row)),
+            )?;
             n_rows += 1;
         }
     }
@@ -28,16 +31,17 @@ pub fn write(job: &Job, queries: &mut Queries, mut output: impl Write) -> Result
 
 fn case(
     job: &Job,
+    shown: &[usize],
     id: Option<&str>,
     prediction: &Prediction,
     advice: Option<&Advice>,
 ) -> Map<String, Value> {
     let name = |label: usize| job.model.labels().names()[label].as_str();
     let names = |labels: &[usize]| labels.iter().map(|&label| name(label)).collect::<Value>();
-    let order = job.order(advice.map_or(&prediction.ranks, |advice| &advice.ranks));
+    let order = job.order(shown, advice.map_or(&prediction.ranks, |advice| &advice.ranks));
     let ranks = order.iter().zip(1..).map(|(&label, rank): (_, u16)| (name(label), rank));
     let chances = |winner: usize| {
-        let others = job.shown.iter().filter(|&&loser| loser != winner);
+        let others = shown.iter().filter(|&&loser| loser != winner);
         others
             .map(|&loser| (name(loser), prediction.pairwise.probability(winner, loser)))
             .collect::<Value>()
@@ -45,9 +49,9 @@ fn case(
 
     let mut fields = Vec::from_iter(id.map(|id| ("id", json!(id))));
     fields.extend([("order", names(&order)), ("ranks", ranks.collect())]);
-    fields.extend(advice.into_iter().flat_map(|advice| outcomes(job, advice)));
+    fields.extend(advice.into_iter().flat_map(|advice| outcomes(job, shown, advice)));
     if let Some(confidence) = prediction.confidence.as_ref().filter(|_| job.has_confidence) {
-        let intervals = confidence.intervals.iter().enumerate();
+        let intervals = shown.iter().map(|&label| (label, &confidence.intervals[label]));
         let intervals =
             intervals.map(|(label, ranks)| (name(label), json!([ranks.start(), ranks.end()])));
         fields.extend([
@@ -55,15 +59,22 @@ fn case(
             ("intervals", intervals.collect()),
         ]);
     }
-    fields
-        .push(("pairwise", job.shown.iter().map(|&label| (name(label), chances(label))).collect()));
+    let total = shown.iter().map(|&label| prediction.p_first[label]).sum::<f64>();
+    let first =
+        |&label: &usize| (name(label), prediction.p_first[label] / total.max(f64::MIN_POSITIVE));
+    fields.push(("p_first", shown.iter().map(first).collect()));
+    fields.push(("pairwise", shown.iter().map(|&label| (name(label), chances(label))).collect()));
     fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
 }
 
-fn outcomes(job: &Job, advice: &Advice) -> impl Iterator<Item = (&'static str, Value)> {
+fn outcomes(
+    job: &Job,
+    shown: &[usize],
+    advice: &Advice,
+) -> impl Iterator<Item = (&'static str, Value)> {
     let name = |label: usize| job.model.labels().names()[label].as_str();
     let by_label = |value: &dyn Fn(usize) -> Value| -> Value {
-        job.shown.iter().map(|&label| (name(label), value(label))).collect()
+        shown.iter().map(|&label| (name(label), value(label))).collect()
     };
     let run = |run: &Run| json!({"label": name(run.label), "seconds": run.seconds});
     let Advice { scores, costs, score_intervals, portfolio, schedule, .. } = advice;

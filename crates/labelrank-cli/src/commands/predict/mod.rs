@@ -44,7 +44,7 @@ pub struct Predict {
     /// The form of the table
     #[arg(long, default_value = "ranking")]
     format: Format,
-    /// Write JSON, with the order, the ranks, any expected scores and pairwise probabilities
+    /// Write JSON, with the order, the ranks, any expected scores and the probabilities
     #[arg(long, conflicts_with = "format")]
     json: bool,
     /// Give only the K best labels
@@ -85,19 +85,22 @@ struct Job<'a> {
 
 impl Predict {
     pub fn run(self, runtime: &Runtime) -> Result<()> {
-        let inputs = [&*self.model, &self.data].into_iter().chain(self.table.features());
+        let inputs = [&*self.model, &self.data].into_iter().chain(self.table.files());
         let observed = self.decisions.observed.as_deref();
         files::check_destination(&self.output, inputs.chain(observed))?;
         ensure!(
             observed != Some(&self.data) || self.data.as_os_str() != "-",
             "standard input can hold the cases or --observed, but not both"
         );
-        let model = files::load_model(&self.model, runtime)?;
+        let model = self.table.load_model(&self.model, runtime)?;
         let shown = shown_labels(model.labels(), &Names::flatten(&self.only))?;
         let has_all = shown.len() == model.labels().count();
         let decision = &self.decision(&model, &shown)?;
         let shows_scores =
             self.format == Format::Scores || self.json && model.direction().is_some();
+        // Shortlists and rank intervals are those of the model's own order.
+        let decision_reorders =
+            observed.is_some() || decision.cost_weight.or(decision.budget).is_some();
         let needs_advice = shows_scores || self.decisions.is_given();
         match model.calibration().filter(|_| self.format != Format::Scores) {
             Some(_) if !has_all => terminal::notices([
@@ -114,7 +117,7 @@ impl Predict {
         let mut output = Output::create(&self.output)?;
         let mut write = |runtime: &Runtime| {
             let top = self.top.map_or(usize::MAX, NonZeroUsize::get);
-            let has_confidence = has_all && model.calibration().is_some();
+            let has_confidence = has_all && model.calibration().is_some() && !decision_reorders;
             let (model, shown) = (&model, shown.clone());
             let job = Job { model, runtime, shown, top, has_confidence, decision, needs_advice };
             if self.json {
@@ -187,9 +190,17 @@ impl Job<'_> {
         Ok(self.model.decide(&batch.features, self.decision, observed, self.runtime)?)
     }
 
-    /// The leading labels among those shown, best first.
-    fn order(&self, ranks: &Ranks) -> Vec<usize> {
-        let mut order = self.shown.clone();
+    /// Those of the labels at hand that a case can have.
+    fn available(&self, batch: &Batch, row: usize) -> Vec<usize> {
+        let offered = batch.features.offers().map(|offers| offers.labels(row));
+        let has =
+            |&label: &usize| offered.is_none_or(|it| it.binary_search(&(label as u16)).is_ok());
+        self.shown.iter().copied().filter(has).collect()
+    }
+
+    /// The leading ones of these labels, best first.
+    fn order(&self, available: &[usize], ranks: &Ranks) -> Vec<usize> {
+        let mut order = available.to_vec();
         order.sort_unstable_by_key(|&label| ranks.as_slice()[label]);
         order.truncate(self.top);
         order

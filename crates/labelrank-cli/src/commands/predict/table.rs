@@ -108,10 +108,11 @@ impl<W: Write> Sheet<'_, W> {
             if let Some(ids) = &batch.ids {
                 queries.id_cells(&ids[row]).iter().try_for_each(|cell| self.writer.cell(cell))?;
             }
+            let available = &self.job.available(batch, row);
             if let Some(advice) = advice.get(row) {
-                self.advice(advice)?;
+                self.advice(available, advice)?;
             } else if let Some(rankings) = &rankings {
-                self.ranking(&rankings.ranks(row))?;
+                self.ranking(available, &rankings.ranks(row))?;
             }
             confidence.get(row).into_iter().try_for_each(|row| self.confidence(row))?;
             self.writer.end_row()?;
@@ -119,17 +120,17 @@ impl<W: Write> Sheet<'_, W> {
         Ok(self.writer.flush()?)
     }
 
-    fn ranking(&mut self, ranks: &Ranks) -> io::Result<()> {
+    fn ranking(&mut self, available: &[usize], ranks: &Ranks) -> io::Result<()> {
         let Some(format) = self.ranking_format() else { return Ok(()) };
         let job = self.job;
-        self.writer.ranking(format, job.model.labels(), &job.shown, &job.order(ranks))
+        self.writer.ranking(format, job.model.labels(), &job.shown, &job.order(available, ranks))
     }
 
-    fn advice(&mut self, advice: &Advice) -> io::Result<()> {
+    fn advice(&mut self, available: &[usize], advice: &Advice) -> io::Result<()> {
         let labels = self.job.model.labels();
         match self.format {
-            Format::Scores => self.scores(advice)?,
-            _ => self.ranking(&advice.ranks)?,
+            Format::Scores => self.scores(available, advice)?,
+            _ => self.ranking(available, &advice.ranks)?,
         }
         if let Some(portfolio) = &advice.portfolio {
             self.writer.cell(&format_order(labels, portfolio))?;
@@ -144,9 +145,12 @@ impl<W: Write> Sheet<'_, W> {
     }
 
     /// As with ranks, a label past `--top` has empty cells.
-    fn scores(&mut self, advice: &Advice) -> io::Result<()> {
+    fn scores(&mut self, available: &[usize], advice: &Advice) -> io::Result<()> {
         let mut is_given = vec![false; advice.scores.len()];
-        self.job.order(&advice.ranks).into_iter().for_each(|label| is_given[label] = true);
+        self.job
+            .order(available, &advice.ranks)
+            .into_iter()
+            .for_each(|label| is_given[label] = true);
         let prefixes = self.number_prefixes();
         for kind in (0..prefixes.len()).filter(|&kind| prefixes[kind].is_some()) {
             for &label in &self.job.shown {

@@ -3,6 +3,7 @@
 mod error;
 mod filling;
 mod record;
+mod restriction;
 
 use std::sync::Arc;
 
@@ -107,7 +108,10 @@ impl Observations {
 
     /// Whether some row leaves a label unobserved, or two labels neither ordered nor tied.
     pub(crate) fn has_gaps(&self) -> bool {
-        self.0.shapes.iter().any(|shape| matches!(shape, Shape::Gaps | Shape::Loose))
+        self.0.shapes.iter().enumerate().any(|(row, shape)| match shape {
+            Shape::Top => self.row(row).n_observed() < self.n_labels(),
+            shape => matches!(shape, Shape::Gaps | Shape::Loose),
+        })
     }
 
     /// The `lo` and the `hi` of sixteen labels of a row, from `first` on. Past the row's last

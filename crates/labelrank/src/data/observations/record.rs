@@ -53,7 +53,9 @@ impl Observations {
                     (Shape::Loose | Shape::Unusable, _) => false,
                     (shape, _) => {
                         rebuilt == row.spans
-                            && (found == shape || (found, shape) == (Shape::Tied, Shape::Top))
+                            && (found == shape
+                                || shape == Shape::Top
+                                    && matches!(found, Shape::Tied | Shape::Gaps))
                     }
                 }
             })

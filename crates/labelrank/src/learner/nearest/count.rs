@@ -29,7 +29,7 @@ pub(super) fn by_leaving_out(
     runtime.report("choosing the number of neighbors", 0, 1);
     let (n_labels, rows) = (training.n_labels(), &training.observations);
     let most = (4_000_000 / (n_labels * n_labels)).clamp(MIN_QUERIES, MAX_QUERIES);
-    let search = Search::new(Arc::clone(&training.points), options.distance)?;
+    let search = Search::new(Arc::clone(&training.points.cases), options.distance)?;
     training.require_row_lists(4)?;
     let left_out =
         sample(&mut stream(options.seed, Purpose::TuningRows, 0), training.n_rows(), most);
@@ -49,7 +49,7 @@ pub(super) fn by_leaving_out(
 
     let queries = Queries {
         rows: &left_out,
-        points: &|rows| training.points.select(rows),
+        points: &|rows| training.points.cases.select(rows),
         admit: &|query, row| unit_of[query] != unit_of[row],
         k: K_GRID[K_GRID.len() - 1],
     };
@@ -88,11 +88,11 @@ pub(super) fn by_held_out_vote(
         voters.push(Local::new(&rows, Aggregation::new(Aggregate::Vote, options), runtime)?);
         let queries = Queries {
             rows: &fold.test,
-            points: &|rows| validation.rows.points.select(rows),
+            points: &|rows| validation.rows.points.cases.select(rows),
             admit: &|_, _| true,
             k: ks[ks.len() - 1],
         };
-        let search = Search::new(rows.points, options.distance)?;
+        let search = Search::new(Arc::clone(&rows.points.cases), options.distance)?;
         let found = search.map(queries, runtime, || (), |(), _, hits| memory::copy(hits))?;
         fold.test.iter().zip(found).for_each(|(&row, found)| hits[row] = found);
     }

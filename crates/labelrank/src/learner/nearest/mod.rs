@@ -101,7 +101,7 @@ impl Learner for Nearest {
         runtime: &Runtime,
     ) -> Result<Box<dyn Fitted>> {
         let (search, local) = rayon::join(
-            || Search::new(Arc::clone(&training.points), options.distance),
+            || Search::new(Arc::clone(&training.points.cases), options.distance),
             || Local::new(training, Aggregation::new(self.0, options), runtime),
         );
         let (k, weights) = (options.neighbors.unwrap_or(1), options.neighbor_weights);

@@ -2,9 +2,9 @@
 
 use super::ScoreLearner;
 use super::forest::ScoreForest;
-use super::mean::column_means;
-use crate::data::{Direction, Matrix};
+use crate::data::{Direction, Points};
 use crate::evidence::{Evidence, Need};
+use crate::kinship::LabelSpace;
 use crate::learner::{Fitted, Sizes};
 use crate::outcome::{Measured, ScoreScale};
 use crate::stored::{List, Reader, Record, Sequence, intact};
@@ -32,7 +32,7 @@ impl CostModel {
     /// Runs in the caller's thread pool.
     pub fn fit(training: &Training, seed: u64, runtime: &Runtime) -> Result<Option<Self>> {
         let Some(costs) = &training.measured()?.costs else { return Ok(None) };
-        let means = column_means(&costs.values, |row| training.weight(row));
+        let means = costs.values.column_means(|row| training.weight(row));
         let is_mean =
             |(cost, mean): (&f64, &f64)| cost.is_nan() || (cost - mean).abs() <= 1e-9 * mean;
         if costs.is_fixed() {
@@ -55,19 +55,21 @@ impl CostModel {
         Ok(Some(Self::Learned { n_rows: rows.len(), scale, forest }))
     }
 
-    /// Sets a list to the costs of each query in turn. The evidence serves as a buffer.
-    pub fn predictor(&self) -> impl FnMut(&Matrix, &mut Evidence, &mut Vec<f64>) {
+    /// Sets a list to the costs of each query in turn. A new label costs what its kin do.
+    pub fn predictor<'a>(&'a self, space: &'a LabelSpace) -> impl FnMut(&Points, &mut Vec<f64>) {
         let (fixed, mut learned) = match self {
             Self::Fixed(costs) => (costs.as_slice(), None),
-            Self::Learned { forest, .. } => (&[][..], Some(forest.predictor())),
+            Self::Learned { forest, .. } => {
+                (&[][..], Some((forest.predictor(), Evidence::new(space.n_trained))))
+            }
         };
-        move |queries, evidence, costs| {
+        move |queries, costs| {
             costs.clear();
             match &mut learned {
-                Some(predict) => predict(queries, Need::Ranks, evidence, &mut |evidence| {
-                    costs.extend_from_slice(&evidence.outcomes.scores)
+                Some((predict, evidence)) => predict(queries, Need::Ranks, evidence, &mut |said| {
+                    costs.extend(space.mix(&said.outcomes.scores))
                 }),
-                None => queries.rows().for_each(|_| costs.extend_from_slice(fixed)),
+                None => queries.rows().for_each(|_| costs.extend(space.mix(fixed))),
             }
         }
     }

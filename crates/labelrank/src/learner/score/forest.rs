@@ -5,12 +5,11 @@ use std::sync::{Arc, OnceLock};
 use borsh::{BorshDeserialize, BorshSerialize};
 use rand::RngExt;
 
-use super::mean::column_means;
 use super::{ScoreLearner, conclude, most_draws};
 use crate::data::{Matrix, Observations, Unranked};
 use crate::evidence::Need;
 use crate::learner::{Fitted, Predictor, Sizes, given_or, query_by_query};
-use crate::neighborhood::{Forest, LeafWeights, Neighbor};
+use crate::neighborhood::{Forest, LeafWeights, Neighbor, Regressed};
 use crate::outcome::{
     IMPUTED_WEIGHT, ScoreCandidate, ScoreScale, ScoreTable, ScoreValidation, TableRecord,
 };
@@ -92,8 +91,8 @@ impl ScoreLearner for ScoreForest {
         validation.descend(leaf_sizes, |&leaf_size| {
             runtime.check()?;
             let options = options.clone().leaf_size(leaf_size);
-            validation.candidate(options, Buffers::default, |buffers, fold, point, scores| {
-                fits[fold].find(point, leaf_size, buffers);
+            validation.candidate(options, Buffers::default, |buffers, fold, row, scores| {
+                fits[fold].find(validation.tested.points.row(row), leaf_size, buffers);
                 fits[fold].average(buffers, scores);
             })
         })
@@ -157,7 +156,7 @@ fn targets(table: &ScoreTable, seed: u64) -> Result<Matrix<f32>> {
             .for_each(|(at, value)| target[at % width] += signs[at] * (value - level));
         target[width] = level * (scores.len() as f64).sqrt();
     }
-    let centers = column_means(&targets, |_| 1.0);
+    let centers = targets.column_means(|_| 1.0);
     targets
         .rows_mut()
         .for_each(|row| row.iter_mut().zip(&centers).for_each(|(x, mean)| *x -= mean));
@@ -176,8 +175,14 @@ impl ScoresInLeaves {
         let (n_trees, leaf_size) = (options.trees.unwrap_or(1), options.leaf_size.unwrap_or(1));
         let table = training.score_table(options.seed)?;
         let targets = targets(&table, options.seed)?;
+        let rows = Regressed {
+            points: &training.points,
+            targets: &targets,
+            weights: training.weights.as_deref(),
+            candidates: (3.0 * (training.width() as f64).sqrt()).ceil() as usize,
+        };
         let mut fitted = Self {
-            forest: Forest::regress(training, &targets, n_trees, leaf_size, options.seed, runtime)?,
+            forest: Forest::regress(&rows, n_trees, leaf_size, options.seed, runtime)?,
             leaf_size,
             levels: table.levels(|score| score)?,
             table,
@@ -191,7 +196,7 @@ impl ScoresInLeaves {
             let mut buffers = Buffers { neighbors: memory::collect(all)?, ..Buffers::default() };
             let mut overall = vec![0.0; training.n_labels()];
             fitted.average(&mut buffers, &mut overall);
-            let means = column_means(fitted.table.means(), |row| training.weight(row));
+            let means = fitted.table.means().column_means(|row| training.weight(row));
             fitted.offsets = means.iter().zip(overall).map(|(mean, found)| mean - found).collect();
         }
         Ok(fitted)

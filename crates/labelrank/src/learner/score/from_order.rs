@@ -6,7 +6,7 @@
 //! its row, of which the order says nothing.
 
 use super::ScoreLearner;
-use super::mean::{Mean, column_means};
+use super::mean::Mean;
 use crate::data::{Matrix, Observations, Shape};
 use crate::evidence::{Evidence, Need};
 use crate::learner::{Fitted, Learner, Predictor, Sizes};
@@ -56,7 +56,7 @@ impl FromOrder {
             return Mean::OfImputed.fit(training, options, runtime);
         };
         let table = training.score_table(options.seed)?;
-        let means = column_means(table.means(), |row| training.weight(row));
+        let means = table.means().column_means(|row| training.weight(row));
         Ok(Box::new(Self {
             scale: table.scale,
             level: means.iter().sum::<f64>() / means.len() as f64,
@@ -81,8 +81,8 @@ impl FromOrder {
         validation.candidate(
             options.clone(),
             buffers,
-            |(predictors, evidence), fold, point, scores| {
-                let query = Matrix::new(point.len(), point.to_vec());
+            |(predictors, evidence), fold, row, scores| {
+                let query = validation.tested.points.select(&[row]);
                 predictors[fold](&query, Need::Ranks, evidence, &mut |evidence| {
                     scores.copy_from_slice(&evidence.outcomes.scores)
                 });

@@ -1,7 +1,6 @@
 //! `constant-score`, and `constant` on scores: the same expectation for every case.
 
 use super::{ScoreLearner, conclude};
-use crate::data::Matrix;
 use crate::evidence::{Evidence, MAX_DRAWS, Need};
 use crate::learner::{Fitted, Predictor, Sizes, query_by_query};
 use crate::outcome::{Draws, DrawsRecord, ScoreCandidate, ScoreScale, ScoreValidation};
@@ -26,24 +25,13 @@ struct MeanScores {
 /// The record is the means and the draws.
 const TAG: u8 = 16;
 
-/// Each column's weighted mean over the cells that are not NaN; NaN if there is none.
-pub(super) fn column_means(table: &Matrix, weight: impl Fn(usize) -> f64) -> Vec<f64> {
-    let mut sums = vec![(0.0, 0.0); table.width()];
-    for (row, cells) in table.rows().enumerate() {
-        for (sum, cell) in sums.iter_mut().zip(cells).filter(|pair| !pair.1.is_nan()) {
-            *sum = (sum.0 + weight(row) * cell, sum.1 + weight(row));
-        }
-    }
-    sums.into_iter().map(|(sum, weight)| sum / weight).collect()
-}
-
 impl Mean {
     fn of(&self, training: &Training, seed: u64) -> Result<Vec<f64>> {
         let measured = training.measured()?;
         let (scale, weight) = (measured.scale, |row| training.weight(row));
         let means = match self {
-            Self::OfObserved => column_means(&measured.scores, weight),
-            Self::OfImputed => column_means(training.score_table(seed)?.means(), weight),
+            Self::OfObserved => measured.scores.column_means(weight),
+            Self::OfImputed => training.score_table(seed)?.means().column_means(weight),
         };
         let worst =
             if scale.direction == Direction::LowerIsBetter { scale.high } else { scale.low };

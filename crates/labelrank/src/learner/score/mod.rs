@@ -1,11 +1,13 @@
 //! The methods under the objective `score`. Each fills a query's expected scores whatever the need,
 //! and its draws for any need beyond the ranks.
 
+mod boost;
 mod costs;
 mod forest;
 mod from_order;
 mod mean;
 mod regression;
+mod residuals;
 
 pub(crate) use self::costs::CostModel;
 pub(crate) use self::from_order::FromOrder;
@@ -58,6 +60,7 @@ impl Method {
             Self::Linear => Some(&regression::Regression(super::utilities::Utilities::Linear)),
             Self::Additive => Some(&regression::Regression(super::utilities::Utilities::Additive)),
             Self::Kernel => Some(&regression::Regression(super::utilities::Utilities::Kernel)),
+            Self::Boost => Some(&boost::ScoreBoost),
             Self::Constant => Some(&mean::Mean::OfImputed),
             Self::ConstantScore => Some(&mean::Mean::OfObserved),
             _ => None,

@@ -3,10 +3,9 @@
 
 use rayon::prelude::*;
 
-use super::mean::column_means;
-use super::{ScoreLearner, conclude};
+use super::ScoreLearner;
+use super::residuals::{RESIDUALS, Residuals, SEARCH_RESIDUALS};
 use crate::data::Matrix;
-use crate::evidence::{Need, sigmoid};
 use crate::global::{Design, RidgeFit, Scorer, ScorerBuffers};
 use crate::learner::utilities::{GAMMAS, Utilities};
 use crate::learner::{
@@ -22,23 +21,16 @@ use crate::{Options, Result, Runtime, memory};
 
 /// From strong to weak, so that each fit starts near its answer.
 const PENALTIES: [f64; 9] = [3e4, 5e3, 1e3, 200.0, 40.0, 8.0, 1.5, 0.3, 0.03];
-const RESIDUALS: usize = 128;
-/// A search needs residuals only for the mean on a logarithmic scale.
-const SEARCH_RESIDUALS: usize = 24;
 /// The basis values of a fit; more rows than that are sampled.
 const MAX_CELLS: usize = 50_000_000;
 const MIN_ROWS: usize = 2_000;
-/// The share of an expected score that is squeezed into the range instead of cut to it, so that
-/// labels beyond one end keep their order.
-const SQUEEZED: f64 = 1e-6;
 
 pub(super) struct Regression(pub Utilities);
 
 struct Regressed {
-    scale: ScoreScale,
-    /// One output for each label. It and the residuals are on the modeled scale.
+    /// One output for each label.
     scorer: Scorer,
-    residuals: Draws,
+    residuals: Residuals,
 }
 
 /// The record is a `v1::Scorer` and the residuals.
@@ -61,7 +53,7 @@ impl<'a> Problem<'a> {
         let mut values = Matrix::try_zeros(n_rows, n_labels)?;
         let cells = values.values_mut().iter_mut().zip(table.means().values());
         cells.for_each(|(value, &score)| *value = scale.forward(score));
-        let centers = column_means(&values, |row| training.weight(row));
+        let centers = values.column_means(|row| training.weight(row));
         let unit = (scale.forward(scale.high) - scale.forward(scale.low)).max(f64::MIN_POSITIVE);
 
         let mut targets = Matrix::try_zeros(n_rows, n_labels + 1)?;
@@ -102,12 +94,12 @@ impl<'a> Problem<'a> {
         // cross-validation.
         let leverage = fit.degrees_of_freedom(penalty) / self.training.n_rows() as f64;
         let (factor, mut buffers) = ((1.0 - leverage).max(0.3).recip(), ScorerBuffers::default());
-        let residuals = Draws::new(self.training, &self.table, n_residuals, |row, scores| {
+        let draws = Draws::new(self.training, &self.table, n_residuals, |row, scores| {
             let cells =
                 scores.iter_mut().zip(scorer.outputs(self.training.points.row(row), &mut buffers));
             cells.for_each(|(score, fitted)| *score = factor * (scale.forward(*score) - *fitted));
         })?;
-        Ok(Regressed { scale, scorer, residuals })
+        Ok(Regressed { scorer, residuals: Residuals { scale, draws } })
     }
 }
 
@@ -135,8 +127,9 @@ impl Regression {
                 .map(|problem| problem.solve(penalty, SEARCH_RESIDUALS, runtime));
             let (fits, options) =
                 (fits.collect::<Result<Vec<_>>>()?, options.clone().penalty(penalty));
-            validation.candidate(options, ScorerBuffers::default, |buffers, fold, point, scores| {
-                fits[fold].expect(fits[fold].scorer.outputs(point, buffers), scores)
+            validation.candidate(options, ScorerBuffers::default, |buffers, fold, row, scores| {
+                let point = validation.tested.points.row(row);
+                fits[fold].residuals.expect(fits[fold].scorer.outputs(point, buffers), scores)
             })
         })
     }
@@ -196,27 +189,8 @@ impl ScoreLearner for Regression {
     ) -> Result<Box<dyn Fitted>> {
         reader.expect_tag(TAG)?;
         let scorer = Scorer::from_record(reader.read()?, sizes.width, sizes.n_labels)?;
-        let residuals = Draws::from_record(reader.read()?, sizes.n_labels)?;
-        Ok(Box::new(Regressed { scale, scorer, residuals }))
-    }
-}
-
-impl Regressed {
-    /// On a logarithmic scale the mean is that of the draws (Duan's smearing estimate).
-    fn expect(&self, outputs: &[f64], scores: &mut [f64]) {
-        let scale = &self.scale;
-        for (label, (score, &output)) in scores.iter_mut().zip(outputs).enumerate() {
-            let residuals = self.residuals.values.rows().zip(&self.residuals.weights);
-            let cut = match scale.is_logarithmic() {
-                true => {
-                    residuals.map(|(row, weight)| weight * scale.outcome(output + row[label])).sum()
-                }
-                false => scale.bound(output),
-            };
-            let (low, high) = (scale.forward(scale.low), scale.forward(scale.high));
-            let squeezed = scale.back(low + (high - low) * sigmoid((output - low) / (high - low)));
-            *score = scale.bound(cut + SQUEEZED * (squeezed - cut));
-        }
+        let draws = Draws::from_record(reader.read()?, sizes.n_labels)?;
+        Ok(Box::new(Regressed { scorer, residuals: Residuals { scale, draws } }))
     }
 }
 
@@ -224,18 +198,7 @@ impl Fitted for Regressed {
     fn predictor(&self) -> Predictor<'_> {
         let mut buffers = ScorerBuffers::default();
         query_by_query(move |query, need, evidence| {
-            let (outputs, outcomes) =
-                (self.scorer.outputs(query, &mut buffers), &mut evidence.outcomes);
-            outcomes.start(outputs.iter().copied());
-            self.expect(outputs, &mut outcomes.scores);
-            if need != Need::Ranks {
-                let cells = self.residuals.values.values().iter().zip(outputs.iter().cycle());
-                outcomes
-                    .draws
-                    .extend(cells.map(|(residual, output)| self.scale.outcome(output + residual)));
-                outcomes.weights.extend_from_slice(&self.residuals.weights);
-            }
-            conclude(evidence, need, &self.scale, self.residuals.weights.len() as f64);
+            self.residuals.fill(self.scorer.outputs(query, &mut buffers), need, evidence)
         })
     }
 
@@ -244,6 +207,6 @@ impl Fitted for Regressed {
     }
 
     fn record(&self) -> Result<Box<dyn Record + '_>> {
-        Ok(Box::new((TAG, self.scorer.to_record(), self.residuals.to_record())))
+        Ok(Box::new((TAG, self.scorer.to_record(), self.residuals.draws.to_record())))
     }
 }

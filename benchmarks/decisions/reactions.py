@@ -53,6 +53,10 @@ def trees_expect(cases: Array, labels: Array, yields: Array, queries: Array, see
     return np.asarray(trees.predict(pairs(queries))).reshape(len(queries), -1)
 
 
+def sparse(yields: Array, share: float, seed: int) -> Array:
+    return np.where(np.random.default_rng(seed).random(yields.shape) < share, yields, np.nan)
+
+
 def regrets(order: Array, truth: Array, n_picks: int) -> Array:
     """Labels that the screen did not measure for a case are passed over."""
     found = np.take_along_axis(truth, order, axis=1)
@@ -70,7 +74,7 @@ def tried_in_turn(ranker: Ranker, cases: pd.DataFrame, truth: Array) -> Array:
 
 def run_seed(screen: Screen, share: float, seed: int) -> dict[str, float]:
     cases, truth = screen.cases, screen.yields
-    kept = np.where(np.random.default_rng(seed).random(truth.shape) < share, truth, np.nan)
+    kept = sparse(truth, share, seed)
     numbers, names = pd.get_dummies(cases).to_numpy(dtype=float), np.eye(truth.shape[1])
     lost: dict[str, list[float]] = {}
     for test in random_folds(len(truth), FOLDS, seed):

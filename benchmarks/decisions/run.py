@@ -6,12 +6,12 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ("solvers", "reactions", "routing", "intervals")
+PARTS = ("logit_speed", "solvers", "reactions", "routing", "intervals", "choices", "descriptions")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that docs/benchmarks.md lays out")
+    parser.add_argument("data", type=Path, help="the folder that docs/accuracy.md lays out")
     parser.add_argument("--only", choices=PARTS, action="append")
     args = parser.parse_args()
     for part in args.only or PARTS:

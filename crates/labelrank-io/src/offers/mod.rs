@@ -1,0 +1,182 @@
+//! The labels that are available to each case, and their varying features.
+
+mod layout;
+
+use indexmap::IndexMap;
+use labelrank::{Column, Labels, Offers};
+use layout::Layout;
+pub use layout::labels_in_header;
+
+use crate::cell::Style;
+use crate::conventions::OfferColumns;
+use crate::error::refuse;
+use crate::features::{ColumnReader, Frame, Repeats, review};
+use crate::memory::reserve;
+use crate::notice::Notice;
+use crate::per_label::LabelNames;
+use crate::table::{Field, Row, Table};
+use crate::target::with_other_roles;
+use crate::wording::{option, quoted};
+use crate::{Conventions, Error, ReadOptions, Result, Role};
+
+/// What is known before the table is read.
+pub struct Expected<'a> {
+    /// A wide table needs them.
+    pub labels: Option<&'a Labels>,
+    pub label_patterns: &'a [String],
+    /// The varying features of a model.
+    pub columns: Option<&'a [Column]>,
+    /// The columns of the target.
+    pub taken: Vec<usize>,
+}
+
+pub struct OfferReader {
+    layout: Layout,
+    /// A row for each pair.
+    frame: Frame,
+    pairs: Vec<(usize, usize)>,
+    /// In a long table: each pair's line, and each label as it is spelled with its first line.
+    lines: Vec<u64>,
+    spellings: IndexMap<String, u64>,
+    /// Whether a case may have several rows for a label, of which the first counts.
+    allows_repeats: bool,
+}
+
+impl OfferReader {
+    pub fn open(
+        table: &Table,
+        options: &ReadOptions,
+        columns: &OfferColumns,
+        mut expected: Expected,
+    ) -> Result<Self> {
+        expected.taken.extend(with_other_roles(table, options)?);
+        let layout = match (&options.label_column, expected.labels) {
+            (Some(label), _) => Layout::long(table, label, columns, &expected.taken)?,
+            (None, Some(labels)) => {
+                let names = LabelNames::new(labels, expected.label_patterns);
+                Layout::wide(table, &names, columns, &expected.taken)?
+            }
+            (None, None) => refuse!([
+                option("available"),
+                " needs the labels here; list them in ",
+                option("labels")
+            ]),
+        };
+        let frame = Frame::new(layout.readers(table, expected.columns, &options.categorical)?);
+        let (pairs, lines, spellings) = Default::default();
+        Ok(Self {
+            layout,
+            frame,
+            pairs,
+            lines,
+            spellings,
+            allows_repeats: options.choice.is_none(),
+        })
+    }
+
+    /// The columns that it reads.
+    pub fn columns(&self) -> Vec<(usize, Role)> {
+        let slots = self.layout.slots.iter();
+        let varying =
+            slots.clone().flat_map(|slot| &slot.varying).map(|it| (it.index, Role::Varying));
+        varying
+            .chain(slots.flat_map(|slot| &slot.available).map(|it| (it.index, Role::Available)))
+            .collect()
+    }
+
+    /// Reads each feature as the training table with these conventions had it.
+    pub fn follow(&mut self, conventions: &Conventions) {
+        for slot in &mut self.layout.slots {
+            let fields = slot.varying.iter_mut().zip(&self.layout.names);
+            fields.for_each(|(field, name)| field.notation.follow(conventions.style(name)));
+        }
+    }
+
+    /// What a model should remember of each varying feature.
+    pub fn styles(&self) -> impl Iterator<Item = (String, Style)> {
+        self.frame.readers.iter().map(|reader| (reader.name.clone(), reader.style()))
+    }
+
+    pub fn read(&mut self, case: usize, row: &Row) -> Result<()> {
+        for (mut label, slot) in self.layout.slots.iter_mut().enumerate() {
+            if !slot.available.as_ref().map_or(Ok(true), |field| truth(field, row))? {
+                continue;
+            }
+            if let Some(column) = &mut self.layout.label {
+                let name = column.label(row)?;
+                label = match self.spellings.get_index_of(name.as_ref()) {
+                    Some(known) => known,
+                    None => self.spellings.insert_full(name.into_owned(), row.line).0,
+                };
+                reserve!(self.lines, 1);
+                self.lines.push(row.line);
+            }
+            reserve!(self.pairs, 1);
+            self.pairs.push((case, label));
+            self.frame.add_case()?;
+            // One reader serves a feature's columns in turn, so that they share their levels.
+            let mut swap = |readers: &mut [ColumnReader]| {
+                let fields = readers.iter_mut().zip(&mut slot.varying);
+                fields.for_each(|(reader, field)| std::mem::swap(&mut reader.field, field));
+            };
+            swap(&mut self.frame.readers);
+            self.frame.fill(self.pairs.len() - 1, 0, row, Repeats::Refuse)?;
+            swap(&mut self.frame.readers);
+        }
+        Ok(())
+    }
+
+    /// Refuses a column whose kind was guessed wrongly.
+    pub fn review(&mut self) -> Result<()> {
+        (0..self.frame.readers.len()).try_for_each(|at| review(&mut self.frame, at).map(drop))
+    }
+
+    /// Moves out the offers of the cases read so far.
+    pub fn take(&mut self, n_cases: usize, labels: &Labels) -> Result<Offers> {
+        let mut features = self.frame.take(&Vec::from_iter(0..self.frame.readers.len()))?;
+        let (mut pairs, lines) = (std::mem::take(&mut self.pairs), std::mem::take(&mut self.lines));
+        if let Some(column) = &self.layout.label {
+            let names = LabelNames::new(labels, &[]);
+            let place = |error: Error, line: u64| error.at_line(line).in_column(&column.name);
+            let found = self
+                .spellings
+                .drain(..)
+                .map(|(it, line)| names.require(&it).map_err(|e| place(e, line)));
+            let found = found.collect::<Result<Vec<_>>>()?;
+            pairs.iter_mut().for_each(|pair| pair.1 = found[pair.1]);
+            crate::memory::require(8 * (3 * pairs.len() + features.values().len()))?;
+            let mut order = Vec::from_iter(0..pairs.len());
+            order.sort_by_key(|&at| pairs[at]);
+            let is_repeat = |two: &&[usize]| pairs[two[0]] == pairs[two[1]];
+            let differs = |two: &&[usize]| {
+                let mut cells = features.row(two[0]).iter().zip(features.row(two[1]));
+                !self.allows_repeats || cells.any(|(a, b)| a.to_bits() != b.to_bits())
+            };
+            if let Some(two) = order.windows(2).filter(is_repeat).find(differs) {
+                let name = quoted(&labels.names()[pairs[two[1]].1]);
+                let cause = format!(
+                    "this id has a different, earlier row for {name}, on line {}",
+                    lines[two[0]]
+                );
+                return Err(place(Error::new(cause), lines[two[1]]));
+            }
+            order.dedup_by_key(|at| pairs[*at]);
+            (features, pairs) =
+                (features.select(&order), order.iter().map(|&at| pairs[at]).collect());
+        }
+        Ok(Offers::new(n_cases, labels.count(), &pairs, features)?)
+    }
+
+    pub fn notices(&self) -> impl Iterator<Item = Notice> {
+        self.frame.readers.iter().flat_map(ColumnReader::notices)
+    }
+}
+
+/// A cell that must be 1 or 0, or a truth value.
+pub fn truth(field: &Field, row: &Row) -> Result<bool> {
+    let number = field.number(row)?.filter(|number| [0.0, 1.0].contains(number));
+    number.map(|number| number == 1.0).or_else(|| field.boolean(row)).ok_or_else(|| {
+        field
+            .place(row, Error::bad_cell(field.cell(row), "is not 1 or 0, true or false, yes or no"))
+    })
+}

@@ -1,0 +1,84 @@
+//! The column or columns that name the label on each row of a long table.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+use indexmap::IndexSet;
+use labelrank::internal::PART_SEPARATOR;
+use labelrank::{Column, Features, Labels};
+
+use crate::cases::Id;
+use crate::table::{Field, Row, Table};
+use crate::wording::{purpose, quoted};
+use crate::{Error, Result};
+
+/// With several columns a label is a combination, named `x + y`.
+pub struct LabelColumn {
+    pub name: String,
+    pub fields: Vec<Field>,
+    /// The parts of the names that cannot be split again, since a part holds the separator.
+    awkward: HashMap<String, Vec<String>>,
+}
+
+impl From<Field> for LabelColumn {
+    fn from(field: Field) -> Self {
+        Self { name: field.name.clone(), fields: vec![field], awkward: HashMap::default() }
+    }
+}
+
+impl LabelColumn {
+    pub fn require(table: &Table, name: &str) -> Result<Self> {
+        let Id { name, fields } = Id::require(table, name, &purpose("label_column"))?;
+        Ok(Self { name, fields, awkward: HashMap::default() })
+    }
+
+    pub fn place(&self, row: &Row, error: Error) -> Error {
+        error.at_line(row.line).in_column(&self.name)
+    }
+
+    /// The cell exactly as given, if there is one column and it is declared to be text.
+    #[inline]
+    pub fn exact_name<'a>(&self, row: &'a Row) -> Option<&'a str> {
+        if let [field] = &self.fields[..] { field.exact_name(row) } else { None }
+    }
+
+    #[inline]
+    pub fn label<'a>(&mut self, row: &'a Row) -> Result<Cow<'a, str>> {
+        if let [field] = &self.fields[..] {
+            return field.required_name(row);
+        }
+        let parts = self.fields.iter().map(|field| Ok(field.required_name(row)?.into_owned()));
+        let parts = parts.collect::<Result<Vec<String>>>()?;
+        let name = parts.join(PART_SEPARATOR);
+        if !name.split(PART_SEPARATOR).eq(&parts)
+            && *self.awkward.entry(name.clone()).or_insert_with(|| parts.clone()) != parts
+        {
+            let cause = format!("two different combinations are both named {}", quoted(&name));
+            return Err(self.place(row, Error::new(cause)));
+        }
+        Ok(name.into())
+    }
+
+    /// A category for each part, if there are several.
+    pub fn parts(&self, labels: &Labels) -> Result<Option<Features<'static>>> {
+        if self.fields.len() == 1 {
+            return Ok(None);
+        }
+        let (mut levels, mut values) = (vec![IndexSet::new(); self.fields.len()], Vec::new());
+        for name in labels.names() {
+            let split = || name.split(PART_SEPARATOR).map(str::to_owned).collect();
+            let parts: Vec<String> = self.awkward.get(name).cloned().unwrap_or_else(split);
+            if parts.len() != levels.len() {
+                let cause =
+                    format!("the label {} does not have {} parts", quoted(name), levels.len());
+                return Err(Error::new(cause).in_column(&self.name));
+            }
+            values
+                .extend(levels.iter_mut().zip(parts).map(|(all, it)| all.insert_full(it).0 as f64));
+        }
+        let columns = self.fields.iter().zip(levels);
+        let columns =
+            columns.map(|(it, all)| Column::category(&it.name, all.into_iter().collect()));
+        Ok(Some(Features::new(columns.collect(), labels.count(), values)?))
+    }
+}

@@ -1,0 +1,110 @@
+//! Encoded cases, as learners see them.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use super::Matrix;
+use super::matrix::gather;
+use super::offers::Pairs;
+use crate::{Result, memory};
+
+/// A point for each case, which is all that most learners read, and any offers.
+#[derive(Clone, Debug)]
+pub(crate) struct Points {
+    pub cases: Arc<Matrix>,
+    pub offers: Option<OfferPoints>,
+}
+
+/// `width` numbers for each available pair, which may be none.
+#[derive(Clone, Debug)]
+pub(crate) struct OfferPoints {
+    pub pairs: Pairs,
+    pub width: usize,
+    pub values: Vec<f64>,
+}
+
+impl OfferPoints {
+    pub fn new(pairs: Pairs, values: Option<Matrix>) -> Self {
+        let width = values.as_ref().map_or(0, Matrix::width);
+        Self { pairs, width, values: values.map(Matrix::into_values).unwrap_or_default() }
+    }
+}
+
+/// One case's available labels. A *slot* is a place among them.
+#[derive(Clone, Copy)]
+pub(crate) struct Offered<'a> {
+    /// `None` if all are available.
+    labels: Option<&'a [u16]>,
+    pub count: usize,
+    pub width: usize,
+    values: &'a [f64],
+}
+
+impl<'a> Offered<'a> {
+    #[inline]
+    pub fn label(&self, slot: usize) -> usize {
+        self.labels.map_or(slot, |labels| labels[slot].into())
+    }
+
+    #[inline]
+    pub fn values(&self, slot: usize) -> &'a [f64] {
+        &self.values[slot * self.width..][..self.width]
+    }
+}
+
+impl Deref for Points {
+    type Target = Matrix;
+
+    #[inline(always)]
+    fn deref(&self) -> &Matrix {
+        &self.cases
+    }
+}
+
+impl From<Matrix> for Points {
+    fn from(cases: Matrix) -> Self {
+        Self::new(cases, None)
+    }
+}
+
+impl Points {
+    pub fn new(cases: Matrix, offers: Option<OfferPoints>) -> Self {
+        Self { cases: Arc::new(cases), offers }
+    }
+
+    pub fn into_cases(self) -> Matrix {
+        Arc::unwrap_or_clone(self.cases)
+    }
+
+    /// The number of varying coordinates.
+    pub fn varying_width(&self) -> usize {
+        self.offers.as_ref().map_or(0, |offers| offers.width)
+    }
+
+    #[inline]
+    pub fn offered(&self, row: usize, n_labels: usize) -> Offered<'_> {
+        let Some(OfferPoints { pairs, width, values }) = &self.offers else {
+            return Offered { labels: None, count: n_labels, width: 0, values: &[] };
+        };
+        let (own, labels) = (pairs.of(row), Some(pairs.labels(row)));
+        let values = &values[own.start * width..own.end * width];
+        Offered { labels, count: own.len(), width: *width, values }
+    }
+
+    pub fn select(&self, rows: &[usize]) -> Self {
+        Self::new(self.cases.select(rows), self.select_offers(rows))
+    }
+
+    pub fn try_select(&self, rows: &[usize]) -> Result<Self> {
+        if let Some(offers) = &self.offers {
+            memory::require_for::<f64>(offers.pairs.count_in(rows) * (offers.width + 3))?;
+        }
+        Ok(Self::new(self.cases.try_select(rows)?, self.select_offers(rows)))
+    }
+
+    fn select_offers(&self, rows: &[usize]) -> Option<OfferPoints> {
+        let OfferPoints { pairs, width, values } = self.offers.as_ref()?;
+        let (pairs, places) = pairs.select(rows);
+        Some(OfferPoints { pairs, width: *width, values: gather(values, *width, &places) })
+    }
+}

@@ -1,0 +1,80 @@
+//! The labels that a model ranks, in terms of those that its members were trained on.
+
+use crate::data::Matrix;
+use crate::evidence::{Evidence, Need, RankBy};
+use crate::learner::Predictor;
+use crate::training::Training;
+
+/// Labels, each with a share; the shares sum to 1.
+pub(crate) type Mix = Vec<(usize, f64)>;
+
+#[derive(Clone)]
+pub(crate) struct LabelSpace {
+    /// The first so many labels are those of the training set.
+    pub n_trained: usize,
+    /// A row for each label, if labels have features.
+    pub points: Option<Matrix>,
+    /// For each label: itself if training saw it, and otherwise the seen labels that it is like.
+    pub mixes: Vec<Mix>,
+}
+
+impl LabelSpace {
+    /// Every label stands for itself.
+    pub fn plain(n_labels: usize, points: Option<Matrix>) -> Self {
+        let mixes = (0..n_labels).map(|label| vec![(label, 1.0)]).collect();
+        Self { n_trained: n_labels, points, mixes }
+    }
+
+    pub fn of(training: &Training) -> Self {
+        let points = training.encoding.descriptions.as_ref().map(|it| it.points.clone());
+        Self::plain(training.n_labels(), points)
+    }
+
+    #[inline]
+    pub fn description(&self, label: usize) -> &[f64] {
+        self.points.as_ref().map_or(&[], |points| points.row(label))
+    }
+
+    /// From a number for each trained label to one for each label.
+    pub fn mix<'a>(&'a self, values: &'a [f64]) -> impl Iterator<Item = f64> + 'a {
+        self.mixes.iter().map(|mix| mean_of(mix, values))
+    }
+
+    /// Makes a predictor of the trained labels speak of all.
+    pub fn extend<'a>(&'a self, mut inner: Predictor<'a>) -> Predictor<'a> {
+        if self.mixes.iter().enumerate().all(|(label, mix)| mix[0].0 == label) {
+            return inner;
+        }
+        let (mut said, mut rows) = (Evidence::new(self.n_trained), Vec::new());
+        Box::new(move |queries, need, evidence, emit| {
+            let own_need = if need.draws() { need } else { Need::Pairwise };
+            inner(queries, own_need, &mut said, &mut |said| {
+                if own_need.pairwise() {
+                    rows.clear();
+                    rows.extend(said.pairwise.0.rows().flat_map(|row| self.mix(row)));
+                    let against = |b: usize, kin: usize| rows[kin * self.mixes.len() + b];
+                    evidence.pairwise.fill(|a, b| {
+                        let terms =
+                            self.mixes[a].iter().map(|&(kin, share)| share * against(b, kin));
+                        terms.sum::<f64>().min(1.0)
+                    });
+                }
+                evidence.rank_by = RankBy::Pairwise;
+                if !said.outcomes.scores.is_empty() {
+                    let (own, outcomes) = (&said.outcomes, &mut evidence.outcomes);
+                    outcomes.start(self.mix(&own.scores));
+                    for (weight, draw) in own.draws().filter(|_| need.draws()) {
+                        outcomes.weights.push(weight);
+                        outcomes.draws.extend(self.mix(draw));
+                    }
+                }
+                emit(evidence);
+            })
+        })
+    }
+}
+
+#[inline]
+pub(super) fn mean_of(mix: &Mix, values: &[f64]) -> f64 {
+    mix.iter().map(|&(label, share)| share * values[label]).sum()
+}
