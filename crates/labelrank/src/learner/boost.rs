@@ -11,7 +11,7 @@ use crate::training::Training;
 use crate::validation::{Candidate, Validation, descend};
 use crate::{Options, Result, Runtime};
 
-pub(super) const TREES: [usize; 9] = [20, 40, 70, 110, 170, 260, 400, 600, 900];
+pub(super) const TREES: [usize; 8] = [20, 40, 70, 110, 170, 260, 400, 600];
 /// For a training set too small to tune on.
 pub(super) const DEFAULT_TREES: usize = 70;
 

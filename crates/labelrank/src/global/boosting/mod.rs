@@ -7,7 +7,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 pub(crate) use self::table::Case;
 use self::table::PairTable;
-use self::tree::{Derivatives, Grower, Growth, Node};
+use self::tree::{Derivatives, Grower, Node};
 use super::contests::{ChainTerms, Contests};
 use crate::data::Matrix;
 use crate::random::{Purpose, sample, stream};
@@ -86,12 +86,6 @@ impl Booster {
     pub fn grow_to(&mut self, n_trees: usize, runtime: &Runtime) -> Result<()> {
         let (n_rows, n_pairs) = (self.training.n_rows(), self.outputs.len());
         let share = ROW_SHARE.min(MAX_TREE_PAIRS as f64 / n_pairs as f64);
-        let growth = Growth {
-            depth: crate::knob("DEPTH", 5.0) as usize,
-            penalty: crate::knob("L2", 5.0),
-            least_curvature: crate::knob("MINH", 1.0),
-            rate: crate::knob("RATE", 0.06),
-        };
         for index in self.ensemble.0.len()..n_trees {
             runtime.check()?;
             let mut random = stream(self.seed, Purpose::Boosting, 1 + index);
@@ -110,7 +104,6 @@ impl Booster {
                 table: &self.table,
                 derivatives: &self.derivatives,
                 axes: &axes,
-                growth,
                 nodes: vec![Node::default()],
                 bins: vec![0],
             };

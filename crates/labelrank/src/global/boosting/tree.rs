@@ -4,6 +4,11 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::table::{Case, PairTable};
 
+const DEPTH: usize = 5;
+const RATE: f64 = 0.1;
+/// The penalty on a leaf's value, and the least curvature that it must hold.
+const PENALTY: f64 = 15.0;
+const LEAST_CURVATURE: f64 = 1.5;
 /// The axis of a split that asks for one label.
 const LABEL: u32 = u32::MAX;
 
@@ -20,20 +25,10 @@ pub(crate) struct Node {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Derivatives(pub f64, pub f64);
 
-#[derive(Clone, Copy)]
-pub(crate) struct Growth {
-    pub depth: usize,
-    /// The penalty on a leaf's value, and the least curvature that it must hold.
-    pub penalty: f64,
-    pub least_curvature: f64,
-    pub rate: f64,
-}
-
 pub(super) struct Grower<'a> {
     pub table: &'a PairTable,
     pub derivatives: &'a [Derivatives],
     pub axes: &'a [usize],
-    pub growth: Growth,
     pub nodes: Vec<Node>,
     /// For each node that splits, the last bin that goes left.
     pub bins: Vec<u16>,
@@ -55,9 +50,9 @@ impl Grower<'_> {
             .iter()
             .fold(Derivatives::default(), |sum, it| Derivatives(sum.0 + it.0, sum.1 + it.1));
         let split =
-            (depth < self.growth.depth).then(|| self.best_split(pairs, &own, total, bounds));
+            (depth < DEPTH).then(|| self.best_split(pairs, &own, total, bounds));
         let Some(Split { axis, bin, values, .. }) = split.flatten() else {
-            self.nodes[at].value = self.growth.rate * self.leaf(total, bounds).0;
+            self.nodes[at].value = RATE * self.leaf(total, bounds).0;
             return;
         };
         let left = self.nodes.len();
@@ -119,7 +114,7 @@ impl Grower<'_> {
         Derivatives(slope, curvature): Derivatives,
         [low, high]: [f64; 2],
     ) -> (f64, f64) {
-        let curvature = curvature + self.growth.penalty;
+        let curvature = curvature + PENALTY;
         let value = (-slope / curvature).max(low).min(high);
         (value, -value * (2.0 * slope + curvature * value))
     }
@@ -132,7 +127,7 @@ impl Grower<'_> {
         bounds: [f64; 2],
     ) -> Option<Split> {
         let (mut best, mut histogram) = (None::<Split>, Vec::new());
-        let (least, unsplit) = (self.growth.least_curvature, self.leaf(total, bounds).1);
+        let unsplit = self.leaf(total, bounds).1;
         for axis in self.axes.iter().copied().map(Some).chain([None]) {
             let cut = axis.map(|axis| &self.table.axes[axis]);
             histogram.clear();
@@ -156,7 +151,7 @@ impl Grower<'_> {
                     sums
                 };
                 let right = Derivatives(total.0 - left.0, total.1 - left.1);
-                if left.1 < least || right.1 < least {
+                if left.1.min(right.1) < LEAST_CURVATURE {
                     continue;
                 }
                 let (first, second) = (self.leaf(left, bounds), self.leaf(right, bounds));
