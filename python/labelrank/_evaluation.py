@@ -15,7 +15,16 @@ from ._features import Schema
 from ._frames import to_frame
 from ._ids import check_pairing
 from ._notices import warn_of
-from ._params import DropMode, HoldOut, RandomState, check_count, to_list, to_options, to_picks, to_threads
+from ._params import (
+    DropMode,
+    HoldOut,
+    RandomState,
+    check_count,
+    to_list,
+    to_options,
+    to_picks,
+    to_threads,
+)
 from ._ranker import Ranker
 from ._targets import to_targets
 from ._typing import Array, ColumnLike, TableLike, TargetsLike

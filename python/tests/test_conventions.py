@@ -165,3 +165,11 @@ def test_a_blank_choice_is_no_label():
     with pytest.warns(UserWarning, match="a choice follows an empty one"):
         assert Targets.from_orders(choices).to_strings() == ["a>b", "b>a"]
     assert Targets.from_orders(pd.DataFrame([["c", ("a", "b")]])).to_strings() == ["c>a=b"]
+
+
+def test_a_model_keeps_the_missing_codes_of_the_table_that_python_read(command, tmp_path):
+    rows = "".join(f"{x},{'a>b' if x < 5 else 'b>a'}\n" for x in [1, 2, 8, 9] * 3)
+    (tmp_path / "t.csv").write_text("x,ranking\n" + rows + "-999,b>a\n" * 3)
+    table = read_table(tmp_path / "t.csv", na="-999")
+    LWDRanker(1).fit(table.X, table.y).save(tmp_path / "m.lrk")
+    assert command("predict", tmp_path / "m.lrk", tmp_path / "t.csv").endswith("b>a\n")

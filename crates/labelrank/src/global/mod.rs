@@ -15,6 +15,8 @@ mod threshold_tasks;
 mod utility;
 
 #[cfg(test)]
+mod likelihood_tests;
+#[cfg(test)]
 mod tests;
 
 pub(crate) use algebra::{Cholesky, dot};

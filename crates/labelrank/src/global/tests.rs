@@ -15,10 +15,11 @@ const N_ROWS: usize = 30;
 
 fn training(random: &mut Random, n_labels: usize) -> Training {
     Training {
-        points: Arc::new(Matrix::new(
-            3,
-            (0..3 * N_ROWS).map(|_| random.random_range(-2.0..5.0)).collect(),
-        )),
+        encoding: Arc::default(),
+        points: Arc::new(
+            Matrix::new(3, (0..3 * N_ROWS).map(|_| random.random_range(-2.0..5.0)).collect())
+                .into(),
+        ),
         observations: mixed_rows(random, n_labels, N_ROWS),
         weights: Some((0..N_ROWS).map(|_| random.random_range(0.5..1.5)).collect()),
         groups: None,

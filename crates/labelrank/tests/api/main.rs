@@ -6,10 +6,12 @@ mod evaluation;
 mod evaluation_decisions;
 mod explanation;
 mod features;
+mod label_features;
 mod learning;
 #[cfg(target_os = "linux")]
 mod memory;
 mod model_file;
+mod offers;
 mod options;
 mod released;
 mod synthetic;

@@ -54,7 +54,7 @@ pub(crate) struct Booster {
     table: PairTable,
     loss: Loss,
     contests: Option<Contests>,
-    outputs: Vec<f64>,
+    pub(super) outputs: Vec<f64>,
     derivatives: Vec<Derivatives>,
     seed: u64,
 }

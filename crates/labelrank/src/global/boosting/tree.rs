@@ -49,8 +49,7 @@ impl Grower<'_> {
         let total = own
             .iter()
             .fold(Derivatives::default(), |sum, it| Derivatives(sum.0 + it.0, sum.1 + it.1));
-        let split =
-            (depth < DEPTH).then(|| self.best_split(pairs, &own, total, bounds));
+        let split = (depth < DEPTH).then(|| self.best_split(pairs, &own, total, bounds));
         let Some(Split { axis, bin, values, .. }) = split.flatten() else {
             self.nodes[at].value = RATE * self.leaf(total, bounds).0;
             return;
