@@ -33,6 +33,7 @@ if TYPE_CHECKING:
         OrdinalRanker,
         PairwiseRanker,
         PLRanker,
+        SparseRanker,
         VoteRanker,
         load,
     )
@@ -65,6 +66,7 @@ __all__ = [
     "PairwiseRanker",
     "Ranker",
     "Report",
+    "SparseRanker",
     "Table",
     "Targets",
     "VoteRanker",

@@ -111,10 +111,11 @@ def conventions_of(X: TableLike) -> str | None:
     return getattr(own_features(X), "attrs", {}).get(CONVENTIONS)
 
 
-def training_input(X: TableLike, labels: Array) -> Features:
-    if not isinstance(X, Cases):
-        return training_features(X)
-    return _with_offers(training_features(X.features), X, labels, training_features(X.varying))
+def training_input(X: TableLike, labels: Array, text: list[str], is_exact: bool) -> Features:
+    noted = json.loads(conventions_of(X) or "{}").get("text", ())
+    text = text + [name for name in noted if name in own_features(X)]
+    own = training_features(own_features(X), text, is_exact)
+    return _with_offers(own, X, labels, training_features(X.varying)) if isinstance(X, Cases) else own
 
 
 def query_input(X: TableLike, schema: Schema, labels: Array, varying: list[Column]) -> Features:
@@ -152,6 +153,8 @@ def to_pandas(columns: list[Column], values: Floats, index: pd.Index | None) -> 
 
 
 def _cells(values: Floats, kind: Any, levels: Any) -> Any:
+    if kind == "text":
+        return np.array([*levels, None], dtype=object)[np.nan_to_num(values, nan=-1).astype(int)]
     if kind == "category":
         codes = np.nan_to_num(values, nan=-1).astype(np.int64)
         return pd.Categorical.from_codes(codes, pd.Index(levels))

@@ -60,8 +60,8 @@ class LWDRanker(_NeighborsRanker, method="lwd"):
         The number of neighbors, capped at the usable rows.
     neighbor_weights : {"uniform", "distance"}, default="uniform"
         Whether neighbors count the same, or less with distance.
-    distance : {"euclidean", "manhattan", "cosine"}, default="euclidean"
-        What makes a training row near.
+    distance : {"euclidean", "manhattan", "cosine", "jaccard", "precomputed"}, default="euclidean"
+        What makes a training row near. If precomputed, ``X`` holds the distances to them all.
     loss : {"l1", "l2"}, default="l1"
         The cost of putting a label outside its interval of possible ranks.
     tie_break : {"evidence", "label-order"}, default="evidence"
@@ -146,6 +146,13 @@ class LinearRanker(_PenalizedRanker, method="linear"):
 
 class AdditiveRanker(_PenalizedRanker, method="additive"):
     """One utility for each label that is a sum of curves, one for each feature.
+
+    It has the parameters of `LinearRanker`.
+    """
+
+
+class SparseRanker(_PenalizedRanker, method="sparse"):
+    """One linear utility for each label, on every word, level and sparse feature.
 
     It has the parameters of `LinearRanker`.
     """

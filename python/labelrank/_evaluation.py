@@ -167,12 +167,15 @@ def evaluate(
         raise ValueError("give folds or test, not both")
     X = to_frame(X)
     targets = to_targets(y, X.labels if isinstance(X, Cases) else None)
-    features = training_input(X, targets.labels)
+    text = sorted({name for it in _as_list(estimators) for name in to_list(it.text)})
+    is_exact = any(it._needs_every_column for it in _as_list(estimators))
+    features = training_input(X, targets.labels, text, is_exact)
     check_pairing("X", X, y=targets, sample_weight=sample_weight, groups=groups, folds=folds)
     held_out = None
     if test is not None:
         X_test, y_test = test
-        schema = Schema("the training data", features.columns, has_names(X))
+        width = features.sparse.width if features.sparse else None
+        schema = Schema("the training data", features.columns, has_names(X), sparse_width=width)
         varying = features.offers.columns if features.offers else []
         queries = query_input(X_test, schema, targets.labels, varying)
         check_pairing("X_test", X_test, y_test=y_test)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import issparse
 
 from . import _native
 from ._cells import Column
@@ -20,7 +21,10 @@ from ._frames import (
     to_matrix,
 )
 from ._notices import warn_of
+from ._sparse import MAX_DENSE_WIDTH, Sparse, to_sparse
 from ._typing import Array, Floats, TableLike
+
+_CODED = ("category", "text")
 
 
 class Offers(NamedTuple):
@@ -37,6 +41,7 @@ class Features(NamedTuple):
     columns: list[Column]
     values: Floats
     offers: Offers | None = None
+    sparse: Sparse | None = None
 
 
 class Schema(NamedTuple):
@@ -49,19 +54,32 @@ class Schema(NamedTuple):
     """Whether the names of the columns are the user's, and not made up by position."""
     model: _native.Model | None = None
     """The model, whose training file may have had conventions such as codes for missing cells."""
+    sparse_width: int | None = None
 
 
-def training_features(X: TableLike) -> Features:
-    """Read a frame's columns by their types. An array has no categories."""
-    if not is_frame(X := to_frame(X)):
+def training_features(X: TableLike, text: Sequence[str] = (), is_exact: bool = False) -> Features:
+    """Read a frame's columns by their types. An array has no categories.
+
+    With ``is_exact``, a distance needs every column of a sparse matrix as a feature of its own.
+    """
+    if issparse(X):
+        if X.shape[-1] > MAX_DENSE_WIDTH and not is_exact:
+            return Features([], np.empty((X.shape[0], 0)), sparse=to_sparse(X))
+        check_size(X, has_features=True)
+        X = X.toarray()
+    X = to_frame(X)
+    if unknown := set(text).difference((_names(X) or ()) if is_frame(X) else ()):
+        raise ValueError(f"text names the column {min(unknown)!r}, which X does not have")
+    if not is_frame(X):
         array = to_matrix("X", X)
         kind = "date" if array.dtype.kind == "M" else "number"
         return _of_one_kind(array, _positional_names(array.shape[1]), kind)
     check_size(X, has_features=True)
     names = _names(X) or _positional_names(X.shape[1])
-    if has_only_numbers(X):
+    if has_only_numbers(X) and not text:
         return _of_one_kind(to_array("X", X), names, "number")
     kinds = ["category" if is_categorical(dtype) else None for dtype in X.dtypes]
+    kinds = ["text" if name in text else kind for name, kind in zip(names, kinds, strict=True)]
     columns = map(_column, names, _cells(X, range(len(names))), kinds)
     return _features(
         *_native.training_features(columns, len(X), list(zip(names, kinds, strict=True)))
@@ -71,6 +89,13 @@ def training_features(X: TableLike) -> Features:
 def query_features(X: TableLike, schema: Schema) -> Features:
     """Read the columns of a fitted model: by name where both have names, else by position."""
     columns = schema.columns
+    if schema.sparse_width is not None:
+        X = X if issparse(X) else to_matrix("X", X)
+        _check_width(X.shape[-1], schema)
+        return Features([], np.empty((X.shape[0], 0)), sparse=to_sparse(X))
+    if issparse(X):
+        _check_width(X.shape[-1], schema)
+        X = X.toarray()
     if is_frame(X := to_frame(X)):
         _native.check_size(len(X), n_features=len(columns))
         places = _find(schema, _names(X), X.shape[1])
@@ -124,13 +149,13 @@ def _read_queries(cells: Iterable[Array], n_rows: int, schema: Schema) -> Featur
         for column, given in pairs
     ]
     typed = (_column(column.name, given, column.kind) for column, given in pairs)
-    found, values, _ = _features(*_native.query_features(typed, n_rows, asked, schema.model))
+    found, values, *_ = _features(*_native.query_features(typed, n_rows, asked, schema.model))
     both = zip(schema.columns, found, strict=True)
     return Features([known._replace(levels=new.levels) for known, new in both], values)
 
 
 def _are_numbers(cells: Array, columns: list[Column]) -> bool:
-    return cells.dtype.kind in "fiub" and all(column.kind != "category" for column in columns)
+    return cells.dtype.kind in "fiub" and all(column.kind not in _CODED for column in columns)
 
 
 def _cells(frame: TableLike, places: Iterable[int]) -> Iterable[Array]:
@@ -141,7 +166,7 @@ def _column(name: str, cells: Array, kind: str | None) -> TypedColumn:
     # Durations go to the reader as seconds, which it could not tell from days.
     if cells.dtype.kind == "m" and kind in ("date", "boolean"):
         raise ValueError(f'column "{name}": a duration is not a {kind}')
-    return named_column(name, cells) if kind == "category" else typed_column(name, cells)
+    return named_column(name, cells) if kind in _CODED else typed_column(name, cells)
 
 
 def _features(
@@ -173,7 +198,7 @@ def _find(schema: Schema, given: list[str] | None, width: int) -> list[int]:
 
 
 def _check_width(found: int, schema: Schema) -> None:
-    if found != (expected := len(schema.columns)):
+    if found != (expected := schema.sparse_width or len(schema.columns)):
         raise ValueError(
             f"X has {found} features, but {schema.owner} is expecting {expected} features as input"
         )

@@ -10,7 +10,7 @@ from sklearn.utils import check_random_state
 
 Auto: TypeAlias = Literal["auto"]
 Aggregate: TypeAlias = Literal["vote", "interval", "pl", "mallows"]
-Distance: TypeAlias = Literal["euclidean", "manhattan", "cosine"]
+Distance: TypeAlias = Literal["euclidean", "manhattan", "cosine", "jaccard", "precomputed"]
 DropMode: TypeAlias = Literal["random", "top"]
 HoldOut: TypeAlias = Literal["cases", "labels"]
 Loss: TypeAlias = Literal["l1", "l2"]
@@ -18,7 +18,7 @@ NeighborWeights: TypeAlias = Literal["uniform", "distance"]
 Names: TypeAlias = str | Sequence[str] | None
 Objective: TypeAlias = Literal["score", "order"] | None
 RandomState: TypeAlias = int | np.random.RandomState | None
-Scale: TypeAlias = Literal["standard", "minmax", "none"] | None
+Scale: TypeAlias = Literal["standard", "minmax", "quantile", "none"] | None
 TieBreak: TypeAlias = Literal["evidence", "label-order"]
 Unranked: TypeAlias = Literal["unknown", "last"]
 
@@ -40,6 +40,7 @@ def to_options(params: Mapping[str, Any]) -> dict[str, Any]:
             value = None
         options[name] = value
     options.pop("n_jobs", None)
+    options.pop("text", None)
     return options
 
 

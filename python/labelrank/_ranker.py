@@ -5,10 +5,11 @@ from collections.abc import Hashable, Iterable
 from copy import copy
 from dataclasses import dataclass, fields
 from os import PathLike
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import Tags
 
 from . import _native
 from ._advice import Advice, to_advice, to_results
@@ -22,7 +23,7 @@ from ._ids import check_pairing, ids_of
 from ._label_tables import find_labels
 from ._labels import label_metadata, stored_labels, to_labels
 from ._notices import warn_of
-from ._params import Objective, RandomState, Scale, from_options, to_options, to_threads
+from ._params import Names, Objective, RandomState, Scale, from_options, to_list, to_options, to_threads
 from ._targets import Targets, to_targets
 from ._typing import Array, ColumnLike, Floats, Integers, TableLike, TargetsLike
 
@@ -50,10 +51,14 @@ class Ranker(BaseRanker):
     ----------
     objective : {"score", "order"}, optional
         What to learn. `AutoRanker` learns the scores if ``y`` has any, and the others the order.
-    scale : {"standard", "minmax", None}, default="standard"
+    scale : {"standard", "minmax", "quantile", None}, default="standard"
         How numeric features are put on a common scale.
     confidence : float, optional
         Calibrates `predict_confidence` to hold the truth with this probability.
+    assume : {"random-gaps"}, optional
+        Lets rows with gaps calibrate too, by taking their labels to be missing at random.
+    text : str or list of str, optional
+        The columns of a frame that hold free text.
     random_state : int, RandomState or None, default=0
         The source of every random choice.
     n_jobs : int, optional
@@ -78,6 +83,8 @@ class Ranker(BaseRanker):
     objective: Objective = None
     scale: Scale = "standard"
     confidence: float | None = None
+    assume: Literal["random-gaps"] | None = None
+    text: Names = None
     random_state: RandomState = 0
     n_jobs: int | None = None
 
@@ -100,7 +107,7 @@ class Ranker(BaseRanker):
 
         Parameters
         ----------
-        X : array, Cases, or pandas, Polars or Arrow table, of shape (rows, features)
+        X : array, sparse matrix, Cases, or pandas, Polars or Arrow table, of shape (rows, features)
             Cells may be missing. A frame may also have categories, booleans and dates.
         y : array or frame of shape (rows, labels), ranking strings, or Targets
             In a table of ranks, 1 is best, equal numbers tie and NaN is unobserved.
@@ -114,7 +121,7 @@ class Ranker(BaseRanker):
         options, threads = self._options(), to_threads(self.n_jobs)
         X = to_frame(X)
         targets = to_targets(y, X.labels if isinstance(X, Cases) else None, threads)
-        features = training_input(X, targets.labels)
+        features = training_input(X, targets.labels, to_list(self.text), self._needs_every_column)
         data = to_dataset(features, targets, sample_weight, groups, ids)
         if data.weights is not None and not data.weights.any():
             raise ValueError("no usable row: every sample_weight is zero")
@@ -258,6 +265,16 @@ class Ranker(BaseRanker):
             for weight, options in self._model.members
         ]
 
+    @property
+    def _needs_every_column(self) -> bool:
+        return getattr(self, "distance", None) in ("jaccard", "precomputed")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.pairwise = getattr(self, "distance", None) == "precomputed"
+        return tags
+
     def _options(self) -> dict[str, Any]:
         if not hasattr(self, "_method"):
             raise TypeError("Ranker is only a base class; use AutoRanker, LWDRanker or another")
@@ -268,12 +285,14 @@ class Ranker(BaseRanker):
         self._model, self._columns = model, list(map(Column._make, model.columns))
         # Names such as x0 and x1 are made up for an array, unless a file or a frame gave them.
         are_given = not model.metadata.keys().isdisjoint((_TABLE_KEY, _NAMES_KEY))
-        self._set_fitted(labels, len(self._columns), feature_names(self._columns, are_given))
+        names = None if model.sparse_width else feature_names(self._columns, are_given)
+        self._set_fitted(labels, model.sparse_width or len(self._columns), names)
         return self
 
     def _queries(self, X: TableLike) -> Features:
         self._check_fitted()
-        schema = Schema(type(self).__name__, self._columns, self._has_names, self._model)
+        owner, model = type(self).__name__, self._model
+        schema = Schema(owner, self._columns, self._has_names, model, model.sparse_width)
         X, varying = self._as_cases(X), list(map(Column._make, self._model.varying_columns))
         return query_input(X, schema, self.labels_, varying)
 
@@ -320,4 +339,5 @@ def _own_params(options: dict[str, Any]) -> dict[str, Any]:
 
 def from_model(model: _native.Model) -> Ranker:
     options, labels = model.options, stored_labels(model)
-    return Ranker._by_method[options["method"]](**_own_params(options))._adopt(model, labels)
+    text = [name for name, kind, _ in model.columns if kind == "text"] or None
+    return Ranker._by_method[options["method"]](**_own_params(options), text=text)._adopt(model, labels)

@@ -31,6 +31,7 @@ _LISTS = (
     "labels",
     "ignore",
     "categorical",
+    "text",
     "na",
 )
 _TEXTS = ("features", "sheet", "features_sheet", "costs_file", "label_features")
@@ -63,6 +64,7 @@ class _ReadOptions(TypedDict, total=False):
     weight_column: str
     ignore: str | Sequence[str]
     categorical: str | Sequence[str]
+    text: str | Sequence[str]
     na: str | Sequence[str]
     decimal: Literal["point", "comma"]
     encoding: str

@@ -171,5 +171,5 @@ def test_a_model_keeps_the_missing_codes_of_the_table_that_python_read(command, 
     rows = "".join(f"{x},{'a>b' if x < 5 else 'b>a'}\n" for x in [1, 2, 8, 9] * 3)
     (tmp_path / "t.csv").write_text("x,ranking\n" + rows + "-999,b>a\n" * 3)
     table = read_table(tmp_path / "t.csv", na="-999")
-    LWDRanker(1).fit(table.X, table.y).save(tmp_path / "m.lrk")
+    labelrank.LWDRanker(1).fit(table.X, table.y).save(tmp_path / "m.lrk")
     assert command("predict", tmp_path / "m.lrk", tmp_path / "t.csv").endswith("b>a\n")

@@ -24,6 +24,9 @@ pub struct Conventions {
     pub(crate) scores: Option<ScoreColumns>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) offers: Option<OfferColumns>,
+    /// The columns of free text.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) text: Vec<String>,
     /// The patterns that picked the labels' columns, if labels have features.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) label_patterns: Vec<String>,
@@ -35,6 +38,8 @@ pub struct Conventions {
 pub struct OfferColumns {
     pub varying: Vec<String>,
     pub available: Vec<String>,
+    /// In a wide table, the labels that had a column of `available`.
+    pub restricted: Vec<String>,
 }
 
 /// Where a training table had its scores, and so where later results are expected.
@@ -67,10 +72,10 @@ impl Conventions {
             || self.styles.values().any(|style| style.scale == Scale::Shares)
     }
 
-    /// Whether its table said which labels each case had.
+    /// Whether they say more of the table than a frame of its features can.
     #[doc(hidden)]
-    pub fn has_offers(&self) -> bool {
-        self.offers.is_some()
+    pub fn are_special(&self) -> bool {
+        self.offers.is_some() || !self.text.is_empty() || self.changes_numbers()
     }
 
     pub(crate) fn style(&self, feature: &str) -> Style {

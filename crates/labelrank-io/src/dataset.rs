@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use labelrank::{Column, Costs, Dataset, Labels, Objective};
+use labelrank::{Column, ColumnKind, Costs, Dataset, Labels, Objective, Unranked};
 
 use crate::aslib::{FeatureTime, Scenario};
 use crate::cases::{Cases, Input, Plan, Roles, Schema, keep_features};
 use crate::cell::Style;
 use crate::conventions::OfferColumns;
 use crate::error::refuse;
-use crate::notice::{self, Notice};
+use crate::notice::{self, Doubt, Notice};
 use crate::offers::{Expected, OfferReader};
 use crate::per_label::{LabelNames, LabelTable, side_by_side};
 use crate::table::{Hints, Table};
@@ -34,6 +34,17 @@ pub struct Loaded {
     /// The same, for an interface to word in its own terms.
     #[doc(hidden)]
     pub typed_notices: Vec<Notice>,
+}
+
+impl Loaded {
+    /// Whether a notice names a wild cell.
+    #[doc(hidden)]
+    pub fn has_wild_cells(&self) -> bool {
+        let is_wild = |notice: &Notice| {
+            matches!(notice, Notice::Doubtful { doubt: Doubt::WildValue { .. }, .. })
+        };
+        self.typed_notices.iter().any(is_wild)
+    }
 }
 
 /// Reads a table, or the folder of an ASlib scenario, to learn from.
@@ -236,7 +247,9 @@ fn assemble(
     cases.require_working_memory()?;
     let mut notices = cases.notices();
     let kept = keep_features(cases, &mut plan, schema, &mut notices)?;
-    let mut on_rows = outcome.take_notices(&cases.lines, options.unranked);
+    // With offers, an absent label is an unavailable one.
+    let unranked = options.unranked.or(offers.as_ref().map(|_| Unranked::Unknown));
+    let mut on_rows = outcome.take_notices(&cases.lines, unranked);
     if matches!(schema, Schema::Inferred) && options.group.is_none() {
         on_rows.extend(cases.repeated_id());
     }
@@ -251,6 +264,10 @@ fn assemble(
     let mut features = cases.frame.take(&kept)?;
     if let Some(offers) = &mut offers {
         offers.review()?;
+        conventions
+            .offers
+            .iter_mut()
+            .for_each(|it| it.restricted = offers.restricted(&outcome.labels));
         notices.extend(offers.notices().map(|notice| notice.counting_rows(counts_rows)));
         conventions.styles.extend(offers.styles().filter(|style| style.1 != Style::default()));
         features = features.with_offers(offers.take(cases.lines.len(), &outcome.labels)?)?;
@@ -300,8 +317,11 @@ fn assemble(
 fn offer_columns(options: &ReadOptions) -> Option<OfferColumns> {
     let (varying, available) = (options.varying.clone(), options.available.clone());
     let lists_labels = options.choice.is_some() && options.label_column.is_some();
-    (lists_labels || !varying.is_empty() || !available.is_empty())
-        .then_some(OfferColumns { varying, available })
+    (lists_labels || !varying.is_empty() || !available.is_empty()).then_some(OfferColumns {
+        varying,
+        available,
+        restricted: Vec::new(),
+    })
 }
 
 fn conventions(cases: &Cases, features: &[usize], options: &ReadOptions) -> Conventions {
@@ -311,7 +331,19 @@ fn conventions(cases: &Cases, features: &[usize], options: &ReadOptions) -> Conv
     let label_patterns = if has_label_features { options.label_patterns() } else { Vec::new() };
     let decimal = cases.input.parts.iter().rev().find_map(|part| part.table.decimal());
     let readers = features.iter().map(|&index| &cases.frame.readers[index]);
+    let texts = readers.clone().filter(|reader| reader.kind() == Some(ColumnKind::Text));
+    let text = texts.map(|reader| reader.name.clone()).collect();
     let styles = readers.filter(|reader| reader.style() != Style::default());
     let styles = styles.map(|reader| (reader.name.clone(), reader.style())).collect();
-    Conventions { id, label_column, na, decimal, styles, scores: None, offers, label_patterns }
+    Conventions {
+        id,
+        label_column,
+        na,
+        decimal,
+        styles,
+        scores: None,
+        offers,
+        text,
+        label_patterns,
+    }
 }

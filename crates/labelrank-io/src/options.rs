@@ -68,6 +68,8 @@ pub struct ReadOptions {
     pub ignore: Vec<String>,
     /// Columns that are categories, whatever they look like.
     pub categorical: Vec<String>,
+    /// Columns of free text, whose words are features.
+    pub text: Vec<String>,
     /// Cells that mean "missing", beside empty ones, `NA`, `NaN` and `?`.
     pub na: Vec<String>,
     /// The decimal mark, for numbers such as `1,234` that could be read both ways.

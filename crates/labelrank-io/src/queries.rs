@@ -94,6 +94,7 @@ impl Queries {
                 own.clone_from(given);
             }
         }
+        columns.restricted.retain(|_| options.available.is_empty());
         let lists_labels = conventions.offers.is_some() && options.label_column.is_some();
         let mut names = columns.varying.iter().chain(&columns.available).peekable();
         if names.peek().is_none() && !lists_labels && model.varying_columns().is_empty() {

@@ -26,6 +26,7 @@ pub fn describe(columns: &[Column]) -> Vec<ColumnTuple> {
 pub fn kind(name: &str) -> ColumnKind {
     match name {
         "category" => ColumnKind::Category,
+        "text" => ColumnKind::Text,
         "boolean" => ColumnKind::Boolean,
         "date" => ColumnKind::Date,
         _ => ColumnKind::Number,
@@ -35,13 +36,18 @@ pub fn kind(name: &str) -> ColumnKind {
 pub fn column((name, given, levels): &ColumnTuple) -> Column {
     match kind(given) {
         ColumnKind::Category => Column::category(name, levels.clone()),
+        ColumnKind::Text => Column::text(name, levels.clone()),
         kind => Column::new(name, kind),
     }
 }
 
 /// `labelrank._features.Features`.
 #[derive(FromPyObject)]
-pub struct Features<'py>(Vec<ColumnTuple>, Matrix<'py>, Option<Offers<'py>>);
+pub struct Features<'py>(Vec<ColumnTuple>, Matrix<'py>, Option<Offers<'py>>, Option<Sparse<'py>>);
+
+/// `labelrank._features.Sparse`.
+#[derive(FromPyObject)]
+struct Sparse<'py>(usize, Vector<'py, usize>, Vector<'py, u32>, Vector<'py, f64>);
 
 /// `labelrank._features.Offers`.
 #[derive(FromPyObject)]
@@ -62,9 +68,19 @@ impl Features<'_> {
             }
             None => None,
         };
+        let sparse = match &self.3 {
+            Some(Sparse(width, starts, columns, values)) => {
+                Some((*width, starts.cells()?, columns.cells()?, values.cells()?))
+            }
+            None => None,
+        };
         Ok(move || {
-            let own =
+            let mut own =
                 labelrank::Features::new(columns.iter().map(column).collect(), n_rows, values)?;
+            if let Some((width, starts, columns, values)) = sparse {
+                own =
+                    own.with_sparse(labelrank::SparseRows::new(width, starts, columns, values)?)?;
+            }
             let Some((n_labels, cases, labels, columns, values)) = offers else { return Ok(own) };
             let pairs = memory::collect(cases.iter().copied().zip(labels.iter().copied()))?;
             let columns = columns.iter().map(column).collect();

@@ -78,6 +78,11 @@ impl Model {
     }
 
     #[getter]
+    fn sparse_width(&self) -> Option<usize> {
+        self.0.sparse_width()
+    }
+
+    #[getter]
     fn varying_columns(&self) -> Vec<ColumnTuple> {
         describe(self.0.varying_columns())
     }

@@ -26,6 +26,7 @@
 mod data;
 
 mod encoding;
+mod fingerprint;
 mod training;
 
 mod aggregation;
@@ -73,16 +74,20 @@ pub use confidence::{Calibration, Confidence};
 pub use consensus::{Consensus, consensus};
 pub use data::{
     Column, ColumnKind, Costs, Dataset, Direction, Features, Labels, Observation, ObservationError,
-    Observations, Offers, Order, Rankings, Ranks, Relation, Scores, Shape, Unranked,
+    Observations, Offers, Order, Rankings, Ranks, Relation, Scores, Shape, SparseRows, Unranked,
 };
 pub use decision::{Advice, Decision, Run};
 pub use error::{Error, Result};
 pub use evidence::Pairwise;
 pub use labelwise::{BaseLearner, BinaryTask, Classifier, LabelwiseRanker};
 pub use learner::{Coefficient, Coefficients, Method};
-pub use model::{CloseCall, Explanation, MemberExplanation, Model, Prediction, TrainingRow};
+pub use model::{CloseCall, Explanation, MemberExplanation, Model, Prediction, TrainingRow, Word};
 pub use options::{
-    Aggregate, Distance, Loss, NeighborWeights, Objective, Options, Scale, TieBreak,
+    Aggregate, Assume, Distance, Loss, NeighborWeights, Objective, Options, Scale, TieBreak,
 };
 pub use ranker::Member;
 pub use runtime::Runtime;
+
+pub(crate) fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
+}

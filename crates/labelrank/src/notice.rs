@@ -1,7 +1,7 @@
 //! What a user should know of a fit, short of an error.
 
-use crate::Method;
 use crate::terms::{Terms, Wording};
+use crate::{Labels, Method};
 
 /// A fit has at most one notice of each variant.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +16,14 @@ pub enum Notice {
     Separation(Vec<String>),
     /// These features of a logit would have the sign that the user ruled out.
     HeldAtZero(Vec<String>),
+    /// These features have a cell that lies very far from the rest.
+    WildCells(Vec<String>),
+    /// These categories have more levels than the method tells apart.
+    CutLevels(Vec<String>),
+    /// Few rows observe these labels.
+    RareLabels(Vec<String>),
+    /// No row observes these labels, and nothing describes them.
+    UnobservedLabels(Vec<String>),
     /// More neighbors were asked for than there are rows.
     FewerRowsThanNeighbors {
         /// The neighbors asked for.
@@ -48,6 +56,20 @@ pub enum CalibrationUnit {
 }
 
 impl Notice {
+    pub(crate) fn of_rare_labels(
+        rare: &[(usize, usize)],
+        labels: &Labels,
+        are_described: bool,
+    ) -> Vec<Self> {
+        let names = |is_wanted: &dyn Fn(usize) -> bool| {
+            let names =
+                rare.iter().filter(|it| is_wanted(it.1)).map(|it| labels.names()[it.0].clone());
+            Some(Vec::from_iter(names)).filter(|names| !names.is_empty())
+        };
+        let unobserved = names(&|count| count == 0 && !are_described).map(Self::UnobservedLabels);
+        names(&|count| count > 0).map(Self::RareLabels).into_iter().chain(unobserved).collect()
+    }
+
     pub(crate) fn of_neighbors(n_neighbors: Option<usize>, n_rows: usize) -> Option<Self> {
         let n_neighbors = n_neighbors.filter(|&k| k > n_rows)?;
         Some(Self::FewerRowsThanNeighbors { n_neighbors, n_rows })
@@ -65,17 +87,36 @@ pub(crate) fn listed(names: &[String]) -> String {
 }
 
 impl Wording for Notice {
-    fn words(&self, _: &dyn Terms) -> String {
+    fn words(&self, terms: &dyn Terms) -> String {
         match *self {
             Self::IgnoresLabelFeatures(method) => format!(
                 "{method} learns nothing from the labels' own or varying features; auto, logit and boost do"
             ),
+            Self::WildCells(ref features) => format!(
+                "{} has a cell very far from the rest, which flattens them unless the method is auto or {}; correct it, or mark it as missing",
+                listed(features),
+                terms.option_set_to("scale", "quantile")
+            ),
+            Self::CutLevels(ref features) => format!(
+                "only the 128 most frequent levels of {} are told apart; auto and sparse use them all",
+                listed(features)
+            ),
+            Self::RareLabels(ref labels) => format!(
+                "very few rows observe {}, so each counts mostly as an average label",
+                listed(labels)
+            ),
+            Self::UnobservedLabels(ref labels) => {
+                format!(
+                    "no usable row observes {}, so each counts as an average label",
+                    listed(labels)
+                )
+            }
             Self::Collinear(ref features) => format!(
                 "collinear with other features or with the constants: {}; a weak penalty keeps the estimates finite, but they cannot be told apart",
                 listed(features)
             ),
             Self::Separation(ref features) => format!(
-                "separation: the likelihood has no maximum in {}, as when a label always or never wins; all estimates are penalized to keep them finite",
+                "separation: the likelihood has no maximum in {}, as when a label always or never wins; a penalty keeps those estimates finite",
                 listed(features)
             ),
             Self::HeldAtZero(ref features) => format!(
@@ -100,8 +141,15 @@ impl Wording for Notice {
                         "on a new group, shortlists and intervals may hold the truth less often",
                     ),
                 };
+                let remedy = match unit {
+                    CalibrationUnit::Groups => String::new(),
+                    _ => format!(
+                        " (rows with gaps count under {})",
+                        terms.option_set_to("assume", "random-gaps")
+                    ),
+                };
                 format!(
-                    "confidence {level} needs {needed} {what} to calibrate on, and has {found}; {effect}"
+                    "confidence {level} needs {needed} {what} to calibrate on, and has {found}; {effect}{remedy}"
                 )
             }
         }

@@ -19,6 +19,14 @@ choice! {
 }
 
 choice! {
+    /// What may be taken for granted about the data.
+    pub enum Assume for "assume" {
+        /// Which labels a row lacks has nothing to do with how it would rank them.
+        RandomGaps,
+    }
+}
+
+choice! {
     /// How numeric features are put on a common scale.
     #[derive(Default)]
     pub enum Scale for "scale" {
@@ -29,6 +37,8 @@ choice! {
         Minmax,
         /// As given.
         None,
+        /// The normal scores of their ranks on the training rows.
+        Quantile,
     }
 }
 
@@ -42,7 +52,11 @@ choice! {
         /// The summed absolute differences.
         Manhattan,
         /// One minus the cosine of the angle.
-        Cosine,
+        Cosine,;
+        /// For fingerprints and counts: one minus the summed lesser cells over the summed greater ones.
+        Jaccard,
+        /// The features are the distances themselves, with a column for each training row.
+        Precomputed,
     }
 }
 
@@ -121,6 +135,9 @@ macro_rules! options {
             /// other methods learn the order. `constant-score` always learns the scores.
             #[serde(skip_serializing_if = "Option::is_none")]
             pub objective: Option<Objective>,
+            /// With [`Assume::RandomGaps`], rows with gaps calibrate shortlists and intervals too.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub assume: Option<Assume>,
             /// The varying features that may only lower a label's chance, such as its price.
             #[serde(skip_serializing_if = "Vec::is_empty")]
             pub decreasing: Vec<String>,
@@ -134,7 +151,7 @@ macro_rules! options {
             /// The method with its default settings.
             pub fn new(method: Method) -> Self {
                 let (decreasing, increasing) = (Vec::new(), Vec::new());
-                Self { method, objective: None, decreasing, increasing, $($name: $default,)* }
+                Self { method, objective: None, assume: None, decreasing, increasing, $($name: $default,)* }
             }
 
             $($(#[$doc])*
@@ -192,6 +209,17 @@ impl Options {
         self
     }
 
+    /// Sets [`assume`](#structfield.assume).
+    #[must_use]
+    pub fn assume(self, assumption: Assume) -> Self {
+        Self { assume: Some(assumption), ..self }
+    }
+
+    /// The distance, if the method is one of nearest neighbors.
+    pub(crate) fn distance_in_use(&self) -> Option<Distance> {
+        crate::learner::nearest_aggregation(self).map(|_| self.distance)
+    }
+
     /// Sets [`decreasing`](#structfield.decreasing).
     #[must_use]
     pub fn decreasing(self, features: impl IntoIterator<Item = impl Into<String>>) -> Self {
@@ -230,6 +258,16 @@ impl Options {
                 "score is not for {method}, which learns only the order; use auto or one of {able}"
             );
             return Err(Error::option("objective", cause));
+        }
+        if self.method == Method::Auto && !Distance::ALL.contains(&self.distance) {
+            let cause = format!("{} is for lwd, vote, pl and mallows, not for auto", self.distance);
+            return Err(Error::option("distance", cause));
+        }
+        if self.assume.is_some() && self.confidence.is_none() {
+            return Err(Error::naming(
+                "assume",
+                "is for calibrating, and needs {confidence}".into(),
+            ));
         }
         let counts = [
             ("neighbors", self.neighbors, limits::MAX_ROWS),

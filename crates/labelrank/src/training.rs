@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use crate::data::{Dataset, Observations, Points};
 use crate::encoding::{Descriptions, Encoding};
+use crate::fingerprint::Fingerprints;
+use crate::notice::Notice;
 use crate::outcome::Measured;
-use crate::{Error, Objective, Options, Result, Scale, memory};
+use crate::{Distance, Error, Method, Objective, Options, Result, Scale, memory};
 
 /// Invariant: there is at least one row, and each has a positive weight. Each has a score if
 /// there are `outcomes`, and otherwise states a preference.
@@ -26,6 +28,8 @@ pub(crate) struct Prepared {
     pub training: Training,
     /// Where each training row is in the data set.
     pub rows: Vec<usize>,
+    /// What the user should know of the features.
+    pub notices: Vec<Notice>,
 }
 
 /// The rows that can be learned from, and their weights relative to the mean.
@@ -60,7 +64,13 @@ pub(crate) fn prepare(
     rows: Vec<usize>,
     scale: Scale,
 ) -> Result<Prepared> {
-    encode(data, observations, Usable::new(data, observations, rows)?, scale)
+    let rows = Usable::new(data, observations, rows)?.rows;
+    encode(
+        data,
+        observations,
+        Arranged::as_given(data, rows)?,
+        &Options::new(Method::Linear).scale(scale),
+    )
 }
 
 /// The same for the objective of `options`. `hidden` marks, row by row of the data set, the labels
@@ -73,7 +83,13 @@ pub(crate) fn prepare_for(
     options: &Options,
 ) -> Result<Prepared> {
     if options.objective_for(data) == Objective::Order {
-        return prepare(data, observations, rows, options.scale);
+        let rows = Usable::new(data, observations, rows)?.rows;
+        return encode(
+            data,
+            observations,
+            Arranged::new(data, observations, rows, options)?,
+            options,
+        );
     }
     let Some(scores) = data.scores() else {
         return Err(match options.objective {
@@ -89,43 +105,96 @@ pub(crate) fn prepare_for(
             "no usable row: none that has a positive weight has a score".into(),
         ));
     }
-    let outcomes = Measured::new(data, scores, &rows, &is_hidden)?;
-    let mut prepared = encode(data, observations, Usable::weigh(data, rows)?, options.scale)?;
+    let arranged = Arranged::new(data, observations, rows, options)?;
+    let outcomes = Measured::new(data, scores, &arranged.rows, &is_hidden)?;
+    let mut prepared = encode(data, observations, arranged, options)?;
     prepared.training.outcomes = Some(outcomes);
     Ok(prepared)
+}
+
+/// The usable rows and the columns, in the order in which learners get them.
+struct Arranged {
+    rows: Vec<usize>,
+    layout: Vec<usize>,
+    groups: Option<Vec<u32>>,
+}
+
+impl Arranged {
+    fn as_given(data: &Dataset, rows: Vec<usize>) -> Result<Self> {
+        let groups = data.groups().map(|all| try_pick(all, &rows)).transpose()?;
+        Ok(Self { rows, layout: Vec::new(), groups })
+    }
+
+    /// Wherever a fit draws on the order, that follows from the contents alone. Copies share a group.
+    fn new(
+        data: &Dataset,
+        observations: &Observations,
+        rows: Vec<usize>,
+        options: &Options,
+    ) -> Result<Self> {
+        let is_settled = match options.distance_in_use() {
+            Some(_) => options.neighbors.is_some(),
+            None => matches!(options.method, Method::Logit | Method::Constant),
+        };
+        if is_settled
+            && options.confidence.is_none()
+            && options.objective_for(data) == Objective::Order
+        {
+            return Self::as_given(data, rows);
+        }
+        let prints = Fingerprints::new(data, &rows)?;
+        let ((places, mut layout), copies) =
+            rayon::join(|| prints.order(observations), || prints.copies());
+        // A logit shows its columns, and its groups are the user's clusters.
+        let is_shown = options.method == Method::Logit;
+        if is_settled
+            || layout.is_sorted()
+            || options.distance_in_use() == Some(Distance::Precomputed)
+        {
+            layout.clear();
+        }
+        let mut arranged = Self { layout, ..Self::as_given(data, try_pick(&rows, &places)?)? };
+        if let Some((groups, _)) = copies.filter(|_| !is_shown) {
+            arranged.groups = Some(try_pick(&groups, &places)?);
+        }
+        Ok(arranged)
+    }
 }
 
 fn encode(
     data: &Dataset,
     observations: &Observations,
-    Usable { rows, weights }: Usable,
-    scale: Scale,
+    Arranged { rows, layout, groups }: Arranged,
+    options: &Options,
 ) -> Result<Prepared> {
-    let encode = || {
-        let encoding = Encoding::learn(data.features(), &rows, scale);
-        let points = encoding.bind(data.features()).and_then(|encoder| encoder.par_encode(&rows));
-        (encoding, points)
+    let Usable { rows, weights } = Usable::weigh(data, rows)?;
+    let encode = || -> Result<_> {
+        let (encoding, notices) =
+            Encoding::for_method(data.features(), &rows, layout, options, data.labels().count())?;
+        let points = encoding.bind(data.features())?.par_encode(&rows)?;
+        Ok((encoding, points, notices))
     };
     let select = || {
-        if rows.len() == data.n_rows() {
+        if rows.len() == data.n_rows() && rows.is_sorted() {
             Ok(observations.clone())
         } else {
             observations.try_select(&rows)
         }
     };
-    let ((mut encoding, points), observations) = rayon::join(encode, select);
+    let (encoded, observations) = rayon::join(encode, select);
+    let (mut encoding, points, notices) = encoded?;
     encoding.descriptions =
         data.label_features().map(Descriptions::learn).transpose()?.map(Box::new);
 
     let training = Training {
         encoding: Arc::new(encoding),
-        points: Arc::new(points?),
+        points: Arc::new(points),
         observations: observations?,
         weights,
-        groups: data.groups().map(|all| try_pick(all, &rows)).transpose()?,
+        groups,
         outcomes: None,
     };
-    Ok(Prepared { training, rows })
+    Ok(Prepared { training, rows, notices })
 }
 
 pub(crate) fn no_usable_row() -> Error {
@@ -167,22 +236,33 @@ impl Training {
 
     /// Whether the cases differ in their own features.
     pub fn cases_differ(&self) -> bool {
-        self.points.rows().any(|point| point != self.points.row(0))
+        self.points.sparse.is_some() || self.points.rows().any(|point| point != self.points.row(0))
     }
 
-    /// For each label, whether some row says anything of it.
-    pub fn seen_labels(&self) -> Vec<bool> {
-        let mut seen = vec![false; self.n_labels()];
+    /// For each label, the rows that say anything of it, counted up to `most`.
+    pub fn times_observed(&self, most: usize) -> Vec<usize> {
+        let (mut counts, mut n_open) = (vec![0; self.n_labels()], self.n_labels());
         for (index, row) in self.observations.rows().enumerate() {
-            let offered = self.points.offered(index, seen.len());
+            let offered = self.points.offered(index, counts.len());
             for label in (0..offered.count).map(|slot| offered.label(slot)) {
-                seen[label] |= match &self.outcomes {
+                let is_observed = match &self.outcomes {
                     Some(measured) => !measured.scores.row(index)[label].is_nan(),
                     None => row.observes(label),
                 };
+                if is_observed && counts[label] < most {
+                    counts[label] += 1;
+                    n_open -= usize::from(counts[label] == most);
+                }
+            }
+            if n_open == 0 {
+                break;
             }
         }
-        seen
+        counts
+    }
+
+    pub fn seen_labels(&self) -> Vec<bool> {
+        self.times_observed(1).into_iter().map(|count| count > 0).collect()
     }
 
     /// The groups, if there are at least two: a single group cannot be held out.

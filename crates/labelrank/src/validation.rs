@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::evidence::Pairwise;
+use crate::evidence::{Pairwise, sigmoid};
 use crate::global::PairList;
 use crate::random::{Purpose, sample, stream};
 use crate::training::Training;
@@ -46,8 +46,11 @@ impl Validation {
     /// `None` if there is nothing to hold out. Runs in the caller's thread pool.
     pub fn new(training: &Training, seed: u64) -> Result<Option<Self>> {
         training.require_row_lists(1)?;
-        let most =
-            (MAX_CELLS / (training.width() + 3 * training.n_labels())).clamp(MIN_ROWS, MAX_ROWS);
+        // A label that a row does not observe costs far less than one that it does.
+        let some = training.observations.rows().step_by(training.n_rows().div_ceil(100));
+        let n_observed = some.clone().map(|row| row.n_observed()).sum::<usize>() / some.len();
+        let row_size = training.width() + 3 * n_observed + (training.n_labels() - n_observed) / 4;
+        let most = (MAX_CELLS / row_size).clamp(MIN_ROWS, MAX_ROWS);
         let rows = training.select(&sample(
             &mut stream(seed, Purpose::TuningRows, 0),
             training.n_rows(),
@@ -120,6 +123,12 @@ impl Validation {
             .zip(&self.pair_weights)
             .map(|(&p, weight)| weight * f64::from(1.0 - p).powi(2));
         Ok(Candidate { options, brier_score: errors.sum(), probabilities })
+    }
+
+    /// The probabilities of a held-out row's pairs, given each label's utility.
+    pub fn read_utilities(&self, row: usize, utilities: &[f64]) -> Vec<f32> {
+        let pairs = self.pairs.of(row).iter().map(|pair| pair.map(usize::from));
+        pairs.map(|[winner, loser]| sigmoid(utilities[winner] - utilities[loser]) as f32).collect()
     }
 
     /// The probabilities of a held-out row's pairs.

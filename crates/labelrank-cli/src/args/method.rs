@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Args;
 use labelrank::internal::settings;
 use labelrank::{
-    Aggregate, Distance, Loss, Method, NeighborWeights, Objective, Options, Scale, TieBreak,
+    Aggregate, Assume, Distance, Loss, Method, NeighborWeights, Objective, Options, Scale, TieBreak,
 };
 use serde_json::json;
 
@@ -21,6 +21,9 @@ pub struct MethodArgs {
     /// Calibrate shortlists and intervals to hold the truth with this probability
     #[arg(long, value_name = "LEVEL")]
     confidence: Option<f64>,
+    /// Calibrate on rows with gaps too, taking their labels to be missing at random
+    #[arg(long, value_parser = choice(Assume::ALL))]
+    assume: Option<Assume>,
     /// Varying features that may only lower a label's chance, such as its price
     #[arg(long, value_name = "COLS")]
     decreasing: Vec<Names>,
@@ -40,7 +43,7 @@ pub struct MethodArgs {
     #[arg(long, value_name = "WEIGHTS", value_parser = choice(NeighborWeights::ALL), default_value_t)]
     neighbor_weights: NeighborWeights,
     /// What makes a training row near
-    #[arg(long, value_parser = choice(Distance::ALL), default_value_t)]
+    #[arg(long, value_parser = choice(Distance::WITH_SPECIAL), default_value_t)]
     distance: Distance,
     /// The cost of a rank outside a label's interval, for lwd and ordinal
     #[arg(long, value_parser = choice(Loss::ALL), default_value_t)]
@@ -57,7 +60,7 @@ pub struct MethodArgs {
     /// The fewest rows that a tree gives a query
     #[arg(long, value_name = "N", default_value = "auto")]
     leaf_size: Tunable<usize>,
-    /// The L2 penalty of linear, additive, kernel, ordinal and pairwise; logit has none unless given
+    /// The L2 penalty of linear, additive, kernel, ordinal, pairwise and sparse; logit has none unless given
     #[arg(long, value_name = "X", default_value = "auto")]
     penalty: Tunable<f64>,
     /// The kernel's sharpness
@@ -81,6 +84,7 @@ impl MethodArgs {
             .loss(self.loss)
             .tie_break(self.tie_break)
             .aggregate(self.aggregate);
+        options.assume = self.assume;
         options.objective = self.objective;
         options.confidence = self.confidence;
         options.neighbors = self.neighbors.0;
@@ -96,8 +100,16 @@ impl MethodArgs {
 
 /// The flags of the settings in `given` that none of the methods of `users` reads.
 pub fn unused_flags<'a>(given: &Options, users: impl Iterator<Item = &'a Options>) -> Vec<String> {
-    const FOR_EVERY_METHOD: [&str; 7] =
-        ["method", "objective", "decreasing", "increasing", "scale", "confidence", "seed"];
+    const FOR_EVERY_METHOD: [&str; 8] = [
+        "method",
+        "objective",
+        "assume",
+        "decreasing",
+        "increasing",
+        "scale",
+        "confidence",
+        "seed",
+    ];
     let (given, defaults) = (json!(given), json!(Options::default()));
     let used: Vec<&str> =
         users.flat_map(settings).map(|(name, _)| name).chain(FOR_EVERY_METHOD).collect();

@@ -11,7 +11,8 @@ use super::{Names, choice};
 use crate::{files, terminal};
 
 /// Not `--labels`, which a user may well mean as `--only`.
-const TRAINING_FLAGS: [&str; 15] = [
+const TRAINING_FLAGS: [&str; 16] = [
+    "text",
     "choice",
     "choice-codes",
     "ranks",
@@ -173,6 +174,9 @@ struct ColumnArgs {
     /// Columns that are categories, whatever they look like
     #[arg(long, value_name = "COLS")]
     categorical: Vec<Names>,
+    /// Columns of free text, such as prompts, whose words are features
+    #[arg(long, value_name = "COLS")]
+    text: Vec<Names>,
 }
 
 #[derive(Args)]
@@ -234,6 +238,7 @@ impl TableArgs {
         options.fold_column.clone_from(&columns.fold_column);
         options.weight_column.clone_from(&columns.weight_column);
         options.ignore = Names::flatten(&columns.ignore);
+        options.text = Names::flatten(&columns.text);
         options.categorical = Names::flatten(&columns.categorical);
         options
     }

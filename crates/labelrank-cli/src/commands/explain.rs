@@ -102,6 +102,16 @@ impl View<'_> {
         );
         page.table(self.expectations(explanation));
 
+        if let Some((pick, first)) = explanation.order.first().zip(explanation.words.first()) {
+            let measure =
+                if first.effect.is_some() { format!("effect on {pick}") } else { "weight".into() };
+            let mut words = Table::new(["column", "words", &measure]).numbers([2]);
+            for word in &explanation.words {
+                words.row([&word.column, &word.word, &amount(word.effect.unwrap_or(word.weight))]);
+            }
+            page.titled("Words that mattered most", words);
+        }
+
         let mut calls = Table::new(["above", "below", "probability"]).numbers([2]);
         for call in explanation.closest_calls.iter().take(MAX_CALLS_SHOWN) {
             calls.row([&call.winner, &call.loser, &percent(call.probability)]);

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use labelrank::internal::{Flags, Notice, Wording, model_notices};
 use labelrank::{Method, Model, Runtime};
 use labelrank_io::Conventions;
 
@@ -53,7 +54,13 @@ impl Fit {
         model.write(&mut output)?;
         output.commit()?;
 
-        terminal::notices(unused_settings(&model).into_iter().chain(model.notices()));
+        // The reader has named a wild cell already, and more exactly.
+        let is_told =
+            |notice: &Notice| matches!(notice, Notice::WildCells(_)) && loaded.has_wild_cells();
+        let notices = model_notices(&model).into_iter().filter(|notice| !is_told(notice));
+        terminal::notices(
+            unused_settings(&model).into_iter().chain(notices.map(|it| it.words(&Flags))),
+        );
         if io::stderr().is_terminal() {
             let (what, rows) = (super::learned(&model), counted(model.n_rows(), "row"));
             let path = self.output.display();

@@ -114,7 +114,7 @@ fn results_so_far_are_matched_by_id_and_change_the_next_try() {
     says(&long.stdout, &["x,c>b>a\ny,c>a>b\nz,c>"]);
     let cases = desk.json("predict m.lrk new.csv --observed long.csv --json");
     let seconds_of_b = |case: usize| cases[case]["scores"]["b"].as_f64().unwrap();
-    assert!(seconds_of_b(0) < 200.0 && seconds_of_b(2) > 400.0, "{cases}");
+    assert!(seconds_of_b(0) < 250.0 && seconds_of_b(2) > 400.0, "{cases}");
     says(&long.stderr, &["long.csv", "\"other\" on line 5"]);
     assert_eq!(desk.ok("predict m.lrk new.csv --observed wide.csv").stdout, long.stdout);
     let case = &desk.json("predict m.lrk new.csv --observed long.csv --json --only a,c")[0];

@@ -129,6 +129,7 @@ impl Plan {
     fn infer_features(&mut self, input: &Input, options: &ReadOptions) -> Result<()> {
         let ignored = match_everywhere(input, &options.ignore, purpose("ignore"))?;
         let categorical = match_everywhere(input, &options.categorical, purpose("categorical"))?;
+        let texts = match_everywhere(input, &options.text, purpose("text"))?;
         for (at, part) in input.parts.iter().enumerate().filter(|(_, part)| part.has_features) {
             let table = &part.table;
             for (index, name) in table.header.names().iter().enumerate() {
@@ -140,8 +141,11 @@ impl Plan {
                     summary.leave_out(&Reason::Ignored);
                     continue;
                 }
-                let is_categorical = categorical.contains(&(at, index));
-                if let Some(reason) = objection(input, (at, index))?.filter(|_| !is_categorical) {
+                let (is_categorical, is_text) =
+                    (categorical.contains(&(at, index)), texts.contains(&(at, index)));
+                if let Some(reason) =
+                    objection(input, (at, index))?.filter(|_| !is_categorical && !is_text)
+                {
                     summary.leave_out(&reason);
                     self.surprises
                         .extend(table.sample(index).next().map(|_| (name.clone(), reason)));
@@ -152,6 +156,7 @@ impl Plan {
                 summary.assign(Role::Feature);
                 let fixed = |kind| ColumnReader::fixed(table.field(index), at, Role::Feature, kind);
                 self.readers.push(match table.declared(index) {
+                    _ if is_text => fixed(ColumnKind::Text),
                     _ if is_categorical => fixed(ColumnKind::Category),
                     &Declared::Kind(kind) => fixed(kind),
                     Declared::Levels(_) => fixed(ColumnKind::Category),

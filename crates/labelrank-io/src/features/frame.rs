@@ -94,6 +94,10 @@ impl Frame {
         Ok(())
     }
 
+    pub fn last_row(&self) -> &[f64] {
+        &self.values[self.values.len() - self.readers.len()..]
+    }
+
     pub fn column(&self, index: usize) -> impl Iterator<Item = f64> + Clone {
         self.values.iter().skip(index).step_by(self.readers.len()).copied()
     }

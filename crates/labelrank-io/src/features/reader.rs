@@ -275,6 +275,10 @@ impl ColumnReader {
         ])
     }
 
+    pub fn kind(&self) -> Option<ColumnKind> {
+        self.kind
+    }
+
     pub fn n_levels(&self) -> usize {
         self.levels.names().len()
     }
@@ -287,6 +291,7 @@ impl ColumnReader {
     pub(super) fn take_column(&mut self) -> Column {
         match self.kind.unwrap_or(ColumnKind::Number) {
             ColumnKind::Category => Column::category(&self.name, self.levels.take()),
+            ColumnKind::Text => Column::text(&self.name, self.levels.take()),
             kind => Column::new(&self.name, kind),
         }
     }

@@ -24,6 +24,7 @@ pub enum Notice {
     Doubtful { column: String, doubt: Doubt },
     MoreDoubtful { n_columns: usize },
     UnseenCategories { column: String, rows: Tally, levels: Vec<String> },
+    BlankVarying { column: String, cells: Tally },
 
     // Labels.
     LabelLikeNoAnswer { label: String },
@@ -33,6 +34,7 @@ pub enum Notice {
 
     // Rankings.
     AbsentLabels(Tally),
+    NothingChosen(Tally),
     LoneLabels(Tally),
     SkippedChoices(Tally),
     SkippedRanks(Tally),

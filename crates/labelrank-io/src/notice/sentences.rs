@@ -86,6 +86,17 @@ impl Notice {
                 "and is compared with no other; if the comma is part of a name, put that name in \
                  double quotes"
             ],
+            Self::BlankVarying { column, cells } => phrase![
+                format!(
+                    "the varying feature {} is missing for an available label ",
+                    quoted(column)
+                ),
+                format!("in {}; it counts as the mean there", cells.located("cell"))
+            ],
+            Self::NothingChosen(tally) => phrase![
+                format!("no label is chosen for {}, ", tally.located("id")),
+                "so nothing is learned from them"
+            ],
             Self::SkippedChoices(tally) => phrase![
                 format!("a choice follows an empty one in {}; ", rows(tally)),
                 "it moves up to fill the place"
@@ -176,7 +187,9 @@ impl Reason {
             Self::NearlyUnique => phrase![
                 "is text that differs in nearly every row (",
                 option("categorical"),
-                " keeps it)"
+                " keeps it, and ",
+                option("text"),
+                " learns from its words)"
             ],
             Self::Lookalike(lookalike) => lookalike.text().into(),
         }

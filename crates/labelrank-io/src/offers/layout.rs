@@ -71,6 +71,15 @@ impl Layout {
         let is_taken = |at| taken.contains(&at);
         let available =
             some_paired_columns(table, names, &columns.available, "available", is_taken)?;
+        let mut unmatched = names.labels.names().iter().zip(&available).filter(|it| it.1.is_none());
+        if let Some((name, _)) = unmatched.find(|it| columns.restricted.contains(it.0)) {
+            refuse!([
+                option("available"),
+                " matches no column for ",
+                quoted(name),
+                ", as it did in training"
+            ]);
+        }
         let mut slots = Vec::from_iter(
             available.into_iter().map(|available| Slot { available, varying: Vec::new() }),
         );

@@ -16,7 +16,7 @@ use crate::notice::Notice;
 use crate::per_label::LabelNames;
 use crate::table::{Field, Row, Table};
 use crate::target::with_other_roles;
-use crate::wording::{option, quoted};
+use crate::wording::{Tally, option, quoted};
 use crate::{Conventions, Error, ReadOptions, Result, Role};
 
 /// What is known before the table is read.
@@ -38,6 +38,8 @@ pub struct OfferReader {
     /// In a long table: each pair's line, and each label as it is spelled with its first line.
     lines: Vec<u64>,
     spellings: IndexMap<String, u64>,
+    /// For each feature, its missing cells.
+    blanks: Vec<Tally>,
     /// Whether a case may have several rows for a label, of which the first counts.
     allows_repeats: bool,
 }
@@ -65,6 +67,7 @@ impl OfferReader {
         let frame = Frame::new(layout.readers(table, expected.columns, &options.categorical)?);
         let (pairs, lines, spellings) = Default::default();
         Ok(Self {
+            blanks: vec![Tally::default(); layout.names.len()],
             layout,
             frame,
             pairs,
@@ -122,8 +125,17 @@ impl OfferReader {
             swap(&mut self.frame.readers);
             self.frame.fill(self.pairs.len() - 1, 0, row, Repeats::Refuse)?;
             swap(&mut self.frame.readers);
+            let cells = self.frame.last_row().iter().zip(&mut self.blanks);
+            cells.filter(|(cell, _)| cell.is_nan()).for_each(|(_, blanks)| blanks.add(row.line));
         }
         Ok(())
+    }
+
+    /// In a wide table, the labels that have a column for their availability.
+    pub fn restricted(&self, labels: &Labels) -> Vec<String> {
+        let slots =
+            self.layout.slots.iter().zip(labels.names()).filter(|_| self.layout.label.is_none());
+        slots.filter(|(slot, _)| slot.available.is_some()).map(|(_, name)| name.clone()).collect()
     }
 
     /// Refuses a column whose kind was guessed wrongly.
@@ -168,7 +180,10 @@ impl OfferReader {
     }
 
     pub fn notices(&self) -> impl Iterator<Item = Notice> {
-        self.frame.readers.iter().flat_map(ColumnReader::notices)
+        let blanks = self.layout.names.iter().zip(&self.blanks).filter_map(|(name, cells)| {
+            Some(Notice::BlankVarying { column: name.clone(), cells: cells.any()? })
+        });
+        self.frame.readers.iter().flat_map(ColumnReader::notices).chain(blanks)
     }
 }
 

@@ -90,7 +90,18 @@ impl LabelTable {
         let rows = names.complete(self.rows(names)?.0).map_err(|absent| {
             Error::new(format!("there is no row to describe {absent}")).in_file(&self.file)
         })?;
-        Ok(self.features.select(&rows))
+        self.select(&rows)
+    }
+
+    fn select(&self, rows: &[usize]) -> Result<Features<'static>> {
+        let is_blank = |row: &&usize| self.features.row(**row).iter().all(|cell| cell.is_nan());
+        match rows.iter().find(is_blank).filter(|_| !self.features.columns().is_empty()) {
+            Some(&row) => {
+                let cause = format!("the label {} has no description", quoted(&self.names[row]));
+                Err(Error::new(cause).at_line(self.lines[row]).in_file(&self.file))
+            }
+            None => Ok(self.features.select(rows)),
+        }
     }
 }
 
@@ -115,8 +126,5 @@ pub fn with_label_features(
     let table = LabelTable::read(path.as_ref(), &mut options, Schema::Given(columns), |_| true)?;
     let (_, new) = table.rows(&LabelNames::new(model.labels(), &conventions.label_patterns))?;
     let names = Vec::from_iter(new.iter().map(|&row| table.names[row].clone()));
-    Ok((
-        model.with_labels(&names, &table.features.select(&new))?,
-        notice::sentences(&table.notices),
-    ))
+    Ok((model.with_labels(&names, &table.select(&new)?)?, notice::sentences(&table.notices)))
 }

@@ -13,6 +13,7 @@ use crate::offers::truth;
 use crate::per_label::LabelColumn;
 use crate::ranking::Vocabulary;
 use crate::table::{Field, Row};
+use crate::wording::Tally;
 use crate::{Error, ReadOptions, Result, Role, limits};
 
 /// Stands for the score of a failed run until the worst score is known.
@@ -158,6 +159,7 @@ impl Target for Long {
 
         let mut cells = cells_of(&mut self.measurements).peekable();
         let (mut values, mut n_repeated) = (vec![0.0; n_labels], 0);
+        let mut undecided = Tally::default();
         for (case, &line) in lines.iter().enumerate() {
             values.fill(f64::NAN);
             while let Some(cell) = cells.next_if(|cell| cell[0].case as usize == case) {
@@ -166,7 +168,10 @@ impl Target for Long {
                 values[known.renumbered[usize::from(cell[0].label)]] = mean(scores);
                 n_repeated += usize::from(cell.len() > 1);
             }
-            if self.is_choice && values.iter().filter(|value| !value.is_nan()).count() > 1 {
+            let n_chosen = self.is_choice.then(|| values.iter().filter(|it| !it.is_nan()).count());
+            if n_chosen == Some(0) {
+                undecided.add(line);
+            } else if n_chosen > Some(1) {
                 let error = Error::new("the id that starts here has more than one chosen label");
                 return Err(error.at_line(line).in_column(&self.value.name));
             }
@@ -185,6 +190,7 @@ impl Target for Long {
             }
         }
         outcome.notices.extend(known.notices);
+        outcome.notices.extend(undecided.any().map(Notice::NothingChosen));
         if n_repeated > 0 {
             outcome.notices.push(Notice::Averaged { n_pairs: n_repeated });
         }

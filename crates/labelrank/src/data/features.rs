@@ -6,9 +6,9 @@ use std::sync::Arc;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use super::Offers;
 use super::labels::first_repeat;
 use super::matrix::gather;
+use super::{Offers, SparseRows};
 use crate::random::Random;
 use crate::stored::v1;
 use crate::{Error, Result, limits};
@@ -27,6 +27,8 @@ pub enum ColumnKind {
     Date,
     /// An index into the column's [levels](Column::levels).
     Category,
+    /// Free text, as an index into the column's levels, which are the distinct texts.
+    Text,
 }
 
 /// The name and kind of a feature.
@@ -34,19 +36,29 @@ pub enum ColumnKind {
 pub struct Column {
     name: String,
     kind: ColumnKind,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    levels: Vec<String>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    levels: Arc<[String]>,
 }
 
 impl Column {
     /// A column of the given kind. For one with levels, see [`Column::category`].
     pub fn new(name: impl Into<String>, kind: ColumnKind) -> Self {
-        Self { name: name.into(), kind, levels: Vec::new() }
+        Self { name: name.into(), kind, levels: Arc::default() }
     }
 
     /// A column whose cells are indices into `levels`. Models match levels by name.
     pub fn category(name: impl Into<String>, levels: Vec<String>) -> Self {
-        Self { name: name.into(), kind: ColumnKind::Category, levels }
+        Self { name: name.into(), kind: ColumnKind::Category, levels: levels.into() }
+    }
+
+    /// A column whose cells are indices into distinct `texts`. Models learn from their words.
+    pub fn text(name: impl Into<String>, texts: Vec<String>) -> Self {
+        Self { kind: ColumnKind::Text, ..Self::category(name, texts) }
+    }
+
+    /// Whether its cells are indices.
+    pub(crate) fn is_coded(&self) -> bool {
+        matches!(self.kind, ColumnKind::Category | ColumnKind::Text)
     }
 
     /// The column's name.
@@ -65,11 +77,11 @@ impl Column {
     }
 
     pub(crate) fn to_record(&self) -> v1::Column {
-        v1::Column { name: self.name.clone(), kind: self.kind, levels: self.levels.clone() }
+        v1::Column { name: self.name.clone(), kind: self.kind, levels: self.levels.to_vec() }
     }
 
     pub(crate) fn from_record(v1::Column { name, kind, levels }: v1::Column) -> Self {
-        Self { name, kind, levels }
+        Self { name, kind, levels: levels.into() }
     }
 
     fn check(&self, row: usize, value: f64) -> Result<()> {
@@ -78,7 +90,7 @@ impl Column {
             "the number is infinite".to_owned()
         } else if value.abs() > limits::MAX_MAGNITUDE {
             format!("{value:e} is past the limit of {:e}", limits::MAX_MAGNITUDE)
-        } else if self.kind == ColumnKind::Category && !value.is_nan() && !is_level {
+        } else if self.is_coded() && !value.is_nan() && !is_level {
             format!("{value} is not the index of one of the {} levels", self.levels.len())
         } else {
             return Ok(());
@@ -94,6 +106,7 @@ pub struct Features<'a> {
     n_rows: usize,
     values: Cow<'a, [f64]>,
     offers: Option<Arc<Offers>>,
+    sparse: Option<Arc<SparseRows>>,
 }
 
 impl<'a> Features<'a> {
@@ -126,12 +139,12 @@ impl<'a> Features<'a> {
         }
         // Without an early exit, the common all-numeric check vectorises.
         let too_large = values.iter().fold(false, |any, x| any | (x.abs() > limits::MAX_MAGNITUDE));
-        if too_large || columns.iter().any(|column| column.kind == ColumnKind::Category) {
+        if too_large || columns.iter().any(Column::is_coded) {
             for (row, cells) in values.chunks_exact(width).enumerate() {
                 columns.iter().zip(cells).try_for_each(|(column, &x)| column.check(row, x))?;
             }
         }
-        Ok(Self { columns, n_rows, values, offers: None })
+        Ok(Self { columns, n_rows, values, offers: None, sparse: None })
     }
 
     /// Takes or borrows rows of `n_features` numbers, and names the columns `x0`, `x1` and so on.
@@ -152,6 +165,22 @@ impl<'a> Features<'a> {
             )));
         }
         Ok(Self { offers: Some(Arc::new(offers)), ..self })
+    }
+
+    /// Adds sparse features beside the columns.
+    pub fn with_sparse(self, sparse: SparseRows) -> Result<Self> {
+        if sparse.n_rows() != self.n_rows {
+            let (found, expected) = (sparse.n_rows(), self.n_rows);
+            return Err(Error::Data(format!(
+                "there are {expected} rows of features but {found} sparse ones"
+            )));
+        }
+        Ok(Self { sparse: Some(Arc::new(sparse)), ..self })
+    }
+
+    /// The sparse features, if there are any.
+    pub fn sparse(&self) -> Option<&SparseRows> {
+        self.sparse.as_deref()
     }
 
     /// The offers, if there are any.
@@ -189,7 +218,8 @@ impl<'a> Features<'a> {
     pub fn select(&self, rows: &[usize]) -> Features<'static> {
         let values = gather(&self.values, self.columns.len(), rows).into();
         let offers = self.offers().map(|offers| Arc::new(offers.select(rows)));
-        Features { columns: self.columns.clone(), n_rows: rows.len(), values, offers }
+        let sparse = self.sparse().map(|sparse| Arc::new(sparse.select(rows)));
+        Features { columns: self.columns.clone(), n_rows: rows.len(), values, offers, sparse }
     }
 
     /// A copy in which one column has the cells of random rows of `pool`.

@@ -13,6 +13,7 @@ mod points;
 mod ranking;
 mod scores;
 mod spans;
+mod sparse;
 
 #[cfg(test)]
 mod tests;
@@ -30,3 +31,4 @@ pub(crate) use points::{OfferPoints, Offered, Points};
 pub use ranking::{Order, Rankings, Ranks};
 pub(crate) use scores::par10;
 pub use scores::{Direction, Scores};
+pub use sparse::SparseRows;

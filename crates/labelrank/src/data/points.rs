@@ -3,9 +3,9 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::Matrix;
 use super::matrix::gather;
 use super::offers::Pairs;
+use super::{Matrix, SparseRows};
 use crate::{Result, memory};
 
 /// A point for each case, which is all that most learners read, and any offers.
@@ -13,6 +13,8 @@ use crate::{Result, memory};
 pub(crate) struct Points {
     pub cases: Arc<Matrix>,
     pub offers: Option<OfferPoints>,
+    /// Words, levels and sparse features in full. The dense point has only a summary of them.
+    pub sparse: Option<SparseRows>,
 }
 
 /// `width` numbers for each available pair, which may be none.
@@ -69,7 +71,7 @@ impl From<Matrix> for Points {
 
 impl Points {
     pub fn new(cases: Matrix, offers: Option<OfferPoints>) -> Self {
-        Self { cases: Arc::new(cases), offers }
+        Self { cases: Arc::new(cases), offers, sparse: None }
     }
 
     pub fn into_cases(self) -> Matrix {
@@ -92,14 +94,25 @@ impl Points {
     }
 
     pub fn select(&self, rows: &[usize]) -> Self {
-        Self::new(self.cases.select(rows), self.select_offers(rows))
+        self.with_cases(self.cases.select(rows), rows)
     }
 
     pub fn try_select(&self, rows: &[usize]) -> Result<Self> {
         if let Some(offers) = &self.offers {
             memory::require_for::<f64>(offers.pairs.count_in(rows) * (offers.width + 3))?;
         }
-        Ok(Self::new(self.cases.try_select(rows)?, self.select_offers(rows)))
+        memory::require(self.sparse.as_ref().map_or(0, |sparse| sparse.n_bytes(rows)))?;
+        Ok(self.with_cases(self.cases.try_select(rows)?, rows))
+    }
+
+    fn with_cases(&self, cases: Matrix, rows: &[usize]) -> Self {
+        let sparse = self.sparse.as_ref().map(|sparse| sparse.select(rows));
+        Self { sparse, ..Self::new(cases, self.select_offers(rows)) }
+    }
+
+    #[inline]
+    pub fn sparse_row(&self, row: usize) -> &[(u32, f32)] {
+        self.sparse.as_ref().map_or(&[], |sparse| sparse.row(row))
     }
 
     fn select_offers(&self, rows: &[usize]) -> Option<OfferPoints> {

@@ -28,6 +28,12 @@ pub(crate) struct Coordinate {
 impl Descriptions {
     /// Runs in the caller's thread pool.
     pub fn learn(features: &Features<'static>) -> Result<Self> {
+        if let Some(column) = features.columns().iter().find(|it| it.kind() == ColumnKind::Text) {
+            let name = column.name();
+            return Err(Error::Data(format!(
+                "the label feature {name:?} is text, which only cases can have"
+            )));
+        }
         let all = Vec::from_iter(0..features.n_rows());
         Self::new(features.clone(), Encoding::learn(features, &all, Scale::Standard))
     }
@@ -49,7 +55,8 @@ impl Encoding {
     /// One for each number of a point, but none for the 0 that stands in for no feature.
     pub fn coordinates(&self) -> Vec<Coordinate> {
         let mut all = Vec::new();
-        for (column, (own, rule)) in self.columns.iter().zip(&self.rules).enumerate() {
+        for column in self.in_layout() {
+            let (own, rule) = (&self.columns[column], &self.rules[column]);
             let plain = |name: String, is_redundant: bool| Coordinate {
                 name,
                 column,
@@ -64,12 +71,33 @@ impl Encoding {
                         flag_missing.then(|| plain(format!("{} is missing", own.name()), false)),
                     );
                 }
+                Rule::Curve { flag_missing, .. } => {
+                    all.push(plain(own.name().into(), false));
+                    all.extend(
+                        flag_missing.then(|| plain(format!("{} is missing", own.name()), false)),
+                    );
+                }
+                Rule::Levels { ref dense } => all.extend(
+                    dense
+                        .iter()
+                        .map(|&at| plain(format!("{}={}", own.name(), own.levels()[at]), false)),
+                ),
+                Rule::Words => {}
                 Rule::Indicators => all.extend(
                     (own.levels().iter().enumerate())
                         .map(|(at, level)| plain(format!("{}={level}", own.name()), at == 0)),
                 ),
             }
         }
+        let (column, center, factor) = (self.columns.len(), 0.0, 1.0);
+        let summary = |at| Coordinate {
+            name: format!("(topic {})", at + 1),
+            column,
+            center,
+            factor,
+            is_redundant: false,
+        };
+        all.extend((0..self.sparse.as_ref().map_or(0, |sparse| sparse.dense_width())).map(summary));
         all
     }
 

@@ -1,10 +1,10 @@
 //! An encoding to and from its stored record.
 
-use super::{Descriptions, Encoding, Rule};
-use crate::Result;
+use super::{Curve, Descriptions, Encoding, Rule};
 use crate::data::{Column, ColumnKind, Features};
 use crate::limits::{MAX_FEATURES, MAX_MAGNITUDE};
-use crate::stored::{damaged, intact, v1, v2};
+use crate::stored::{Reader, damaged, intact, v1, v2};
+use crate::{Distance, Options, Result};
 
 impl Encoding {
     pub fn to_record(&self) -> v1::Encoding {
@@ -13,6 +13,11 @@ impl Encoding {
                 v1::Rule::Number { center, factor, fill, flag_missing }
             }
             Rule::Indicators => v1::Rule::Indicators,
+            Rule::Curve { ref curve, flag_missing } => {
+                v1::Rule::Curve { knots: curve.0.clone(), flag_missing }
+            }
+            Rule::Levels { ref dense } => v1::Rule::Levels { dense: dense.clone() },
+            Rule::Words => v1::Rule::Words,
         });
         let columns = self.columns.iter().map(Column::to_record);
         v1::Encoding { columns: columns.collect(), rules: rules.collect() }
@@ -24,6 +29,11 @@ impl Encoding {
                 Rule::Number { center, factor, fill, flag_missing }
             }
             v1::Rule::Indicators => Rule::Indicators,
+            v1::Rule::Curve { knots, flag_missing } => {
+                Rule::Curve { curve: Curve(knots), flag_missing }
+            }
+            v1::Rule::Levels { dense } => Rule::Levels { dense },
+            v1::Rule::Words => Rule::Words,
         });
         let columns = record.columns.into_iter().map(Column::from_record);
         let encoding =
@@ -32,11 +42,22 @@ impl Encoding {
         Ok(encoding)
     }
 
-    pub fn varying_record(&self) -> Option<v1::Encoding> {
-        self.varying.as_ref().map(|varying| varying.to_record())
+    /// The parts of the header that only format 2 has.
+    pub fn additions(&self) -> v2::Additions {
+        v2::Additions {
+            varying: self.varying.as_ref().map(|varying| varying.to_record()),
+            label_features: self.descriptions_record(),
+            layout: self.layout.clone(),
+            sparse: self.sparse.is_some(),
+            ..v2::Additions::default()
+        }
     }
 
-    pub fn descriptions_record(&self) -> Option<v2::Descriptions> {
+    pub fn has_curves(&self) -> bool {
+        self.rules.iter().any(|rule| matches!(rule, Rule::Curve { .. }))
+    }
+
+    fn descriptions_record(&self) -> Option<v2::Descriptions> {
         let Descriptions { features, encoding, .. } = self.descriptions.as_deref()?;
         Some(v2::Descriptions {
             columns: features.columns().iter().map(Column::to_record).collect(),
@@ -45,12 +66,25 @@ impl Encoding {
         })
     }
 
-    /// Adds the records about labels.
-    pub fn with_records(
+    /// Takes its own parts out of `additions`, and reads any sparse encoding from the body.
+    pub fn with_additions(
         mut self,
-        varying: Option<v1::Encoding>,
-        descriptions: Option<v2::Descriptions>,
+        additions: &mut v2::Additions,
+        options: &Options,
+        body: &mut Reader,
     ) -> Result<Self> {
+        let (varying, descriptions) = (additions.varying.take(), additions.label_features.take());
+        self.layout = std::mem::take(&mut additions.layout);
+        self.is_distances = options.distance_in_use() == Some(Distance::Precomputed);
+        let mut sorted = self.layout.clone();
+        sorted.sort_unstable();
+        intact(
+            sorted.is_empty() || sorted.into_iter().eq(0..self.columns.len()),
+            "feature encoding",
+        )?;
+        if additions.sparse {
+            self.read_sparse(body)?;
+        }
         self.varying = varying.map(Self::from_record).transpose()?.map(Box::new);
         intact(self.varying.as_ref().is_none_or(|it| !it.columns.is_empty()), "feature encoding")?;
         if let Some(v2::Descriptions { columns, values, encoding }) = descriptions {
@@ -69,9 +103,14 @@ impl Encoding {
             && self.columns.len() <= MAX_FEATURES
             && self.columns.iter().zip(&self.rules).all(|(column, rule)| match *rule {
                 Rule::Indicators => column.kind() == ColumnKind::Category,
+                Rule::Levels { ref dense } => {
+                    column.kind() == ColumnKind::Category
+                        && dense.iter().all(|&at| at < column.levels().len())
+                }
+                Rule::Words => column.kind() == ColumnKind::Text,
+                Rule::Curve { ref curve, .. } => !column.is_coded() && curve.is_intact(),
                 Rule::Number { center, fill, .. } => {
-                    column.kind() != ColumnKind::Category
-                        && center.abs().max(fill.abs()) <= 2.0 * MAX_MAGNITUDE
+                    !column.is_coded() && center.abs().max(fill.abs()) <= 2.0 * MAX_MAGNITUDE
                 }
             })
     }

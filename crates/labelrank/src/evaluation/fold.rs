@@ -121,6 +121,7 @@ impl Fold<'_> {
         let mut random = stream(self.plan.seed, Purpose::Guess, self.test[0]);
         let rows = outcome.rankings.ranks.chunks_exact_mut(n_labels);
         rows.for_each(|ranks| ranks.shuffle(&mut random));
+        self.put_unavailable_last(&mut outcome.rankings);
         outcome.first = memory::collect_owners(self.test.iter().map(|_| vec![1.0; n_labels]), 1)?;
         Ok(outcome)
     }
@@ -135,7 +136,20 @@ impl Fold<'_> {
     fn in_order(&self, order: Order) -> Result<Outcome> {
         let ranks = order.to_ranks().0;
         memory::require_for::<u16>(self.test.len() * ranks.len())?;
-        Ok(Outcome::new(Rankings { n_labels: ranks.len(), ranks: ranks.repeat(self.test.len()) }))
+        let mut rankings = Rankings { n_labels: ranks.len(), ranks: ranks.repeat(self.test.len()) };
+        self.put_unavailable_last(&mut rankings);
+        Ok(Outcome::new(rankings))
+    }
+
+    fn put_unavailable_last(&self, Rankings { n_labels, ranks }: &mut Rankings) {
+        let Some(offers) = self.test_set.data.features().offers() else { return };
+        let mut available = vec![true; *n_labels];
+        for (ranks, &row) in ranks.chunks_exact_mut(*n_labels).zip(self.test) {
+            offers.mark(row, &mut available);
+            let mut order = Order::from_ranks(ranks);
+            order.0.sort_by_key(|&label| !available[label]);
+            ranks.copy_from_slice(&order.to_ranks().0);
+        }
     }
 
     fn run_fixed(&self, runtime: &Runtime) -> Result<Outcome> {

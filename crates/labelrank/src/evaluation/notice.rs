@@ -13,6 +13,13 @@ pub enum Notice {
         /// The labels to pick from.
         n_labels: usize,
     },
+    /// So many rows repeat an earlier one.
+    Copies {
+        /// The repeats.
+        n_rows: usize,
+        /// False if the folds were given.
+        are_kept_together: bool,
+    },
     /// A notice from training one of the methods.
     FromFit {
         /// What the fitted model said.
@@ -36,6 +43,18 @@ impl Wording for Notice {
         match self {
             Self::TooManyPicks { top, n_labels } => {
                 format!("top {top} is more than the {n_labels} labels, so it picks them all")
+            }
+            Self::Copies { n_rows, are_kept_together } => {
+                let rows = if *n_rows == 1 {
+                    "1 row is a copy".into()
+                } else {
+                    format!("{n_rows} rows are copies")
+                };
+                let effect = match are_kept_together {
+                    true => "each stays in the fold of its original",
+                    false => "where the given folds part them, the results are too good",
+                };
+                format!("{rows} of earlier ones; {effect}")
             }
             Self::FromFit { notice, drop, is_from_fold } => {
                 let deletion =

@@ -12,6 +12,7 @@ use super::totals::{TestSet, Totals};
 use super::unseen::UnseenLabels;
 use super::{Evaluation, Folds, HoldOut, conclusion, deletion, measures};
 use crate::data::{Dataset, Rankings};
+use crate::fingerprint::Fingerprints;
 use crate::random::{Purpose, stream};
 use crate::{Error, Method, Objective, Options, Result, Runtime, folds, memory};
 
@@ -36,7 +37,7 @@ pub fn score(
         )));
     }
     check_measurable(truth, Objective::Score)?;
-    let test_set = TestSet::new(truth, top, false)?;
+    let test_set = TestSet::new(truth, truth.groups(), top, false)?;
     let mut totals = Totals::new(&test_set)?;
     runtime.install(|| {
         let ranks = memory::copy(predictions.as_slice())?;
@@ -85,8 +86,13 @@ pub(super) fn evaluate(
         [data, tested].into_iter().try_for_each(|data| decision.check_data(data, has_outcomes))?;
     }
     let contestants = contestants(plan, has_scores);
+    let all_rows = memory::collect(0..data.n_rows())?;
+    let copies = (!trains_on_all).then(|| Fingerprints::new(data, &all_rows)).transpose()?;
+    let (joined, n_copies) = copies.and_then(|prints| prints.copies()).unzip();
+    let groups = joined.as_deref().or(tested.groups());
     let mut test_set = TestSet::new(
         tested,
+        groups,
         &plan.top,
         plan.methods.iter().any(|options| options.confidence.is_some()),
     )?;
@@ -94,7 +100,7 @@ pub(super) fn evaluate(
     let split = |repeat| match (&unseen, test) {
         (Some(unseen), _) => Ok(unseen.tests()),
         (_, Some(_)) => Ok(vec![memory::collect(0..tested.n_rows())?]),
-        _ => test_folds(plan, data, repeat),
+        _ => test_folds(plan, data, groups, repeat),
     };
     let n_folds = split(0)?.len();
     let (done, n_steps) = (AtomicUsize::new(0), plan.drop.len() * plan.repeats * n_folds);
@@ -109,6 +115,8 @@ pub(super) fn evaluate(
 
     let mut results = Vec::new();
     let mut notices = Vec::from_iter(Notice::of_picks(&plan.top, n_labels));
+    let are_kept_together = !matches!(plan.folds, Folds::Given(_));
+    notices.extend(n_copies.map(|n_rows| Notice::Copies { n_rows, are_kept_together }));
     for &drop in &plan.drop {
         let open = |_| FoldResults::new(&test_set, plan.repeats);
         let mut gathered: Vec<FoldResults> = contestants.iter().map(open).collect::<Result<_>>()?;
@@ -188,6 +196,7 @@ pub(super) fn evaluate(
 fn contestants(plan: &Evaluation, has_scores: bool) -> Vec<Contestant> {
     let mut constant = Options::new(Method::Constant).seed(plan.seed);
     constant.confidence = plan.methods.iter().find_map(|options| options.confidence);
+    constant.assume = plan.methods.iter().find_map(|options| options.assume);
     let is_baseline = |method| matches!(method, Method::Constant | Method::ConstantScore);
     let methods = plan.methods.iter().filter(|options| !is_baseline(options.method)).cloned();
     methods
@@ -197,14 +206,19 @@ fn contestants(plan: &Evaluation, has_scores: bool) -> Vec<Contestant> {
         .collect()
 }
 
-fn test_folds(plan: &Evaluation, data: &Dataset, repeat: usize) -> Result<Vec<Vec<usize>>> {
+fn test_folds(
+    plan: &Evaluation,
+    data: &Dataset,
+    groups: Option<&[u32]>,
+    repeat: usize,
+) -> Result<Vec<Vec<usize>>> {
     let (n_rows, random) =
         (data.n_rows(), &mut stream(plan.seed, Purpose::EvaluationFolds, repeat));
     // At worst a list of its own for each row.
     memory::require_for::<[usize; 12]>(n_rows)?;
     let tests = match &plan.folds {
-        Folds::Random(count) => folds::split(n_rows, data.groups(), *count, random),
-        Folds::LeaveOneOut => folds::split(n_rows, data.groups(), n_rows, random),
+        Folds::Random(count) => folds::split(n_rows, groups, *count, random),
+        Folds::LeaveOneOut => folds::split(n_rows, groups, n_rows, random),
         Folds::Given(fold_of) if fold_of.len() != n_rows => {
             return Err(Error::option(
                 "folds",

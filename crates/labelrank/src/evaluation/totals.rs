@@ -31,13 +31,18 @@ pub(super) struct TestSet<'a> {
 }
 
 impl<'a> TestSet<'a> {
-    pub fn new(data: &'a Dataset<'a>, top: &[usize], has_confidence: bool) -> Result<Self> {
+    pub fn new(
+        data: &'a Dataset<'a>,
+        groups: Option<&[u32]>,
+        top: &[usize],
+        has_confidence: bool,
+    ) -> Result<Self> {
         let reported = Measure::reported(top, data.scores().is_some(), has_confidence);
         let for_curves =
             Measure::curves(data.labels().count()).filter(|measure| !reported.contains(measure));
         let measures = reported.iter().copied().chain(for_curves).collect();
         memory::require_for::<[usize; 4]>(data.n_rows())?;
-        let (unit_of, n_units) = folds::units(data.n_rows(), data.groups());
+        let (unit_of, n_units) = folds::units(data.n_rows(), groups);
         let largest_weight =
             (0..data.n_rows()).map(|row| data.weight(row)).fold(f64::MIN_POSITIVE, f64::max);
         let n_units = n_units.min(MAX_UNITS);

@@ -9,8 +9,8 @@ mod product;
 mod tests;
 
 pub(crate) use self::cholesky::Cholesky;
-pub(super) use self::eigen::eigenvectors;
-pub(super) use self::product::{add_product, view};
+pub(crate) use self::eigen::eigenvectors;
+pub(crate) use self::product::{add_product, view};
 
 /// A dot product in a fixed order that the compiler can vectorize.
 #[inline]

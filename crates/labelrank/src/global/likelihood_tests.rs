@@ -128,7 +128,7 @@ proptest! {
     #[test]
     fn thresholds_give_each_pair_the_output_that_its_bins_gave_in_training(mut random in randoms()) {
         let (training, runtime) = (training(&mut random), Runtime::new());
-        let mut booster = runtime.install(|| Booster::new(&training, BoostedLoss::Order, &[0.0; 2], 1)).unwrap();
+        let mut booster = runtime.install(|| Booster::new(&training, CellLoss::order(&training)?, &[0.0; 2], 1)).unwrap();
         booster.grow_to(5, &runtime).unwrap();
         let (space, points) = (LabelSpace::of(&training), &training.points);
         let cases = (0..training.n_rows()).map(|row| Case::new(points.row(row), points.offered(row, N_LABELS), &space));

@@ -124,16 +124,43 @@ impl<'a> Logit<'a> {
         let separated = Vec::from_iter((0..self.size).filter(is_free).filter(is_separated));
         let estimate = match (separated.is_empty(), collinear.is_empty()) {
             (true, true) => estimate,
-            (true, false) => self.fit(COLLINEAR_PENALTY, None, runtime)?,
-            (false, _) => self.fit(SEPARATION_PENALTY, None, runtime)?,
+            (_, true) => self.fit_taming(&separated, 0.0, None, runtime)?,
+            (_, false) => self.fit_taming(&separated, COLLINEAR_PENALTY, None, runtime)?,
         };
         Ok((estimate, Faults { collinear, separated }))
     }
 
     /// Runs in the caller's thread pool.
     pub fn fit(&self, penalty: f64, start: Option<&[f64]>, runtime: &Runtime) -> Result<Estimate> {
+        self.fit_taming(&[], penalty, start, runtime)
+    }
+
+    /// The `separated` parameters alone get a penalty of their own, so the others keep their value.
+    fn fit_taming(
+        &self,
+        separated: &[usize],
+        penalty: f64,
+        start: Option<&[f64]>,
+        runtime: &Runtime,
+    ) -> Result<Estimate> {
+        let penalize = |parameters: &[f64], mut sums: Option<&mut Sums>| {
+            let mut value = self.penalty(parameters, penalty, sums.as_deref_mut());
+            for &at in separated {
+                value += SEPARATION_PENALTY * parameters[at].powi(2) / 2.0;
+                if let Some(sums) = &mut sums {
+                    sums.gradient[at] += SEPARATION_PENALTY * parameters[at];
+                    sums.hessian.row_mut(at)[at] += SEPARATION_PENALTY;
+                }
+            }
+            value
+        };
+        let penalized = |parameters: &[f64]| -> Result<Sums> {
+            let mut sums = self.sums(parameters, runtime)?;
+            sums.loss += penalize(parameters, Some(&mut sums));
+            Ok(sums)
+        };
         let mut parameters = start.map_or_else(|| vec![0.0; self.size], <[f64]>::to_vec);
-        let mut sums = self.penalized(&parameters, penalty, runtime)?;
+        let mut sums = penalized(&parameters)?;
         let mut steps = 0;
         loop {
             // A coefficient at its bound stays there while the loss would fall beyond it.
@@ -150,7 +177,7 @@ impl<'a> Logit<'a> {
                 add(&mut next, -(0.5_f64.powi(halvings)), &step);
                 let wrong = next.iter_mut().zip(&self.signs).filter(|(x, sign)| **x * **sign < 0.0);
                 wrong.for_each(|(x, _)| *x = 0.0);
-                let next_sums = self.penalized(&next, penalty, runtime)?;
+                let next_sums = penalized(&next)?;
                 // Near the end, the gain is smaller than the rounding of the loss.
                 if next_sums.loss <= sums.loss * (1.0 + 1e-13) {
                     found = Some((next, next_sums));
@@ -158,17 +185,11 @@ impl<'a> Logit<'a> {
                 }
             }
             let Some(next) = found else {
-                let log_likelihood = self.penalty(&parameters, penalty, None) - sums.loss;
+                let log_likelihood = penalize(&parameters, None) - sums.loss;
                 return Ok(Estimate { parameters, log_likelihood, hessian, held });
             };
             (parameters, sums, steps) = (next.0, next.1, steps + 1);
         }
-    }
-
-    fn penalized(&self, parameters: &[f64], penalty: f64, runtime: &Runtime) -> Result<Sums> {
-        let mut sums = self.sums(parameters, runtime)?;
-        sums.loss += self.penalty(parameters, penalty, Some(&mut sums));
-        Ok(sums)
     }
 
     /// The labels' coefficients are drawn to their mean, so that no label is special. Constants

@@ -3,6 +3,7 @@
 mod algebra;
 mod basis;
 mod boosting;
+mod cell_loss;
 mod contests;
 mod design;
 mod lbfgs;
@@ -11,6 +12,7 @@ mod logit;
 mod pair_list;
 mod pair_loss;
 mod ridge;
+mod sparse;
 mod threshold_tasks;
 mod utility;
 
@@ -19,12 +21,14 @@ mod likelihood_tests;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use algebra::{Cholesky, dot};
+pub(crate) use algebra::{Cholesky, add_product, dot, eigenvectors, view};
 pub(crate) use basis::Family;
-pub(crate) use boosting::{Booster, Case, Ensemble, Loss as BoostedLoss};
+pub(crate) use boosting::{Booster, Case, Ensemble};
+pub(crate) use cell_loss::CellLoss;
 pub(crate) use design::{Design, Scorer, ScorerBuffers};
 pub(crate) use logit::{Estimate, Faults, Logit, MAX_PARAMETERS};
 pub(crate) use pair_list::PairList;
 pub(crate) use ridge::RidgeFit;
+pub(crate) use sparse::{SparseFit, SparseScorer};
 pub(crate) use threshold_tasks::{Answer, ThresholdTasks};
 pub(crate) use utility::{UtilityFit, fit_utilities};

@@ -3,10 +3,12 @@
 //! A forest splits the labels by their features, so that those in a leaf fare alike on the training
 //! rows. A label that training never saw then stands for a mix of those that share its leaves.
 
+mod rarity;
 mod space;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
+pub(crate) use self::rarity::rare_labels;
 pub(crate) use self::space::LabelSpace;
 use self::space::{Mix, mean_of};
 use crate::data::Matrix;
@@ -26,7 +28,7 @@ const MAX_KIN: usize = 24;
 /// The seen labels' own kin come from forests that did not see them, in so many folds.
 const FOLDS: usize = 4;
 const PEER_LEAF_SIZE: usize = 3;
-const MAX_SHARING: f64 = 0.6;
+const MAX_SHARING: f64 = 0.8;
 
 pub(crate) struct Kinship {
     forest: Forest,
@@ -110,7 +112,8 @@ impl Kinship {
         LabelSpace { n_trained, points: Some(points), mixes }
     }
 
-    /// Makes each label's draws move with those of its peers. Their mean and spread stay the same.
+    /// Makes each label's draws move with those of its peers. Their mean stays the same, and
+    /// their spread about so.
     pub fn share_draws(&self, outcomes: &mut Outcomes, scale: &ScoreScale) {
         let n_labels = outcomes.scores.len();
         let mut means = vec![0.0; n_labels];
@@ -118,7 +121,14 @@ impl Kinship {
             means.iter_mut().zip(draw).for_each(|(mean, score)| *mean += weight * score);
         }
         let deviations = outcomes.draws.iter().zip(means.iter().cycle()).map(|(x, mean)| x - mean);
-        let deviations = Matrix::new(n_labels, deviations.collect());
+        let mut deviations = Matrix::new(n_labels, deviations.collect());
+        // What all labels share stays as it is, or it would swamp what peers do.
+        let levels =
+            Vec::from_iter(deviations.rows().map(|it| it.iter().sum::<f64>() / n_labels as f64));
+        deviations
+            .rows_mut()
+            .zip(&levels)
+            .for_each(|(draw, level)| draw.iter_mut().for_each(|x| *x -= level));
         let spread = |values: &[f64]| {
             values
                 .iter()
@@ -134,8 +144,11 @@ impl Kinship {
             });
             let shared = Vec::from_iter(shared);
             let factor = spread(&own) / spread(&shared).max(f64::MIN_POSITIVE);
-            let cells = outcomes.draws[label..].iter_mut().step_by(n_labels).zip(shared);
-            cells.for_each(|(score, x)| *score = scale.bound(means[label] + factor * x));
+            let cells =
+                outcomes.draws[label..].iter_mut().step_by(n_labels).zip(shared).zip(&levels);
+            cells.for_each(|((score, x), level)| {
+                *score = scale.bound(means[label] + level + factor * x)
+            });
         }
     }
 

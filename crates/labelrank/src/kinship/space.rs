@@ -14,7 +14,7 @@ pub(crate) struct LabelSpace {
     pub n_trained: usize,
     /// A row for each label, if labels have features.
     pub points: Option<Matrix>,
-    /// For each label: itself if training saw it, and otherwise the seen labels that it is like.
+    /// For each label: itself if training saw it often enough, and otherwise the labels that it is like.
     pub mixes: Vec<Mix>,
 }
 

@@ -3,8 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Fitted, Learner, Offer, Predictor, Sizes, by_utility, given_or};
-use crate::evidence::sigmoid;
-use crate::global::{BoostedLoss, Booster, Case, Ensemble};
+use crate::global::{Booster, Case, CellLoss, Ensemble};
 use crate::kinship::LabelSpace;
 use crate::stored::{Reader, Record};
 use crate::training::Training;
@@ -23,7 +22,12 @@ struct BoostedUtilities(Ensemble);
 const TAG: u8 = 21;
 
 fn booster(training: &Training, options: &Options) -> Result<Booster> {
-    Booster::new(training, BoostedLoss::Order, &training.encoding.monotony(options)?, options.seed)
+    Booster::new(
+        training,
+        CellLoss::order(training)?,
+        &training.encoding.monotony(options)?,
+        options.seed,
+    )
 }
 
 impl Learner for Boost {
@@ -53,8 +57,7 @@ impl Learner for Boost {
                 let offered = points.offered(row, space.mixes.len());
                 all.resize(space.mixes.len(), 0.0);
                 fill(&boosters[fold].ensemble, &Case::new(points.row(row), offered, &space), all);
-                let pairs = validation.pairs.of(row).iter().map(|pair| pair.map(usize::from));
-                pairs.map(|[winner, loser]| sigmoid(all[winner] - all[loser]) as f32).collect()
+                validation.read_utilities(row, all)
             })
         })
     }

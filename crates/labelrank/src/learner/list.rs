@@ -1,6 +1,8 @@
 //! The one list of methods. Flags, JSON, `auto` and the model file all follow from it.
 
-use super::{Learner, boost, constant, forest, logit, nearest, ordinal, pairwise, utilities};
+use super::{
+    Learner, boost, constant, forest, logit, nearest, ordinal, pairwise, sparse, utilities,
+};
 use crate::choice::choice;
 
 /// Each line has a method's name, its learner and its help. Those before the `;` are
@@ -51,4 +53,5 @@ methods! {
     ConstantScore = constant::Constant, "One ranking for every case, by mean score.",
     Logit = logit::RankOrderedLogit, "The rank-ordered logit by maximum likelihood, with coefficients to read.",
     Boost = boost::Boost, "Boosted trees on the features of the case and of each label.",
+    Sparse = sparse::Sparse, "One linear utility for each label, on every word, level and sparse feature.",
 }

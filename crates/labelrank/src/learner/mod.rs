@@ -10,6 +10,7 @@ mod nearest;
 mod ordinal;
 mod pairwise;
 mod score;
+mod sparse;
 mod utilities;
 
 mod list;
@@ -43,6 +44,10 @@ pub(crate) trait Learner: Any + Sync {
 
     fn needs_features(&self) -> bool {
         true
+    }
+
+    fn ignores_features(&self) -> bool {
+        !self.needs_features() && !self.uses_label_features()
     }
 
     /// Whether it reads the labels' own features and the varying ones. Its [`Fitted`] then
@@ -108,7 +113,8 @@ pub(crate) struct Sizes {
     pub n_rows: usize,
     pub n_labels: usize,
     pub width: usize,
-    /// The numbers of varying coordinates, and of those that describe a label.
+    /// The numbers of sparse and varying coordinates, and of those that describe a label.
+    pub sparse: usize,
     pub varying: usize,
     pub described: usize,
 }
@@ -130,6 +136,11 @@ pub(crate) trait Fitted: Send + Sync + UnwindSafe + RefUnwindSafe {
     /// For a model's labels, some of which it may never have seen.
     fn predictor_among<'a>(&'a self, space: &'a LabelSpace) -> Predictor<'a> {
         space.extend(self.predictor())
+    }
+
+    /// How much one unit of a sparse column speaks for a label, if it reads such columns.
+    fn sparse_effect(&self, _column: usize, _label: usize) -> Option<f64> {
+        None
     }
 
     fn coefficients(&self) -> Option<&Coefficients> {

@@ -35,8 +35,28 @@ pub struct Explanation {
     pub pairwise: Pairwise,
     /// Each two labels that are adjacent in the order, least certain first.
     pub closest_calls: Vec<CloseCall>,
+    /// The words of the case's text that mattered most, if it has any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub words: Vec<Word>,
     /// What each of the model's members says.
     pub members: Vec<MemberExplanation>,
+}
+
+const MAX_WORDS: usize = 12;
+
+/// A word, or two adjacent ones, in a case's text.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Word {
+    /// The column of text.
+    pub column: String,
+    /// In lower case.
+    pub word: String,
+    /// Its TF-IDF weight in the text.
+    pub weight: f64,
+    /// What it adds to the first label's lead in the `sparse` member, if the model has one. Words
+    /// are listed by the size of this, and otherwise by weight.
+    pub effect: Option<f64>,
 }
 
 /// The decision to put one label directly above another.
@@ -139,8 +159,28 @@ impl Model {
             costs: prediction.costs,
             pairwise: prediction.pairwise,
             closest_calls,
+            words: order.first().map(|&pick| self.words(&query, pick)).unwrap_or_default(),
             members,
         })
+    }
+
+    fn words(&self, query: &Points, pick: usize) -> Vec<Word> {
+        let word = |&(at, weight): &(u32, f32)| {
+            let ((column, word), weight) = (self.encoding.term(at as usize)?, f64::from(weight));
+            let effect =
+                self.ranker.members.iter().find_map(|it| it.1.sparse_effect(at as usize, pick));
+            Some(Word {
+                column: column.into(),
+                word: word.into(),
+                weight,
+                effect: effect.map(|it| it * weight),
+            })
+        };
+        let mut words = Vec::from_iter(query.sparse_row(0).iter().filter_map(word));
+        let size = |word: &Word| word.effect.map_or(word.weight, f64::abs);
+        words.sort_by(|a, b| size(b).total_cmp(&size(a)));
+        words.truncate(MAX_WORDS);
+        words
     }
 
     fn offered_order(&self, ranks: &[u16], query: &Points) -> Vec<usize> {

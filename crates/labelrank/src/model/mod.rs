@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use self::decision_basis::DecisionBasis;
-pub use self::explanation::{CloseCall, Explanation, MemberExplanation, TrainingRow};
+pub use self::explanation::{CloseCall, Explanation, MemberExplanation, TrainingRow, Word};
 pub use self::labels::PART_SEPARATOR;
 pub(crate) use self::prediction::Pool;
 pub use self::prediction::Prediction;
@@ -43,6 +43,8 @@ pub struct Model {
     /// Where each training row was in the data, and its id; empty if no member keeps rows.
     source_rows: Vec<u32>,
     ids: Vec<String>,
+    /// What fitting noticed in the features, which a file does not keep.
+    remarks: Vec<Notice>,
 }
 
 /// A model's [notices](Model::notices), for an interface to word in its own terms.
@@ -68,21 +70,28 @@ impl Model {
         options: &Options,
         runtime: &Runtime,
     ) -> Result<Self> {
-        let Prepared { training, mut rows } = prepared;
+        let Prepared { mut training, mut rows, notices } = prepared;
         let encoding = training.encoding.clone();
         encoding.monotony(options)?;
         let needs_features = options.method.learner().is_some_and(|it| it.needs_features());
-        if needs_features && encoding.columns().is_empty() {
+        if needs_features && !encoding.has_features() {
             return Err(Error::Data(format!(
                 "the method {} needs at least one feature, and there is none",
                 options.method
             )));
         }
         let members = tuning::tune(&training, options, runtime)?;
-        let calibrate = |level| Calibration::fit(&training, &members, level, options.seed, runtime);
+        let calibrate = |level| Calibration::fit(&training, &members, level, options, runtime);
         let calibration = options.confidence.map(calibrate).transpose()?;
         let basis = Arc::new(DecisionBasis::fit(&training, &members, options, runtime)?);
         runtime.report("fitting", 0, 1);
+        // Equally distant neighbors go by their row in the user's table.
+        if options.distance_in_use().is_some() && !rows.is_sorted() {
+            let mut places = memory::collect(0..rows.len())?;
+            places.sort_unstable_by_key(|&at| rows[at]);
+            training = training.select(&places)?;
+            rows.sort_unstable();
+        }
         let ranker = Ranker::fit(&training, &members, runtime)?;
         if !ranker.keeps_rows() {
             rows.clear();
@@ -103,6 +112,7 @@ impl Model {
             basis,
             metadata: BTreeMap::new(),
             ranker,
+            remarks: notices,
         })
     }
 
@@ -114,6 +124,11 @@ impl Model {
     /// The features that it needs. A category lists the levels that it tells apart.
     pub fn columns(&self) -> &[Column] {
         self.encoding.columns()
+    }
+
+    /// The number of sparse features that it needs, if it was fitted with any.
+    pub fn sparse_width(&self) -> Option<usize> {
+        self.encoding.sparse.as_ref()?.given_width()
     }
 
     /// The options that it was fitted with, as they were given.
@@ -170,7 +185,7 @@ impl Model {
         let method = self.options.method;
         let is_constant = matches!(method, Method::Constant | Method::ConstantScore);
         let is_blind =
-            self.columns().is_empty() && self.varying_columns().is_empty() && !is_constant;
+            !self.encoding.has_features() && self.varying_columns().is_empty() && !is_constant;
         let ignores_labels = self.encoding.describes_labels()
             && method.learner().is_some_and(|it| !it.uses_label_features() && !is_constant);
         let mut used = self.members.iter().flat_map(|member| settings(&member.options));
@@ -184,6 +199,12 @@ impl Model {
         ]
         .into_iter()
         .flatten()
+        .chain(Notice::of_rare_labels(
+            &self.ranker.rare,
+            &self.labels,
+            self.label_features().is_some(),
+        ))
+        .chain(self.remarks.iter().cloned())
         .chain(self.coefficients().into_iter().flat_map(Coefficients::notices))
         .collect()
     }

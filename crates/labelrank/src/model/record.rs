@@ -9,7 +9,7 @@ use crate::kinship::{Kinship, LabelSpace};
 use crate::learner::Sizes;
 use crate::ranker::{Member, Ranker, Scoring};
 use crate::stored::{List, Reader, Record, intact, v1, v2};
-use crate::{Method, Result, limits, memory};
+use crate::{Distance, Method, Result, limits, memory};
 
 impl Model {
     pub(super) fn header(&self) -> v2::Header {
@@ -26,25 +26,32 @@ impl Model {
             metadata: self.metadata.clone(),
         };
         let additions = v2::Additions {
-            varying: self.encoding.varying_record(),
-            label_features: self.encoding.descriptions_record(),
             ranks_by_first: self.ranker.ranks_by_first,
+            rare_labels: self.ranker.rare.clone(),
+            ..self.encoding.additions()
         };
         v2::Header { common, additions }
     }
 
     /// The earliest format that can hold it.
     pub(super) fn format_version(&self, header: &v2::Header) -> u32 {
-        let is_old = |member: &Member| Method::ALL.contains(&member.options.method);
+        let is_old = |Member { options, .. }: &Member| {
+            Method::ALL.contains(&options.method) && Distance::ALL.contains(&options.distance)
+        };
         let has_old_members = self.ranker.scoring.is_none() && self.members.iter().all(is_old);
-        if header.additions.is_empty() && has_old_members { 1 } else { 2 }
+        if header.additions.is_empty() && has_old_members && !self.encoding.has_curves() {
+            1
+        } else {
+            2
+        }
     }
 
     /// The records of the body, in order.
     pub(super) fn body(&self) -> Result<Vec<Box<dyn Record + '_>>> {
         let Ranker { space, members, scoring, kinship, .. } = &self.ranker;
-        let mut records: Vec<Box<dyn Record>> =
-            vec![Box::new((space.n_trained, members.len() as u32))];
+        let sparse = self.encoding.sparse.iter().map(|it| Box::new(it.record()) as Box<dyn Record>);
+        let mut records = Vec::from_iter(sparse);
+        records.push(Box::new((space.n_trained, members.len() as u32)));
         records.extend(scoring.as_deref().map(Scoring::record).transpose()?);
         if let Some((kinship, points)) = kinship.as_ref().zip(space.points.as_ref()) {
             records.push(Box::new(kinship.record()));
@@ -62,16 +69,19 @@ impl Model {
 
     /// Runs in the caller's thread pool.
     pub(super) fn from_records(header: v2::Header, body: &mut Reader) -> Result<Self> {
-        let v2::Header { common: header, additions } = header;
+        let v2::Header { common: header, mut additions } = header;
         let (n_labels, n_rows) = (header.labels.count(), header.n_rows);
-        let encoding = Encoding::from_record(header.encoding)?
-            .with_records(additions.varying, additions.label_features)?;
+        let encoding = Encoding::from_record(header.encoding)?.with_additions(
+            &mut additions,
+            &header.options,
+            body,
+        )?;
         intact(header.options.check().is_ok(), "options")?;
         let calibration = header.calibration.map(|it| Calibration::from_record(it, n_labels));
         let members = header.members.into_iter();
         let members = members.map(|v1::Member { weight, options }| Member { weight, options });
         let members = Vec::from_iter(members);
-        let ranker = read_ranker(body, &members, &encoding, n_rows, additions.ranks_by_first)?;
+        let ranker = read_ranker(body, &members, &encoding, n_rows, additions)?;
         intact(ranker.n_labels == n_labels, "parameters")?;
 
         let source_rows = body.read::<List<u32>>()?.into_vec();
@@ -94,6 +104,7 @@ impl Model {
             ranker,
             source_rows,
             ids,
+            remarks: Vec::new(),
         })
     }
 }
@@ -104,16 +115,19 @@ fn read_ranker(
     members: &[Member],
     encoding: &Encoding,
     n_rows: usize,
-    ranks_by_first: bool,
+    v2::Additions { ranks_by_first, rare_labels: rare, .. }: v2::Additions,
 ) -> Result<Ranker> {
     let (n_labels, n_members): (usize, u32) = body.read()?;
     let points = encoding.descriptions.as_ref().map(|described| described.points.clone());
     let is_described = points.as_ref().is_none_or(|points| points.height() == n_labels);
     intact((2..=limits::MAX_LABELS).contains(&n_labels) && is_described, "parameters")?;
+    let are_labels = rare.len() < n_labels && rare.iter().all(|it| it.0 < n_labels);
+    intact(are_labels && rare.is_sorted_by(|a, b| a.0 < b.0), "rare labels")?;
     let sizes = Sizes {
         n_rows,
         n_labels,
         width: encoding.width(),
+        sparse: encoding.sparse_width(),
         varying: encoding.varying.as_ref().map_or(0, |varying| varying.width()),
         described: points.as_ref().map_or(0, |points| points.width()),
     };
@@ -141,6 +155,6 @@ fn read_ranker(
     });
     let (members, space) = (members.collect::<Result<_>>()?, LabelSpace::plain(n_labels, points));
     let scoring = scoring.map(Arc::new);
-    let ranker = Ranker { n_labels, space, members, scoring, kinship, ranks_by_first };
+    let ranker = Ranker { n_labels, space, members, scoring, kinship, rare, ranks_by_first };
     Ok(ranker.with_labels(&new_points))
 }

@@ -50,3 +50,17 @@ pub(super) fn push_direction(point: &[f64], directions: &mut Vec<f64>) {
     let length = point.iter().map(|x| (x / largest).powi(2)).sum::<f64>().sqrt();
     directions.extend(point.iter().map(|x| x / largest / length).chain([0.0]));
 }
+
+/// Negative cells count as 0, and two rows without a filled cell are equal.
+pub(super) fn jaccard(a: &[f64], b: &[f64]) -> f64 {
+    let add = |(shared, all): (f64, f64), (a, b): (&f64, &f64)| {
+        (shared + a.min(*b).max(0.0), all + a.max(*b).max(0.0))
+    };
+    let (shared, all) = a.iter().zip(b).fold((0.0, 0.0), add);
+    if all > 0.0 { 1.0 - shared / all } else { 0.0 }
+}
+
+/// A training row's last coordinate says which of the query's cells is the distance to it.
+pub(super) fn looked_up(query: &[f64], row: &[f64]) -> f64 {
+    query.get(row[row.len() - 1] as usize).map_or(0.0, |distance| distance.max(0.0))
+}

@@ -20,7 +20,7 @@ impl Hit {
     pub fn distance(self, distance: Distance) -> f64 {
         match distance {
             Distance::Euclidean => self.key.sqrt(),
-            Distance::Manhattan => self.key,
+            Distance::Manhattan | Distance::Jaccard | Distance::Precomputed => self.key,
             Distance::Cosine => self.key / 2.0,
         }
     }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::kd_tree::{self, KdTree};
-use super::metric::{Metric, push_direction};
+use super::metric::{Metric, jaccard, looked_up, push_direction};
 use super::nearest::{Hit, Nearest};
 use super::scan::{Scan, ScanBuffers};
 use crate::data::Matrix;
@@ -15,6 +15,8 @@ use crate::{Distance, Result, Runtime, memory};
 pub(super) enum Index {
     KdTree(KdTree),
     Scan(Scan),
+    /// Every row is measured in turn by this function of the query and the row.
+    Plain(fn(&[f64], &[f64]) -> f64),
 }
 
 pub(crate) struct Search {
@@ -45,6 +47,15 @@ pub(crate) struct SearchBuffers {
 impl Search {
     /// Runs in the caller's thread pool.
     pub fn new(points: Arc<Matrix>, distance: Distance) -> Result<Self> {
+        match distance {
+            Distance::Jaccard => {
+                return Ok(Self { distance, points, index: Index::Plain(jaccard) });
+            }
+            Distance::Precomputed => {
+                return Ok(Self { distance, points, index: Index::Plain(looked_up) });
+            }
+            _ => {}
+        }
         // The leaves that a tree visits about double with each dimension.
         let width = points.width();
         let tree_pays = width < kd_tree::MAX_WIDTH && points.height() >> (width + 6) > 0;
@@ -154,6 +165,16 @@ impl Search {
         }
         match &self.index {
             Index::Scan(scan) => scan.search(queries, admit, &mut buffers.scan, nearest),
+            Index::Plain(measure) => dispatch!(Level::new(), simd => {
+                for (query, (point, nearest)) in queries.chunks_exact(width).zip(&mut *nearest).enumerate() {
+                    for (row, other) in self.points.rows().enumerate().filter(|it| admit(query, it.0)) {
+                        let hit = Hit { key: measure(point, other), row };
+                        if hit.precedes(nearest.worst()) {
+                            nearest.insert(simd, hit);
+                        }
+                    }
+                }
+            }),
             Index::KdTree(tree) => {
                 for (query, (point, nearest)) in
                     queries.chunks_exact(width).zip(&mut *nearest).enumerate()

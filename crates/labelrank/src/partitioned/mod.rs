@@ -154,6 +154,13 @@ impl Plan {
             .iter()
             .map(|name| crate::Column::new(name, ColumnKind::Number))
             .collect();
+        if options.scale == crate::Scale::Quantile
+            || options.distance == crate::Distance::Precomputed
+        {
+            return Err(Error::Data(
+                "partitioned training takes no quantile scale or precomputed distance".into(),
+            ));
+        }
         let encoding = Encoding::numeric(columns, options.scale, &extent.ranges, &totals.moments);
         Ok(Self { extent, encoding, shares: totals.tally.shares()?, aggregation, options, k })
     }

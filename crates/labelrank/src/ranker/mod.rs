@@ -11,7 +11,7 @@ pub(crate) use self::scoring::Scoring;
 use crate::data::{Matrix, Observation, Points};
 use crate::decision::Decoder;
 use crate::evidence::{Evidence, Need, RankBy};
-use crate::kinship::{Kinship, LabelSpace};
+use crate::kinship::{Kinship, LabelSpace, rare_labels};
 use crate::learner::{Fitted, FromOrder, Learner, Predictor, Sizes};
 use crate::stored::Reader;
 use crate::training::Training;
@@ -75,6 +75,8 @@ pub(crate) struct Ranker {
     pub scoring: Option<Arc<Scoring>>,
     /// If labels have features.
     pub kinship: Option<Arc<Kinship>>,
+    /// The labels that few rows observed, each with their number.
+    pub rare: Vec<(usize, usize)>,
     /// Whether a blend ranks by the chance of being first, as it does after choices among offers.
     pub ranks_by_first: bool,
 }
@@ -96,6 +98,7 @@ impl Ranker {
         let ranker = Self {
             n_labels: training.n_labels(),
             space: LabelSpace::of(training),
+            rare: rare_labels(training),
             scoring: Scoring::fit(training, members, runtime)?.map(Arc::new),
             kinship: Kinship::fit(training, members[0].options.seed, runtime)?.map(Arc::new),
             members: members.par_iter().map(fit).collect::<Result<Vec<_>>>()?.into(),
@@ -112,6 +115,7 @@ impl Ranker {
             self.n_labels = all.height();
             self.space = kinship.space(self.space.n_trained, all);
         }
+        self.space.shrink(&self.rare);
         self
     }
 
@@ -158,6 +162,12 @@ impl Ranker {
             for (pairs, first) in blended.chunks_exact(size).map(|sums| sums.split_at(n_pairs)) {
                 evidence.pairwise.fill(|a, b| pairs[a * n_labels + b].min(1.0));
                 first.clone_into(&mut evidence.first);
+                if crate::knob("BORDA", 0.0) > 0.0 {
+                    let sums = Vec::from_iter(
+                        (0..n_labels).map(|it| -evidence.pairwise.expected_rank(it)),
+                    );
+                    evidence.set_utilities(sums.into_iter());
+                }
                 if self.ranks_by_first {
                     evidence.set_utilities(first.iter().map(|chance| chance.max(1e-300).ln()));
                 }

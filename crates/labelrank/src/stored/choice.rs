@@ -24,7 +24,7 @@ macro_rules! numbered {
 
 numbered! {
     Aggregate: Vote, Interval, Pl, Mallows;
-    Distance: Euclidean, Manhattan, Cosine;
+    Distance: Euclidean, Manhattan, Cosine, Jaccard, Precomputed;
     Loss: L1, L2;
     NeighborWeights: Uniform, Distance;
     Shape: Unusable, Complete, Tied, Top, Gaps, Loose;

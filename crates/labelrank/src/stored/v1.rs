@@ -44,6 +44,10 @@ pub(crate) struct Column {
 pub(crate) enum Rule {
     Number { center: f64, factor: f64, fill: f64, flag_missing: bool },
     Indicators,
+    // Those of format 2.
+    Curve { knots: Vec<[f64; 2]>, flag_missing: bool },
+    Levels { dense: Vec<usize> },
+    Words,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -15,6 +15,15 @@ pub(crate) struct Additions {
     /// Whether a blend ranks by each label's chance of being first.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub ranks_by_first: bool,
+    /// The columns in the order of their coordinates.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub layout: Vec<usize>,
+    /// Whether the body starts with a sparse encoding.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub sparse: bool,
+    /// The labels that few rows observed, each with their number.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rare_labels: Vec<(usize, usize)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,6 +44,6 @@ pub(crate) struct Header {
 
 impl Additions {
     pub fn is_empty(&self) -> bool {
-        self.varying.is_none() && self.label_features.is_none() && !self.ranks_by_first
+        serde_json::json!(self) == serde_json::json!({})
     }
 }

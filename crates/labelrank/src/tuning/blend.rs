@@ -24,11 +24,14 @@ pub(super) fn weights(validation: &Validation, candidates: &[Candidate]) -> Vec<
         candidates.iter().map(|a| candidates.iter().map(|b| product(a, b)).collect()).collect();
     let least = (0..products.len()).map(|at| products[at][at]).fold(f64::MAX, f64::min);
     let n_tested: usize = validation.folds.iter().map(|fold| fold.test.len()).sum();
-    let ridge = RIDGE_ROWS * least / n_tested as f64;
+    let ridge = crate::knob("RIDGE", RIDGE_ROWS) * least / n_tested as f64;
     products.iter_mut().enumerate().for_each(|(at, row)| row[at] += ridge);
+    products[0][0] += crate::knob("CONST", 0.0) * least;
     let mut weights = minimize_on_simplex(&products);
 
-    let trust = ((gain_in_standard_errors(validation, candidates, &weights) - DOUBT.0)
+    let trust = ((gain_in_standard_errors(validation, candidates, &weights)
+        + crate::knob("BOLD", 0.0)
+        - DOUBT.0)
         / (DOUBT.1 - DOUBT.0))
         .clamp(0.0, 1.0);
     weights.iter_mut().for_each(|weight| *weight *= trust);

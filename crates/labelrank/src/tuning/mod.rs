@@ -15,7 +15,7 @@ pub(crate) fn tune(
     options: &Options,
     runtime: &Runtime,
 ) -> Result<Vec<Member>> {
-    let options = Options { confidence: None, ..options.clone() };
+    let options = Options { confidence: None, assume: None, ..options.clone() };
     if training.outcomes.is_some() {
         return scores::tune(training, options, runtime);
     }

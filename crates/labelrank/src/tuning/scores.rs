@@ -6,18 +6,19 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::score_blend;
-use crate::learner::{FromOrder, Learner};
+use crate::learner::FromOrder;
 use crate::outcome::{ScoreCandidate, ScoreValidation};
 use crate::ranker::Member;
 use crate::training::Training;
 use crate::{Method, Objective, Options, Result, Runtime};
 
 /// What `auto` tries. The constant comes first, and learners of the order last.
-const ENTRIES: [(Method, Objective); 7] = [
+const ENTRIES: [(Method, Objective); 8] = [
     (Method::Constant, Objective::Score),
     (Method::Forest, Objective::Score),
     (Method::Kernel, Objective::Score),
     (Method::Linear, Objective::Score),
+    (Method::Sparse, Objective::Score),
     (Method::Boost, Objective::Score),
     (Method::Forest, Objective::Order),
     (Method::Linear, Objective::Order),
@@ -54,12 +55,13 @@ fn choose(training: &Training, options: &Options, runtime: &Runtime) -> Result<V
         .map(|(method, objective)| Options { method, ..options.clone() }.objective(objective));
     let (cases_differ, is_described) =
         (training.cases_differ(), training.encoding.describes_labels());
-    let suits = |learner: &dyn Learner| match learner.uses_label_features() {
-        true => is_described,
-        false => cases_differ || !learner.needs_features(),
+    let suits = |method| match method {
+        Method::Constant => true,
+        Method::Boost => is_described,
+        Method::Sparse => training.points.sparse.is_some(),
+        _ => cases_differ,
     };
-    let entries =
-        Vec::from_iter(entries.into_iter().filter(|it| it.method.learner().is_some_and(suits)));
+    let entries = Vec::from_iter(entries.into_iter().filter(|it| suits(it.method)));
     let (has_signal, n_entries) = (cases_differ || is_described, entries.len());
     let validation = if has_signal { ScoreValidation::new(training, options.seed)? } else { None };
     let Some(validation) = validation else {

@@ -8,8 +8,8 @@ use borsh::{BorshDeserialize, BorshSerialize};
 pub(crate) use self::table::Case;
 use self::table::PairTable;
 use self::tree::{Derivatives, Grower, Node};
-use super::contests::{ChainTerms, Contests};
-use crate::data::Matrix;
+use super::CellLoss;
+use super::contests::ChainTerms;
 use crate::random::{Purpose, sample, stream};
 use crate::stored::intact;
 use crate::training::Training;
@@ -24,13 +24,6 @@ const MAX_AXES: usize = 32;
 /// Rows are sampled down to this many bins.
 const MAX_CELLS: usize = 100_000_000;
 const MAX_PAIRS: usize = 1_000_000;
-
-pub(crate) enum Loss {
-    /// The likelihood of the rows' orders, with the outputs as utilities.
-    Order,
-    /// The squared distance to a number for each row and label, where that is not NaN.
-    Squares(Matrix),
-}
 
 #[derive(Clone, Default, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Ensemble(Vec<Vec<Node>>);
@@ -52,8 +45,7 @@ pub(crate) struct Booster {
     pub ensemble: Ensemble,
     training: Training,
     table: PairTable,
-    loss: Loss,
-    contests: Option<Contests>,
+    loss: CellLoss,
     pub(super) outputs: Vec<f64>,
     derivatives: Vec<Derivatives>,
     seed: u64,
@@ -61,7 +53,7 @@ pub(crate) struct Booster {
 
 impl Booster {
     /// `signs` are those of the varying coordinates. Runs in the caller's thread pool.
-    pub fn new(training: &Training, mut loss: Loss, signs: &[f64], seed: u64) -> Result<Self> {
+    pub fn new(training: &Training, mut loss: CellLoss, signs: &[f64], seed: u64) -> Result<Self> {
         let (n_rows, mut training) = (training.n_rows(), training.clone());
         let offered = |row| training.points.offered(row, training.n_labels()).count;
         let described = training.encoding.descriptions.as_ref().map_or(0, |it| it.points.width());
@@ -69,17 +61,14 @@ impl Booster {
         if let excess @ 2.. = (0..n_rows).map(offered).sum::<usize>().div_ceil(most.max(1)) {
             let rows =
                 sample(&mut stream(seed, Purpose::Boosting, 0), n_rows, n_rows.div_ceil(excess));
-            if let Loss::Squares(targets) = &mut loss {
-                *targets = targets.try_select(&rows)?;
-            }
             training = training.select(&rows)?;
+            loss = loss.select(&rows, &training)?;
         }
         let table = PairTable::new(&training, signs)?;
-        let contests = matches!(loss, Loss::Order).then(|| Contests::new(&training)).transpose()?;
         let outputs = memory::zeros(table.labels.len())?;
         let derivatives = memory::filled(Derivatives::default(), table.labels.len())?;
         let ensemble = Ensemble::default();
-        Ok(Self { ensemble, training, table, loss, contests, outputs, derivatives, seed })
+        Ok(Self { ensemble, training, table, loss, outputs, derivatives, seed })
     }
 
     /// Adds trees until there are so many.
@@ -89,9 +78,9 @@ impl Booster {
         for index in self.ensemble.0.len()..n_trees {
             runtime.check()?;
             let mut random = stream(self.seed, Purpose::Boosting, 1 + index);
-            let mut pairs = Vec::new();
+            let (mut pairs, mut terms) = (Vec::new(), ChainTerms::default());
             for row in sample(&mut random, n_rows, (share * n_rows as f64).ceil() as usize) {
-                self.derive(row);
+                self.derive(row, &mut terms);
                 let own = self.table.starts[row]..self.table.starts[row + 1];
                 pairs.extend(own.filter(|&at| self.derivatives[at].1 > 0.0).map(|at| at as u32));
             }
@@ -114,28 +103,13 @@ impl Booster {
         Ok(())
     }
 
-    fn derive(&mut self, row: usize) {
-        let (own, weight) =
-            (self.table.starts[row]..self.table.starts[row + 1], self.training.weight(row));
-        let (outputs, derivatives) =
-            (&self.outputs[own.clone()], &mut self.derivatives[own.clone()]);
+    fn derive(&mut self, row: usize, terms: &mut ChainTerms) {
+        let own = self.table.starts[row]..self.table.starts[row + 1];
+        let (outputs, derivatives) = (&self.outputs[own.clone()], &mut self.derivatives[own]);
         derivatives.fill(Derivatives::default());
-        if let Loss::Squares(targets) = &self.loss {
-            for (slot, &label) in self.table.labels[own].iter().enumerate() {
-                let error = outputs[slot] - targets.row(row)[usize::from(label)];
-                if !error.is_nan() {
-                    derivatives[slot] = Derivatives(weight * error, weight);
-                }
-            }
-        }
-        let mut terms = ChainTerms::default();
-        for chain in self.contests.iter().flat_map(|contests| contests.of(row)) {
-            terms.set(chain, outputs);
-            for (at, entry) in chain.iter().enumerate() {
-                let sums = &mut derivatives[usize::from(entry.slot)];
-                sums.0 += weight * terms.slope(at);
-                sums.1 += weight * terms.curvature(at, at).max(1e-9);
-            }
-        }
+        self.loss.of_row(&self.training, row, outputs, terms, |slot, slope, curvature| {
+            derivatives[slot].0 += slope;
+            derivatives[slot].1 += curvature;
+        });
     }
 }

@@ -9,7 +9,6 @@ pub use self::table::{Coefficient, Coefficients};
 use self::table::{LabelEffects, TableRecord};
 use super::{Fitted, Learner, Offer, Predictor, Sizes, by_utility, given_or};
 use crate::data::{Matrix, Offered};
-use crate::evidence::sigmoid;
 use crate::global::{Estimate, Faults, Logit, dot};
 use crate::kinship::LabelSpace;
 use crate::stored::{List, Reader, Record, intact, v1};
@@ -88,8 +87,7 @@ impl Learner for RankOrderedLogit {
                 let offered = points.offered(row, space.mixes.len());
                 all.resize(space.mixes.len(), 0.0);
                 fits[fold].fill(&space, points.row(row), offered, all);
-                let pairs = validation.pairs.of(row).iter().map(|pair| pair.map(usize::from));
-                pairs.map(|[winner, loser]| sigmoid(all[winner] - all[loser]) as f32).collect()
+                validation.read_utilities(row, all)
             })
         })
     }

@@ -3,56 +3,43 @@
 use rayon::prelude::*;
 
 use super::ScoreLearner;
-use super::residuals::{RESIDUALS, Residuals, SEARCH_RESIDUALS};
-use crate::data::{Matrix, Points};
-use crate::global::{BoostedLoss, Booster, Case, Ensemble};
+use super::residuals::{RESIDUALS, Residuals, SEARCH_RESIDUALS, Standard, standardized};
+use crate::data::Points;
+use crate::global::{Booster, Case, Ensemble};
 use crate::kinship::LabelSpace;
 use crate::learner::boost::{DEFAULT_TREES, TREES, fill};
 use crate::learner::{Fitted, Predictor, Sizes, given_or};
 use crate::outcome::{Draws, ScoreCandidate, ScoreScale, ScoreValidation};
-use crate::stored::{Reader, Record, intact};
+use crate::stored::{Reader, Record};
 use crate::training::Training;
-use crate::{Options, Result, Runtime, memory};
-
-/// About the factor by which a new row's residuals exceed those of the rows that were fitted.
-const OPTIMISM: f64 = 1.3;
+use crate::{Options, Result, Runtime};
 
 pub(super) struct ScoreBoost;
 
-/// The trees' output is in units of `spread` from `center`, on the modeled scale.
 struct BoostedScores {
-    center: f64,
-    spread: f64,
+    standard: Standard,
     ensemble: Ensemble,
     residuals: Residuals,
 }
 
-/// The record is those four.
+/// The record is those three.
 const TAG: u8 = 22;
 
 struct Problem<'a> {
     training: &'a Training,
     booster: Booster,
-    center: f64,
-    spread: f64,
+    standard: Standard,
     seed: u64,
 }
 
 impl<'a> Problem<'a> {
     fn new(training: &'a Training, options: &Options) -> Result<Self> {
-        let measured = training.measured()?;
-        let values = measured.scores.values().iter().map(|&score| measured.scale.forward(score));
-        let known = values.clone().filter(|value| !value.is_nan());
-        let count = known.clone().count() as f64;
-        let center = known.clone().sum::<f64>() / count;
-        let spread = (known.map(|value| (value - center).powi(2) / count).sum::<f64>()).sqrt();
-        let targets =
-            memory::collect(values.map(|x| (x - center) / spread.max(f64::MIN_POSITIVE)))?;
-        let loss = BoostedLoss::Squares(Matrix::new(training.n_labels(), targets));
+        let ((loss, standard), direction) =
+            (standardized(training)?, training.measured()?.direction);
         let mut signs = training.encoding.monotony(options)?;
-        signs.iter_mut().for_each(|sign| *sign *= measured.direction.sign());
+        signs.iter_mut().for_each(|sign| *sign *= direction.sign());
         let booster = Booster::new(training, loss, &signs, options.seed)?;
-        Ok(Self { training, booster, center, spread, seed: options.seed })
+        Ok(Self { training, booster, standard, seed: options.seed })
     }
 
     fn solve(
@@ -62,40 +49,24 @@ impl<'a> Problem<'a> {
         runtime: &Runtime,
     ) -> Result<BoostedScores> {
         self.booster.grow_to(n_trees, runtime)?;
-        let (table, space) = (self.training.score_table(self.seed)?, LabelSpace::of(self.training));
-        let (center, spread, ensemble) = (self.center, self.spread, self.booster.ensemble.clone());
-        let draws = Draws::new(self.training, &table, n_residuals, |row, scores| {
-            let fitted = outputs(&ensemble, [center, spread], &self.training.points, row, &space);
-            let cells = scores.iter_mut().zip(fitted);
-            cells.for_each(|(score, fitted)| {
-                *score = OPTIMISM * (table.scale.forward(*score) - fitted)
-            });
-        })?;
-        Ok(BoostedScores {
-            center,
-            spread,
-            ensemble,
-            residuals: Residuals { scale: table.scale, draws },
-        })
+        let (standard, ensemble) = (self.standard, self.booster.ensemble.clone());
+        let (points, space) = (&self.training.points, LabelSpace::of(self.training));
+        let fitted = |row| standard.undo(outputs(&ensemble, points, row, &space));
+        let residuals = Residuals::new(self.training, n_residuals, self.seed, fitted)?;
+        Ok(BoostedScores { standard, ensemble, residuals })
     }
 }
 
-fn outputs(
-    ensemble: &Ensemble,
-    [center, spread]: [f64; 2],
-    points: &Points,
-    row: usize,
-    space: &LabelSpace,
-) -> Vec<f64> {
+fn outputs(ensemble: &Ensemble, points: &Points, row: usize, space: &LabelSpace) -> Vec<f64> {
     let mut outputs = vec![0.0; space.mixes.len()];
     let case = Case::new(points.row(row), points.offered(row, outputs.len()), space);
     fill(ensemble, &case, &mut outputs);
-    outputs.into_iter().map(|output| center + spread * output).collect()
+    outputs
 }
 
 impl BoostedScores {
     fn outputs(&self, points: &Points, row: usize, space: &LabelSpace) -> Vec<f64> {
-        outputs(&self.ensemble, [self.center, self.spread], points, row, space)
+        self.standard.undo(outputs(&self.ensemble, points, row, space))
     }
 }
 
@@ -143,12 +114,11 @@ impl ScoreLearner for ScoreBoost {
         scale: ScoreScale,
     ) -> Result<Box<dyn Fitted>> {
         reader.expect_tag(TAG)?;
-        let (center, spread, ensemble): (f64, f64, Ensemble) = reader.read()?;
-        intact(center.is_finite() && spread.is_finite(), "parameters")?;
+        let (standard, ensemble): (_, Ensemble) = reader.read()?;
         let ensemble = ensemble.checked(sizes.pair_width())?;
         let residuals =
             Residuals { scale, draws: Draws::from_record(reader.read()?, sizes.n_labels)? };
-        Ok(Box::new(BoostedScores { center, spread, ensemble, residuals }))
+        Ok(Box::new(BoostedScores { standard, ensemble, residuals }))
     }
 }
 
@@ -163,7 +133,7 @@ impl Fitted for BoostedScores {
     }
 
     fn record(&self) -> Result<Box<dyn Record + '_>> {
-        let Self { center, spread, ensemble, residuals } = self;
-        Ok(Box::new((TAG, center, spread, ensemble, residuals.draws.to_record())))
+        let Self { standard, ensemble, residuals } = self;
+        Ok(Box::new((TAG, standard, ensemble, residuals.draws.to_record())))
     }
 }

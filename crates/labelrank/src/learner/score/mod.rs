@@ -8,6 +8,7 @@ mod from_order;
 mod mean;
 mod regression;
 mod residuals;
+mod sparse;
 
 pub(crate) use self::costs::CostModel;
 pub(crate) use self::from_order::FromOrder;
@@ -61,6 +62,7 @@ impl Method {
             Self::Additive => Some(&regression::Regression(super::utilities::Utilities::Additive)),
             Self::Kernel => Some(&regression::Regression(super::utilities::Utilities::Kernel)),
             Self::Boost => Some(&boost::ScoreBoost),
+            Self::Sparse => Some(&sparse::SparseRegression),
             Self::Constant => Some(&mean::Mean::OfImputed),
             Self::ConstantScore => Some(&mean::Mean::OfObserved),
             _ => None,

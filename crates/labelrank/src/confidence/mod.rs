@@ -1,17 +1,23 @@
 //! Shortlists and rank intervals, calibrated by conformal prediction on held-out rows.
 
+mod completion;
+
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use crate::data::Shape;
+use crate::data::{Observations, Shape};
 use crate::decision::Nonconformity;
 use crate::evidence::{Evidence, Need};
 use crate::notice::{CalibrationUnit, Notice};
+use crate::random::{Purpose, stream};
 use crate::ranker::{Member, Reading};
 use crate::stored::{intact, v1};
 use crate::terms::{Flags, Wording};
 use crate::training::Training;
-use crate::{Result, Runtime, held_out, memory};
+use crate::{Assume, Options, Result, Runtime, held_out, memory};
+
+/// The complete rankings that stand for a row with gaps.
+const COMPLETIONS: usize = 8;
 
 /// How far one prediction can be trusted.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,27 +91,56 @@ impl Calibration {
         training: &Training,
         members: &[Member],
         level: f64,
-        seed: u64,
+        options: &Options,
         runtime: &Runtime,
     ) -> Result<Self> {
         let (mut shortlist_scores, mut interval_scores) =
             (Vec::new(), vec![Vec::new(); training.n_labels()]);
+        let fills_gaps = options.assume == Some(Assume::RandomGaps);
         let reading = Reading {
             need: Need::Both,
-            bytes: 32 * training.n_labels() + 2 * size_of::<Nonconformity>(),
+            bytes: 48 * training.n_labels() + 2 * size_of::<Nonconformity>(),
             push: &|evidence, decoder, all| {
-                all.push(Nonconformity::new(decoder.ranks(evidence), &evidence.pairwise))
+                let utilities =
+                    if fills_gaps { completion::utilities(evidence) } else { Vec::new() };
+                all.push((
+                    Nonconformity::new(decoder.ranks(evidence), &evidence.pairwise),
+                    utilities,
+                ))
             },
         };
-        let telling = |row| determines_best(training.observations.shape(row));
-        let predicted = held_out::map_among(training, telling, members, seed, &reading, runtime)?;
+        let observations = &training.observations;
+        let is_completed =
+            |row| fills_gaps && matches!(observations.shape(row), Shape::Gaps | Shape::Top);
+        let telling = |row| determines_best(observations.shape(row)) || is_completed(row);
+        let predicted =
+            held_out::map_among(training, telling, members, options.seed, &reading, runtime)?;
+        let n_completions = if fills_gaps { COMPLETIONS } else { 1 };
         // The scores are in vectors that may double.
-        memory::require_for::<(f64, f64)>(2 * predicted.len() * training.n_labels())?;
-        for (row, nonconformity) in &predicted {
-            let (truth, weight) = (training.observations.row(*row), training.weight(*row));
-            shortlist_scores.push((nonconformity.shortlist_score(truth), weight));
-            if determines_ranks(truth.shape()) {
-                for (label, scores) in interval_scores.iter_mut().enumerate() {
+        memory::require_for::<(f64, f64)>(
+            2 * n_completions * predicted.len() * training.n_labels(),
+        )?;
+        let rows =
+            predicted.iter().map(|(row, (_, utilities))| (observations.row(*row), &utilities[..]));
+        let sharpness = if fills_gaps { completion::sharpness(rows) } else { 1.0 };
+        let mut random = stream(options.seed, Purpose::Calibration, 1);
+        let mut n_interval_rows = 0;
+        for (row, (nonconformity, utilities)) in &predicted {
+            let mut truths = observations.select(&[*row]);
+            if is_completed(*row) {
+                truths = Observations::empty(training.n_labels());
+                let given = observations.row(*row);
+                (0..COMPLETIONS).for_each(|_| {
+                    completion::complete(given, utilities, sharpness, &mut random, &mut truths)
+                });
+            }
+            let weight = training.weight(*row) / truths.n_rows() as f64;
+            let has_ranks = determines_ranks(truths.shape(0));
+            n_interval_rows += usize::from(has_ranks);
+            for truth in truths.rows() {
+                shortlist_scores.push((nonconformity.shortlist_score(truth), weight));
+                for (label, scores) in interval_scores.iter_mut().enumerate().filter(|_| has_ranks)
+                {
                     scores.push((nonconformity.interval_score(label, truth), weight));
                 }
             }
@@ -115,13 +150,13 @@ impl Calibration {
         };
         Ok(Self {
             confidence: level,
-            n_shortlist_rows: shortlist_scores.len(),
-            n_interval_rows: interval_scores[0].len(),
+            n_shortlist_rows: predicted.len(),
+            n_interval_rows,
             n_groups: training.groups.as_deref().map(n_groups),
-            shortlist_threshold: conformal_quantile(shortlist_scores, level),
+            shortlist_threshold: quantile_of_rows(shortlist_scores, predicted.len(), level),
             interval_thresholds: interval_scores
                 .into_iter()
-                .map(|scores| conformal_quantile(scores, level))
+                .map(|scores| quantile_of_rows(scores, n_interval_rows, level))
                 .collect(),
         })
     }
@@ -166,10 +201,16 @@ impl Calibration {
 
 /// The least of the (score, weight) pairs that has the level's share of the weight at or below it,
 /// counting one more row above them all. With equal weights, that is the `ceil((n + 1) level)`-th.
-pub(crate) fn conformal_quantile(mut scores: Vec<(f64, f64)>, level: f64) -> Option<f64> {
+pub(crate) fn conformal_quantile(scores: Vec<(f64, f64)>, level: f64) -> Option<f64> {
+    let n_rows = scores.len();
+    quantile_of_rows(scores, n_rows, level)
+}
+
+/// The same, where a row may share its weight among several scores.
+fn quantile_of_rows(mut scores: Vec<(f64, f64)>, n_rows: usize, level: f64) -> Option<f64> {
     scores.sort_by(|a, b| a.0.total_cmp(&b.0));
     let total: f64 = scores.iter().map(|score| score.1).sum();
-    let mut missing = level * (total + total / scores.len() as f64) * (1.0 - 1e-12);
+    let mut missing = level * (total + total / n_rows as f64) * (1.0 - 1e-12);
     scores.into_iter().find_map(|(score, weight)| {
         missing -= weight;
         (missing <= 0.0).then_some(score)
