@@ -8,15 +8,16 @@ import sys
 from pathlib import Path
 from statistics import fmean
 
+import auto
 from peers import PEERS
 from splits import Split, read_set, splits
 
-DROPS = (0.0, 0.3, 0.6)
+DROPS = (0.0, 0.6)
 
 Taus = dict[str, float]
 
 
-def peer_taus(split: Split, cache: Path) -> Taus:
+def peer_taus(split: Split, cache: Path = auto.CACHE) -> Taus:
     """Every peer's tau on the split, computed once."""
     path = cache / f"{split.digest()}.json"
     taus: Taus = json.loads(path.read_text()) if path.exists() else {}
@@ -26,27 +27,28 @@ def peer_taus(split: Split, cache: Path) -> Taus:
     return taus
 
 
-def cell(folds: list[Split], cache: Path) -> Taus:
-    """Mean tau over the folds, for `auto` and for each peer."""
-    from labelrank import AutoRanker
+def figures(split: Split) -> Taus:
+    own, earlier = auto.measure(split), auto.recorded(split)
+    seconds = {"seconds": own["seconds"], "recorded seconds": earlier["seconds"]}
+    return peer_taus(split) | {"auto": own["tau"], "recorded auto": earlier["tau"]} | seconds
 
-    taus = [
-        peer_taus(split, cache)
-        | {"auto": split.tau(AutoRanker().fit(split.x_train, split.y_train).predict(split.x_test))}
-        for split in folds
-    ]
-    return {name: fmean(fold[name] for fold in taus) for name in taus[0]}
+
+def cell(folds: list[Split]) -> Taus:
+    """Each figure's mean over the folds."""
+    results = list(map(figures, folds))
+    return {name: fmean(fold[name] for fold in results) for name in results[0]}
 
 
 def print_tables(results: dict[str, list[Taus]]) -> None:
     """Print the means over sets, then each set against its best peer."""
-    header = " | ".join(f"{drop:.0%} missing" for drop in DROPS) + " |\n" + "| --- " * 4 + "|"
+    header = " | ".join(f"{drop:.0%} missing" for drop in DROPS) + " |\n"
+    header += "| --- " * (len(DROPS) + 1) + "|"
     levels = list(zip(*results.values(), strict=True))
     print(f"| mean tau | {header}")
-    for name in ["auto", *PEERS]:
-        print(f"| {name} |", *(f"{fmean(c[name] for c in cells):.3f} |" for cells in levels))
+    for name in ["auto", "recorded auto", *PEERS, "seconds", "recorded seconds"]:
+        print(f"| {name} |", *(f"{fmean(c[name] for c in cells):.4f} |" for cells in levels))
     hindsight = (fmean(max(c[name] for name in PEERS) for c in cells) for cells in levels)
-    print("| best peer for each set, in hindsight |", *(f"{tau:.3f} |" for tau in hindsight))
+    print("| best peer for each set, in hindsight |", *(f"{tau:.4f} |" for tau in hindsight))
     print(f"\n| auto (lead over the best peer) | {header}")
     for name, cells in results.items():
         leads = (c["auto"] - max(c[peer] for peer in PEERS) for c in cells)
@@ -58,17 +60,23 @@ def main() -> None:
     """Run the comparison on every CSV file in a folder."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="benchmark sets, with columns A* and L*")
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--cache", type=Path, default=Path(__file__).parents[1] / "cache")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[2, 3, 4])
+    parser.add_argument("--record", action="store_true", help="only keep this version's figures")
     args = parser.parse_args()
+    if not (paths := sorted(args.folder.glob("*.csv"))):
+        parser.error(f"{args.folder} holds no CSV file")
     results = {}
-    for path in sorted(args.folder.glob("*.csv")):
+    for path in paths:
         print(path.stem, file=sys.stderr)
         x, y = read_set(path)
-        results[path.stem] = [cell(list(splits(x, y, p, args.seed)), args.cache) for p in DROPS]
-    if not results:
-        parser.error(f"{args.folder} holds no CSV file")
-    print_tables(results)
+        levels = [[it for seed in args.seeds for it in splits(x, y, p, seed)] for p in DROPS]
+        if args.record:
+            for split in sum(levels, []):
+                auto.measure(split, record=True)
+        else:
+            results[path.stem] = list(map(cell, levels))
+    if results:
+        print_tables(results)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,16 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ("logit_speed", "solvers", "reactions", "routing", "intervals", "choices", "descriptions")
+PARTS = (
+    "logit_speed",
+    "solvers",
+    "reactions",
+    "routing",
+    "text",
+    "intervals",
+    "choices",
+    "descriptions",
+)
 
 
 def main() -> None:

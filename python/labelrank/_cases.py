@@ -115,7 +115,9 @@ def training_input(X: TableLike, labels: Array, text: list[str], is_exact: bool)
     noted = json.loads(conventions_of(X) or "{}").get("text", ())
     text = text + [name for name in noted if name in own_features(X)]
     own = training_features(own_features(X), text, is_exact)
-    return _with_offers(own, X, labels, training_features(X.varying)) if isinstance(X, Cases) else own
+    return (
+        _with_offers(own, X, labels, training_features(X.varying)) if isinstance(X, Cases) else own
+    )
 
 
 def query_input(X: TableLike, schema: Schema, labels: Array, varying: list[Column]) -> Features:

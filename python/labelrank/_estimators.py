@@ -144,6 +144,13 @@ class LinearRanker(_PenalizedRanker, method="linear"):
     """
 
 
+class LaplaceRanker(_PenalizedRanker, method="laplace"):
+    """One utility for each label, which may bend sharply along the features that matter.
+
+    It has the parameters of `LinearRanker`.
+    """
+
+
 class AdditiveRanker(_PenalizedRanker, method="additive"):
     """One utility for each label that is a sum of curves, one for each feature.
 

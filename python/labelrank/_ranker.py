@@ -23,7 +23,16 @@ from ._ids import check_pairing, ids_of
 from ._label_tables import find_labels
 from ._labels import label_metadata, stored_labels, to_labels
 from ._notices import warn_of
-from ._params import Names, Objective, RandomState, Scale, from_options, to_list, to_options, to_threads
+from ._params import (
+    Names,
+    Objective,
+    RandomState,
+    Scale,
+    from_options,
+    to_list,
+    to_options,
+    to_threads,
+)
 from ._targets import Targets, to_targets
 from ._typing import Array, ColumnLike, Floats, Integers, TableLike, TargetsLike
 
@@ -340,4 +349,6 @@ def _own_params(options: dict[str, Any]) -> dict[str, Any]:
 def from_model(model: _native.Model) -> Ranker:
     options, labels = model.options, stored_labels(model)
     text = [name for name, kind, _ in model.columns if kind == "text"] or None
-    return Ranker._by_method[options["method"]](**_own_params(options), text=text)._adopt(model, labels)
+    return Ranker._by_method[options["method"]](**_own_params(options), text=text)._adopt(
+        model, labels
+    )

@@ -61,7 +61,10 @@ def test_groups_keep_duplicates_from_flattering_one_neighbor():
     x = random.normal(size=150)
     flipped = (x > 0) ^ (random.random(150) < 0.25)
     groups = np.repeat(np.arange(150), 4)
-    X, y = x[groups, None], np.where(flipped, "a>b", "b>a")[groups]
+    X, y = (
+        x[groups, None] + random.normal(0, 1e-6, (600, 1)),
+        np.where(flipped, "a>b", "b>a")[groups],
+    )
 
     def chosen(**keywords):
         return LWDRanker().fit(X, y, **keywords).members_[0]["params"]["n_neighbors"]

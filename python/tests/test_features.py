@@ -74,7 +74,7 @@ FRAMES = {
 
 @pytest.mark.parametrize("frame", FRAMES.values(), ids=FRAMES)
 def test_columns_are_read_by_their_type(frame):
-    columns, values = training_features(frame)
+    columns, values = training_features(frame)[:2]
     kinds = ["number", "number", "boolean", "date", "date", "category"]
     assert ([column.kind for column in columns], columns[-1].levels) == (kinds, ["x", "y"])
     assert_allclose(values, [[1, 0.5, 1, 2, 0.5, 0], [np.nan] * 6, [3, 2, 0, -1, 1, 1]])
@@ -125,7 +125,7 @@ def test_numbers_stored_as_text_get_a_warning():
         ([0, 1], ValueError, "Reshape your data"),
         (pl.LazyFrame({"h": [1, 2]}), TypeError, "not LazyFrame"),
         ([[1j], [0]], ValueError, "Complex data"),
-        (csr_array([[0], [1]]), TypeError, "sparse"),
+        (csr_array([[0], [1j]]), ValueError, "real numbers"),
         ([[0], [1], [2]], ValueError, "3 rows of features but 2 of rankings"),
     ],
 )

@@ -15,15 +15,14 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
-CANNOT_APPLY = {
-    "check_sample_weight_equivalence_on_dense_data": "a weight is a share of a vote, not a repeat",
-    "check_estimators_empty_data_messages": "a table may have no features",
-}
 CANNOT_APPLY_LABELWISE = {
     "check_sample_weight_equivalence_on_dense_data": "only the ratios of weights matter",
     "check_sample_weight_equivalence_on_sparse_data": "only the ratios of weights matter",
     "check_estimator_sparse_array": "it expects one number for each row, not a ranking",
     "check_estimator_sparse_matrix": "it expects one number for each row, not a ranking",
+}
+CANNOT_APPLY = CANNOT_APPLY_LABELWISE | {
+    "check_estimators_empty_data_messages": "a table may have no features",
 }
 
 

@@ -87,7 +87,3 @@ pub use options::{
 };
 pub use ranker::Member;
 pub use runtime::Runtime;
-
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
-}

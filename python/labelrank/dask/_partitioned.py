@@ -141,7 +141,7 @@ class PartitionedLWDRanker(BaseRanker):
         if is_dask_collection(X):
             parts = partitions("X", X)
             return assemble(X, parts, self._rank_partitions(parts), self.labels_, ())
-        columns, values = query_features(X, self._schema)
+        columns, values = query_features(X, self._schema)[:2]
         starts = range(0, len(values) or 1, _QUERIES_PER_TASK)
         batches = (Features(columns, values[at : at + _QUERIES_PER_TASK]) for at in starts)
         return np.concatenate(dask.compute(*(self._rank(shared(batch)) for batch in batches)))

@@ -60,7 +60,7 @@ pub struct MethodArgs {
     /// The fewest rows that a tree gives a query
     #[arg(long, value_name = "N", default_value = "auto")]
     leaf_size: Tunable<usize>,
-    /// The L2 penalty of linear, additive, kernel, ordinal, pairwise and sparse; logit has none unless given
+    /// The L2 penalty of linear, additive, kernel, laplace, ordinal, pairwise and sparse; logit has none unless given
     #[arg(long, value_name = "X", default_value = "auto")]
     penalty: Tunable<f64>,
     /// The kernel's sharpness

@@ -48,7 +48,7 @@ impl Sample {
         }
         let [low, middle, high] = [0.05, 0.5, 0.95].map(|share| self.quantile(share));
         let (lower, upper) = (middle - low, high - middle);
-        if lower.max(upper) >= crate::knob("SKEW", SKEWED) * lower.min(upper) {
+        if lower.max(upper) >= SKEWED * lower.min(upper) {
             return self.quantile_curve();
         }
         let fences = low - (high - low)..=high + (high - low);

@@ -1,5 +1,7 @@
 //! The functions of a point in which a global model is linear.
 
+use fearless_simd::{Level, dispatch};
+
 use crate::data::Matrix;
 use crate::random::{Purpose, sample, stream};
 use crate::stored::{List, intact, v1};
@@ -16,7 +18,16 @@ const MAX_RAMPS: usize = 12;
 pub(crate) enum Family {
     Linear,
     Additive,
-    Kernel { gamma: f64, components: usize, seed: u64 },
+    Kernel {
+        gamma: f64,
+        components: usize,
+        seed: u64,
+    },
+    /// The kernel `exp(-Manhattan distance)`, in units of the mean distance between landmarks.
+    Laplace {
+        components: usize,
+        seed: u64,
+    },
 }
 
 impl Family {
@@ -25,7 +36,7 @@ impl Family {
         match self {
             Self::Linear => width,
             Self::Additive => width * ramps_per_axis(width),
-            Self::Kernel { components, .. } => components,
+            Self::Kernel { components, .. } | Self::Laplace { components, .. } => components,
         }
     }
 }
@@ -51,6 +62,8 @@ enum Functions {
     Bumps {
         landmarks: Matrix<f32>,
         gamma: f32,
+        /// Whether the Manhattan distance takes the place of the squared one.
+        is_pointed: bool,
     },
 }
 
@@ -82,18 +95,33 @@ impl Basis {
             Family::Linear => Functions::Coordinates,
             Family::Additive => ramps(points),
             Family::Kernel { gamma, components, seed } => {
-                let rows =
-                    sample(&mut stream(seed, Purpose::Landmarks, 0), points.height(), components);
-                let basis = &basis;
-                let axis_values =
-                    |axis| rows.iter().map(move |&row| basis.coordinate(points.row(row), axis));
-                let mut values = memory::with_capacity(width * rows.len())?;
-                values.extend((0..width).flat_map(axis_values));
-                let landmarks = Matrix::new(rows.len(), values);
-                Functions::Bumps { landmarks, gamma: (gamma / n_varying) as f32 }
+                let landmarks = basis.landmarks(points, components, seed)?;
+                Functions::Bumps { landmarks, gamma: (gamma / n_varying) as f32, is_pointed: false }
+            }
+            Family::Laplace { components, seed } => {
+                let landmarks = basis.landmarks(points, components, seed)?;
+                let gaps = landmarks.rows().flat_map(|axis| axis.windows(2));
+                let total: f32 = gaps.map(|ends| (ends[0] - ends[1]).abs()).sum();
+                let gamma = landmarks.width() as f32 / total.max(1e-6);
+                Functions::Bumps { landmarks, gamma, is_pointed: true }
             }
         };
         Ok(basis)
+    }
+
+    fn landmarks(&self, points: &Matrix, count: usize, seed: u64) -> Result<Matrix<f32>> {
+        let rows = sample(&mut stream(seed, Purpose::Landmarks, 0), points.height(), count);
+        let of_axis = |axis| rows.iter().map(move |&row| self.coordinate(points.row(row), axis));
+        let mut values = memory::with_capacity(points.width() * rows.len())?;
+        values.extend((0..points.width()).flat_map(of_axis));
+        Ok(Matrix::new(rows.len(), values))
+    }
+
+    /// A record does not tell the two kernels apart: the learner's tag does.
+    pub fn make_pointed(&mut self) {
+        if let Functions::Bumps { is_pointed, .. } = &mut self.functions {
+            *is_pointed = true;
+        }
     }
 
     pub fn size(&self) -> usize {
@@ -123,18 +151,20 @@ impl Basis {
                         .clamp(0.0, 1.0) as f32;
                 }
             }
-            Functions::Bumps { landmarks, gamma } => {
-                bumps(landmarks, *gamma, |axis| self.coordinate(point, axis), values)
+            Functions::Bumps { landmarks, gamma, is_pointed } => {
+                bumps(landmarks, *gamma, *is_pointed, |axis| self.coordinate(point, axis), values)
             }
         }
     }
 
     /// For a kernel, its values among the landmarks.
     pub fn gram_matrix(&self) -> Result<Option<Matrix<f32>>> {
-        let Functions::Bumps { landmarks, gamma } = &self.functions else { return Ok(None) };
+        let Functions::Bumps { landmarks, gamma, is_pointed } = &self.functions else {
+            return Ok(None);
+        };
         let mut gram = Matrix::try_zeros(landmarks.width(), landmarks.width())?;
         for (landmark, values) in gram.rows_mut().enumerate() {
-            bumps(landmarks, *gamma, |axis| landmarks.row(axis)[landmark], values);
+            bumps(landmarks, *gamma, *is_pointed, |axis| landmarks.row(axis)[landmark], values);
         }
         Ok(Some(gram))
     }
@@ -146,7 +176,7 @@ impl Basis {
                 let ramps = ramps.iter().map(|ramp| (ramp.axis, ramp.start, ramp.end));
                 v1::Functions::Ramps(List::owned(ramps.collect()))
             }
-            Functions::Bumps { landmarks, gamma } => {
+            Functions::Bumps { landmarks, gamma, .. } => {
                 v1::Functions::Bumps { landmarks: landmarks.to_record(), gamma: *gamma }
             }
         };
@@ -160,9 +190,11 @@ impl Basis {
                 let ramps = ramps.into_items().map(|(axis, start, end)| Ramp { axis, start, end });
                 Functions::Ramps(ramps.collect())
             }
-            v1::Functions::Bumps { landmarks, gamma } => {
-                Functions::Bumps { landmarks: Matrix::from_record(landmarks)?, gamma }
-            }
+            v1::Functions::Bumps { landmarks, gamma } => Functions::Bumps {
+                landmarks: Matrix::from_record(landmarks)?,
+                gamma,
+                is_pointed: false,
+            },
         };
         let basis = Self { center: record.center.into_vec(), factor: record.factor, functions };
         intact(basis.is_intact(width), "parameters")?;
@@ -176,7 +208,7 @@ impl Basis {
                 Functions::Ramps(ramps) => {
                     ramps.iter().all(|ramp| (ramp.axis as usize) < width && ramp.start < ramp.end)
                 }
-                Functions::Bumps { landmarks, gamma } => {
+                Functions::Bumps { landmarks, gamma, .. } => {
                     landmarks.has_shape(width, landmarks.width()) && *gamma >= 0.0
                 }
             }
@@ -186,17 +218,18 @@ impl Basis {
 fn bumps(
     landmarks: &Matrix<f32>,
     gamma: f32,
+    is_pointed: bool,
     coordinate: impl Fn(usize) -> f32,
     values: &mut [f32],
 ) {
     values.fill(0.0);
-    for (axis, row) in landmarks.rows().enumerate() {
-        let x = coordinate(axis);
-        values
-            .iter_mut()
-            .zip(row)
-            .for_each(|(sum, landmark)| *sum += (x - landmark) * (x - landmark));
-    }
+    dispatch!(Level::new(), _ => for (axis, row) in landmarks.rows().enumerate() {
+        let (x, sums) = (coordinate(axis), values.iter_mut().zip(row));
+        match is_pointed {
+            true => sums.for_each(|(sum, landmark)| *sum += (x - landmark).abs()),
+            false => sums.for_each(|(sum, landmark)| *sum += (x - landmark) * (x - landmark)),
+        }
+    });
     // The floor keeps the values, and products of them, clear of slow subnormal numbers.
     values.iter_mut().for_each(|value| *value = (-gamma * *value).max(-30.0).exp());
 }

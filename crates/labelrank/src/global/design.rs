@@ -186,6 +186,12 @@ impl Scorer {
         &mut buffers.outputs
     }
 
+    /// Makes a stored kernel the Laplace one.
+    pub fn pointed(mut self) -> Self {
+        self.basis.make_pointed();
+        self
+    }
+
     /// The bytes of [`ScorerBuffers`].
     pub fn working_bytes(&self) -> usize {
         size_of::<f64>() * (self.coefficients.height() + self.basis.size())

@@ -113,6 +113,38 @@ proptest! {
     }
 
     #[test]
+    fn the_sparse_loss_is_the_literal_one_and_has_its_gradient(mut random in randoms()) {
+        let values = Vec::from_iter((0..N_ROWS).map(|_| random.random_range(-1.0..1.0)));
+        let columns = Vec::from_iter((0..N_ROWS as u32).map(|row| row % 3));
+        let rows = crate::SparseRows::new(3, &Vec::from_iter(0..=N_ROWS), &columns, &values).unwrap();
+        let labels = Labels::new(["a", "b", "c", "d"]).unwrap();
+        let features = Features::numeric(1, values).unwrap().with_sparse(rows).unwrap();
+        let data = Dataset::new(labels, features, mixed_rows(&mut random, N_LABELS, N_ROWS)).unwrap();
+        let prepared = || prepare(&data, data.observations(), (0..N_ROWS).collect(), Scale::Standard);
+        let training = Runtime::new().install(prepared).unwrap().training;
+        let inputs = |row: usize| {
+            let (mut inputs, factor) = (vec![0.0; 3], (training.width() as f64).sqrt());
+            training.points.sparse_row(row).iter().for_each(|&(at, x)| inputs[at as usize] = x.into());
+            inputs.extend(training.points.row(row).iter().map(|x| x / factor).chain([10.0]));
+            inputs
+        };
+        let literal = |point: &[f64]| {
+            let of_row = |(index, row)| {
+                let utility = |label| inputs(index).iter().zip(point.chunks(N_LABELS)).map(|(x, all)| x * all[label]).sum();
+                literal_loss(row, &Vec::from_iter((0..N_LABELS).map(utility)))
+            };
+            training.observations.rows().enumerate().map(of_row).sum::<f64>() + dot(point, point)
+        };
+        let point = Vec::from_iter((0..inputs(0).len() * N_LABELS).map(|_| random.random_range(-0.2..0.2)));
+        let (fit, mut gradient) = (SparseFit::new(&training, CellLoss::order(&training).unwrap()).unwrap(), point.clone());
+        prop_assert!((fit.loss(2.0, &point, &mut gradient) - literal(&point)).abs() < 1e-8);
+        for (at, slope) in gradient.into_iter().enumerate() {
+            let rise = literal(&moved(&point, &[(at, 1e-6)])) - literal(&moved(&point, &[(at, -1e-6)]));
+            prop_assert!((slope - rise / 2e-6).abs() < 1e-4);
+        }
+    }
+
+    #[test]
     fn a_coefficient_with_a_sign_is_the_best_that_has_it(mut random in randoms()) {
         let (training, runtime) = (training(&mut random), Runtime::new());
         let problem = Logit::new(&training, vec![0], vec![1.0, -1.0]).unwrap();

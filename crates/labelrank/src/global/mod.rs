@@ -11,6 +11,7 @@ pub(crate) mod logistic;
 mod logit;
 mod pair_list;
 mod pair_loss;
+mod relevance;
 mod ridge;
 mod sparse;
 mod threshold_tasks;
@@ -21,6 +22,7 @@ mod likelihood_tests;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use self::relevance::relevance;
 pub(crate) use algebra::{Cholesky, add_product, dot, eigenvectors, view};
 pub(crate) use basis::Family;
 pub(crate) use boosting::{Booster, Case, Ensemble};

@@ -31,6 +31,7 @@ fn families() -> impl Strategy<Value = Family> {
     prop::sample::select(vec![
         Family::Linear,
         Family::Additive,
+        Family::Laplace { components: 10, seed: 0 },
         Family::Kernel { gamma: 1.0, components: 10, seed: 0 },
     ])
 }

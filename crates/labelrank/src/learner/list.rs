@@ -1,7 +1,7 @@
 //! The one list of methods. Flags, JSON, `auto` and the model file all follow from it.
 
 use super::{
-    Learner, boost, constant, forest, logit, nearest, ordinal, pairwise, sparse, utilities,
+    Learner, boost, constant, forest, laplace, logit, nearest, ordinal, pairwise, sparse, utilities,
 };
 use crate::choice::choice;
 
@@ -54,4 +54,5 @@ methods! {
     Logit = logit::RankOrderedLogit, "The rank-ordered logit by maximum likelihood, with coefficients to read.",
     Boost = boost::Boost, "Boosted trees on the features of the case and of each label.",
     Sparse = sparse::Sparse, "One linear utility for each label, on every word, level and sparse feature.",
+    Laplace = laplace::Laplace, "One utility for each label, which may bend sharply along the features that matter.",
 }

@@ -5,6 +5,7 @@
 mod boost;
 mod constant;
 mod forest;
+mod laplace;
 mod logit;
 mod nearest;
 mod ordinal;

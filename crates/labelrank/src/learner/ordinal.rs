@@ -50,11 +50,6 @@ impl Learner for Ordinal {
         search_by_refitting(self, validation, coarse_penalties(options), runtime)
     }
 
-    fn offer(&self, training: &Training, options: Options) -> Option<super::Offer> {
-        (crate::knob("ORD", 0.0) > 0.0 && training.n_labels() <= 16)
-            .then_some(super::Offer { place: 10, options })
-    }
-
     fn fit(
         &self,
         training: &Training,

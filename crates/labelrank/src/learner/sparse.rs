@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
+use super::utilities::predict_utilities;
 use super::{Fitted, Learner, Offer, Predictor, Sizes, given_or};
-use crate::evidence::sigmoid;
 use crate::global::{CellLoss, SparseFit, SparseScorer};
 use crate::stored::{Reader, Record};
 use crate::training::Training;
@@ -75,11 +75,7 @@ impl Fitted for SparseUtilities {
     fn predictor(&self) -> Predictor<'_> {
         Box::new(move |queries, need, evidence, emit| {
             for row in 0..queries.height() {
-                let utilities = self.0.outputs(queries, row);
-                if need.pairwise() {
-                    evidence.pairwise.fill(|a, b| sigmoid(utilities[a] - utilities[b]));
-                }
-                evidence.set_utilities(utilities.into_iter());
+                predict_utilities(&self.0.outputs(queries, row), need, evidence);
                 emit(evidence);
             }
         })

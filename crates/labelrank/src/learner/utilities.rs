@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{DEFAULT_PENALTY, Fitted, Learner, Offer, Predictor, Sizes, given_or, query_by_query};
-use crate::evidence::sigmoid;
+use crate::evidence::{Evidence, Need, sigmoid};
 use crate::global::{Design, Family, Scorer, ScorerBuffers, UtilityFit, fit_utilities};
 use crate::stored::{Reader, Record};
 use crate::training::Training;
@@ -11,7 +11,8 @@ use crate::validation::{Candidate, Validation, descend};
 use crate::{Options, Result, Runtime};
 
 /// From strong to weak, so that each fit starts near its answer.
-const PENALTIES: [f64; 11] = [1e3, 200.0, 50.0, 15.0, 5.0, 1.5, 0.5, 0.1, 0.02, 0.004, 0.001];
+pub(super) const PENALTIES: [f64; 11] =
+    [1e3, 200.0, 50.0, 15.0, 5.0, 1.5, 0.5, 0.1, 0.02, 0.004, 0.001];
 pub(super) const GAMMAS: [f64; 3] = [0.3, 1.2, 4.0];
 /// For a training set too small to tune on.
 const DEFAULT_GAMMA: f64 = 0.4;
@@ -56,7 +57,9 @@ impl Utilities {
         let folds = validation.folds.iter();
         let fits = folds.map(|fold| UtilityFit::new(&design, rows, &fold.train, options.seed));
         let mut fits = fits.collect::<Result<Vec<_>>>()?;
-        descend(given_or(&options.penalty, &PENALTIES), |&penalty| {
+        // A kernel's columns are short, so the strongest penalties all leave the constant.
+        let penalties = &PENALTIES[if *self == Self::Kernel { 2 } else { 0 }..];
+        descend(given_or(&options.penalty, penalties), |&penalty| {
             fits.par_iter_mut().try_for_each(|fit| fit.improve(penalty, runtime))?;
             validation.candidate(
                 options.clone().penalty(penalty),
@@ -126,15 +129,18 @@ impl Learner for Utilities {
     }
 }
 
+pub(super) fn predict_utilities(utilities: &[f64], need: Need, evidence: &mut Evidence) {
+    evidence.set_utilities(utilities.iter().copied());
+    if need.pairwise() {
+        evidence.pairwise.fill(|a, b| sigmoid(utilities[a] - utilities[b]));
+    }
+}
+
 impl Fitted for UtilityScorer {
     fn predictor(&self) -> Predictor<'_> {
         let mut buffers = ScorerBuffers::default();
         query_by_query(move |query, need, evidence| {
-            let utilities = self.0.outputs(query, &mut buffers);
-            evidence.set_utilities(utilities.iter().copied());
-            if need.pairwise() {
-                evidence.pairwise.fill(|a, b| sigmoid(utilities[a] - utilities[b]));
-            }
+            predict_utilities(self.0.outputs(query, &mut buffers), need, evidence);
         })
     }
 

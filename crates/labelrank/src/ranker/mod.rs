@@ -162,12 +162,6 @@ impl Ranker {
             for (pairs, first) in blended.chunks_exact(size).map(|sums| sums.split_at(n_pairs)) {
                 evidence.pairwise.fill(|a, b| pairs[a * n_labels + b].min(1.0));
                 first.clone_into(&mut evidence.first);
-                if crate::knob("BORDA", 0.0) > 0.0 {
-                    let sums = Vec::from_iter(
-                        (0..n_labels).map(|it| -evidence.pairwise.expected_rank(it)),
-                    );
-                    evidence.set_utilities(sums.into_iter());
-                }
                 if self.ranks_by_first {
                     evidence.set_utilities(first.iter().map(|chance| chance.max(1e-300).ln()));
                 }

@@ -41,7 +41,8 @@ pub(super) fn choose(
     });
     let candidates = candidates.collect::<Result<Vec<_>>>()?;
 
-    let weighted = blend::weights(&validation, &candidates).into_iter().zip(candidates);
+    let weighted =
+        blend::weights(&validation, &candidates, options.seed).into_iter().zip(candidates);
     let mut members: Vec<Member> =
         weighted.map(|(weight, candidate)| Member { weight, options: candidate.options }).collect();
     members.retain(|member| member.weight > 0.0);

@@ -1,44 +1,61 @@
 //! Blend weights: not negative, summing to one, with the least Brier score on held-out pairs.
 
+use rand::RngExt;
+
+use crate::data::Matrix;
 use crate::folds;
+use crate::random::{Purpose, stream};
 use crate::validation::{Candidate, Validation};
 
 /// A member below this weight is not worth fitting, storing and running.
 const LEAST_WEIGHT: f64 = 0.03;
 /// Weights are drawn towards equality as if by this many rows, since few rows choose them noisily.
 const RIDGE_ROWS: f64 = 4.0;
+/// For the same reason they are averaged over so many samples, each with this share of the rows.
+const SAMPLES: usize = 32;
+const SAMPLED_SHARE: f64 = 0.3;
 const SWEEPS: usize = 200;
 /// The features get no weight if their gain is below the first number of standard errors, and
 /// their full weight from the second.
 const DOUBT: (f64, f64) = (1.0, 2.0);
 
 /// A weight for each candidate. The first must be the constant, to which the blend falls back.
-pub(super) fn weights(validation: &Validation, candidates: &[Candidate]) -> Vec<f64> {
-    let product = |a: &Candidate, b: &Candidate| {
-        let pairs = a.probabilities.iter().zip(&b.probabilities).zip(&validation.pair_weights);
-        pairs
-            .map(|((&a, &b), weight)| weight * f64::from(1.0 - a) * f64::from(1.0 - b))
-            .sum::<f64>()
-    };
-    let mut products: Vec<Vec<f64>> =
-        candidates.iter().map(|a| candidates.iter().map(|b| product(a, b)).collect()).collect();
-    let least = (0..products.len()).map(|at| products[at][at]).fold(f64::MAX, f64::min);
-    let n_tested: usize = validation.folds.iter().map(|fold| fold.test.len()).sum();
-    let ridge = crate::knob("RIDGE", RIDGE_ROWS) * least / n_tested as f64;
-    products.iter_mut().enumerate().for_each(|(at, row)| row[at] += ridge);
-    products[0][0] += crate::knob("CONST", 0.0) * least;
-    let mut weights = minimize_on_simplex(&products);
+pub(super) fn weights(validation: &Validation, candidates: &[Candidate], seed: u64) -> Vec<f64> {
+    let (count, rows) = (candidates.len(), error_products(validation, candidates));
+    let least = candidates.iter().map(|it| it.brier_score).fold(f64::MAX, f64::min);
+    let (mut weights, mut random) = (vec![0.0; count], stream(seed, Purpose::TuningRows, 1));
+    for _ in 0..SAMPLES {
+        let mut sums = vec![vec![0.0; count]; count];
+        for row in rows.rows().filter(|_| random.random_bool(SAMPLED_SHARE)) {
+            sums.iter_mut().flatten().zip(row).for_each(|(sum, x)| *sum += x / SAMPLED_SHARE);
+        }
+        (0..count).for_each(|at| sums[at][at] += RIDGE_ROWS * least / rows.height() as f64);
+        let found = weights.iter_mut().zip(minimize_on_simplex(&sums));
+        found.for_each(|(sum, weight)| *sum += weight / SAMPLES as f64);
+    }
 
-    let trust = ((gain_in_standard_errors(validation, candidates, &weights)
-        + crate::knob("BOLD", 0.0)
-        - DOUBT.0)
-        / (DOUBT.1 - DOUBT.0))
-        .clamp(0.0, 1.0);
+    let gain = gain_in_standard_errors(validation, candidates, &weights);
+    let trust = ((gain - DOUBT.0) / (DOUBT.1 - DOUBT.0)).clamp(0.0, 1.0);
     weights.iter_mut().for_each(|weight| *weight *= trust);
     weights[0] += 1.0 - trust;
     weights.iter_mut().filter(|weight| **weight < LEAST_WEIGHT).for_each(|weight| *weight = 0.0);
     let total: f64 = weights.iter().sum();
     weights.into_iter().map(|weight| weight / total).collect()
+}
+
+/// For each held-out row and each two candidates, the weighted sum of their errors' products.
+fn error_products(validation: &Validation, candidates: &[Candidate]) -> Matrix {
+    let (mut products, mut pairs) = (Vec::new(), 0..0);
+    for &row in validation.folds.iter().flat_map(|fold| &fold.test) {
+        pairs = pairs.end..pairs.end + validation.pairs.of(row).len();
+        let product = |a: &Candidate, b: &Candidate| {
+            let errors =
+                |at: usize| f64::from((1.0 - a.probabilities[at]) * (1.0 - b.probabilities[at]));
+            pairs.clone().map(|at| validation.pair_weights[at] * errors(at)).sum::<f64>()
+        };
+        candidates.iter().for_each(|a| products.extend(candidates.iter().map(|b| product(a, b))));
+    }
+    Matrix::new(candidates.len().pow(2), products)
 }
 
 /// Minimizes `w' products w` by moving weight between two members at a time.
