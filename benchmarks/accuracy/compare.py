@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import sys
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
 
@@ -71,7 +72,7 @@ def main() -> None:
         x, y = read_set(path)
         levels = [[it for seed in args.seeds for it in splits(x, y, p, seed)] for p in DROPS]
         if args.record:
-            for split in sum(levels, []):
+            for split in chain(*levels):
                 auto.measure(split, record=True)
         else:
             results[path.stem] = list(map(cell, levels))

@@ -93,7 +93,8 @@ def main() -> None:
         return np.mean(each, axis=0)
 
     print("| | auto | recorded auto | random forest |\n| --- | --- | --- | --- |")
-    print("| tau on clean sets |", *(f"{tau:.3f} |" for tau in (unspoiled := taus(clean))))
+    unspoiled = taus(clean)
+    print("| tau on clean sets |", *(f"{tau:.3f} |" for tau in unspoiled))
     for spoil in SPOILERS:
         lost = unspoiled - taus([spoil(split, random) for split in clean])
         print(

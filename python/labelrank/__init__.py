@@ -35,6 +35,7 @@ if TYPE_CHECKING:
         PairwiseRanker,
         PLRanker,
         SparseRanker,
+        TreeRanker,
         VoteRanker,
         load,
     )
@@ -71,6 +72,7 @@ __all__ = [
     "SparseRanker",
     "Table",
     "Targets",
+    "TreeRanker",
     "VoteRanker",
     "consensus",
     "datasets",

@@ -1,6 +1,8 @@
 """The one ranking that best sums up many."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from os import PathLike
 from typing import Any
 
 import pandas as pd
@@ -8,13 +10,16 @@ import pandas as pd
 from . import _native
 from ._dataset import to_dataset
 from ._ids import check_pairing
+from ._label_tables import find_labels
+from ._labels import to_labels
+from ._notices import warn_of
 from ._targets import to_targets
 from ._typing import ColumnLike, TargetsLike
 
 
 @dataclass(frozen=True, eq=False)
 class Consensus:
-    """The order that agrees with the most observed pairs (Kemeny's rule)."""
+    """The order that agrees with the most observed pairs (Kemeny's rule), and each label's worth."""
 
     order: list[Any]
     """The labels, best first."""
@@ -23,18 +28,58 @@ class Consensus:
     is_exact: bool
     """Whether the order is proven best. If not, no move of a single label improves it."""
     pairwise: pd.DataFrame
-    """How often the label of each row beat the label of each column."""
+    """How often the label of each row beat the label of each column; an estimate if they never met."""
+    n_compared: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The summed weight of the rows that order each two labels."""
+    worths: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """A row for each of up to 500 labels, as ``labelrank consensus --json`` gives them."""
+    _page: str | None = field(default=None, repr=False)
+
+    def to_html(self) -> str:
+        """One self-contained page with a plot of the worths."""
+        if self._page is None:
+            raise ValueError("there are too many labels for worths, so there is no page")
+        return self._page
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the page of `to_html`."""
+        _native.write_file(path, self.to_html())
 
 
-def consensus(y: TargetsLike, sample_weight: ColumnLike | None = None) -> Consensus:
-    """Sum up rankings, in any form that ``fit`` takes, as one.
+def consensus(
+    y: TargetsLike,
+    sample_weight: ColumnLike | None = None,
+    *,
+    reference: Hashable | None = None,
+    groups: ColumnLike | None = None,
+    title: str = "Consensus",
+) -> Consensus:
+    """Sum up rankings, in any form that ``fit`` takes, as one order and as Plackett-Luce worths.
+
+    Worths are measured from that of ``reference``, or else from their mean. A row of weight 3
+    counts as three rows, and ``groups`` cluster the standard errors.
 
     >>> consensus(["a>b>c", "b>a", "b>c>a"]).order
     ['b', 'a', 'c']
     """
     targets = to_targets(y)
-    check_pairing("y", targets, sample_weight=sample_weight)
-    order, agreement, is_exact, shares = _native.consensus(to_dataset(None, targets, sample_weight))
+    check_pairing("y", targets, sample_weight=sample_weight, groups=groups)
+    at = (
+        None
+        if reference is None
+        else find_labels("reference", to_labels([reference]), targets.labels)[0]
+    )
+    found = _native.consensus(to_dataset(None, targets, sample_weight, groups), at, title)
+    warn_of(found["notices"])
     labels = targets.labels.tolist()
-    pairwise = pd.DataFrame(shares, index=labels, columns=labels)
-    return Consensus([labels[index] for index in order], agreement, is_exact, pairwise)
+    pairwise, n_compared = (
+        pd.DataFrame(found[it], labels, labels) for it in ("pairwise", "n_compared")
+    )
+    worths = pd.DataFrame(found["worths"], labels if found["worths"] else None)
+    order, worths = (
+        [labels[at] for at in found["order"]],
+        worths.drop(columns="label", errors="ignore"),
+    )
+    return Consensus(
+        order, found["agreement"], found["is_exact"], pairwise, n_compared, worths, found["page"]
+    )

@@ -255,6 +255,32 @@ class BoostRanker(_MonotoneRanker, method="boost"):
     trees: int | Auto = "auto"
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
+class TreeRanker(Ranker, method="tree"):
+    """One small tree that a person can read, with Plackett-Luce worths in each leaf.
+
+    Parameters
+    ----------
+    leaves : int or "auto", default="auto"
+        The most leaves; "auto" prunes by held-out fit.
+    leaf_size : int or "auto", default="auto"
+        The fewest rows in a leaf; "auto" is 3.
+
+    Attributes
+    ----------
+    tree_ : DataFrame
+        A row for each node, as ``labelrank inspect --json`` gives them.
+    """
+
+    leaves: int | Auto = "auto"
+    leaf_size: int | Auto = "auto"
+
+    @property
+    def tree_(self) -> pd.DataFrame:
+        self._check_fitted()
+        return pd.DataFrame(self._model.tree)
+
+
 class ConstantRanker(Ranker, method="constant"):
     """One ranking for every case, by mean rank: the baseline to beat. See `Ranker`."""
 

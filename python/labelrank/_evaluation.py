@@ -118,6 +118,8 @@ def evaluate(
     portfolio: int | Sequence[int] | None = None,
     tries: int | Sequence[int] | None = None,
     schedule: bool = False,
+    ties: bool = False,
+    effects: bool = True,
     title: str = "Label ranking",
     random_state: RandomState = 0,
     n_jobs: int | None = None,
@@ -148,6 +150,10 @@ def evaluate(
         The decisions of `Ranker.decide` to measure, at one value or at each of a list.
     tries : int or list of int, optional
         The numbers of tries to measure, each chosen given the results before it.
+    ties : bool, default=False
+        Whether to measure rankings with ties, by tau-x. An estimator with ``ties`` turns it on.
+    effects : bool, default=True
+        Whether the page shows how the features move the labels, which takes one more fit.
     title : str
         The heading of the page.
     random_state, n_jobs
@@ -192,6 +198,8 @@ def evaluate(
         "portfolio": to_list(portfolio),
         "tries": to_list(tries),
         "schedule": schedule,
+        "ties": ties or any(it.ties for it in _as_list(estimators)),
+        "effects": effects,
         "title": title,
         "random_state": random_state,
     }

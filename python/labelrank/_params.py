@@ -22,7 +22,7 @@ Scale: TypeAlias = Literal["standard", "minmax", "quantile", "none"] | None
 TieBreak: TypeAlias = Literal["evidence", "label-order"]
 Unranked: TypeAlias = Literal["unknown", "last"]
 
-_TUNABLE = ("n_neighbors", "trees", "leaf_size", "penalty", "gamma", "components")
+_TUNABLE = ("n_neighbors", "trees", "leaves", "leaf_size", "penalty", "gamma", "components")
 
 
 def to_options(params: Mapping[str, Any]) -> dict[str, Any]:
@@ -47,7 +47,7 @@ def to_options(params: Mapping[str, Any]) -> dict[str, Any]:
 def from_options(options: Mapping[str, Any]) -> dict[str, Any]:
     """The inverse of `to_options`."""
     params = dict(options)
-    params.update((name, "auto") for name in _TUNABLE if options[name] is None)
+    params.update((name, "auto") for name in _TUNABLE if options.get(name) is None)
     if options["scale"] == "none":
         params["scale"] = None
     return params

@@ -35,6 +35,7 @@ from ._params import (
 )
 from ._targets import Targets, to_targets
 from ._typing import Array, ColumnLike, Floats, Integers, TableLike, TargetsLike
+from .metrics import tau_x
 
 _TABLE_KEY = "table"
 _NAMES_KEY = "feature_names"
@@ -68,6 +69,8 @@ class Ranker(BaseRanker):
         Lets rows with gaps calibrate too, by taking their labels to be missing at random.
     text : str or list of str, optional
         The columns of a frame that hold free text.
+    ties : bool, default=False
+        Whether `predict` lets labels tie, with ranks such as 1, 2, 2, 3. `score` is then tau-x.
     random_state : int, RandomState or None, default=0
         The source of every random choice.
     n_jobs : int, optional
@@ -93,6 +96,7 @@ class Ranker(BaseRanker):
     scale: Scale = "standard"
     confidence: float | None = None
     assume: Literal["random-gaps"] | None = None
+    ties: bool = False
     text: Names = None
     random_state: RandomState = 0
     n_jobs: int | None = None
@@ -150,8 +154,17 @@ class Ranker(BaseRanker):
         A frame's columns are matched by name, and extra ones are ignored. A label that is not
         available ranks after all that are.
         """
+        if not self.ties:
+            return self._ranks(X)
         queries = self._queries(X)
-        return self._model.predict(queries, to_threads(self.n_jobs))
+        return self._model.predict_ties(queries, to_threads(self.n_jobs))
+
+    def score(self, X: TableLike, y: TargetsLike, sample_weight: ColumnLike | None = None) -> float:
+        """The mean Kendall tau over the pairs that each row of ``y`` observes; with ``ties``, tau-x."""
+        if not self.ties:
+            return super().score(X, y, sample_weight)
+        check_pairing("X", X, y=y, sample_weight=sample_weight)
+        return tau_x(y, self.predict(X), labels=self.labels_, sample_weight=sample_weight)
 
     def predict_first(self, X: TableLike) -> Floats:
         """For each row, each label's chance of being best; 0 if it is not available."""
@@ -169,9 +182,12 @@ class Ranker(BaseRanker):
     def predict_frame(self, X: TableLike) -> pd.DataFrame:
         """The ranks with the labels' names and the index of ``X``; NaN where not available."""
         ranks = super().predict_frame(X := self._as_cases(X))
+        strict = ranks.to_numpy()
+        if self.ties:
+            ranks = pd.DataFrame(self.predict(X), ranks.index, ranks.columns)
         if not isinstance(X, Cases):
             return ranks
-        ranks = ranks.where(ranks.to_numpy() <= X.available.sum(axis=1, keepdims=True))
+        ranks = ranks.where(strict <= X.available.sum(axis=1, keepdims=True))
         return ranks if (index := ids_of(X)) is None else ranks.set_axis(index)
 
     def with_labels(self, features: pd.DataFrame) -> Self:
@@ -284,10 +300,16 @@ class Ranker(BaseRanker):
         tags.input_tags.pairwise = getattr(self, "distance", None) == "precomputed"
         return tags
 
+    def _ranks(self, X: TableLike) -> Integers:
+        queries = self._queries(X)
+        return self._model.predict(queries, to_threads(self.n_jobs))
+
     def _options(self) -> dict[str, Any]:
         if not hasattr(self, "_method"):
             raise TypeError("Ranker is only a base class; use AutoRanker, LWDRanker or another")
         params = {field.name: getattr(self, field.name) for field in fields(self)}
+        if not isinstance(ties := params.pop("ties"), bool | np.bool_):
+            raise ValueError(f"ties must be True or False, not {ties!r}")
         return {"method": self._method, **to_options(params)}
 
     def _adopt(self, model: _native.Model, labels: Array) -> Self:

@@ -23,6 +23,7 @@ _LISTS = (
     "ranks",
     "scores",
     "order",
+    "options",
     "choice_codes",
     "varying",
     "available",
@@ -42,6 +43,11 @@ class _ReadOptions(TypedDict, total=False):
     ranks: str | Sequence[str]
     scores: str | Sequence[str]
     order: Sequence[str]
+    separator: str
+    repeated: Literal["first"]
+    options: str | Sequence[str]
+    best: str
+    worst: str
     choice: str
     choice_codes: Mapping[Any, str | None] | Sequence[str]
     varying: str | Sequence[str]
@@ -68,6 +74,7 @@ class _ReadOptions(TypedDict, total=False):
     na: str | Sequence[str]
     decimal: Literal["point", "comma"]
     encoding: str
+    header_rows: int
     sheet: str | int
     features_sheet: str | int
 
@@ -88,7 +95,7 @@ class Table:
 
 
 def read_table(path: str | os.PathLike[str] | TableLike, **options: Unpack[_ReadOptions]) -> Table:
-    """Read CSV, TSV, JSON, Parquet, a workbook, ARFF or an ASlib folder. Text may be gzipped.
+    """Read CSV, TSV, JSON, Parquet, a workbook, ARFF, PrefLib or an ASlib folder. Text may be gzipped.
 
     A pandas, Polars or Arrow table is read as if it were such a file.
 

@@ -44,6 +44,7 @@ __all__ = [
     "score",
     "spearman_distance",
     "spearman_rho",
+    "tau_x",
 ]
 
 _SCORERS = (
@@ -57,6 +58,7 @@ _SCORERS = (
     "neg_spearman_distance",
     "reciprocal_rank",
     "spearman_rho",
+    "tau_x",
 )
 
 _Given = TypeVar("_Given", bound=Callable[..., Any] | None)
@@ -90,6 +92,17 @@ def score(
 def kendall_tau(y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]) -> float:
     """The share of ordered pairs that are right, minus the share that are wrong."""
     return score(y_true, y_pred, **keywords)["kendall_tau"]
+
+
+def tau_x(y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]) -> float:
+    """Emond and Mason's correlation, for which ``y_pred`` may have ties too.
+
+    >>> tau_x(["a=b>c", "a>b>c"], [[1, 1, 2], [1, 1, 1]])
+    0.5
+    """
+    truth, ranks = align(y_true, y_pred, keywords.get("labels"))
+    check_pairing("y_true", y_true, sample_weight=(weights := keywords.get("sample_weight")))
+    return _native.tau_x(to_dataset(None, truth, weights), ranks)
 
 
 def kendall_distance(
@@ -171,6 +184,8 @@ class _Scorer:
     ) -> float:
         check_pairing("X", X, y=y)
         ranks, labels = np.asarray(estimator.predict(X)), fitted_labels(estimator)
+        if self.name == "tau_x":
+            return tau_x(y, ranks, labels=labels, sample_weight=sample_weight)
         measures = score(y, ranks, top=self.top, labels=labels, sample_weight=sample_weight)
         value = _pick(measures, self.name.removeprefix("neg_"))
         return -value if self.name.startswith("neg_") else value

@@ -247,8 +247,9 @@ fn assemble(
     cases.require_working_memory()?;
     let mut notices = cases.notices();
     let kept = keep_features(cases, &mut plan, schema, &mut notices)?;
-    // With offers, an absent label is an unavailable one.
-    let unranked = options.unranked.or(offers.as_ref().map(|_| Unranked::Unknown));
+    // With offers, an absent label is an unavailable one, and with options one that was not shown.
+    let is_explained = offers.is_some() || !options.options.is_empty();
+    let unranked = options.unranked.or(is_explained.then_some(Unranked::Unknown));
     let mut on_rows = outcome.take_notices(&cases.lines, unranked);
     if matches!(schema, Schema::Inferred) && options.group.is_none() {
         on_rows.extend(cases.repeated_id());

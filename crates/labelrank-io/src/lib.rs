@@ -50,7 +50,7 @@ mod wording;
 pub use conventions::Conventions;
 pub use dataset::{Loaded, read, read_like, read_targets};
 pub use error::{Error, Result};
-pub use options::{Decimal, ReadOptions};
+pub use options::{Decimal, ReadOptions, Repeated};
 pub use output::OutputFile;
 pub use per_label::with_label_features;
 pub use predictions::{Predicted, Predictions, read_predictions};

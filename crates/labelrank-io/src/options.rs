@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 /// How to read a table. Each field is the command's flag of the same name.
 ///
-/// Set at most one of `ranking`, `ranks`, `scores`, `order` and `choice`. With none, the target is the
+/// Set at most one of `ranking`, `ranks`, `scores`, `order`, `choice` and `options`. With none, the target is the
 /// column named `ranking`. Lists of columns take names, or patterns with `*` and `?`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -22,6 +22,16 @@ pub struct ReadOptions {
     pub scores: Vec<String>,
     /// The columns that name the first choice, the second and so on.
     pub order: Vec<String>,
+    /// The columns that name the labels that a case saw.
+    pub options: Vec<String>,
+    /// The column with the best of those: its name, or its slot as `A` or `1`.
+    pub best: Option<String>,
+    /// The column with the worst.
+    pub worst: Option<String>,
+    /// Reads each cell of `ranking` as a list, best first, with this between its labels.
+    pub separator: Option<String>,
+    /// What to do when a row names a label twice. If unset, that is an error.
+    pub repeated: Option<Repeated>,
     /// The chosen label: a column of its name or, in a long table, of 1 for it and 0 for the others.
     pub choice: Option<String>,
     /// What the cells of `choice` stand for, such as `1=train`; `0=` is no answer.
@@ -76,6 +86,8 @@ pub struct ReadOptions {
     pub decimal: Option<Decimal>,
     /// The encoding of text that is not Unicode, such as `windows-1252`.
     pub encoding: Option<String>,
+    /// 2 if the first two rows both name the columns.
+    pub header_rows: Option<usize>,
     /// The sheet of a workbook, by name or by number from 1.
     pub sheet: Option<String>,
     /// The sheet of the `features` workbook.
@@ -92,6 +104,11 @@ impl ReadOptions {
         all.filter(|pattern| pattern.contains('*')).cloned().collect()
     }
 
+    /// The options of a table that is read beside the main one.
+    pub(crate) fn beside(&self) -> Self {
+        Self { sheet: None, header_rows: None, ..self.clone() }
+    }
+
     /// The columns that the options name.
     pub(crate) fn named_columns(&self) -> Vec<&str> {
         let single = [
@@ -101,8 +118,11 @@ impl ReadOptions {
             &self.fold_column,
             &self.weight_column,
             &self.choice,
+            &self.best,
+            &self.worst,
         ];
-        let lists = [&self.ranks, &self.scores, &self.order, &self.costs, &self.varying];
+        let lists =
+            [&self.ranks, &self.scores, &self.order, &self.options, &self.costs, &self.varying];
         let names = single.into_iter().flatten().chain(lists.into_iter().flatten());
         names.map(String::as_str).chain([self.ranking.as_deref().unwrap_or(RANKING)]).collect()
     }
@@ -118,5 +138,13 @@ choice! {
         Point,
         /// As in `1.234,5`.
         Comma,
+    }
+}
+
+choice! {
+    /// Which mention counts when a row names a label twice.
+    pub enum Repeated for "repeated" {
+        /// The first; the labels after a later one move up.
+        First,
     }
 }

@@ -1,8 +1,8 @@
 //! Measures, cross-validation and consensus.
 
 use labelrank::evaluation::{self, DropMode, Evaluation, Folds, HoldOut};
-use labelrank::internal::memory;
-use labelrank::{Rankings, Ranks};
+use labelrank::internal::{MAX_WORTH_LABELS, memory};
+use labelrank::{Rankings, Ranks, TiedRanks};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pythonize::pythonize;
@@ -50,13 +50,57 @@ fn complete_ranks((index, row): (usize, &[f64])) -> Result<Ranks> {
     Ok(labelrank::Order::new(order)?.to_ranks())
 }
 
-/// The order, its agreement, whether it is exact, and the win shares.
 #[pyfunction]
-pub fn consensus<'py>(py: Python<'py>, data: Data) -> Result<(Vec<usize>, f64, bool, Array<'py>)> {
+pub fn tau_x(py: Python, truth: Data, predicted: Matrix) -> Result<f64> {
+    let (truth, n_labels, predicted) = (truth.borrow()?, predicted.shape()[1], predicted.cells()?);
+    call::long(py, 1, |_| {
+        let rows = predicted.chunks_exact(n_labels.max(1)).enumerate();
+        memory::require_for::<u8>(rows.len() * (OBJECT_BYTES + 2 * n_labels))?;
+        let rows = rows.map(|(at, row)| {
+            TiedRanks::new(row).map_err(|error| Exception::at_row(at, None, &error.to_string()))
+        });
+        Ok(evaluation::tau_x(&truth()?, &rows.collect::<Result<Vec<_>>>()?)?)
+    })
+}
+
+#[derive(IntoPyObject)]
+pub struct Summary<'py> {
+    order: Vec<usize>,
+    agreement: f64,
+    is_exact: bool,
+    pairwise: Array<'py>,
+    n_compared: Array<'py>,
+    worths: Bound<'py, PyAny>,
+    page: Option<String>,
+    notices: Vec<String>,
+}
+
+#[pyfunction]
+pub fn consensus<'py>(
+    py: Python<'py>,
+    data: Data,
+    reference: Option<usize>,
+    title: &str,
+) -> Result<Summary<'py>> {
     let data = data.borrow()?;
-    let found = call::long(py, 0, |runtime| Ok(labelrank::consensus(&data()?, runtime)?))?;
-    let shares = rows_of(py, copy(found.pairwise.as_slice())?, &[found.pairwise.n_labels()])?;
-    Ok((found.order.as_slice().to_vec(), found.agreement, found.is_exact, shares))
+    let (found, worths) = call::long(py, 0, |runtime| {
+        let data = data()?;
+        let has_worths = data.labels().count() <= MAX_WORTH_LABELS || reference.is_some();
+        let worths =
+            has_worths.then(|| labelrank::worths(&data, reference, runtime)).transpose()?;
+        Ok((labelrank::consensus(&data, runtime)?, worths))
+    })?;
+    let width = [found.pairwise.n_labels()];
+    Ok(Summary {
+        page: worths.as_ref().map(|it| labelrank_report::consensus_html(&found, it, title, None)),
+        order: found.order.as_slice().to_vec(),
+        agreement: found.agreement,
+        is_exact: found.is_exact,
+        pairwise: rows_of(py, copy(found.pairwise.as_slice())?, &width)?,
+        n_compared: rows_of(py, found.n_compared.concat(), &width)?,
+        worths: pythonize(py, worths.as_ref().map_or(&[][..], |it| &it.worths))?,
+        notices: worths.map(|it| it.notices).unwrap_or_default(),
+    })
 }
 
 #[derive(FromPyObject)]
@@ -81,6 +125,8 @@ struct Protocol {
     portfolio: Vec<usize>,
     tries: Vec<usize>,
     schedule: bool,
+    ties: bool,
+    effects: bool,
     hold_out: HoldOut,
 }
 
@@ -113,6 +159,8 @@ pub fn evaluate<'py>(
         .budgets(given.budget)
         .portfolios(given.portfolio)
         .tries(given.tries)
+        .ties(given.ties)
+        .effects(given.effects)
         .schedule(given.schedule);
     let (data, test) = (data.borrow()?, test.as_ref().map(Data::borrow).transpose()?);
     let (page, report) = call::long(protocol.py(), threads, |runtime| {

@@ -26,7 +26,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         command::run_command,
-        evaluation::{consensus, evaluate, score},
+        evaluation::{consensus, evaluate, score, tau_x},
         frames::{query_features, read_targets, training_features},
         labelwise::Decomposition,
         model::Model,

@@ -158,6 +158,26 @@ impl Model {
         rows_of(py, ranks, &[self.0.labels().count()])
     }
 
+    fn predict_ties<'py>(
+        &self,
+        py: Python<'py>,
+        x: Features,
+        threads: usize,
+    ) -> Result<Array<'py>> {
+        let ranks = query(py, &x, threads, |x, runtime| {
+            let mut ranks = memory::with_capacity(x.n_rows() * self.0.labels().count())?;
+            let rows = self.0.predict_ties(x, runtime)?;
+            ranks.extend(rows.iter().flat_map(|row| row.as_slice()).map(|&rank| i64::from(rank)));
+            Ok(ranks)
+        })?;
+        rows_of(py, ranks, &[self.0.labels().count()])
+    }
+
+    #[getter]
+    fn tree<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
+        Ok(pythonize(py, &self.0.tree())?)
+    }
+
     fn predict_pairwise<'py>(
         &self,
         py: Python<'py>,

@@ -13,7 +13,8 @@ use serde::de::DeserializeOwned;
 use crate::error::{Exception, Result};
 use crate::terms::{python_name, rust_name};
 
-const SWITCHES: [&str; 4] = ["importance", "lower_is_better", "schedule", "skip_missing_id"];
+const SWITCHES: [&str; 6] =
+    ["effects", "importance", "ties", "lower_is_better", "schedule", "skip_missing_id"];
 
 /// Reads one argument, such as the name of a choice.
 pub fn argument<T: DeserializeOwned>(name: &str, value: &Bound<PyAny>) -> Result<T> {
@@ -47,7 +48,7 @@ pub fn to_keywords<'py>(py: Python<'py>, options: &Options) -> Result<Bound<'py,
 /// Serde's own message would speak of Rust's types.
 fn invalid(name: &str, value: &Bound<PyAny>) -> Exception {
     let expected = match name {
-        "n_neighbors" | "trees" | "leaf_size" | "components" => {
+        "n_neighbors" | "trees" | "leaves" | "leaf_size" | "components" => {
             "a whole number, at least 1, or 'auto'".into()
         }
         "penalty" | "gamma" => "a number or 'auto'".into(),
@@ -67,6 +68,8 @@ fn invalid(name: &str, value: &Bound<PyAny>) -> Exception {
         "drop_mode" => one_of(DropMode::ALL),
         "hold_out" => one_of(HoldOut::ALL),
         "decreasing" | "increasing" => "a name or a list of names".into(),
+        "repeated" => one_of(labelrank_io::Repeated::ALL),
+        "header_rows" => "1 or 2".into(),
         "decimal" => one_of(Decimal::ALL),
         _ if SWITCHES.contains(&name) => "True or False".into(),
         _ => "a string".into(),

@@ -24,13 +24,15 @@ mod number;
 
 mod chart;
 mod section;
+mod worths;
 
 use askama::Template;
 use labelrank::evaluation::Report;
 
 use crate::chart::{Intervals, Lines};
 use crate::lineup::Lineup;
-use crate::section::{Coverage, Data, Decisions, Ranks, Setup, Table};
+use crate::section::{Coverage, Data, Decisions, EffectView, NodeView, Ranks, Setup, Table};
+pub use crate::worths::consensus_html;
 
 /// Renders `report` as a page that needs no network, script or other file.
 ///
@@ -53,6 +55,9 @@ pub fn html(report: &Report, title: &str, command: Option<&str>) -> String {
         picks: section::picks(&lineup),
         coverage: Coverage::new(&lineup),
         importance: section::importance(&lineup),
+        trees: section::trees(&lineup),
+        effects: section::effects(&lineup),
+        description: &report.conclusion,
         measures: section::measures(&lineup),
         data: Data::new(report),
         setup: Setup::new(&lineup),
@@ -88,6 +93,9 @@ struct Page<'a> {
     picks: Vec<Lines>,
     coverage: Option<Coverage>,
     importance: Vec<Intervals>,
+    trees: Vec<(String, Vec<NodeView<'a>>)>,
+    effects: Vec<EffectView>,
+    description: &'a str,
     measures: Vec<Table>,
     data: Data<'a>,
     setup: Setup,

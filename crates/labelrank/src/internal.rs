@@ -3,6 +3,7 @@
 
 pub use crate::__choice as choice;
 pub use crate::choice::parse_choice;
+pub use crate::consensus::MAX_WORTH_LABELS;
 pub use crate::encoding::varying_name;
 pub use crate::evaluation::measures::picks_notice;
 pub use crate::learner::settings;

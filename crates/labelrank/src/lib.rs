@@ -71,17 +71,20 @@ mod terms;
 mod testing;
 
 pub use confidence::{Calibration, Confidence};
-pub use consensus::{Consensus, consensus};
+pub use consensus::{Consensus, Worth, Worths, consensus, worths};
 pub use data::{
     Column, ColumnKind, Costs, Dataset, Direction, Features, Labels, Observation, ObservationError,
-    Observations, Offers, Order, Rankings, Ranks, Relation, Scores, Shape, SparseRows, Unranked,
+    Observations, Offers, Order, Rankings, Ranks, Relation, Scores, Shape, SparseRows, TiedRanks,
+    Unranked,
 };
 pub use decision::{Advice, Decision, Run};
 pub use error::{Error, Result};
 pub use evidence::Pairwise;
 pub use labelwise::{BaseLearner, BinaryTask, Classifier, LabelwiseRanker};
 pub use learner::{Coefficient, Coefficients, Method};
-pub use model::{CloseCall, Explanation, MemberExplanation, Model, Prediction, TrainingRow, Word};
+pub use model::{
+    CloseCall, Explanation, MemberExplanation, Model, Prediction, TrainingRow, TreeNode, Word,
+};
 pub use options::{
     Aggregate, Assume, Distance, Loss, NeighborWeights, Objective, Options, Scale, TieBreak,
 };

@@ -24,6 +24,12 @@ pub enum Notice {
     RareLabels(Vec<String>),
     /// No row observes these labels, and nothing describes them.
     UnobservedLabels(Vec<String>),
+    /// These labels beat no other.
+    NeverWins(Vec<String>),
+    /// No label beats these.
+    NeverLoses(Vec<String>),
+    /// No chain of wins leads both to and from these labels and the rest.
+    Unconnected(Vec<String>),
     /// More neighbors were asked for than there are rows.
     FewerRowsThanNeighbors {
         /// The neighbors asked for.
@@ -76,6 +82,8 @@ impl Notice {
     }
 }
 
+const PRIOR: &str = "so the data does not bound the worths; a weak prior keeps them finite";
+
 /// The first few, in quotes.
 pub(crate) fn listed(names: &[String]) -> String {
     const MOST: usize = 8;
@@ -123,6 +131,14 @@ impl Wording for Notice {
                 "held at 0, since the data points the way that was ruled out: {}",
                 listed(features)
             ),
+            Self::NeverWins(ref labels) => format!("no win for {}, {PRIOR}", listed(labels)),
+            Self::NeverLoses(ref labels) => format!("no loss for {}, {PRIOR}", listed(labels)),
+            Self::Unconnected(ref labels) => {
+                format!(
+                    "{} are not connected to the other labels by both wins and losses, {PRIOR}",
+                    listed(labels)
+                )
+            }
             Self::NoFeatures => "there are no features, so every case gets the same ranking".into(),
             Self::FewerRowsThanNeighbors { n_neighbors, n_rows } => format!(
                 "{n_neighbors} neighbors are more than the usable rows ({n_rows}), so every row is a neighbor of every case"

@@ -6,6 +6,7 @@ use crate::choice::choice;
 use crate::{Dataset, Error, Method, Result, limits};
 
 const MAX_TREES: usize = 10_000;
+const MAX_LEAVES: usize = 1_000;
 const MAX_COMPONENTS: usize = 4_096;
 
 choice! {
@@ -138,6 +139,9 @@ macro_rules! options {
             /// With [`Assume::RandomGaps`], rows with gaps calibrate shortlists and intervals too.
             #[serde(skip_serializing_if = "Option::is_none")]
             pub assume: Option<Assume>,
+            /// The most leaves of a `tree`. Tuned if not set.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub leaves: Option<usize>,
             /// The varying features that may only lower a label's chance, such as its price.
             #[serde(skip_serializing_if = "Vec::is_empty")]
             pub decreasing: Vec<String>,
@@ -151,7 +155,7 @@ macro_rules! options {
             /// The method with its default settings.
             pub fn new(method: Method) -> Self {
                 let (decreasing, increasing) = (Vec::new(), Vec::new());
-                Self { method, objective: None, assume: None, decreasing, increasing, $($name: $default,)* }
+                Self { method, objective: None, assume: None, leaves: None, decreasing, increasing, $($name: $default,)* }
             }
 
             $($(#[$doc])*
@@ -183,7 +187,7 @@ options! {
     trees: Option<usize> = None, from usize;
     /// The fewest rows that a tree gives a query. Tuned if not set.
     leaf_size: Option<usize> = None, from usize;
-    /// The L2 penalty of `linear`, `additive`, `kernel`, `ordinal` and `pairwise`. Tuned if not set.
+    /// The L2 penalty of the methods that fit coefficients. Tuned if not set.
     penalty: Option<f64> = None, from f64;
     /// The kernel's sharpness, in units of one over the features' total variance. Tuned if not set.
     gamma: Option<f64> = None, from f64;
@@ -213,6 +217,12 @@ impl Options {
     #[must_use]
     pub fn assume(self, assumption: Assume) -> Self {
         Self { assume: Some(assumption), ..self }
+    }
+
+    /// Sets [`leaves`](#structfield.leaves).
+    #[must_use]
+    pub fn leaves(self, leaves: usize) -> Self {
+        Self { leaves: Some(leaves), ..self }
     }
 
     /// The distance, if the method is one of nearest neighbors.
@@ -272,6 +282,7 @@ impl Options {
         let counts = [
             ("neighbors", self.neighbors, limits::MAX_ROWS),
             ("trees", self.trees, MAX_TREES),
+            ("leaves", self.leaves, MAX_LEAVES),
             ("leaf_size", self.leaf_size, limits::MAX_ROWS),
             ("components", self.components, MAX_COMPONENTS),
         ];

@@ -22,6 +22,7 @@ pub(crate) enum Purpose {
     Boosting = 21,
     Kinship = 22,
     Guess = 23,
+    Effects = 24,
 }
 
 pub(crate) fn stream(seed: u64, purpose: Purpose, index: usize) -> Random {

@@ -57,6 +57,9 @@ pub struct MethodArgs {
     /// Trees in a forest, where auto is 200, or 100 in a blend above 50,000 rows; or in boost
     #[arg(long, value_name = "N", default_value = "auto")]
     trees: Tunable<usize>,
+    /// The most leaves of tree
+    #[arg(long, value_name = "N", default_value = "auto")]
+    leaves: Tunable<usize>,
     /// The fewest rows that a tree gives a query
     #[arg(long, value_name = "N", default_value = "auto")]
     leaf_size: Tunable<usize>,
@@ -89,6 +92,7 @@ impl MethodArgs {
         options.confidence = self.confidence;
         options.neighbors = self.neighbors.0;
         options.trees = self.trees.0;
+        options.leaves = self.leaves.0;
         options.leaf_size = self.leaf_size.0;
         options.penalty = self.penalty.0;
         options.gamma = self.gamma.0;

@@ -59,7 +59,7 @@ impl Cli {
             Command::Evaluate(command) => command.run(runtime, words),
             Command::Inspect(command) => command.run(runtime),
             Command::Score(command) => command.run(runtime),
-            Command::Consensus(command) => command.run(runtime),
+            Command::Consensus(command) => command.run(runtime, words),
             Command::Explain(command) => command.run(runtime),
             Command::Completions(command) => command.run(),
         }

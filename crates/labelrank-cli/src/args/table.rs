@@ -5,13 +5,18 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 use labelrank::{Model, Runtime, Unranked};
-use labelrank_io::{Decimal, Queries, ReadOptions};
+use labelrank_io::{Decimal, Queries, ReadOptions, Repeated};
 
 use super::{Names, choice};
 use crate::{files, terminal};
 
 /// Not `--labels`, which a user may well mean as `--only`.
-const TRAINING_FLAGS: [&str; 16] = [
+const TRAINING_FLAGS: [&str; 21] = [
+    "options",
+    "best",
+    "worst",
+    "separator",
+    "repeated",
     "text",
     "choice",
     "choice-codes",
@@ -75,6 +80,9 @@ struct TargetArgs {
     /// The column with cells such as Pop>Rock=Jazz or "A>B, C>D" [default: ranking]
     #[arg(long, value_name = "COL")]
     ranking: Option<String>,
+    /// Its cells are lists, best first, with this between the labels; a JSON list needs none
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    separator: Option<String>,
     /// Columns of ranks, by name or pattern ('L*'); 1 is best, and empty or 0 is unobserved
     #[arg(long, value_name = "COLS")]
     ranks: Vec<Names>,
@@ -87,6 +95,18 @@ struct TargetArgs {
     /// Columns that name the first choice, the second and so on
     #[arg(long, value_name = "COLS")]
     order: Vec<Names>,
+    /// Keep the first mention of a label that a row names twice [default: an error]
+    #[arg(long, value_name = "WHICH", value_parser = choice(Repeated::ALL))]
+    repeated: Option<Repeated>,
+    /// Columns that name the labels that a case saw, for --best and --worst
+    #[arg(long, value_name = "COLS")]
+    options: Vec<Names>,
+    /// The column with the best of them: its name, or its slot as A or 1
+    #[arg(long, value_name = "COL")]
+    best: Option<String>,
+    /// The column with the worst of them
+    #[arg(long, value_name = "COL")]
+    worst: Option<String>,
     /// The chosen label: a column of its name or, in a long table, of 1 for it and 0 for the others
     #[arg(long, value_name = "COL")]
     choice: Option<String>,
@@ -191,6 +211,9 @@ struct FileArgs {
     /// The encoding of text that is not Unicode, such as windows-1252
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
+    /// 2 if the first two rows both name the columns, as in the exports of survey tools
+    #[arg(long, value_name = "N")]
+    header_rows: Option<usize>,
     /// The sheet of a workbook, by name or number
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
@@ -210,6 +233,7 @@ fn common_options(cases: &CaseArgs, labels: &LabelArgs, file: &FileArgs) -> Read
     options.features.clone_from(&cases.features);
     options.na = Names::flatten(&file.na);
     options.decimal = file.decimal;
+    options.header_rows = file.header_rows;
     options.encoding.clone_from(&file.encoding);
     options.sheet.clone_from(&file.sheet);
     options.features_sheet.clone_from(&file.features_sheet);
@@ -225,6 +249,11 @@ impl TableArgs {
         options.scores = Names::flatten(&target.scores);
         options.lower_is_better = target.lower_is_better;
         options.order = Names::flatten(&target.order);
+        options.separator.clone_from(&target.separator);
+        options.repeated = target.repeated;
+        options.options = Names::flatten(&target.options);
+        options.best.clone_from(&target.best);
+        options.worst.clone_from(&target.worst);
         options.choice.clone_from(&target.choice);
         options.choice_codes = Names::flatten(&target.choice_codes);
         options.labels = Names::flatten(&target.labels);

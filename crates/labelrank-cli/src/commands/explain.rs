@@ -102,6 +102,10 @@ impl View<'_> {
         );
         page.table(self.expectations(explanation));
 
+        if !explanation.conditions.is_empty() {
+            page.text([format!("Its leaf: {}", explanation.conditions.join(", and "))]);
+        }
+
         if let Some((pick, first)) = explanation.order.first().zip(explanation.words.first()) {
             let measure =
                 if first.effect.is_some() { format!("effect on {pick}") } else { "weight".into() };

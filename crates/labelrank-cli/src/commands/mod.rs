@@ -7,6 +7,7 @@ mod explain;
 mod fit;
 mod inspect;
 mod predict;
+mod report;
 mod score;
 
 pub use completions::Completions;

@@ -77,7 +77,7 @@ impl Part {
                 ", since tables are joined by id and never by row order"
             ]);
         };
-        let options = ReadOptions { sheet: options.features_sheet.clone(), ..options.clone() };
+        let options = ReadOptions { sheet: options.features_sheet.clone(), ..options.beside() };
         let table = Table::open(path, &options, hints)?;
         let id = Some(Id::require(&table, id, &"to join by".into())?);
         Ok(Self { table, id, repeats: Repeats::Refuse, has_features: true })

@@ -5,6 +5,7 @@ mod forms;
 mod missing;
 mod notation;
 mod number;
+mod ordinal;
 mod style;
 pub mod text;
 
@@ -13,4 +14,5 @@ pub use forms::{boolean, is_date, is_error, is_number};
 pub use missing::Missing;
 pub use notation::Notation;
 pub use number::to_15_digits;
+pub use ordinal::ordinal;
 pub use style::{Scale, Style};

@@ -31,6 +31,9 @@ pub enum Notice {
     LabelInForeignNotation { label: String },
     LabelLikeSlip { rare: (String, usize), common: (String, usize) },
     LabelsWithoutColumn { labels: Vec<String> },
+    CellsLikeLists,
+    ChoicesLikeRanks,
+    DisplayOrders(Vec<String>),
 
     // Rankings.
     AbsentLabels(Tally),

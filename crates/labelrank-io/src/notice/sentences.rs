@@ -57,6 +57,18 @@ impl Notice {
                 ", and if not, ",
                 declare()
             ],
+            Self::CellsLikeLists => {
+                phrase!["no cell gives an order of its labels", crate::ranking::list_remedy()]
+            }
+            Self::ChoicesLikeRanks => phrase![
+                "the choices look like ranks, and count as labels; if each column is a label, name them in ",
+                option("ranks")
+            ],
+            Self::DisplayOrders(columns) => phrase![
+                listed(columns),
+                " count as labels, but look like the order in which options were shown; if so, name them in ",
+                option("ignore")
+            ],
             Self::LabelInForeignNotation { label } => phrase![
                 quoted(label),
                 " counts as one label, since only > and = join labels; if that is meant, ",

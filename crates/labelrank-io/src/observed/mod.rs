@@ -65,6 +65,7 @@ impl Observed {
             na: [&conventions.na[..], &options.na].concat(),
             features: None,
             sheet: None,
+            header_rows: None,
             ..options.clone()
         };
         let mut hints = cases::hints(&options, names_in_header(model, &training.label));

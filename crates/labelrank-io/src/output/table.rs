@@ -6,8 +6,8 @@ use labelrank::Labels;
 
 use super::parquet::ParquetWriter;
 use crate::cell::text;
-use crate::format_order;
 use crate::options::RANKING;
+use crate::ranking::{format_order, format_ties};
 
 /// How a ranking takes up a row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -117,12 +117,32 @@ impl<W: Write> TableWriter<W> {
         shown: &[usize],
         order: &[usize],
     ) -> io::Result<()> {
+        self.tied_ranking(format, labels, shown, order, None)
+    }
+
+    /// The same, where labels with equal `ties` share a rank.
+    pub fn tied_ranking(
+        &mut self,
+        format: RankingFormat,
+        labels: &Labels,
+        shown: &[usize],
+        order: &[usize],
+        ties: Option<&[u16]>,
+    ) -> io::Result<()> {
         if format == RankingFormat::Ranking {
-            return self.cell(&format_order(labels, order));
+            return self.cell(
+                &ties.map_or_else(
+                    || format_order(labels, order),
+                    |it| format_ties(labels, order, it),
+                ),
+            );
         }
         self.ranks.clear();
         self.ranks.resize(labels.count(), 0);
-        order.iter().zip(1..).for_each(|(&label, rank)| self.ranks[label] = rank);
+        for (class, rank) in order.chunk_by(|&a, &b| ties.is_some_and(|it| it[a] == it[b])).zip(1..)
+        {
+            class.iter().for_each(|&label| self.ranks[label] = rank);
+        }
         shown.iter().try_for_each(|&label| self.rank(self.ranks[label]))
     }
 

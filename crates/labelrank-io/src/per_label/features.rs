@@ -30,7 +30,7 @@ impl LabelTable {
         schema: Schema,
         is_needed_elsewhere: impl Fn(&str) -> bool,
     ) -> Result<Self> {
-        let file_options = ReadOptions { sheet: None, ..options.clone() };
+        let file_options = options.beside();
         let LabelRows { table, label } =
             LabelRows::new(Table::open(path, &file_options, &Hints::new([]))?);
         let take = |patterns: &mut Vec<String>| {

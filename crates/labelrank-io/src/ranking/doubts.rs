@@ -6,7 +6,20 @@ use crate::cell::text;
 use crate::notice::Notice;
 
 const MAX_NOTICES: usize = 10;
-const NO_ANSWER: [&str; 7] = ["n/a", "#n/a", "na", "none", "null", "-", "."];
+const NO_ANSWER: [&str; 12] = [
+    "n/a",
+    "#n/a",
+    "na",
+    "none",
+    "null",
+    "-",
+    ".",
+    "undervote",
+    "overvote",
+    "skipped",
+    "no answer",
+    "(blank)",
+];
 /// What other notations put between and around labels; `a->b` leaves a hyphen behind.
 const FOREIGN_MARKS: [char; 12] = ['<', '~', '≻', '≺', '→', '-', '(', ')', '[', ']', '{', '}'];
 
@@ -14,11 +27,23 @@ const FOREIGN_MARKS: [char; 12] = ['<', '~', '≻', '≺', '→', '-', '(', ')',
 pub fn notices(mentions: Vec<(&str, usize)>) -> Vec<Notice> {
     let names = || mentions.iter().map(|&(name, _)| name);
     let all: HashSet<&str> = names().collect();
-    let blank = names().find(|name| NO_ANSWER.contains(&name.to_lowercase().as_str()));
+    let blank = names().filter(|name| NO_ANSWER.contains(&name.to_lowercase().as_str()));
     let blank = blank.map(|name| Notice::LabelLikeNoAnswer { label: name.to_owned() });
     let foreign = names().find(|name| is_in_foreign_notation(name, &all));
     let foreign = foreign.map(|name| Notice::LabelInForeignNotation { label: name.to_owned() });
-    blank.into_iter().chain(foreign).chain(slips(mentions)).collect()
+    blank.chain(foreign).chain(slips(mentions.clone())).collect()
+}
+
+/// Whether two names are the same words in another order.
+pub fn are_lists(names: &[String]) -> bool {
+    let mut seen = HashSet::default();
+    names.iter().any(|name| {
+        let mut words = Vec::from_iter(
+            name.split([' ', ';', ',', '|', '/', '-', '\n']).filter(|it| !it.is_empty()),
+        );
+        words.sort_unstable();
+        words.len() > 1 && !seen.insert(words)
+    })
 }
 
 /// Whether the name is nothing but other labels and foreign marks, as in `b<a` or `(b`.

@@ -11,9 +11,16 @@ use std::borrow::Cow;
 use crate::Result;
 use crate::cell::text;
 use crate::error::refuse;
-use crate::wording::quoted;
+use crate::wording::{Phrase, option, phrase, quoted};
 
 pub const OPERATORS: [char; 5] = ['>', '=', ',', ';', '|'];
+
+pub fn list_remedy() -> Phrase {
+    phrase![
+        "; if the cells are lists, best first, name what is between their labels in ",
+        option("separator")
+    ]
+}
 
 /// How a name is tied to the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,11 +38,12 @@ pub fn each_name(ranking: &str, mut take: impl FnMut(Link, &str) -> Result<()>) 
         let name;
         (name, rest) = first_name(rest, |byte| OPERATORS.contains(&char::from(byte)))?;
         if name.is_empty() {
-            refuse!(
-                "a label is missing in {}; write rankings as a>b=c, and put a label that holds \
-                 any of > = , ; | in double quotes",
-                quoted(ranking)
-            );
+            refuse!([
+                "a label is missing in ",
+                quoted(ranking),
+                "; write rankings as a>b=c, and put a label that holds any of > = , ; | in double quotes",
+                if ranking.contains('>') { Phrase::default() } else { list_remedy() }
+            ]);
         }
         take(link, &name)?;
         link = match rest.as_bytes().first() {
@@ -64,7 +72,7 @@ pub fn parse_names(list: &str) -> Result<Vec<String>> {
 
 /// The first name of `text`, and the rest from the ASCII mark that `ends` it.
 #[inline]
-fn first_name(text: &str, ends: impl Fn(u8) -> bool) -> Result<(Cow<'_, str>, &str)> {
+pub fn first_name(text: &str, ends: impl Fn(u8) -> bool) -> Result<(Cow<'_, str>, &str)> {
     let until_end = |text: &str| text.bytes().position(&ends).unwrap_or(text.len());
     let (bare, rest) = text.split_at(until_end(text));
     let bare = text::trim(bare);

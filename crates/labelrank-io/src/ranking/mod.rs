@@ -4,10 +4,12 @@ mod doubts;
 mod format;
 mod grammar;
 mod letters;
+mod list;
 mod rows;
 mod vocabulary;
 
-pub use format::{format_observation, format_order};
+pub use format::{format_observation, format_order, format_ties};
+pub(crate) use grammar::list_remedy;
 pub use grammar::parse_names;
 use labelrank::{Labels, Observations, Unranked};
 pub(crate) use rows::RankingRows;

@@ -3,13 +3,13 @@
 use labelrank::{Observations, Relation, Unranked};
 
 use super::grammar::{self, Link};
-use super::{Parsed, Vocabulary, letters};
+use super::{Parsed, Vocabulary, doubts, letters, list};
 use crate::cell::text;
 use crate::error::refuse;
 use crate::memory::{Meter, reserve};
 use crate::notice::{self, Notice};
 use crate::wording::{Tally, option, option_set_to, phrase, quoted};
-use crate::{Error, Result, limits};
+use crate::{Error, ReadOptions, Result, limits};
 
 /// A label's number and its [`Link`], in two bytes.
 #[derive(Clone, Copy)]
@@ -40,6 +40,10 @@ pub struct RankingRows {
     last_chain: Vec<usize>,
     n_chains: usize,
     lone_labels: Tally,
+    separator: Option<String>,
+    keeps_first: bool,
+    /// Whether a mention that was passed over stood below the label before it.
+    skipped_step: bool,
 }
 
 impl RankingRows {
@@ -51,7 +55,24 @@ impl RankingRows {
             last_chain: vec![0; labelrank::limits::MAX_LABELS],
             n_chains: 0,
             lone_labels: Tally::default(),
+            separator: None,
+            keeps_first: false,
+            skipped_step: false,
         }
+    }
+
+    pub fn reading(self, options: &ReadOptions) -> Self {
+        Self {
+            separator: options.separator.clone(),
+            keeps_first: options.repeated.is_some(),
+            ..self
+        }
+    }
+
+    /// Adds to the current row that each of these labels beats the next.
+    pub fn push_chain(&mut self, names: &[&str]) -> Result<()> {
+        let link = |at| if at == 0 { Link::Start } else { Link::Below };
+        names.iter().enumerate().try_for_each(|(at, name)| self.push(link(at), name))
     }
 
     /// Adds a row from a cell such as `a>b=c`.
@@ -100,6 +121,14 @@ impl RankingRows {
     }
 
     fn parse(&mut self, ranking: &str, line: u64) -> Result<()> {
+        if let Some(items) = list::json_items(ranking).filter(|_| !self.is_declared(ranking)) {
+            return list::each_item(&items, |link, name| {
+                self.push(if self.current().is_empty() { Link::Start } else { link }, name)
+            });
+        }
+        if let Some(separator) = self.separator.clone() {
+            return list::each_listed(ranking, &separator, |name| self.push_next(name).map(drop));
+        }
         let has_comma = grammar::each_name(ranking, |link, name| match self.is_letter_run(name) {
             true => name.char_indices().try_for_each(|(at, letter)| {
                 let link = if at == 0 { link } else { Link::Level };
@@ -110,11 +139,12 @@ impl RankingRows {
         // XARFF writes unrelated labels between bars; beside a comma, one is likely a mistake.
         if has_comma {
             if chains(self.current()).all(|chain| chain.len() == 1) {
-                refuse!(
-                    "{} states no preference: write an order as a>b>c, since a comma only \
+                refuse!([
+                    quoted(ranking),
+                    " states no preference: write an order as a>b>c, since a comma only \
                      separates chains, and put a label that holds a comma in double quotes",
-                    quoted(ranking)
-                );
+                    grammar::list_remedy()
+                ]);
             }
             if chains(self.current()).any(|chain| chain.len() == 1) {
                 self.lone_labels.add(line);
@@ -131,11 +161,23 @@ impl RankingRows {
             && name.chars().all(|c| c.is_alphabetic() && is_label(c.encode_utf8(&mut [0; 4])))
     }
 
-    fn push(&mut self, link: Link, name: &str) -> Result<()> {
+    fn push(&mut self, mut link: Link, name: &str) -> Result<()> {
         let label = self.vocabulary.mention(name)?;
         self.n_chains += usize::from(link == Link::Start);
         if std::mem::replace(&mut self.last_chain[label], self.n_chains) == self.n_chains {
-            refuse!("the label {} appears twice in one ranking", quoted(name));
+            self.skipped_step |= link == Link::Below;
+            if self.keeps_first {
+                return Ok(());
+            }
+            let error =
+                Error::new(format!("the label {} appears twice in one ranking", quoted(name)));
+            return Err(error.with_remedy(phrase![
+                "; to keep its first mention, add ",
+                option_set_to("repeated", "first")
+            ]));
+        }
+        if std::mem::take(&mut self.skipped_step) && link == Link::Level {
+            link = Link::Below;
         }
         reserve!(self.tokens, 1);
         self.tokens.push(Token::new(link, label));
@@ -152,6 +194,13 @@ impl RankingRows {
         }
 
         let mut known = self.vocabulary.finish()?;
+        if self.tokens.iter().all(|token| token.link() == Link::Start) {
+            let has_several = rows.clone().any(|(_, tokens)| tokens.len() > 1);
+            known.notices.extend(
+                (has_several || doubts::are_lists(known.labels.names()))
+                    .then_some(Notice::CellsLikeLists),
+            );
+        }
         let mut observations = Observations::new(known.labels.count())?;
         let mut ranks = vec![0.0; known.labels.count()];
         let mut meter = Meter::default();
@@ -226,13 +275,19 @@ fn check_is_ordered<'a>(
         has_short_row |= (1..n_names).contains(&tokens.len());
         n_ordered += usize::from(tokens.iter().any(|token| token.link() == Link::Below));
     }
-    let remedy =
-        phrase!["if each row names only its best labels, add ", option_set_to("unranked", "last")];
+    let remedy = phrase![
+        "if each row names only its best labels, add ",
+        option_set_to("unranked", "last"),
+        grammar::list_remedy()
+    ];
     match (n_filled, n_names, n_ordered) {
         (0, ..) => refuse!("no usable row: every ranking is empty; fill them in, as a>b does"),
         (_, 1, _) => refuse!("no usable row: all name the same label, but a ranking needs two"),
         (.., 0) if !has_short_row => {
-            refuse!("no usable row: none puts one label above another, as a>b does")
+            refuse!([
+                "no usable row: none puts one label above another, as a>b does",
+                grammar::list_remedy()
+            ])
         }
         (.., 0) => {
             refuse!(["no usable row: none puts one label above another, as a>b does; ", remedy])

@@ -70,10 +70,12 @@ pub struct Header {
     names: Vec<String>,
     is_named: Vec<bool>,
     by_folded_name: HashMap<String, Vec<usize>>,
+    /// What each row says of each column, if the header has two.
+    aliases: Vec<[String; 2]>,
 }
 
 impl Header {
-    pub(super) fn new(row: &Row) -> Self {
+    pub(super) fn new(row: &Row, aliases: Vec<[String; 2]>) -> Self {
         let name = |(index, cell): (usize, &str)| match cell {
             "" => format!("column {}", index + 1),
             _ => text::name(cell).into_owned(),
@@ -84,7 +86,7 @@ impl Header {
             by_folded_name.entry(text::fold(name)).or_default().push(index);
         }
         let is_named = row.cells().map(|cell| !cell.is_empty()).collect();
-        Self { line: row.line, names, is_named, by_folded_name }
+        Self { line: row.line, names, is_named, by_folded_name, aliases }
     }
 
     /// Every column's name; `column 3` for one that has none.
@@ -110,7 +112,9 @@ impl Header {
 
     /// The column with this name, or else the only one that differs just in case or spacing.
     pub fn find(&self, name: &str) -> Result<Option<usize>> {
-        let Some(alike) = self.by_folded_name.get(&text::fold(name)) else { return Ok(None) };
+        let Some(alike) = self.by_folded_name.get(&text::fold(name)) else {
+            return Ok(<[usize; 1]>::try_from(self.with_alias(name)).ok().map(|[index]| index));
+        };
         let exact: Vec<usize> =
             alike.iter().copied().filter(|&at| self.names[at] == name).collect();
         match if exact.is_empty() { &alike[..] } else { &exact[..] } {
@@ -124,6 +128,12 @@ impl Header {
         }
     }
 
+    fn with_alias(&self, name: &str) -> Vec<usize> {
+        let name = text::fold(name);
+        let is_alias = |alias: &String| !alias.is_empty() && text::fold(alias) == name;
+        (0..self.aliases.len()).filter(|&at| self.aliases[at].iter().any(is_alias)).collect()
+    }
+
     /// The columns that a name or a pattern stands for, in the table's order.
     pub fn matching(&self, pattern: &str) -> Result<Vec<usize>> {
         if let Some(index) = self.find(pattern)? {
@@ -131,10 +141,14 @@ impl Header {
         }
         let select = |glob: WildMatch| -> Vec<usize> {
             let all = 0..self.names.len();
-            all.filter(|&index| self.is_named[index] && glob.matches(&self.names[index])).collect()
+            let names =
+                |at: usize| self.aliases.get(at).into_iter().flatten().chain([&self.names[at]]);
+            all.filter(|&index| self.is_named[index] && names(index).any(|name| glob.matches(name)))
+                .collect()
         };
-        if !pattern.contains(['*', '?']) {
-            return Ok(Vec::new());
+        let spanned = self.with_alias(pattern);
+        if !spanned.is_empty() || !pattern.contains(['*', '?']) {
+            return Ok(spanned);
         }
         let exact = select(WildMatch::new(pattern));
         Ok(if exact.is_empty() { select(WildMatch::new_case_insensitive(pattern)) } else { exact })

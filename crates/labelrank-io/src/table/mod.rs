@@ -8,10 +8,12 @@ mod header;
 mod json;
 mod lines;
 mod parquet;
+mod preflib;
 mod row;
 mod source;
 mod stream;
 mod tidy;
+mod two_rows;
 mod workbook;
 
 use std::path::Path;
@@ -27,9 +29,10 @@ use source::Source;
 use self::row::Rows;
 use self::tidy::Tidier;
 use crate::cell::{Missing, Notation};
+use crate::error::refuse;
 use crate::memory::Meter;
 use crate::notice::Notice;
-use crate::wording::Phrase;
+use crate::wording::{Phrase, option};
 use crate::{Decimal, Error, ReadOptions, Result, limits};
 
 /// How many rows are read ahead to learn how the columns are written.
@@ -82,14 +85,18 @@ impl Table {
         let mut rows = Rows::new(source.rows, SAMPLE_ROWS, !is_grid)
             .map_err(|error| if source.counts_rows { error.counting_rows() } else { error })?;
         let mut notices = Vec::from_iter(source.notice);
-        let (names, declared) = match source.declared {
-            Some(declared) => declared,
-            None => (tidy::take_header(&mut rows.ahead, hints, &mut notices)?, Vec::new()),
+        let ((names, aliases), declared) = match (source.declared, options.header_rows) {
+            (Some((names, declared)), None | Some(1)) => ((names, Vec::new()), declared),
+            (None, None | Some(1)) => {
+                ((tidy::take_header(&mut rows.ahead, hints, &mut notices)?, Vec::new()), Vec::new())
+            }
+            (None, Some(2)) => (two_rows::take_header(&mut rows.ahead)?, Vec::new()),
+            _ => refuse!([option("header_rows"), " must be 1, or 2 for CSV or a workbook"]),
         };
         limits::check("columns", names.width(), limits::MAX_COLUMNS)
             .map_err(|error| Error::from(error).at_line(names.line))?;
 
-        let header = Header::new(&names);
+        let header = Header::new(&names, aliases);
         let missing = Arc::new(Missing::new(&options.na));
         let survey = |index| field::survey(rows.ahead.iter().map(|row| row.value(index)), &missing);
         let mut notations: Vec<Notation> = (0..names.width()).map(survey).collect();

@@ -52,7 +52,7 @@ enum Type {
 pub struct Row {
     /// The line on which the row starts, or its number if the source has no lines; from 1.
     pub line: u64,
-    /// The row's own weight, which only ARFF has. It is finite and not negative.
+    /// The row's own weight, which ARFF and PrefLib have. It is finite and not negative.
     pub weight: Option<f64>,
     pub(super) text: String,
     pub(super) ends: Vec<usize>,

@@ -8,7 +8,7 @@ use super::delimited::Delimited;
 use super::lines::Lines;
 use super::row::{Row, RowSource};
 use super::stream::{GZIP_SIGNATURE, Stream, Text, content_fault};
-use super::{Declared, Hints, arff, json, parquet, workbook};
+use super::{Declared, Hints, arff, json, parquet, preflib, workbook};
 use crate::error::refuse;
 use crate::wording::{Phrase, quoted};
 use crate::{ReadOptions, Result};
@@ -104,6 +104,9 @@ impl Source {
         let mut lines = Lines::new(text);
         if arff::is_arff(lines.preview()?)? {
             return arff::open(lines);
+        }
+        if preflib::is_preflib(lines.preview()?)? {
+            return preflib::open(lines);
         }
         let rows = Delimited::open(lines, hints)?;
         Ok(Self { delimiter: Some(rows.delimiter()), ..Self::grid(rows) })

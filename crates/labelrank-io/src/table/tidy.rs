@@ -28,11 +28,15 @@ pub fn take_header(
         notices.push(format!("took line {line} as the header and skipped {titles} above").into());
     }
     // Qualtrics puts the questions and then their import ids below the names.
-    if rows.get(1).is_some_and(|row| row.cell(0).starts_with("{\"ImportId\":")) {
+    if rows.get(1).is_some_and(has_import_ids) {
         rows.drain(..2);
         notices.push("skipped the 2 rows of questions and import ids".into());
     }
     Ok(names)
+}
+
+pub fn has_import_ids(row: &Row) -> bool {
+    row.cell(0).starts_with("{\"ImportId\":")
 }
 
 /// Skips blank rows, repeated headers and a final total, and checks the other rows' widths.

@@ -33,7 +33,7 @@ pub(super) fn read_cost_of(score: f64, field: &Field, row: &Row) -> Result<f64> 
 pub fn read_costs_file(labels: &Labels, options: &ReadOptions) -> Result<Option<Vec<f64>>> {
     let Some(path) = &options.costs_file else { return Ok(None) };
     let hints = Hints::new(options.costs_column.as_deref());
-    let table = Table::open(path, &ReadOptions { sheet: None, ..options.clone() }, &hints)?;
+    let table = Table::open(path, &options.beside(), &hints)?;
     fixed_costs(table, labels, options).map(Some)
 }
 

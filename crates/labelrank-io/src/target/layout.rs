@@ -1,8 +1,9 @@
 //! Choosing the layout that the options describe.
 
 use foldhash::HashSet;
-use labelrank::{Direction, Labels};
+use labelrank::{Direction, Labels, Unranked};
 
+use super::best_worst::BestWorst;
 use super::choice::{self, Chosen};
 use super::text::{Choices, RankingColumn};
 use super::wide::Wide;
@@ -38,7 +39,15 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
         });
     } else if !options.order.is_empty() {
         let fields = fields(table, &options.order, "order", options)?;
-        return Ok(Box::new(Choices::new(fields, vocabulary(options)?, unranked)));
+        return Ok(Box::new(Choices::new(fields, vocabulary(options)?, options)));
+    } else if !options.options.is_empty() {
+        let answer = |name: &Option<String>, flag| {
+            name.as_ref().map(|it| table.require(it, purpose(flag))).transpose()
+        };
+        let answers = [answer(&options.best, "best")?, answer(&options.worst, "worst")?];
+        let mut fields = fields(table, &options.options, "options", options)?;
+        fields.retain(|field| answers.iter().flatten().all(|answer| answer.index != field.index));
+        return Ok(Box::new(BestWorst::new(fields, answers, vocabulary(options)?)));
     } else {
         return ranking_column(table, options);
     };
@@ -154,10 +163,42 @@ fn check(options: &ReadOptions) -> Result<()> {
         ("scores", !options.scores.is_empty()),
         ("order", !options.order.is_empty()),
         ("choice", options.choice.is_some()),
+        ("options", !options.options.is_empty()),
     ];
     let given: Vec<&str> = layouts.iter().filter(|(_, set)| *set).map(|&(flag, _)| flag).collect();
     if let [first, second, ..] = given[..] {
         refuse!([option(first), " and ", option(second), " each name the target; give only one"]);
+    }
+    if (given == ["options"]) != (options.best.is_some() || options.worst.is_some()) {
+        refuse!([
+            option("options"),
+            " goes together with ",
+            option("best"),
+            ", ",
+            option("worst"),
+            " or both"
+        ]);
+    }
+    if given == ["options"] && options.unranked == Some(Unranked::Last) {
+        refuse!([
+            "with ",
+            option("options"),
+            ", a label that a case did not see is unobserved, and cannot be last"
+        ]);
+    }
+    if options
+        .separator
+        .as_ref()
+        .is_some_and(|it| it.is_empty() || !matches!(given[..], [] | ["ranking"]))
+    {
+        refuse!([
+            option("separator"),
+            " takes what stands between the labels in the cells of ",
+            option("ranking")
+        ]);
+    }
+    if options.repeated.is_some() && !matches!(given[..], [] | ["ranking" | "order"]) {
+        refuse!([option("repeated"), " is for ", option("ranking"), " and ", option("order")]);
     }
     if options.lower_is_better && given != ["scores"] {
         refuse!([
@@ -212,7 +253,7 @@ fn fields(
                 ", which is ignored, has another role or is named twice"
             ]);
         }
-        if !options.order.is_empty() {
+        if matches!(flag, "order" | "options") {
             sort_by_number(&mut matches, table.header.names());
         }
         fields.extend(matches.into_iter().filter(|&at| taken.insert(at)).map(|at| table.field(at)));
@@ -271,5 +312,5 @@ fn ranking_column(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target
             .map_err(|error| error.in_column(&field.name).in_file(table.name())),
         _ => vocabulary(options),
     };
-    Ok(Box::new(RankingColumn::new(field, vocabulary?, options.unranked.unwrap_or_default())))
+    Ok(Box::new(RankingColumn::new(field, vocabulary?, options)))
 }

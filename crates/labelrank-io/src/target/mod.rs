@@ -1,5 +1,6 @@
 //! What a table says about the labels, in each of the layouts that people use.
 
+mod best_worst;
 mod choice;
 mod costs;
 mod layout;

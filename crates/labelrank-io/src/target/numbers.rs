@@ -3,6 +3,7 @@
 use labelrank::{Direction, Labels, Observations, Scores, Unranked};
 
 use super::Outcome;
+use crate::cell::ordinal;
 use crate::memory::{self, reserve};
 use crate::notice::Notice;
 use crate::table::{Field, Row};
@@ -20,8 +21,11 @@ impl Measure {
     /// A cell's number, or NaN if it is missing.
     #[inline]
     pub(super) fn read(self, field: &Field, row: &Row) -> Result<f64> {
-        let truth = || field.boolean(row).filter(|_| self != Self::Ranks).map(f64::from);
-        let Some(value) = field.number(row)?.or_else(truth) else {
+        let word = || match self {
+            Self::Ranks => ordinal(field.cell(row)).map(f64::from),
+            Self::Scores(_) => field.boolean(row).map(f64::from),
+        };
+        let Some(value) = field.number(row)?.or_else(word) else {
             return Err(field.place(row, Error::bad_cell(field.cell(row), "is not a number")));
         };
         if self == Self::Ranks && value < 0.0 {

@@ -3,11 +3,12 @@
 use labelrank::Unranked;
 
 use super::{Outcome, Target};
+use crate::cell::ordinal;
 use crate::notice::Notice;
 use crate::ranking::{Parsed, RankingRows, Vocabulary};
 use crate::table::{Field, Row};
 use crate::wording::Tally;
-use crate::{Result, Role};
+use crate::{ReadOptions, Result, Role};
 
 /// One column with cells such as `a>b=c`.
 pub struct RankingColumn {
@@ -17,8 +18,10 @@ pub struct RankingColumn {
 }
 
 impl RankingColumn {
-    pub fn new(field: Field, vocabulary: Vocabulary, unranked: Unranked) -> Self {
-        Self { field, rows: RankingRows::new(vocabulary), unranked }
+    pub fn new(field: Field, vocabulary: Vocabulary, options: &ReadOptions) -> Self {
+        let (rows, unranked) =
+            (RankingRows::new(vocabulary).reading(options), options.unranked.unwrap_or_default());
+        Self { field, rows, unranked }
     }
 }
 
@@ -51,8 +54,10 @@ pub struct Choices {
 }
 
 impl Choices {
-    pub fn new(fields: Vec<Field>, vocabulary: Vocabulary, unranked: Unranked) -> Self {
-        Self { fields, rows: RankingRows::new(vocabulary), unranked, skipping: Tally::default() }
+    pub fn new(fields: Vec<Field>, vocabulary: Vocabulary, options: &ReadOptions) -> Self {
+        let (rows, unranked) =
+            (RankingRows::new(vocabulary).reading(options), options.unranked.unwrap_or_default());
+        Self { fields, rows, unranked, skipping: Tally::default() }
     }
 }
 
@@ -82,6 +87,19 @@ impl Target for Choices {
     fn finish(self: Box<Self>, _: &[u64]) -> Result<Outcome> {
         let mut outcome = Outcome::from(self.rows.finish(self.unranked)?);
         outcome.notices.extend(self.skipping.any().map(Notice::SkippedChoices));
+        let is_numbered = |name: &str| {
+            name.split([' ', '_']).any(|word| ordinal(word).is_some())
+                || name.contains(char::is_numeric)
+        };
+        let numbers_are_ranks = !self.fields.iter().any(|field| is_numbered(&field.name));
+        let is_rank = |name: &String| {
+            ordinal(name).is_some()
+                || numbers_are_ranks
+                    && name.parse().is_ok_and(|rank| (1..=self.fields.len()).contains(&rank))
+        };
+        outcome
+            .notices
+            .extend(outcome.labels.names().iter().all(is_rank).then_some(Notice::ChoicesLikeRanks));
         Ok(outcome)
     }
 }

@@ -149,6 +149,12 @@ impl Target for Wide {
         if !labels.is_empty() {
             outcome.notices.push(Notice::LabelsWithoutColumn { labels });
         }
+        // Qualtrics names them so.
+        let names = self.fields.into_iter().map(|(field, _)| field.name);
+        let shown = Vec::from_iter(
+            names.filter(|name| name.contains("_DO_") || name.contains(" - Display Order")),
+        );
+        outcome.notices.extend((!shown.is_empty()).then_some(Notice::DisplayOrders(shown)));
         Ok(outcome)
     }
 }

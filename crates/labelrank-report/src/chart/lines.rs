@@ -21,25 +21,20 @@ pub struct Line {
 #[derive(Template)]
 #[template(path = "chart/lines.html")]
 pub struct Lines {
-    title: &'static str,
-    caption: &'static str,
-    x_title: &'static str,
+    title: String,
+    caption: String,
+    x_title: String,
     x: Axis,
     y: Axis,
     format: Format,
     lines: Vec<Line>,
 }
 
-type Heading = (&'static str, &'static str);
+type Heading<'a> = (&'a str, &'a str);
 
 impl Lines {
     /// The vertical axis holds the points, their intervals and zero.
-    pub fn new(
-        heading: Heading,
-        x: (&'static str, Axis),
-        format: Format,
-        lines: Vec<Line>,
-    ) -> Self {
+    pub fn new(heading: Heading, x: (&str, Axis), format: Format, lines: Vec<Line>) -> Self {
         let y = Axis::spanning(heights(&lines).chain([0.0]), format);
         Self { y, ..Self::zoomed(heading, x, format, lines) }
     }
@@ -47,11 +42,12 @@ impl Lines {
     /// For values whose zero means nothing: the vertical axis holds only the points and intervals.
     pub fn zoomed(
         (title, caption): Heading,
-        (x_title, x): (&'static str, Axis),
+        (x_title, x): (&str, Axis),
         format: Format,
         lines: Vec<Line>,
     ) -> Self {
         let y = Axis::spanning(heights(&lines), format);
+        let [title, caption, x_title] = [title, caption, x_title].map(str::to_owned);
         Self { title, caption, x_title, x, y, format, lines }
     }
 }

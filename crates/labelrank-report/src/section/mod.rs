@@ -9,7 +9,9 @@ mod curves;
 mod ranks;
 
 mod coverage;
+mod effects;
 mod importance;
+mod tree;
 
 mod measures;
 
@@ -21,8 +23,10 @@ pub use self::coverage::Coverage;
 pub use self::curves::{deletion, picks};
 pub use self::data::Data;
 pub use self::decisions::Decisions;
+pub use self::effects::{EffectView, effects};
 pub use self::importance::importance;
 pub use self::measures::{Table, measures};
 pub use self::ranks::Ranks;
 pub use self::scores::scores;
 pub use self::setup::Setup;
+pub use self::tree::{NodeView, trees};

@@ -3,6 +3,7 @@
 mod mallows;
 mod plackett_luce;
 mod tally;
+mod ties;
 
 #[cfg(test)]
 mod tests;
@@ -10,6 +11,7 @@ mod tests;
 use self::mallows::Mallows;
 use self::plackett_luce::PlackettLuce;
 pub(crate) use self::tally::Tally;
+pub(crate) use self::ties::{has_ties, tie_shares};
 use crate::data::Observations;
 use crate::evidence::{Evidence, Need, Pairwise, RankBy};
 use crate::neighborhood::Neighbor;

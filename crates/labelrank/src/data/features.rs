@@ -56,6 +56,22 @@ impl Column {
         Self { kind: ColumnKind::Text, ..Self::category(name, texts) }
     }
 
+    /// One of its cells, in the user's terms.
+    pub(crate) fn spell(&self, cell: f64) -> String {
+        let date = || jiff::Timestamp::from_second((cell * 86_400.0).round() as i64).ok();
+        match (self.kind, self.levels.get(cell as usize)) {
+            (ColumnKind::Category, Some(level)) => level.clone(),
+            (ColumnKind::Boolean, _) => (cell > 0.0).to_string(),
+            (ColumnKind::Date, _) => date().map_or_else(
+                || cell.to_string(),
+                |it| {
+                    it.strftime("%Y-%m-%d %H:%M").to_string().trim_end_matches(" 00:00").to_owned()
+                },
+            ),
+            _ => format!("{cell:?}").trim_end_matches(".0").to_owned(),
+        }
+    }
+
     /// Whether its cells are indices.
     pub(crate) fn is_coded(&self) -> bool {
         matches!(self.kind, ColumnKind::Category | ColumnKind::Text)
@@ -220,6 +236,16 @@ impl<'a> Features<'a> {
         let offers = self.offers().map(|offers| Arc::new(offers.select(rows)));
         let sparse = self.sparse().map(|sparse| Arc::new(sparse.select(rows)));
         Features { columns: self.columns.clone(), n_rows: rows.len(), values, offers, sparse }
+    }
+
+    /// A copy in which one column has the same cell in every row.
+    pub(crate) fn with_cell(&self, column: usize, cell: f64) -> Self {
+        let mut copy = self.clone();
+        copy.values
+            .to_mut()
+            .chunks_exact_mut(self.columns.len())
+            .for_each(|row| row[column] = cell);
+        copy
     }
 
     /// A copy in which one column has the cells of random rows of `pool`.

@@ -28,7 +28,7 @@ pub use observation::{Observation, Shape};
 pub use observations::{ObservationError, Observations, Relation, Unranked};
 pub use offers::Offers;
 pub(crate) use points::{OfferPoints, Offered, Points};
-pub use ranking::{Order, Rankings, Ranks};
+pub use ranking::{Order, Rankings, Ranks, TiedRanks};
 pub(crate) use scores::par10;
 pub use scores::{Direction, Scores};
 pub use sparse::SparseRows;

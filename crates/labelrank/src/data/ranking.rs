@@ -6,6 +6,10 @@ use crate::{Error, Result};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ranks(pub(crate) Vec<u16>);
 
+/// Each label's rank, where labels may share one and none is skipped: 1, 2, 2, 3.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TiedRanks(pub(crate) Vec<u16>);
+
 /// The labels, best first.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Order(pub(crate) Vec<usize>);
@@ -28,6 +32,27 @@ impl Ranks {
     /// The same ranking as a list of labels.
     pub fn to_order(&self) -> Order {
         Order::from_ranks(&self.0)
+    }
+}
+
+impl TiedRanks {
+    /// Takes a number for each label, of which less is better. Equal ones tie.
+    pub fn new(keys: &[f64]) -> Result<Self> {
+        super::labels::check_count(keys.len())?;
+        if keys.iter().any(|key| key.is_nan()) {
+            return Err(Error::Data("a prediction must rank every label, with no NaN".into()));
+        }
+        let mut distinct = keys.to_vec();
+        distinct.sort_unstable_by(f64::total_cmp);
+        distinct.dedup();
+        Ok(Self(
+            keys.iter().map(|key| 1 + distinct.partition_point(|it| it < key) as u16).collect(),
+        ))
+    }
+
+    /// The rank of each label, in label order.
+    pub fn as_slice(&self) -> &[u16] {
+        &self.0
     }
 }
 

@@ -6,6 +6,7 @@ mod kemeny;
 mod ranking;
 mod shortlist;
 mod tie_rule;
+mod ties;
 
 // By outcomes.
 mod budget;
@@ -35,3 +36,4 @@ pub use schedule::Run;
 pub(crate) use schedule::time_taken;
 pub(crate) use score_interval::{HeldOutGain, IntervalRule};
 pub(crate) use shortlist::Nonconformity;
+pub(crate) use ties::tied_ranks;

@@ -1,5 +1,6 @@
 //! From the user's columns to points in space, by rules learned on the training rows.
 
+mod conditions;
 mod curve;
 mod options;
 mod projection;

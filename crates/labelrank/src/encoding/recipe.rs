@@ -30,6 +30,8 @@ impl Encoding {
         check_distance(features, rows, distance)?;
         let scale = match (distance, method) {
             (Some(Distance::Jaccard | Distance::Precomputed), _) => Scale::None,
+            // A tree's thresholds are then in the user's units.
+            (_, Method::Tree) => Scale::None,
             (_, Method::Logit) => Scale::Standard,
             _ => options.scale,
         };
@@ -52,7 +54,8 @@ impl Encoding {
                 _ => has_curves.then(|| sample.robust_curve()).flatten(),
             };
             curve.into_iter().for_each(|curve| *rule = Rule::Curve { curve, flag_missing });
-            sample.is_wild().then(|| features.columns()[column].name().to_owned())
+            (sample.is_wild() && method != Method::Tree)
+                .then(|| features.columns()[column].name().to_owned())
         };
         let wild: Vec<_> =
             encoding.rules.par_iter_mut().with_min_len(64).enumerate().filter_map(review).collect();

@@ -68,6 +68,8 @@ pub(super) struct Comparison<'a> {
     charge: Charge,
     /// Each label's chance of being best.
     pub first: Option<&'a [f64]>,
+    /// The prediction with its ties.
+    pub tied: Option<&'a [u16]>,
 }
 
 impl<'a> Comparison<'a> {
@@ -104,6 +106,7 @@ impl<'a> Comparison<'a> {
             expected: None,
             charge: Charge::default(),
             first: None,
+            tied: None,
         }
     }
 
@@ -155,6 +158,7 @@ impl<'a> Comparison<'a> {
                 let ends = score_intervals()?;
                 self.mean_over_scores(|label, _| ends[label][1] - ends[label][0])
             }
+            Measure::TauX => super::tau_x::of_row(truth, self.tied?),
             Measure::LogLoss => {
                 let first = self.first.filter(|_| self.n_pairs > 0)?;
                 let chance = |&label: &usize| first[label].max(LEAST_CHANCE);

@@ -12,7 +12,7 @@ use super::measures::Measure;
 use super::totals::TestSet;
 use super::{Evaluation, HoldOut};
 use crate::confidence::Confidence;
-use crate::data::{Dataset, Features, Order, Rankings};
+use crate::data::{Dataset, Features, Order, Rankings, TiedRanks};
 use crate::evidence::Need;
 use crate::model::Pool;
 use crate::notice::Notice;
@@ -61,6 +61,8 @@ pub(super) struct Outcome {
     pub rankings: Rankings,
     /// For each row, each label's chance of being best; empty if the contestant gives none.
     pub first: Vec<Vec<f64>>,
+    /// Empty unless ties are measured.
+    pub tied: Vec<TiedRanks>,
     pub confidence: Vec<Confidence>,
     /// For each feature, the tau that is lost without it.
     pub importance: Vec<Ratio>,
@@ -76,6 +78,7 @@ impl Outcome {
         Self {
             rankings,
             first: Vec::new(),
+            tied: Vec::new(),
             confidence: Vec::new(),
             importance: Vec::new(),
             notices: Vec::new(),
@@ -98,10 +101,13 @@ impl Fold<'_> {
         let (Deleted { observations, hidden }, train) = (self.deleted, memory::copy(&self.train)?);
         let prepared =
             prepare_for(self.train_data, observations, hidden.as_deref(), train, options)?;
-        let model = Model::train(self.train_data, prepared, options, runtime)?;
+        let model = Model::train(self.train_data, prepared, options, self.plan.ties, runtime)?;
         memory::require_for::<f64>(self.test.len() * model.columns().len())?;
         let queries = self.test_set.data.features().select(self.test);
         let mut outcome = predict(&model, &queries, runtime)?;
+        if self.plan.ties {
+            outcome.tied = model.predict_ties_in_pool(&queries, runtime)?;
+        }
         outcome.importance = match self.importance.filter(|_| !contestant.is_baseline()) {
             Some((seed, index)) => self.importance(&model, seed, index, runtime)?,
             None => Vec::new(),

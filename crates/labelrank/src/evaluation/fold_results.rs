@@ -143,6 +143,8 @@ pub(super) fn summarize(
                 curves: folds.totals.curves(folds.decisions.tries()),
                 rank_counts: folds.totals.rank_counts,
                 importance,
+                effects: Vec::new(),
+                tree: None,
                 predictions: folds.predictions,
             }
         },

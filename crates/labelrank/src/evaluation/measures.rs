@@ -63,6 +63,8 @@ pub enum Measure {
     DecisionGap,
     /// Minus the logarithm of the chance that was given to a truly best label.
     LogLoss,
+    /// Emond and Mason's correlation of rankings with ties.
+    TauX,
 }
 
 /// Which values of a measure are good.
@@ -124,6 +126,7 @@ impl Measure {
                 ("spearman_distance", "Spearman distance", low, Count, from_0),
             Self::ReciprocalRank =>
                 ("reciprocal_rank", "Reciprocal rank", high, Coefficient, fraction),
+            Self::TauX => ("tau_x", "Tau-x", high, Coefficient, signed),
             Self::LogLoss => ("log_loss", "Log loss", low, Count, from_0),
             Self::Ndcg => ("ndcg", "NDCG", high, Coefficient, fraction),
             Self::HitRate(_) => ("hit_rate", "Hit rate", high, Share, fraction),
@@ -188,7 +191,7 @@ impl Measure {
 
     /// Whether a summary compares it with the baseline's.
     pub fn is_headline(self) -> bool {
-        matches!(self, Self::KendallTau | Self::HitRate(_) | Self::Regret(_))
+        matches!(self, Self::KendallTau | Self::TauX | Self::HitRate(_) | Self::Regret(_))
     }
 
     /// 1 if more is better and -1 if less is; `None` for a measure that only describes.
@@ -208,8 +211,13 @@ impl Measure {
     /// The measures to report, in order.
     pub(super) fn reported(top: &[usize], has_scores: bool, has_confidence: bool) -> Vec<Self> {
         let picks: std::collections::BTreeSet<usize> = top.iter().copied().chain([1]).collect();
-        let mut all =
-            vec![Self::KendallTau, Self::KendallDistance, Self::Footrule, Self::FootruleDistance];
+        let mut all = vec![
+            Self::KendallTau,
+            Self::TauX,
+            Self::KendallDistance,
+            Self::Footrule,
+            Self::FootruleDistance,
+        ];
         all.extend([Self::SpearmanRho, Self::SpearmanDistance, Self::ReciprocalRank, Self::Ndcg]);
         all.extend(picks.iter().map(|&k| Self::HitRate(k)));
         all.push(Self::LogLoss);

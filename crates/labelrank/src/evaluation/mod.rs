@@ -6,6 +6,7 @@ mod decision_row;
 mod decision_totals;
 mod decisions;
 mod deletion;
+mod effects;
 mod estimate;
 mod fixed;
 mod fold;
@@ -15,6 +16,7 @@ mod notice;
 mod report;
 mod run;
 mod student;
+mod tau_x;
 mod totals;
 mod unseen;
 mod verdict;
@@ -23,6 +25,7 @@ use serde::Serialize;
 
 pub use self::decisions::{DecisionKind, DecisionResult};
 pub use self::deletion::drop_labels;
+pub use self::effects::Effect;
 pub use self::estimate::{Difference, Metric};
 pub use self::measures::{Goal, Measure, Unit};
 #[doc(hidden)]
@@ -31,6 +34,7 @@ pub use self::report::{
     Curves, DataSummary, Importance, MethodResult, Report, ScoreBand, Scorecard,
 };
 pub use self::run::score;
+pub use self::tau_x::tau_x;
 pub use self::verdict::Verdict;
 use crate::choice::choice;
 use crate::data::Dataset;
@@ -130,6 +134,13 @@ pub struct Evaluation {
     /// Whether to measure [schedules](crate::Decision::schedule).
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub schedule: bool,
+    /// Whether to measure rankings with ties, by tau-x.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ties: bool,
+    /// Whether to fit each method on all training rows too, for its [effects](MethodResult::effects)
+    /// and its [tree](MethodResult::tree).
+    #[serde(skip)]
+    pub effects: bool,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -165,11 +176,14 @@ impl Evaluation {
             portfolios: Vec::new(),
             tries: Vec::new(),
             schedule: false,
+            ties: false,
+            effects: false,
         }
     }
 
     setters!(folds: Folds, repeats: usize, drop: impl Into<Vec<f64>>, drop_mode: DropMode);
     setters!(top: impl Into<Vec<usize>>, importance: bool, seed: u64, hold_out: HoldOut);
+    setters!(ties: bool, effects: bool);
     setters!(cost_weights: impl Into<Vec<f64>>, budgets: impl Into<Vec<f64>>);
     setters!(portfolios: impl Into<Vec<usize>>, tries: impl Into<Vec<usize>>, schedule: bool);
 

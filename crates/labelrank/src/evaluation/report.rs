@@ -4,12 +4,13 @@ use serde::{Serialize, Serializer};
 
 use super::Evaluation;
 use super::decisions::DecisionResult;
+use super::effects::Effect;
 use super::estimate::Metric;
 use super::measures::Measure;
 use super::notice::Notice;
 use super::verdict::{DECIDING, Verdict};
 use crate::data::{Dataset, Direction, Rankings, Shape};
-use crate::{Options, folds};
+use crate::{Options, TreeNode, folds};
 
 /// The outcome of an [`Evaluation`].
 #[derive(Clone, Debug, Serialize)]
@@ -109,6 +110,12 @@ pub struct MethodResult {
     /// Each feature's importance, largest first, if it was asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub importance: Vec<Importance>,
+    /// How the features that matter most move the labels, if that was [asked for](Evaluation::effects).
+    #[serde(skip)]
+    pub effects: Vec<Effect>,
+    /// In that case, also the tree that `tree` grows on all training rows.
+    #[serde(skip)]
+    pub tree: Option<Vec<TreeNode>>,
     /// For each repeat, the prediction for each tested row.
     #[serde(skip)]
     pub predictions: Vec<Rankings>,

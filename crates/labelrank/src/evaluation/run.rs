@@ -4,17 +4,19 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+use super::effects::effects;
 use super::fold::{Contestant, Fold, Outcome};
 use super::fold_results::{FoldResults, summarize};
 use super::notice::{Notice, sentences};
-use super::report::{DataSummary, Report, Scorecard};
+use super::report::{DataSummary, MethodResult, Report, Scorecard};
 use super::totals::{TestSet, Totals};
 use super::unseen::UnseenLabels;
 use super::{Evaluation, Folds, HoldOut, conclusion, deletion, measures};
 use crate::data::{Dataset, Rankings};
 use crate::fingerprint::Fingerprints;
 use crate::random::{Purpose, stream};
-use crate::{Error, Method, Objective, Options, Result, Runtime, folds, memory};
+use crate::training::prepare_for;
+use crate::{Error, Method, Model, Objective, Options, Result, Runtime, folds, memory};
 
 /// Folds of larger data run one at a time, each on all threads, to bound memory.
 const PARALLEL_FOLD_CELLS: usize = 500_000;
@@ -178,6 +180,18 @@ pub(super) fn evaluate(
             }
         }
         results.extend(summarize(plan, &contestants, gathered, drop, tested));
+    }
+    let least_drop = plan.drop.iter().copied().fold(1.0, f64::min);
+    let is_shown =
+        |it: &&mut MethodResult| plan.effects && !it.is_baseline && it.drop == least_drop;
+    for result in results.iter_mut().filter(is_shown) {
+        let Some(options) = result.options.clone() else { continue };
+        let options = Options { confidence: None, assume: None, ..options };
+        let prepared =
+            prepare_for(data, data.observations(), None, memory::copy(&all_rows)?, &options)?;
+        let model = Model::train(data, prepared, &options, false, &runtime.silent())?;
+        result.effects = effects(&model, data.features(), plan.seed, &runtime.silent())?;
+        result.tree = model.tree();
     }
     let conclusion = conclusion::conclusion(&results, plan.hold_out);
     Ok(Report {

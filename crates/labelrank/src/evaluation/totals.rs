@@ -148,6 +148,7 @@ impl<'a> Totals<'a> {
                     Comparison::new(truth, scores, rankings.row(at), confidence.get(at))
                         .with_outcome(outcome.rows.get(at), charge);
                 comparison.first = outcome.first.get(at).map(Vec::as_slice);
+                comparison.tied = outcome.tied.get(at).map(|ranks| ranks.as_slice());
                 let values: Vec<_> =
                     test_set.measures.iter().map(|&measure| comparison.value(measure)).collect();
                 (rows[at], values, comparison)

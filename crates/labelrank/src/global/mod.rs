@@ -11,6 +11,7 @@ pub(crate) mod logistic;
 mod logit;
 mod pair_list;
 mod pair_loss;
+mod partition;
 mod relevance;
 mod ridge;
 mod sparse;
@@ -22,7 +23,6 @@ mod likelihood_tests;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::relevance::relevance;
 pub(crate) use algebra::{Cholesky, add_product, dot, eigenvectors, view};
 pub(crate) use basis::Family;
 pub(crate) use boosting::{Booster, Case, Ensemble};
@@ -30,6 +30,8 @@ pub(crate) use cell_loss::CellLoss;
 pub(crate) use design::{Design, Scorer, ScorerBuffers};
 pub(crate) use logit::{Estimate, Faults, Logit, MAX_PARAMETERS};
 pub(crate) use pair_list::PairList;
+pub(crate) use partition::{Partition, Targets};
+pub(crate) use relevance::relevance;
 pub(crate) use ridge::RidgeFit;
 pub(crate) use sparse::{SparseFit, SparseScorer};
 pub(crate) use threshold_tasks::{Answer, ThresholdTasks};

@@ -1,7 +1,8 @@
 //! The one list of methods. Flags, JSON, `auto` and the model file all follow from it.
 
 use super::{
-    Learner, boost, constant, forest, laplace, logit, nearest, ordinal, pairwise, sparse, utilities,
+    Learner, boost, constant, forest, laplace, logit, nearest, ordinal, pairwise, sparse, tree,
+    utilities,
 };
 use crate::choice::choice;
 
@@ -55,4 +56,5 @@ methods! {
     Boost = boost::Boost, "Boosted trees on the features of the case and of each label.",
     Sparse = sparse::Sparse, "One linear utility for each label, on every word, level and sparse feature.",
     Laplace = laplace::Laplace, "One utility for each label, which may bend sharply along the features that matter.",
+    Tree = tree::SmallTree, "One small tree that a person can read, with worths in each leaf.",
 }

@@ -12,6 +12,7 @@ mod ordinal;
 mod pairwise;
 mod score;
 mod sparse;
+pub(crate) mod tree;
 mod utilities;
 
 mod list;
@@ -26,6 +27,7 @@ pub(crate) use self::local::{Local, LocalBuffers};
 pub use self::logit::{Coefficient, Coefficients};
 pub(crate) use self::nearest::{nearest_aggregation, weighted_hits};
 pub(crate) use self::score::{CostModel, FromOrder};
+use crate::aggregation::{has_ties, tie_shares};
 use crate::data::{Matrix, Observations, Offered, Points};
 use crate::evidence::{Evidence, Need, sigmoid};
 use crate::kinship::LabelSpace;
@@ -146,6 +148,19 @@ pub(crate) trait Fitted: Send + Sync + UnwindSafe + RefUnwindSafe {
 
     fn coefficients(&self) -> Option<&Coefficients> {
         None
+    }
+
+    fn tree(&self) -> Option<&[tree::Node]> {
+        None
+    }
+
+    fn knows_ties(&self) -> bool {
+        self.rows().is_some_and(has_ties)
+    }
+
+    /// For each two labels, the chance that they tie; `None` if all are 0.
+    fn tie_shares(&self, query: &[f64]) -> Option<Matrix> {
+        tie_shares(self.rows()?, &Vec::from_iter(self.neighbors(query).into_iter().map(|it| it.0)))
     }
 
     /// At most the bytes that a predictor takes for so many queries at once, beside

@@ -38,6 +38,9 @@ pub struct Explanation {
     /// The words of the case's text that mattered most, if it has any.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub words: Vec<Word>,
+    /// The conditions that lead to the case's leaf, if the model is a tree.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<String>,
     /// What each of the model's members says.
     pub members: Vec<MemberExplanation>,
 }
@@ -148,6 +151,7 @@ impl Model {
         }
         let confidence = prediction.confidence.as_ref();
         Ok(Explanation {
+            conditions: self.conditions(query.row(0)),
             labels: names.to_vec(),
             order: self.name_all(&order),
             p_first: prediction.p_first,

@@ -7,6 +7,8 @@ mod file;
 mod labels;
 mod prediction;
 mod record;
+mod ties;
+mod tree;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,6 +18,8 @@ pub use self::explanation::{CloseCall, Explanation, MemberExplanation, TrainingR
 pub use self::labels::PART_SEPARATOR;
 pub(crate) use self::prediction::Pool;
 pub use self::prediction::Prediction;
+use self::ties::TieForest;
+pub use self::tree::TreeNode;
 use crate::confidence::Calibration;
 use crate::data::{Column, Dataset, Direction, Labels};
 use crate::encoding::Encoding;
@@ -40,6 +44,7 @@ pub struct Model {
     basis: Arc<DecisionBasis>,
     metadata: BTreeMap<String, String>,
     ranker: Ranker,
+    tie_forest: Option<TieForest>,
     /// Where each training row was in the data, and its id; empty if no member keeps rows.
     source_rows: Vec<u32>,
     ids: Vec<String>,
@@ -59,7 +64,7 @@ impl Model {
         runtime.install(|| {
             let rows = memory::collect(0..data.n_rows())?;
             let prepared = prepare_for(data, data.observations(), None, rows, options)?;
-            Self::train(data, prepared, options, runtime)
+            Self::train(data, prepared, options, true, runtime)
         })
     }
 
@@ -68,6 +73,7 @@ impl Model {
         data: &Dataset,
         prepared: Prepared,
         options: &Options,
+        learns_ties: bool,
         runtime: &Runtime,
     ) -> Result<Self> {
         let Prepared { mut training, mut rows, notices } = prepared;
@@ -93,6 +99,8 @@ impl Model {
             rows.sort_unstable();
         }
         let ranker = Ranker::fit(&training, &members, runtime)?;
+        let tie_forest =
+            if learns_ties { TieForest::fit(&training, &members, runtime)? } else { None };
         if !ranker.keeps_rows() {
             rows.clear();
         }
@@ -112,6 +120,7 @@ impl Model {
             basis,
             metadata: BTreeMap::new(),
             ranker,
+            tie_forest,
             remarks: notices,
         })
     }

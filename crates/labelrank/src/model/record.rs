@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{DecisionBasis, Model};
+use super::{DecisionBasis, Model, TieForest};
 use crate::confidence::Calibration;
 use crate::encoding::Encoding;
 use crate::kinship::{Kinship, LabelSpace};
@@ -28,6 +28,7 @@ impl Model {
         let additions = v2::Additions {
             ranks_by_first: self.ranker.ranks_by_first,
             rare_labels: self.ranker.rare.clone(),
+            tie_rows: self.tie_forest.as_ref().map(|forest| forest.n_rows),
             ..self.encoding.additions()
         };
         v2::Header { common, additions }
@@ -62,6 +63,7 @@ impl Model {
             records.push(Box::new(*weight));
             records.push(fitted.record()?);
         }
+        records.extend(self.tie_forest.as_ref().map(|forest| forest.fitted.record()).transpose()?);
         records.push(Box::new((List::lent(&self.source_rows), List::lent(&self.ids))));
         records.extend(self.basis.record());
         Ok(records)
@@ -81,7 +83,10 @@ impl Model {
         let members = header.members.into_iter();
         let members = members.map(|v1::Member { weight, options }| Member { weight, options });
         let members = Vec::from_iter(members);
-        let ranker = read_ranker(body, &members, &encoding, n_rows, additions)?;
+        let tie_rows = additions.tie_rows;
+        let (ranker, sizes) = read_ranker(body, &members, &encoding, n_rows, additions)?;
+        let tie_forest =
+            tie_rows.map(|n_rows| TieForest::read(body, Sizes { n_rows, ..sizes })).transpose()?;
         intact(ranker.n_labels == n_labels, "parameters")?;
 
         let source_rows = body.read::<List<u32>>()?.into_vec();
@@ -102,6 +107,7 @@ impl Model {
             basis: Arc::new(basis),
             metadata: header.metadata,
             ranker,
+            tie_forest,
             source_rows,
             ids,
             remarks: Vec::new(),
@@ -116,7 +122,7 @@ fn read_ranker(
     encoding: &Encoding,
     n_rows: usize,
     v2::Additions { ranks_by_first, rare_labels: rare, .. }: v2::Additions,
-) -> Result<Ranker> {
+) -> Result<(Ranker, Sizes)> {
     let (n_labels, n_members): (usize, u32) = body.read()?;
     let points = encoding.descriptions.as_ref().map(|described| described.points.clone());
     let is_described = points.as_ref().is_none_or(|points| points.height() == n_labels);
@@ -156,5 +162,5 @@ fn read_ranker(
     let (members, space) = (members.collect::<Result<_>>()?, LabelSpace::plain(n_labels, points));
     let scoring = scoring.map(Arc::new);
     let ranker = Ranker { n_labels, space, members, scoring, kinship, rare, ranks_by_first };
-    Ok(ranker.with_labels(&new_points))
+    Ok((ranker.with_labels(&new_points), sizes))
 }

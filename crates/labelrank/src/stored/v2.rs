@@ -24,6 +24,9 @@ pub(crate) struct Additions {
     /// The labels that few rows observed, each with their number.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rare_labels: Vec<(usize, usize)>,
+    /// The rows of the forest that tells of ties, if the body has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tie_rows: Option<usize>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -4,8 +4,7 @@ mod page;
 mod predictions;
 
 use std::ffi::OsString;
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::{Result, ensure};
@@ -15,7 +14,7 @@ use labelrank::{Method, Runtime};
 use labelrank_io::internal::read_test;
 
 use crate::args::{DecisionListArgs, MethodArgs, TableArgs, choice, distinct};
-use crate::files::{self, Output};
+use crate::files;
 use crate::terminal::{self, with_progress};
 
 const EXAMPLES: &str = "\
@@ -63,6 +62,9 @@ pub struct Evaluate {
     /// Measure how much each feature matters, by permuting it
     #[arg(long)]
     importance: bool,
+    /// Also measure rankings with ties, by tau-x
+    #[arg(long)]
+    ties: bool,
     /// Save the out-of-fold rankings as CSV
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
@@ -146,11 +148,9 @@ impl Evaluate {
         let predicted = (self.predictions.iter())
             .try_for_each(|path| predictions::write(path, &report, tested));
         let reported = self.report.iter().try_for_each(|path| {
-            let page =
-                labelrank_report::html(&report, &title(&self.data), command_line(words).as_deref());
-            let mut output = Output::create(path)?;
-            output.write_all(page.as_bytes())?;
-            output.commit()
+            super::report::write(path, &self.data, words, |title, command| {
+                labelrank_report::html(&report, title, command)
+            })
         });
         let printed =
             if self.json { terminal::print_json(&report) } else { page::of(&report).print() };
@@ -169,6 +169,8 @@ impl Evaluate {
             .drop_mode(self.drop_mode)
             .top(self.top.clone())
             .importance(self.importance)
+            .ties(self.ties)
+            .effects(self.report.is_some())
             .seed(seed);
         if let Some(FoldCount(folds)) = &self.folds {
             plan.folds = folds.clone();
@@ -176,15 +178,4 @@ impl Evaluate {
         plan.check()?;
         Ok(plan)
     }
-}
-
-fn title(data: &Path) -> String {
-    let name = data.file_name().filter(|&name| name != "-");
-    name.map_or_else(|| "Evaluation".to_owned(), |name| name.to_string_lossy().into_owned())
-}
-
-/// The command as a shell would take it, without the path to the program.
-fn command_line(words: &[OsString]) -> Option<String> {
-    let words = words.iter().skip(1).map(|word| word.to_str()).collect::<Option<Vec<&str>>>()?;
-    shlex::try_join(["labelrank"].into_iter().chain(words)).ok()
 }

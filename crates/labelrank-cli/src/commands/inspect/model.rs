@@ -1,7 +1,7 @@
 //! What a model holds.
 
 use anyhow::Result;
-use labelrank::{Coefficient, Coefficients, Column, ColumnKind, Features, Model};
+use labelrank::{Coefficient, Coefficients, Column, ColumnKind, Features, Model, TreeNode};
 use labelrank_io::Role;
 use serde_json::json;
 
@@ -55,7 +55,21 @@ pub fn json(model: &Model) -> Result<()> {
         document["n_clusters"] = json!(table.n_clusters);
         document["coefficients"] = table.coefficients.iter().map(coefficient).collect();
     }
+    if let Some(nodes) = model.tree() {
+        document["tree"] = json!(nodes);
+    }
     terminal::print_json(&document)
+}
+
+fn tree_lines(node: &TreeNode) -> impl Iterator<Item = String> {
+    let indent = "|  ".repeat(node.depth);
+    let labels =
+        node.order.iter().zip(&node.worths).map(|(label, worth)| format!("{label} {worth:+.2}"));
+    let leaf = (!node.order.is_empty())
+        .then(|| format!("{indent}   {}", Vec::from_iter(labels).join(" > ")));
+    [format!("{indent}{} ({})", node.condition, counted(node.n_rows, "row"))]
+        .into_iter()
+        .chain(leaf)
 }
 
 fn columns(model: &Model) -> impl Iterator<Item = (&Column, Role)> {
@@ -134,6 +148,10 @@ pub fn page(model: &Model) -> Page {
     page.table(members);
     if let Some(found) = model.coefficients() {
         add_coefficients(&mut page, model, found);
+    }
+    if let Some(nodes) = model.tree() {
+        let title = "The tree, with each leaf's order and log-worths".to_owned();
+        page.text([title].into_iter().chain(nodes.iter().flat_map(tree_lines)));
     }
 
     let mut features = Table::new(["feature", "kind"]);

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use labelrank::{Advice, Prediction, Run};
+use labelrank::{Advice, Prediction, Run, TiedRanks};
 use labelrank_io::Queries;
 use serde_json::{Map, Value, json};
 
@@ -14,13 +14,20 @@ pub fn write(job: &Job, queries: &mut Queries, mut output: impl Write) -> Result
     let mut n_rows = 0;
     while let Some(batch) = job.next_batch(queries, job.model.labels().count().pow(2))? {
         let predictions = job.model.predict_details(&batch.features, job.runtime)?;
-        let advice = job.advice(&batch)?;
+        let (advice, ties) = (job.advice(&batch)?, job.ties(&batch)?);
         for (row, prediction) in predictions.iter().enumerate() {
             output.write_all(if n_rows == 0 { b"[\n" } else { b",\n" })?;
             let id = batch.ids.as_ref().map(|ids| ids[row].as_str());
             serde_json::to_writer(
                 &mut output,
-                &case(job, &job.available(&batch, row), id, prediction, advice.get(row)),
+                &case(
+                    job,
+                    &job.available(&batch, row),
+                    id,
+                    prediction,
+                    advice.get(row),
+                    ties.get(row),
+                ),
             )?;
             n_rows += 1;
         }
@@ -35,11 +42,16 @@ fn case(
     id: Option<&str>,
     prediction: &Prediction,
     advice: Option<&Advice>,
+    ties: Option<&TiedRanks>,
 ) -> Map<String, Value> {
     let name = |label: usize| job.model.labels().names()[label].as_str();
     let names = |labels: &[usize]| labels.iter().map(|&label| name(label)).collect::<Value>();
     let order = job.order(shown, advice.map_or(&prediction.ranks, |advice| &advice.ranks));
-    let ranks = order.iter().zip(1..).map(|(&label, rank): (_, u16)| (name(label), rank));
+    let classes =
+        order.chunk_by(|&a, &b| ties.is_some_and(|it| it.as_slice()[a] == it.as_slice()[b]));
+    let ranks = classes
+        .zip(1_u16..)
+        .flat_map(|(class, rank)| class.iter().map(move |&label| (name(label), rank)));
     let chances = |winner: usize| {
         let others = shown.iter().filter(|&&loser| loser != winner);
         others

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use labelrank::internal::picks_notice;
-use labelrank::{Advice, Calibration, Decision, Labels, Model, Ranks, Runtime};
+use labelrank::{Advice, Calibration, Decision, Labels, Model, Ranks, Runtime, TiedRanks};
 use labelrank_io::internal::{TableWriter, find_labels};
 use labelrank_io::{Batch, Queries};
 
@@ -50,6 +50,9 @@ pub struct Predict {
     /// Give only the K best labels
     #[arg(long, value_name = "K")]
     top: Option<NonZeroUsize>,
+    /// Let labels tie where similar training rows tie them, as in a>b=c
+    #[arg(long, conflicts_with_all = ["cost_weight", "budget", "observed"])]
+    ties: bool,
     /// Rank just these labels
     #[arg(long, value_name = "NAMES")]
     only: Vec<Names>,
@@ -81,6 +84,7 @@ struct Job<'a> {
     decision: &'a Decision,
     /// Whether the output needs more than the model's own ranking.
     needs_advice: bool,
+    has_ties: bool,
 }
 
 impl Predict {
@@ -111,6 +115,11 @@ impl Predict {
             }
         }
 
+        ensure!(!(self.ties && self.format == Format::Scores), "--format scores has no --ties");
+        terminal::notices(
+            (self.ties && !model.knows_ties())
+                .then_some("the model learned no tie, so no labels tie"),
+        );
         terminal::notices(self.top.and_then(|top| picks_notice(&[top.get()], shown.len())));
 
         let mut queries = self.table.open(&self.data, &model, observed)?;
@@ -118,8 +127,17 @@ impl Predict {
         let mut write = |runtime: &Runtime| {
             let top = self.top.map_or(usize::MAX, NonZeroUsize::get);
             let has_confidence = has_all && model.calibration().is_some() && !decision_reorders;
-            let (model, shown) = (&model, shown.clone());
-            let job = Job { model, runtime, shown, top, has_confidence, decision, needs_advice };
+            let (model, shown, has_ties) = (&model, shown.clone(), self.ties);
+            let job = Job {
+                model,
+                runtime,
+                shown,
+                top,
+                has_confidence,
+                decision,
+                needs_advice,
+                has_ties,
+            };
             if self.json {
                 return json::write(&job, &mut queries, &mut output);
             }
@@ -188,6 +206,15 @@ impl Job<'_> {
         }
         let observed = batch.observed.as_ref();
         Ok(self.model.decide(&batch.features, self.decision, observed, self.runtime)?)
+    }
+
+    /// The ranks with ties for each case; none at all unless they were asked for.
+    fn ties(&self, batch: &Batch) -> Result<Vec<TiedRanks>> {
+        Ok(if self.has_ties {
+            self.model.predict_ties(&batch.features, self.runtime)?
+        } else {
+            Vec::new()
+        })
     }
 
     /// Those of the labels at hand that a case can have.

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use labelrank::{Advice, Confidence, Ranks};
+use labelrank::{Advice, Confidence, Ranks, TiedRanks};
 use labelrank_io::internal::{RankingFormat, TableWriter};
 use labelrank_io::{Batch, Queries, format_order};
 
@@ -96,7 +96,7 @@ impl<W: Write> Sheet<'_, W> {
 
     fn batch(&mut self, queries: &Queries, batch: &Batch) -> Result<()> {
         let Job { model, runtime, .. } = self.job;
-        let advice = self.job.advice(batch)?;
+        let (advice, ties) = (self.job.advice(batch)?, self.job.ties(batch)?);
         let (rankings, confidence) = if self.has_shortlist() {
             let (rankings, confidence) = model.predict_confidence(&batch.features, runtime)?;
             (Some(rankings), confidence)
@@ -108,11 +108,11 @@ impl<W: Write> Sheet<'_, W> {
             if let Some(ids) = &batch.ids {
                 queries.id_cells(&ids[row]).iter().try_for_each(|cell| self.writer.cell(cell))?;
             }
-            let available = &self.job.available(batch, row);
+            let (available, ties) = (&self.job.available(batch, row), ties.get(row));
             if let Some(advice) = advice.get(row) {
-                self.advice(available, advice)?;
+                self.advice(available, advice, ties)?;
             } else if let Some(rankings) = &rankings {
-                self.ranking(available, &rankings.ranks(row))?;
+                self.ranking(available, &rankings.ranks(row), ties)?;
             }
             confidence.get(row).into_iter().try_for_each(|row| self.confidence(row))?;
             self.writer.end_row()?;
@@ -120,17 +120,28 @@ impl<W: Write> Sheet<'_, W> {
         Ok(self.writer.flush()?)
     }
 
-    fn ranking(&mut self, available: &[usize], ranks: &Ranks) -> io::Result<()> {
+    fn ranking(
+        &mut self,
+        available: &[usize],
+        ranks: &Ranks,
+        ties: Option<&TiedRanks>,
+    ) -> io::Result<()> {
         let Some(format) = self.ranking_format() else { return Ok(()) };
         let job = self.job;
-        self.writer.ranking(format, job.model.labels(), &job.shown, &job.order(available, ranks))
+        let (order, ties) = (job.order(available, ranks), ties.map(TiedRanks::as_slice));
+        self.writer.tied_ranking(format, job.model.labels(), &job.shown, &order, ties)
     }
 
-    fn advice(&mut self, available: &[usize], advice: &Advice) -> io::Result<()> {
+    fn advice(
+        &mut self,
+        available: &[usize],
+        advice: &Advice,
+        ties: Option<&TiedRanks>,
+    ) -> io::Result<()> {
         let labels = self.job.model.labels();
         match self.format {
             Format::Scores => self.scores(available, advice)?,
-            _ => self.ranking(available, &advice.ranks)?,
+            _ => self.ranking(available, &advice.ranks, ties)?,
         }
         if let Some(portfolio) = &advice.portfolio {
             self.writer.cell(&format_order(labels, portfolio))?;

@@ -1,5 +1,8 @@
 //! The one ranking that best sums up a table of rankings.
 
+mod worths;
+
+pub use self::worths::{MAX_WORTH_LABELS, Worth, Worths, worths};
 use crate::aggregation::Tally;
 use crate::data::{Dataset, Order};
 use crate::decision::{Decoder, optimal_order};
@@ -21,6 +24,8 @@ pub struct Consensus {
     pub is_exact: bool,
     /// How often each label beat each other; estimated through others where no row compares them.
     pub pairwise: Pairwise,
+    /// For each label and each other: the summed weight, as given, of the rows that order the two.
+    pub n_compared: Vec<Vec<f64>>,
 }
 
 /// Sums up the observations, with their weights. Features are ignored.
@@ -46,6 +51,19 @@ pub fn consensus(data: &Dataset, runtime: &Runtime) -> Result<Consensus> {
         };
         let agreement = pairs().map(|(a, b)| tally.wins(a, b)).sum::<f64>()
             / pairs().map(|(a, b)| tally.votes(a, b)).sum::<f64>();
-        Ok(Consensus { order: Order(order), agreement, is_exact, pairwise: tally.shares()? })
+        let (labels, count) = (0..order.len(), usable.rows.len() as f64);
+        let mean_weight = usable.rows.iter().map(|&row| data.weight(row) / count).sum::<f64>();
+        // Whole counts stay whole, though the tally's weights were divided by their mean.
+        let votes = |a: usize, b: usize| f64::from((mean_weight * tally.votes(a, b)) as f32);
+        memory::require_for::<f64>(order.len().pow(2))?;
+        let n_compared =
+            labels.clone().map(|a| labels.clone().map(|b| votes(a, b)).collect()).collect();
+        Ok(Consensus {
+            order: Order(order),
+            agreement,
+            is_exact,
+            pairwise: tally.shares()?,
+            n_compared,
+        })
     })
 }

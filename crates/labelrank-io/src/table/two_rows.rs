@@ -1,0 +1,46 @@
+//! A header of two rows: codes above questions, or a question above its options.
+
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+
+use super::row::Row;
+use super::tidy::has_import_ids;
+use crate::Result;
+use crate::error::refuse;
+
+/// Removes the header from the first rows. Returns the columns' names, and their other names.
+pub fn take_header(rows: &mut VecDeque<Row>) -> Result<(Row, Vec<[String; 2]>)> {
+    let mut filled = std::iter::from_fn(|| rows.pop_front()).filter(|row| !row.is_blank());
+    let Some((upper, lower)) = filled.next().zip(filled.next()) else {
+        refuse!("the file has fewer rows than its header should");
+    };
+    if rows.front().is_some_and(has_import_ids) {
+        rows.pop_front();
+    }
+    // A merged cell holds its text in its first column.
+    let mut spanning = "";
+    let pairs = Vec::from_iter((0..upper.width().max(lower.width())).map(|at| {
+        if !upper.cell(at).is_empty() || lower.cell(at).is_empty() {
+            spanning = upper.cell(at);
+        }
+        [spanning, lower.cell(at)]
+    }));
+    let [n_above, n_below] = [0, 1].map(|level| {
+        let mut counts = HashMap::<&str, usize>::default();
+        pairs.iter().for_each(|pair| *counts.entry(pair[level]).or_default() += 1);
+        counts
+    });
+    let mut names = Row::default();
+    names.start(lower.line);
+    for &[above, below] in &pairs {
+        match () {
+            () if !below.is_empty() && (n_below[below] == 1 || above.is_empty()) => {
+                names.push(below)
+            }
+            () if below.is_empty() || n_above[above] == 1 => names.push(above),
+            () => names.push(&format!("{above} - {below}")),
+        }
+    }
+    Ok((names, pairs.into_iter().map(|pair| pair.map(str::to_owned)).collect()))
+}

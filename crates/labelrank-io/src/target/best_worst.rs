@@ -1,0 +1,114 @@
+//! The labels that a case saw, with its best and its worst.
+
+use labelrank::Unranked;
+
+use super::text::text_of;
+use super::{Outcome, Target};
+use crate::cell::text;
+use crate::ranking::{RankingRows, Vocabulary};
+use crate::table::{Field, Row};
+use crate::wording::{listed, option, phrase, quoted};
+use crate::{Error, Result, Role};
+
+pub struct BestWorst {
+    options: Vec<Field>,
+    /// The best and the worst.
+    answers: [Option<Field>; 2],
+    rows: RankingRows,
+    /// Whether an answer was only a slot, and whether one was a name that is also another slot.
+    has_slots: bool,
+    has_ambiguous_names: bool,
+}
+
+/// `3.0` is `3`, since a column with a missing cell is often written so.
+fn plain(cell: &str) -> &str {
+    let name = text::unescape_formula(cell);
+    text::whole_number(name).unwrap_or(name)
+}
+
+impl BestWorst {
+    pub fn new(options: Vec<Field>, answers: [Option<Field>; 2], vocabulary: Vocabulary) -> Self {
+        let rows = RankingRows::new(vocabulary);
+        Self { options, answers, rows, has_slots: false, has_ambiguous_names: false }
+    }
+
+    fn cell<'a>(&self, field: &Field, row: &'a Row) -> Result<Option<&'a str>> {
+        let (cell, is_missing) = text_of(field, row, &self.rows)?;
+        Ok((!is_missing || self.rows.is_declared(cell)).then(|| plain(cell)))
+    }
+
+    /// The slot that an answer means.
+    fn slot(&mut self, answer: &str, shown: &[Option<&str>]) -> Result<usize> {
+        let place_of =
+            |is_same: &dyn Fn(&str) -> bool| shown.iter().position(|it| it.is_some_and(is_same));
+        let by_name = place_of(&|it| it == answer)
+            .or_else(|| place_of(&|it| text::fold(it) == text::fold(answer)));
+        let by_slot = match *answer.as_bytes() {
+            [letter] if letter.is_ascii_alphabetic() => {
+                Some(usize::from(letter.to_ascii_lowercase() - b'a'))
+            }
+            _ => answer.parse::<usize>().ok().and_then(|number| number.checked_sub(1)),
+        };
+        let by_slot = by_slot.filter(|&slot| shown.get(slot).is_some_and(Option::is_some));
+        self.has_slots |= by_name.is_none();
+        self.has_ambiguous_names |= by_name.zip(by_slot).is_some_and(|(name, slot)| name != slot);
+        match by_name.or(by_slot) {
+            Some(_) if self.has_slots && self.has_ambiguous_names => Err(Error::new(
+                "the answers read as slots in some rows and as names in others; give the labels names that are no slots",
+            )),
+            Some(slot) => Ok(slot),
+            None => {
+                let known = listed(shown.iter().flatten());
+                let cause = format!(
+                    "{} is neither one of the row's options ({known}) nor the slot of one",
+                    quoted(answer)
+                );
+                Err(Error::new(cause)
+                    .with_remedy(phrase!["; if it means no answer, name it in ", option("na")]))
+            }
+        }
+    }
+}
+
+impl Target for BestWorst {
+    fn columns(&self) -> Vec<(usize, Role)> {
+        let fields = self.options.iter().chain(self.answers.iter().flatten());
+        fields.map(|field| (field.index, Role::Target)).collect()
+    }
+
+    fn read(&mut self, _: usize, row: &Row) -> Result<()> {
+        let mut shown = Vec::new();
+        for field in &self.options {
+            let cell = self.cell(field, row)?;
+            if let Some(name) = cell.filter(|_| shown.contains(&cell)) {
+                return Err(
+                    field.place(row, Error::bad_cell(name, "is among the row's options twice"))
+                );
+            }
+            shown.push(cell);
+        }
+        let mut ends = [None; 2];
+        for (end, field) in self.answers.clone().iter().enumerate() {
+            let Some(field) = field else { continue };
+            let Some(answer) = self.cell(field, row)? else { continue };
+            let name = shown[self.slot(answer, &shown).map_err(|error| field.place(row, error))?];
+            if name == ends[0] {
+                let remedy = "is both the best and the worst; correct one, or leave both empty";
+                return Err(field.place(row, Error::bad_cell(answer, remedy)));
+            }
+            ends[end] = name;
+        }
+        let mut middle =
+            Vec::from_iter(shown.into_iter().filter(|it| it.is_some() && !ends.contains(it)));
+        middle.resize(middle.len().max(1), None);
+        for other in middle.into_iter().filter(|_| ends != [None; 2]) {
+            let chain = Vec::from_iter([ends[0], other, ends[1]].into_iter().flatten());
+            self.rows.push_chain(&chain).map_err(|error| error.at_line(row.line))?;
+        }
+        self.rows.end_row(row.line)
+    }
+
+    fn finish(self: Box<Self>, _: &[u64]) -> Result<Outcome> {
+        self.rows.finish(Unranked::Unknown).map(Outcome::from)
+    }
+}
