@@ -19,7 +19,7 @@ from ._typing import ColumnLike, TargetsLike
 
 @dataclass(frozen=True, eq=False)
 class Consensus:
-    """The order that agrees with the most observed pairs (Kemeny's rule), and each label's worth."""
+    """The order that agrees with the most observed pairs (Kemeny's rule), and the worths."""
 
     order: list[Any]
     """The labels, best first."""
@@ -28,7 +28,7 @@ class Consensus:
     is_exact: bool
     """Whether the order is proven best. If not, no move of a single label improves it."""
     pairwise: pd.DataFrame
-    """How often the label of each row beat the label of each column; an estimate if they never met."""
+    """How often the label of each row beat the label of each column, or else an estimate."""
     n_compared: pd.DataFrame = field(default_factory=pd.DataFrame)
     """The summed weight of the rows that order each two labels."""
     worths: pd.DataFrame = field(default_factory=pd.DataFrame)

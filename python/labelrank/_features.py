@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import issparse
 
 from . import _native
@@ -25,6 +26,7 @@ from ._sparse import MAX_DENSE_WIDTH, Sparse, to_sparse
 from ._typing import Array, Floats, TableLike
 
 _CODED = ("category", "text")
+_FEW_ROWS = 256
 
 
 class Offers(NamedTuple):
@@ -39,6 +41,7 @@ class Offers(NamedTuple):
 
 class Features(NamedTuple):
     columns: list[Column]
+    """For a model's query it may be left empty, if they are the model's own."""
     values: Floats
     offers: Offers | None = None
     sparse: Sparse | None = None
@@ -106,6 +109,21 @@ def query_features(X: TableLike, schema: Schema) -> Features:
     if _are_numbers(array, columns) and not (schema.model and schema.model.changes_numbers):
         return Features(columns, np.ascontiguousarray(array, dtype=np.float64))
     return _read_queries(array.T, len(array), schema)
+
+
+def plain_numbers(X: TableLike, width: int, names: Array | None) -> Floats | None:
+    """The cells of a few rows that are just a model's columns as floats, which is quick to tell."""
+    if (
+        type(X) not in (np.ndarray, pd.DataFrame)
+        or X.shape[1:] != (width,)
+        or not 0 < len(X) <= _FEW_ROWS
+    ):
+        return None
+    if isinstance(X, pd.DataFrame):
+        if names is None or X.columns.tolist() != names.tolist():
+            return None
+        X = X.to_numpy()
+    return np.ascontiguousarray(X, dtype=np.float64) if X.dtype.kind == "f" and width else None
 
 
 def typed_columns(frame: TableLike) -> Iterable[TypedColumn]:

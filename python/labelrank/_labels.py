@@ -104,3 +104,10 @@ def fitted_labels(estimator: Any) -> Array | None:
     if hasattr(estimator, "steps"):
         return fitted_labels(estimator[-1])
     return getattr(estimator, "labels_", None)
+
+
+def join_labels(parts: list[Array]) -> Array:
+    """Columns of ranks are the same in every part of a table, but its strings may lack a label."""
+    if all(np.array_equal(part, parts[0]) for part in parts):
+        return parts[0]
+    return found_labels(np.concatenate(parts).tolist())

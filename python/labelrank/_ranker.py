@@ -17,7 +17,7 @@ from ._base import BaseRanker
 from ._cases import Cases, conventions_of, from_native, has_names, query_input, training_input
 from ._cells import Column
 from ._dataset import to_dataset
-from ._features import Features, Schema, feature_names, query_features, typed_columns
+from ._features import Features, Schema, feature_names, plain_numbers, query_features, typed_columns
 from ._frames import column_names, is_frame, to_frame
 from ._ids import check_pairing, ids_of
 from ._label_tables import find_labels
@@ -160,7 +160,7 @@ class Ranker(BaseRanker):
         return self._model.predict_ties(queries, to_threads(self.n_jobs))
 
     def score(self, X: TableLike, y: TargetsLike, sample_weight: ColumnLike | None = None) -> float:
-        """The mean Kendall tau over the pairs that each row of ``y`` observes; with ``ties``, tau-x."""
+        """The mean Kendall tau over the pairs that ``y`` observes; with ``ties``, tau-x."""
         if not self.ties:
             return super().score(X, y, sample_weight)
         check_pairing("X", X, y=y, sample_weight=sample_weight)
@@ -323,6 +323,9 @@ class Ranker(BaseRanker):
     def _queries(self, X: TableLike) -> Features:
         self._check_fitted()
         owner, model = type(self).__name__, self._model
+        values = plain_numbers(X, len(self._columns), getattr(self, "feature_names_in_", None))
+        if values is not None and model.takes_numbers:
+            return Features([], values)
         schema = Schema(owner, self._columns, self._has_names, model, model.sparse_width)
         X, varying = self._as_cases(X), list(map(Column._make, self._model.varying_columns))
         return query_input(X, schema, self.labels_, varying)

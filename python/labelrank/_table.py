@@ -38,7 +38,7 @@ _LISTS = (
 _TEXTS = ("features", "sheet", "features_sheet", "costs_file", "label_features")
 
 
-class _ReadOptions(TypedDict, total=False):
+class ReadOptions(TypedDict, total=False):
     ranking: str
     ranks: str | Sequence[str]
     scores: str | Sequence[str]
@@ -94,7 +94,7 @@ class Table:
     """How each column was read, as ``labelrank inspect`` shows it."""
 
 
-def read_table(path: str | os.PathLike[str] | TableLike, **options: Unpack[_ReadOptions]) -> Table:
+def read_table(path: str | os.PathLike[str] | TableLike, **options: Unpack[ReadOptions]) -> Table:
     """Read CSV, TSV, JSON, Parquet, a workbook, ARFF, PrefLib or an ASlib folder. Text may be gzipped.
 
     A pandas, Polars or Arrow table is read as if it were such a file.
@@ -107,9 +107,7 @@ def read_table(path: str | os.PathLike[str] | TableLike, **options: Unpack[_Read
     >>> table.X.shape, table.y.labels.tolist()
     ((300, 4), ['Classic', 'Jazz', 'Pop', 'Rock'])
     """
-    if unknown := options.keys() - _ReadOptions.__annotations__.keys():
-        raise TypeError(f"read_table() got an unexpected keyword argument {min(unknown)!r}")
-    given = {name: _plain(name, value) for name, value in options.items() if value is not None}
+    given = to_layout("read_table", options)
     if is_frame(frame := to_frame(path)):
         read = _native.read_frame(typed_columns(frame), len(frame), given)
     else:
@@ -133,6 +131,13 @@ def read_table(path: str | os.PathLike[str] | TableLike, **options: Unpack[_Read
         ids=read["cases"]["ids"],
         columns=pd.DataFrame(read["summaries"]),
     )
+
+
+def to_layout(caller: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options of `read_table` as the library takes them."""
+    if unknown := options.keys() - ReadOptions.__annotations__.keys():
+        raise TypeError(f"{caller}() got an unexpected keyword argument {min(unknown)!r}")
+    return {name: _plain(name, value) for name, value in options.items() if value is not None}
 
 
 def _plain(name: str, value: Any) -> Any:

@@ -34,7 +34,6 @@ pub fn load_model(path: &Path, runtime: &Runtime) -> Result<Model> {
     load().with_context(|| path.display().to_string())
 }
 
-/// How the model's training table was read.
 /// Refuses, before any long work, a destination that is an input or cannot be written.
 pub fn check_destination<'a>(
     path: &Path,

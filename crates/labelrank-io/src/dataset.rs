@@ -153,6 +153,15 @@ impl Source {
         Ok(Self { input, target, options, training: None, varying: None, feature_time })
     }
 
+    /// Reads the table as the one that a model was fitted on was read.
+    pub fn following(self, model: &labelrank::Model) -> Result<Self> {
+        Ok(Self {
+            training: Some(Conventions::of(model)?),
+            varying: Some(model.varying_columns().to_vec()),
+            ..self
+        })
+    }
+
     fn open_offers(&self) -> Result<Option<OfferReader>> {
         let Some(columns) = offer_columns(&self.options) else { return Ok(None) };
         let declared = Labels::new(&self.options.labels).ok();

@@ -92,6 +92,9 @@ pub struct ReadOptions {
     pub sheet: Option<String>,
     /// The sheet of the `features` workbook.
     pub features_sheet: Option<String>,
+    /// For [`Queries`](crate::Queries): a batch is one row, and after an error in one the next can be read.
+    #[serde(skip)]
+    pub keep_going: bool,
     /// Whether labels beside `labels` are read too, as those of predictions are.
     #[serde(skip)]
     pub(crate) admits_other_labels: bool,
@@ -106,7 +109,7 @@ impl ReadOptions {
 
     /// The options of a table that is read beside the main one.
     pub(crate) fn beside(&self) -> Self {
-        Self { sheet: None, header_rows: None, ..self.clone() }
+        Self { sheet: None, header_rows: None, keep_going: false, ..self.clone() }
     }
 
     /// The columns that the options name.

@@ -36,6 +36,7 @@ pub struct Queries {
     held: Option<(Batch, usize)>,
     observed: Option<Observed>,
     offers: Option<(OfferReader, Labels)>,
+    keeps_going: bool,
 }
 
 impl Queries {
@@ -142,7 +143,19 @@ impl Queries {
         let mut plan = Plan::new(&input, &[], schema, &options)?;
         plan.follow(conventions);
         let cases = Cases::new(input, plan.readers).skipping_missing_ids(options.skip_missing_id);
-        Ok((Self { cases, held: None, observed: None, offers: None }, options))
+        if options.keep_going && !cases.can_stream() {
+            refuse!([option("keep_going"), " needs one table with a row for each case"]);
+        }
+        Ok((
+            Self {
+                cases,
+                held: None,
+                observed: None,
+                offers: None,
+                keeps_going: options.keep_going,
+            },
+            options,
+        ))
     }
 
     /// Reads the results so far of all cases, from a table that is laid out as the one that `model`
@@ -187,8 +200,10 @@ impl Queries {
     }
 
     /// The next cases, at most `max_rows` but at least one, or `None` at the end.
+    ///
+    /// From standard input, it gives those that have arrived, and waits only for the first.
     pub fn next_batch(&mut self, max_rows: usize) -> Result<Option<Batch>> {
-        let max_rows = max_rows.max(1);
+        let max_rows = if self.keeps_going { 1 } else { max_rows.clamp(1, usize::MAX - 1) };
         if self.cases.can_stream() && self.held.is_none() {
             return Ok(Some(self.read(max_rows)?).filter(|batch| batch.features.n_rows() > 0));
         }
@@ -212,8 +227,17 @@ impl Queries {
         let read = self.cases.read(max_rows, |case, row| {
             self.offers.iter_mut().try_for_each(|(offers, _)| offers.read(case, row))
         });
+        if read.is_err() && self.keeps_going {
+            // Taking the batch clears what the bad row left.
+            drop(self.take_batch());
+        }
         read.map_err(|error| self.cases.input.place(error))?;
+        self.take_batch()
+    }
+
+    fn take_batch(&mut self) -> Result<Batch> {
         self.cases.require_working_memory()?;
+        let ids = self.cases.take_ids();
         let all = Vec::from_iter(0..self.cases.frame.readers.len());
         let mut features = self.cases.frame.take(&all)?;
         if let Some((offers, labels)) = &mut self.offers {
@@ -221,7 +245,7 @@ impl Queries {
             features =
                 features.with_offers(offers.map_err(|error| self.cases.input.place(error))?)?;
         }
-        Ok(Batch { features, ids: self.cases.take_ids(), observed: None })
+        Ok(Batch { features, ids, observed: None })
     }
 
     /// What the user should know about the cases read so far.
@@ -257,6 +281,10 @@ pub(crate) fn open_table(
     let mut hints = schema.hints(&ReadOptions { id: id.clone(), ..options.clone() });
     hints.decimal = conventions.decimal;
     hints.streams = true;
+    if options.keep_going {
+        (hints.keeps_going, hints.features) =
+            (true, columns.iter().map(|it| it.name().to_owned()).collect());
+    }
     let table = open(options, &hints)?;
     let present = |name: &Option<String>| name.clone().filter(|name| Id::is_in(&table, name));
     if let Some(name) = &options.label_column {

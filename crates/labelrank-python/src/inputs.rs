@@ -61,6 +61,14 @@ impl Features<'_> {
     pub fn borrow<'a>(
         &'a self,
     ) -> Result<impl FnOnce() -> Result<labelrank::Features<'a>> + Send + use<'a>> {
+        self.borrow_as(&[])
+    }
+
+    /// The same, where values that come without columns have these.
+    pub fn borrow_as<'a>(
+        &'a self,
+        known: &'a [Column],
+    ) -> Result<impl FnOnce() -> Result<labelrank::Features<'a>> + Send + use<'a>> {
         let (columns, n_rows, values) = (&self.0, self.n_rows(), self.1.cells()?);
         let offers = match &self.2 {
             Some(Offers(n_labels, cases, labels, columns, values)) => {
@@ -75,8 +83,10 @@ impl Features<'_> {
             None => None,
         };
         Ok(move || {
-            let mut own =
-                labelrank::Features::new(columns.iter().map(column).collect(), n_rows, values)?;
+            let is_unnamed = columns.is_empty() && !values.is_empty();
+            let columns =
+                if is_unnamed { known.to_vec() } else { columns.iter().map(column).collect() };
+            let mut own = labelrank::Features::new(columns, n_rows, values)?;
             if let Some((width, starts, columns, values)) = sparse {
                 own =
                     own.with_sparse(labelrank::SparseRows::new(width, starts, columns, values)?)?;

@@ -18,6 +18,7 @@ mod model;
 mod observations;
 mod options;
 mod partitioned;
+mod parts;
 mod table;
 mod terms;
 
@@ -32,6 +33,7 @@ mod _native {
         model::Model,
         observations::{Observations, check_size, label_order},
         partitioned::{Plan, Shard, extent, merge_candidates, merge_extents, merge_totals, totals},
+        parts::{fit_part, merge_parts, plan_parts},
         table::{read_cases, read_frame, read_observed, read_table, write_file},
     };
 

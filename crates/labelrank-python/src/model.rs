@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use labelrank::internal::{memory, model_notices};
-use labelrank::{Options, Runtime, Scores};
+use labelrank::{Column, ColumnKind, Options, Runtime, Scores};
 use labelrank_io::{Conventions, OutputFile};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -117,7 +117,7 @@ impl Model {
         x: Features,
         threads: usize,
     ) -> Result<Array<'py>> {
-        let chances = query(py, &x, threads, |x, runtime| {
+        let chances = self.query(py, &x, threads, |x, runtime| {
             let mut chances = memory::with_capacity(x.n_rows() * self.0.labels().count())?;
             chances.extend(self.0.predict_first(x, runtime)?.into_iter().flatten());
             Ok(chances)
@@ -152,9 +152,19 @@ impl Model {
         self.conventions().is_some_and(|conventions| conventions.changes_numbers())
     }
 
+    /// Whether a table of numbers, with the model's columns in order, needs no reading at all.
+    #[getter]
+    fn takes_numbers(&self) -> bool {
+        let is_number =
+            |column: &Column| !matches!(column.kind(), ColumnKind::Category | ColumnKind::Text);
+        self.0.columns().iter().all(is_number)
+            && self.0.sparse_width().is_none()
+            && self.conventions().is_none_or(|conventions| !conventions.are_special())
+    }
+
     fn predict<'py>(&self, py: Python<'py>, x: Features, threads: usize) -> Result<Array<'py>> {
-        let ranks =
-            query(py, &x, threads, |x, runtime| widen(self.0.predict(x, runtime)?.as_slice()))?;
+        let ranks = self
+            .query(py, &x, threads, |x, runtime| widen(self.0.predict(x, runtime)?.as_slice()))?;
         rows_of(py, ranks, &[self.0.labels().count()])
     }
 
@@ -164,7 +174,7 @@ impl Model {
         x: Features,
         threads: usize,
     ) -> Result<Array<'py>> {
-        let ranks = query(py, &x, threads, |x, runtime| {
+        let ranks = self.query(py, &x, threads, |x, runtime| {
             let mut ranks = memory::with_capacity(x.n_rows() * self.0.labels().count())?;
             let rows = self.0.predict_ties(x, runtime)?;
             ranks.extend(rows.iter().flat_map(|row| row.as_slice()).map(|&rank| i64::from(rank)));
@@ -185,7 +195,7 @@ impl Model {
         threads: usize,
     ) -> Result<Array<'py>> {
         let n_labels = self.0.labels().count();
-        let probabilities = query(py, &x, threads, |x, runtime| {
+        let probabilities = self.query(py, &x, threads, |x, runtime| {
             let mut probabilities = memory::with_capacity(x.n_rows() * n_labels * n_labels)?;
             let step = pairwise_batch(n_labels);
             for start in (0..x.n_rows()).step_by(step) {
@@ -208,7 +218,7 @@ impl Model {
         x: Features,
         threads: usize,
     ) -> Result<(Array<'py>, Vec<Vec<usize>>, Array<'py>)> {
-        let (ranks, ends, shortlists) = query(py, &x, threads, |x, runtime| {
+        let (ranks, ends, shortlists) = self.query(py, &x, threads, |x, runtime| {
             let (rankings, rows) = self.0.predict_confidence(x, runtime)?;
             let ranks = widen(rankings.as_slice())?;
             let mut ends = memory::with_capacity(2 * ranks.len())?;
@@ -234,7 +244,7 @@ impl Model {
         self.0.check_decision(&decision, observed.is_some())?;
         let (n_labels, observed) =
             (self.0.labels().count(), observed.as_ref().map(Input::cells).transpose()?);
-        let advice = query(py, &x, threads, |x, runtime| {
+        let advice = self.query(py, &x, threads, |x, runtime| {
             let observed = match observed.zip(self.0.direction()) {
                 Some((cells, direction)) => Some(Scores::new(n_labels, copy(cells)?, direction)?),
                 None => None,
@@ -245,7 +255,10 @@ impl Model {
     }
 
     fn explain<'py>(&self, py: Python<'py>, x: Features, row: usize) -> Result<Bound<'py, PyAny>> {
-        Ok(pythonize(py, &query(py, &x, 1, |x, runtime| Ok(self.0.explain(x, row, runtime)?))?)?)
+        Ok(pythonize(
+            py,
+            &self.query(py, &x, 1, |x, runtime| Ok(self.0.explain(x, row, runtime)?))?,
+        )?)
     }
 }
 
@@ -255,17 +268,20 @@ impl Model {
     pub fn conventions(&self) -> Option<Conventions> {
         Conventions::from_json(self.0.metadata().get(Conventions::METADATA_KEY)?).ok()
     }
-}
 
-fn query<T: Send>(
-    py: Python,
-    x: &Features,
-    threads: usize,
-    answer: impl FnOnce(&labelrank::Features, &Runtime) -> Result<T> + Send,
-) -> Result<T> {
-    let features = x.borrow()?;
-    match x.n_rows() {
-        ..=BRIEF_ROWS => call::brief(py, || answer(&features()?, &Runtime::new().threads(threads))),
-        _ => call::long(py, threads, |runtime| answer(&features()?, runtime)),
+    fn query<T: Send>(
+        &self,
+        py: Python,
+        x: &Features,
+        threads: usize,
+        answer: impl FnOnce(&labelrank::Features, &Runtime) -> Result<T> + Send,
+    ) -> Result<T> {
+        let features = x.borrow_as(self.0.columns())?;
+        match x.n_rows() {
+            ..=BRIEF_ROWS => {
+                call::brief(py, || answer(&features()?, &Runtime::new().threads(threads)))
+            }
+            _ => call::long(py, threads, |runtime| answer(&features()?, runtime)),
+        }
     }
 }

@@ -26,6 +26,11 @@ pub mod partitioned {
     pub use crate::partitioned::{Candidates, Extent, Plan, Shard, Totals};
 }
 
+/// The default method on a table that no one machine holds.
+pub mod parts {
+    pub use crate::model::parts::{fit_part, merge, plan};
+}
+
 /// Checks against the [limits](crate::limits).
 pub mod size {
     pub use crate::size::{check, check_table};

@@ -183,7 +183,7 @@ options! {
     tie_break: TieBreak = TieBreak::Evidence, from TieBreak;
     /// How a forest's rows become a ranking.
     aggregate: Aggregate = Aggregate::Vote, from Aggregate;
-    /// The number of trees in a forest. If not set, 200, or 100 under `auto` above 50,000 rows.
+    /// The number of trees in a forest. If not set, 200, or 100 under `auto` above 10,000 rows.
     trees: Option<usize> = None, from usize;
     /// The fewest rows that a tree gives a query. Tuned if not set.
     leaf_size: Option<usize> = None, from usize;

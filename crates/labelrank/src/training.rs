@@ -70,6 +70,7 @@ pub(crate) fn prepare(
         observations,
         Arranged::as_given(data, rows)?,
         &Options::new(Method::Linear).scale(scale),
+        None,
     )
 }
 
@@ -79,8 +80,35 @@ pub(crate) fn prepare_for(
     data: &Dataset,
     observations: &Observations,
     hidden: Option<&[bool]>,
+    rows: Vec<usize>,
+    options: &Options,
+) -> Result<Prepared> {
+    prepare_with(data, observations, hidden, rows, options, None)
+}
+
+/// All usable rows, under an encoding that was learned from others.
+pub(crate) fn prepare_like(
+    data: &Dataset,
+    options: &Options,
+    encoding: &Encoding,
+) -> Result<Prepared> {
+    prepare_with(
+        data,
+        data.observations(),
+        None,
+        memory::collect(0..data.n_rows())?,
+        options,
+        Some(encoding),
+    )
+}
+
+fn prepare_with(
+    data: &Dataset,
+    observations: &Observations,
+    hidden: Option<&[bool]>,
     mut rows: Vec<usize>,
     options: &Options,
+    known: Option<&Encoding>,
 ) -> Result<Prepared> {
     if options.objective_for(data) == Objective::Order {
         let rows = Usable::new(data, observations, rows)?.rows;
@@ -89,6 +117,7 @@ pub(crate) fn prepare_for(
             observations,
             Arranged::new(data, observations, rows, options)?,
             options,
+            known,
         );
     }
     let Some(scores) = data.scores() else {
@@ -107,7 +136,7 @@ pub(crate) fn prepare_for(
     }
     let arranged = Arranged::new(data, observations, rows, options)?;
     let outcomes = Measured::new(data, scores, &arranged.rows, &is_hidden)?;
-    let mut prepared = encode(data, observations, arranged, options)?;
+    let mut prepared = encode(data, observations, arranged, options, known)?;
     prepared.training.outcomes = Some(outcomes);
     Ok(prepared)
 }
@@ -166,11 +195,20 @@ fn encode(
     observations: &Observations,
     Arranged { rows, layout, groups }: Arranged,
     options: &Options,
+    known: Option<&Encoding>,
 ) -> Result<Prepared> {
     let Usable { rows, weights } = Usable::weigh(data, rows)?;
     let encode = || -> Result<_> {
-        let (encoding, notices) =
-            Encoding::for_method(data.features(), &rows, layout, options, data.labels().count())?;
+        let (encoding, notices) = match known {
+            Some(encoding) => (encoding.clone(), Vec::new()),
+            None => Encoding::for_method(
+                data.features(),
+                &rows,
+                layout,
+                options,
+                data.labels().count(),
+            )?,
+        };
         let points = encoding.bind(data.features())?.par_encode(&rows)?;
         Ok((encoding, points, notices))
     };
@@ -183,8 +221,9 @@ fn encode(
     };
     let (encoded, observations) = rayon::join(encode, select);
     let (mut encoding, points, notices) = encoded?;
-    encoding.descriptions =
-        data.label_features().map(Descriptions::learn).transpose()?.map(Box::new);
+    if let Some(described) = data.label_features().filter(|_| known.is_none()) {
+        encoding.descriptions = Some(Box::new(Descriptions::learn(described)?));
+    }
 
     let training = Training {
         encoding: Arc::new(encoding),

@@ -12,6 +12,8 @@ const FOLDS: usize = 5;
 /// Folds are tested until this many rows and pairs have been held out: a large set needs only one.
 const HELD_OUT_ROWS: usize = 400;
 const HELD_OUT_PAIRS: usize = 12_000;
+/// With more labels than this a fit is costly and a row says much, so a third of those rows do.
+pub(crate) const MANY_LABELS: usize = 200;
 /// With fewer groups than this, one fold says too little and all are tested.
 const FEW_GROUPS: usize = 100;
 /// A larger training set is sampled, down to fewer rows the more labels and features it has.
@@ -62,6 +64,7 @@ impl Validation {
         }
         let pairs = PairList::new(&rows.observations, PAIRS_PER_ROW, seed)?;
         let (mut held_rows, mut held_pairs) = (0, 0);
+        let least_rows = HELD_OUT_ROWS / if rows.n_labels() > MANY_LABELS { 3 } else { 1 };
         let has_few_units = folds::units(n_rows, rows.separable_groups()).1 < FEW_GROUPS;
         let tests = folds::split(
             n_rows,
@@ -70,8 +73,7 @@ impl Validation {
             &mut stream(seed, Purpose::TuningFolds, 0),
         );
         let needed = tests.into_iter().take_while(|test| {
-            let is_needed =
-                held_rows < HELD_OUT_ROWS || held_pairs < HELD_OUT_PAIRS || has_few_units;
+            let is_needed = held_rows < least_rows || held_pairs < HELD_OUT_PAIRS || has_few_units;
             held_rows += test.len();
             held_pairs += test.iter().map(|&row| pairs.of(row).len()).sum::<usize>();
             is_needed

@@ -10,7 +10,8 @@ if find_spec("dask") is None:
         "labelrank.dask needs Dask: pip install 'labelrank[dask]'", name="dask"
     )
 
+from ._fit import fit
 from ._partitioned import PartitionedLWDRanker
 from ._predict import predict, predict_parquet
 
-__all__ = ["PartitionedLWDRanker", "predict", "predict_parquet"]
+__all__ = ["PartitionedLWDRanker", "fit", "predict", "predict_parquet"]

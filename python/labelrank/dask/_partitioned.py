@@ -30,7 +30,7 @@ from .._features import (
     training_features,
 )
 from .._frames import to_matrix
-from .._labels import found_labels, to_labels
+from .._labels import join_labels, to_labels
 from .._notices import warn_of
 from .._params import (
     Distance,
@@ -175,7 +175,7 @@ class PartitionedLWDRanker(BaseRanker):
 
 
 def _labels(targets: list[Delayed]) -> Delayed:
-    return merged(_join_labels, [delayed(_find_labels)(*part) for part in enumerate(targets)])
+    return merged(join_labels, [delayed(_find_labels)(*part) for part in enumerate(targets)])
 
 
 def _find_labels(index: int, y: TargetsLike) -> Array:
@@ -200,13 +200,6 @@ def _doubts(index: int, y: TargetsLike) -> list[str]:
 
 def _joined(parts: list[list[str]]) -> list[str]:
     return [notice for part in parts for notice in part]
-
-
-def _join_labels(parts: list[Array]) -> Array:
-    """Columns of ranks are the same everywhere, but a partition's strings may lack a label."""
-    if all(np.array_equal(part, parts[0]) for part in parts):
-        return parts[0]
-    return found_labels(np.concatenate(parts).tolist())
 
 
 def _read(

@@ -309,7 +309,13 @@ impl QueryArgs {
     }
 
     /// Opens the cases, and joins the results that were `observed` so far to them.
-    pub fn open(&self, path: &Path, model: &Model, observed: Option<&Path>) -> Result<Queries> {
+    pub fn open(
+        &self,
+        path: &Path,
+        model: &Model,
+        observed: Option<&Path>,
+        keep_going: bool,
+    ) -> Result<Queries> {
         let has_idle_scores = observed.is_none() && !self.scores.is_empty();
         if self.lower_is_better || has_idle_scores || !self.for_training.is_empty() {
             terminal::notices([
@@ -318,6 +324,7 @@ impl QueryArgs {
             ]);
         }
         let mut options = common_options(&self.cases, &self.labels, &self.file);
+        options.keep_going = keep_going;
         let mut queries = Queries::for_model(path, model, &options)?;
         if let Some(observed) = observed {
             options.scores = Names::flatten(&self.scores);

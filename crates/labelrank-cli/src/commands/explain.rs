@@ -41,7 +41,7 @@ pub struct Explain {
 impl Explain {
     pub fn run(self, runtime: &Runtime) -> Result<()> {
         let model = self.table.load_model(&self.model, runtime)?;
-        let mut queries = self.table.open(&self.data, &model, None)?;
+        let mut queries = self.table.open(&self.data, &model, None, false)?;
         let batch = self.seek(&mut queries, BATCH_CELLS / (model.columns().len() + 1))?;
         terminal::notices(queries.notices());
         let last = batch.features.n_rows() - 1;

@@ -54,14 +54,20 @@ impl Cases {
     }
 
     /// Reads up to `max_cases` cases, handing `visit` each row of the main table with its case.
-    /// Unless the input [can stream](Self::can_stream), all of it must be read at once.
+    /// Unless the input [can stream](Self::can_stream), all of it must be read at once. Short of
+    /// that, it ends early where a pipe has no more rows yet.
     pub fn read(
         &mut self,
         max_cases: usize,
         mut visit: impl FnMut(usize, &Row) -> Result<()>,
     ) -> Result<()> {
         let mut row = Row::default();
-        while self.lines.len() < max_cases && self.input.parts[0].table.read(&mut row)? {
+        while self.lines.len() < max_cases
+            && !(max_cases < usize::MAX
+                && !self.lines.is_empty()
+                && self.input.parts[0].table.is_idle()?)
+            && self.input.parts[0].table.read(&mut row)?
+        {
             if let (Some(skipped), Some(id)) = (&mut self.skipped, &self.input.parts[0].id)
                 && id.is_missing(&row)
             {

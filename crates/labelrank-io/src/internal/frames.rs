@@ -149,6 +149,14 @@ pub fn read(columns: &Columns, options: &ReadOptions) -> Result<Loaded> {
     source.and_then(|source| source.load_usable(Schema::Inferred, Objective::Score))
 }
 
+/// The same for more training rows of a `model`, with its columns.
+pub fn read_like(columns: &Columns, options: &ReadOptions, model: &Model) -> Result<Loaded> {
+    let schema = Schema::Given(model.columns());
+    let hints = schema.hints(options);
+    let source = Source::of_table(Table::of_columns(columns, options, &hints)?, options, &hints)?;
+    source.following(model)?.load_usable(schema, Objective::Score)
+}
+
 /// Reads new cases with their offers, as [`Queries::for_model`] does from a file.
 pub fn queries(columns: &Columns, model: &Model) -> Result<(Batch, Vec<Notice>)> {
     let (conventions, expected) = (&Conventions::of(model)?, model.columns());

@@ -24,6 +24,8 @@ pub enum RankingFormat {
 pub struct TableWriter<W: Write> {
     sink: Sink<W>,
     ranks: Vec<u16>,
+    /// The cells of the header, and whether it has ended.
+    header: (usize, bool),
 }
 
 /// A [`TableWriter`] that is made with [`new`](TableWriter::new).
@@ -37,16 +39,25 @@ enum Sink<W: Write> {
 impl<W: Write> TableWriter<W> {
     /// Writes CSV, with an apostrophe before text that a spreadsheet would run.
     pub fn new(output: W) -> Self {
-        Self { sink: Sink::Csv(Box::new(csv::Writer::from_writer(output))), ranks: Vec::new() }
+        Self {
+            sink: Sink::Csv(Box::new(csv::Writer::from_writer(output))),
+            ranks: Vec::new(),
+            header: (0, false),
+        }
     }
 
     /// Writes Parquet, which is whole only after [`finish`](Self::finish).
     pub fn parquet(output: W) -> Self {
-        Self { sink: Sink::Parquet(Box::new(ParquetWriter::new(output))), ranks: Vec::new() }
+        Self {
+            sink: Sink::Parquet(Box::new(ParquetWriter::new(output))),
+            ranks: Vec::new(),
+            header: (0, false),
+        }
     }
 
     /// Adds text to the current row, or to the header the name of a column of text.
     pub fn cell(&mut self, cell: &str) -> io::Result<()> {
+        self.header.0 += usize::from(!self.header.1);
         match &mut self.sink {
             Sink::Csv(csv) => {
                 csv.write_field(text::escape_formula(cell).as_bytes()).map_err(io_error)
@@ -146,8 +157,16 @@ impl<W: Write> TableWriter<W> {
         shown.iter().try_for_each(|&label| self.rank(self.ranks[label]))
     }
 
+    /// Writes a row of CSV that is empty but for an error in its last column.
+    pub fn failed_row(&mut self, error: &str) -> io::Result<()> {
+        (1..self.header.0).try_for_each(|_| self.cell(""))?;
+        self.cell(error)?;
+        self.end_row()
+    }
+
     /// Ends the current row.
     pub fn end_row(&mut self) -> io::Result<()> {
+        self.header.1 = true;
         match &mut self.sink {
             Sink::Csv(csv) => csv.write_record(None::<&[u8]>).map_err(io_error),
             Sink::Parquet(parquet) => parquet.end_row(),

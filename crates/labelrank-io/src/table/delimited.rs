@@ -133,6 +133,10 @@ impl Delimited {
 }
 
 impl RowSource for Delimited {
+    fn is_idle(&mut self, limit: std::time::Duration) -> Result<bool> {
+        self.lines.is_idle(limit)
+    }
+
     fn read(&mut self, row: &mut Row) -> Result<bool> {
         while self.lines.read(&mut self.line)? {
             if !text::trim(&self.line).is_empty() || self.line.contains(char::from(self.delimiter))

@@ -20,11 +20,21 @@ pub struct Hints {
     pub decimal: Option<Decimal>,
     /// Whether only the expected columns are read, and each row is forgotten once it is used.
     pub streams: bool,
+    /// Whether reading goes on after a bad row.
+    pub keeps_going: bool,
+    /// Then the model's columns, which JSON has even if its first record lacks them.
+    pub features: Vec<String>,
 }
 
 impl Hints {
     pub fn new<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
-        Self { names: names.into_iter().map(text::fold).collect(), decimal: None, streams: false }
+        Self {
+            names: names.into_iter().map(text::fold).collect(),
+            decimal: None,
+            streams: false,
+            keeps_going: false,
+            features: Vec::new(),
+        }
     }
 
     pub(super) fn expects(&self, name: &str) -> bool {

@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead};
+use std::time::Duration;
 
-use super::stream::{Text, content_fault};
+use super::stream::{GRACE, Text, content_fault};
 use crate::Result;
 use crate::error::refuse;
 use crate::limits::{MAX_EMPTY_LINES, MAX_ROW_BYTES};
@@ -16,6 +17,8 @@ pub struct Lines {
     number: u64,
     /// The empty lines since the last one with text.
     n_empty: usize,
+    /// Whether a preview ends with the header, so that no fault in a row comes up in it.
+    pub previews_one: bool,
 }
 
 impl Lines {
@@ -27,6 +30,7 @@ impl Lines {
             peeked: VecDeque::new(),
             number: 0,
             n_empty: 0,
+            previews_one: false,
         }
     }
 
@@ -41,6 +45,10 @@ impl Lines {
         const MAX_BYTES: usize = 1 << 20;
         let mut bytes: usize = self.peeked.iter().map(String::len).sum();
         while self.peeked.len() < MAX_LINES && bytes < MAX_BYTES {
+            let has_text = self.peeked.iter().any(|line| !line.trim().is_empty());
+            if has_text && (self.previews_one || self.would_wait(GRACE)?) {
+                break;
+            }
             let mut line = String::new();
             if !self.fetch(&mut line)? {
                 break;
@@ -48,10 +56,40 @@ impl Lines {
             bytes += line.len();
             self.peeked.push_back(line);
         }
-        Ok(Self {
-            peeked: self.peeked.clone(),
-            ..Self::new(Text { input: Box::new(io::empty()), is_transcoded: false })
-        })
+        Ok(Self { peeked: self.peeked.clone(), ..Self::new(Text::of(io::empty())) })
+    }
+
+    /// Whether the next line with any text has yet to arrive, even after `limit`.
+    pub fn is_idle(&mut self, limit: Duration) -> Result<bool> {
+        while self.text.patience.is_some()
+            && self.peeked.back().is_none_or(|line| line.trim().is_empty())
+        {
+            if self.would_wait(limit)? {
+                return Ok(self.peeked.iter().all(|line| line.trim().is_empty()));
+            }
+            let mut line = String::new();
+            if !self.fetch(&mut line)? {
+                break;
+            }
+            self.peeked.push_back(line);
+        }
+        Ok(false)
+    }
+
+    fn would_wait(&mut self, limit: Duration) -> Result<bool> {
+        while self.text.patience.is_some() {
+            if self.text.is_idle(limit)? {
+                return Ok(true);
+            }
+            // The end of a CR LF is no line.
+            if !(std::mem::take(&mut self.after_return)
+                && self.text.input.fill_buf()?.starts_with(b"\n"))
+            {
+                break;
+            }
+            self.text.input.consume(1);
+        }
+        Ok(false)
     }
 
     /// Overwrites `line` with the next one, without its end, or returns false.
@@ -61,7 +99,7 @@ impl Lines {
                 *line = peeked;
                 true
             }
-            None => self.fetch(line)?,
+            None => self.fetch(line).inspect_err(|_| self.number += 1)?,
         };
         self.number += u64::from(found);
         Ok(found)

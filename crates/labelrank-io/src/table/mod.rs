@@ -8,6 +8,7 @@ mod header;
 mod json;
 mod lines;
 mod parquet;
+mod pipe;
 mod preflib;
 mod row;
 mod source;
@@ -82,7 +83,10 @@ impl Table {
 
     fn new(source: Source, options: &ReadOptions, hints: &Hints) -> Result<Self> {
         let is_grid = source.declared.is_none();
-        let mut rows = Rows::new(source.rows, SAMPLE_ROWS, !is_grid)
+        // A fault must come up with its own row, so none is read ahead of a header.
+        let n_header_rows = if is_grid { options.header_rows.unwrap_or(1).min(2) } else { 0 };
+        let n_ahead = if hints.keeps_going { n_header_rows } else { SAMPLE_ROWS };
+        let mut rows = Rows::new(source.rows, n_ahead, !is_grid)
             .map_err(|error| if source.counts_rows { error.counting_rows() } else { error })?;
         let mut notices = Vec::from_iter(source.notice);
         let ((names, aliases), declared) = match (source.declared, options.header_rows) {
@@ -188,6 +192,11 @@ impl Table {
             }
         }
         Ok(false)
+    }
+
+    /// Whether the rows come from a pipe, and the next has yet to arrive.
+    pub fn is_idle(&mut self) -> Result<bool> {
+        self.rows.is_idle().map_err(|error| error.in_file(&self.name))
     }
 
     /// Passes over the rows that have another number in this column.

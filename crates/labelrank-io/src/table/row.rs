@@ -2,10 +2,12 @@
 
 use std::cell::OnceCell;
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use jiff::civil::DateTime;
 use jiff::{SignedDuration, Timestamp};
 
+use super::stream::GRACE;
 use crate::Result;
 use crate::cell::text;
 
@@ -210,6 +212,11 @@ fn spell_date(days: f64) -> String {
 pub trait RowSource: Send {
     /// Overwrites `row` with the next one, or returns false at the end.
     fn read(&mut self, row: &mut Row) -> Result<bool>;
+
+    /// Whether the rows come from a pipe, and the next has yet to arrive, even after `limit`.
+    fn is_idle(&mut self, _limit: Duration) -> Result<bool> {
+        Ok(false)
+    }
 }
 
 /// A source whose first rows are read ahead: the evidence for the header and the columns' kinds.
@@ -230,6 +237,7 @@ impl Rows {
         let (mut n_data, mut bytes) = (0, 0);
         while n_data < max_rows
             && (bytes < MAX_BYTES || n_data < MIN_ROWS)
+            && !(n_data > usize::from(!blanks_are_data) && rest.is_idle(GRACE)?)
             && rest.read(&mut row)?
         {
             bytes += row.text.len() + row.width();
@@ -240,6 +248,11 @@ impl Rows {
             }
         }
         Ok(Self { ahead, rest })
+    }
+
+    /// Whether the next row has yet to arrive.
+    pub fn is_idle(&mut self) -> Result<bool> {
+        Ok(self.ahead.is_empty() && self.rest.is_idle(Duration::ZERO)?)
     }
 
     /// Overwrites `row` with the next one, or returns false at the end.

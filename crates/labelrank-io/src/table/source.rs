@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::delimited::Delimited;
 use super::lines::Lines;
+use super::pipe::Pipe;
 use super::row::{Row, RowSource};
 use super::stream::{GZIP_SIGNATURE, Stream, Text, content_fault};
 use super::{Declared, Hints, arff, json, parquet, preflib, workbook};
@@ -62,6 +63,10 @@ impl Source {
     pub fn open(path: &Path, options: &ReadOptions, hints: &Hints) -> Result<Self> {
         let name = display_name(path);
         let (stream, file) = match path == Path::new("-") {
+            true if hints.streams => {
+                let (pipe, patience) = Pipe::new(io::stdin())?;
+                (Stream::arriving(pipe, Some(patience))?, None)
+            }
             true => (Stream::new(io::stdin())?, None),
             false => {
                 let file = File::open(path)?;
@@ -70,7 +75,7 @@ impl Source {
             }
         };
         if is_workbook(&stream.start) {
-            let Stream { start: mut bytes, mut rest } = stream;
+            let Stream { start: mut bytes, mut rest, .. } = stream;
             rest.read_to_end(&mut bytes)?;
             let chosen = workbook::open(&bytes, options.sheet.as_deref(), hints)?;
             let name = format!("{name}, sheet {}", quoted(&chosen.name));
@@ -95,13 +100,16 @@ impl Source {
         let encoding = options.encoding.as_deref();
         let (text, start) = Text::decode(stream, encoding)?;
         if json::is_json(&start) {
-            let Some(mut file) = file else { return json::open_pipe(text, hints) };
+            let Some(mut file) = file.filter(|_| !hints.keeps_going) else {
+                return json::open_pipe(text, hints);
+            };
             return json::open(text, move || {
                 file.rewind()?;
                 Ok(Text::decode(Stream::new(file)?.unpacked()?, encoding)?.0)
             });
         }
         let mut lines = Lines::new(text);
+        lines.previews_one = hints.keeps_going;
         if arff::is_arff(lines.preview()?)? {
             return arff::open(lines);
         }

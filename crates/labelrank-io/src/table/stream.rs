@@ -1,29 +1,58 @@
 //! A file's bytes, unpacked and decoded.
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::time::Duration;
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
+use super::pipe::Patience;
 use crate::error::refuse;
 use crate::wording::{option, option_set_to, phrase, quoted};
 use crate::{Error, Result};
 
 pub const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b";
 
+/// How long the first rows of a pipe wait for more, from which to learn how it is written.
+pub const GRACE: Duration = Duration::from_millis(20);
+
 /// Bytes, of which the first are known.
 pub struct Stream {
     pub start: Vec<u8>,
     pub rest: Box<dyn Read + Send>,
+    /// If the bytes are used as they arrive.
+    pub patience: Option<Patience>,
 }
 
 impl Stream {
-    pub fn new(mut input: impl Read + Send + 'static) -> Result<Self> {
+    pub fn new(input: impl Read + Send + 'static) -> Result<Self> {
+        Self::arriving(input, None)
+    }
+
+    /// With `patience`, the start is what has arrived, if that is a line with some text.
+    pub fn arriving(
+        mut input: impl Read + Send + 'static,
+        patience: Option<Patience>,
+    ) -> Result<Self> {
         const START_BYTES: u64 = 1 << 10;
         let mut start = Vec::new();
-        input.by_ref().take(START_BYTES).read_to_end(&mut start).map_err(content_fault)?;
-        Ok(Self { start, rest: Box::new(input) })
+        loop {
+            let mut read = || {
+                input
+                    .by_ref()
+                    .take(START_BYTES - start.len() as u64)
+                    .read_to_end(&mut start)
+                    .map(drop)
+            };
+            let is_waiting = match &patience {
+                Some(patience) => patience.runs_out(GRACE, read),
+                None => read().map(|()| false),
+            };
+            if !is_waiting.map_err(content_fault)? || start.trim_ascii().len() > 1 {
+                return Ok(Self { start, rest: Box::new(input), patience });
+            }
+        }
     }
 
     pub fn whole(self) -> impl Read + Send + use<> {
@@ -62,6 +91,7 @@ pub struct Text {
     pub input: Box<dyn BufRead + Send>,
     /// The decoder marks invalid bytes with U+FFFD, which is then an error.
     pub is_transcoded: bool,
+    pub patience: Option<Patience>,
 }
 
 impl Text {
@@ -84,15 +114,28 @@ impl Text {
         let named = named.transpose()?;
         let marked = Encoding::for_bom(&stream.start).map(|(encoding, _)| encoding);
         let encoding = marked.or(named).filter(|&encoding| encoding != encoding_rs::UTF_8);
+        let patience =
+            stream.patience.clone().filter(|_| encoding.is_none_or(Encoding::is_ascii_compatible));
         let decoded = DecodeReaderBytesBuilder::new()
             .encoding(encoding)
             .utf8_passthru(true)
             .strip_bom(true)
             .build(stream.whole());
-        let decoded = Stream::new(decoded)?;
+        let decoded = Stream::arriving(decoded, patience.clone())?;
         let start = decoded.start.clone();
         let input = Box::new(BufReader::with_capacity(1 << 16, decoded.whole()));
-        Ok((Self { input, is_transcoded: encoding.is_some() }, start))
+        Ok((Self { input, is_transcoded: encoding.is_some(), patience }, start))
+    }
+
+    /// Text that is all there.
+    pub fn of(input: impl BufRead + Send + 'static) -> Self {
+        Self { input: Box::new(input), is_transcoded: false, patience: None }
+    }
+
+    /// Whether the text arrives bit by bit, and no more comes within `limit`.
+    pub fn is_idle(&mut self, limit: Duration) -> Result<bool> {
+        let Some(patience) = &self.patience else { return Ok(false) };
+        patience.runs_out(limit, || self.input.fill_buf().map(drop)).map_err(content_fault)
     }
 
     /// A line or a record that was read from the input, as text.

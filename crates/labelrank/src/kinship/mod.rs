@@ -16,7 +16,7 @@ use crate::evidence::Outcomes;
 use crate::neighborhood::{Forest, LeafWeights, Regressed};
 use crate::outcome::ScoreScale;
 use crate::random::{Purpose, stream};
-use crate::stored::{List, Reader, Record, intact, v1};
+use crate::stored::{List, Reader, Record, intact};
 use crate::training::Training;
 use crate::{Result, Runtime, folds, memory};
 
@@ -154,11 +154,11 @@ impl Kinship {
 
     pub fn record(&self) -> impl Record {
         let (seen, peers) = (List::lent(&self.seen), List::lent(&self.peers));
-        RecordV2 { trees: self.forest.to_record(), seen, peers, sharing: self.sharing }
+        RecordV2 { trees: &self.forest, seen, peers, sharing: self.sharing }
     }
 
-    pub fn read(reader: &mut Reader, n_labels: usize, width: usize) -> Result<Self> {
-        let record: RecordV2<List<v1::Tree>> = reader.read()?;
+    pub fn read(reader: &mut Reader, n_labels: usize) -> Result<Self> {
+        let record: RecordV2<Forest> = reader.read()?;
         let (seen, peers) = (record.seen.into_vec(), record.peers.into_vec());
         let is_peer =
             |&(label, share): &(usize, f64)| label < n_labels && (0.0..=1.0).contains(&share);
@@ -170,7 +170,7 @@ impl Kinship {
                 && (0.0..=1.0).contains(&record.sharing),
             "kinship of labels",
         )?;
-        let forest = Forest::from_record(record.trees, seen.len(), width)?;
+        let forest = record.trees.checked(seen.len())?;
         Ok(Self { forest, seen, peers, sharing: record.sharing })
     }
 }

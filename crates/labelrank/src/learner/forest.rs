@@ -9,7 +9,7 @@ use super::{
 use crate::aggregation::Aggregation;
 use crate::data::Observations;
 use crate::neighborhood::{Forest, LeafWeights, Neighbor};
-use crate::stored::{List, Reader, Record, v1};
+use crate::stored::{Reader, Record, v1};
 use crate::training::Training;
 use crate::validation::{Candidate, Validation, descend};
 use crate::{Options, Result, Runtime};
@@ -17,7 +17,7 @@ use crate::{Options, Result, Runtime};
 /// The size of a forest, unless the user sets it.
 const TREES: usize = 200;
 /// Above this many rows, `auto`'s forest has half the usual trees, to save memory.
-const LARGE_FOREST_ROWS: usize = 50_000;
+const LARGE_FOREST_ROWS: usize = 10_000;
 const LEAF_SIZES: [usize; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
 /// The trees of all folds of a search together, and the fewest for one.
 const SEARCH_TREES: usize = 100;
@@ -32,10 +32,12 @@ struct RowsInLeaves {
 }
 
 /// The first is shared with the nearest neighbors.
-const TAGS: [u8; 2] = [1, 1];
+const V1_TAGS: [u8; 2] = [1, 1];
+/// The same record with packed trees.
+const TAG: u8 = 27;
 
 #[derive(BorshSerialize, BorshDeserialize)]
-struct RecordV1<'a, Trees> {
+struct Stored<'a, Trees> {
     trees: Trees,
     leaf_size: usize,
     local: v1::Local<'a>,
@@ -89,13 +91,15 @@ impl Learner for SharedLeaves {
     }
 
     fn read(&self, reader: &mut Reader, sizes: Sizes) -> Result<Box<dyn Fitted>> {
-        TAGS.into_iter().try_for_each(|tag| reader.expect_tag(tag))?;
-        let record: RecordV1<List<v1::Tree>> = reader.read()?;
-        Ok(Box::new(RowsInLeaves {
-            local: Local::from_record(record.local, sizes)?,
-            forest: Forest::from_record(record.trees, sizes.n_rows, sizes.width)?,
-            leaf_size: record.leaf_size,
-        }))
+        let (forest, leaf_size, local) = if reader.0.starts_with(&V1_TAGS) {
+            let (_, Stored { trees, leaf_size, local }): ([u8; 2], _) = reader.read()?;
+            (Forest::from_v1(trees, sizes.n_rows, sizes.width)?, leaf_size, local)
+        } else {
+            reader.expect_tag(TAG)?;
+            let Stored::<Forest> { trees, leaf_size, local } = reader.read()?;
+            (trees.checked(sizes.n_rows)?, leaf_size, local)
+        };
+        Ok(Box::new(RowsInLeaves { forest, leaf_size, local: Local::from_record(local, sizes)? }))
     }
 }
 
@@ -136,8 +140,8 @@ impl Fitted for RowsInLeaves {
     }
 
     fn record(&self) -> Result<Box<dyn Record + '_>> {
-        let (trees, local) = (self.forest.to_record(), self.local.to_record()?);
-        Ok(Box::new((TAGS, RecordV1 { trees, leaf_size: self.leaf_size, local })))
+        let (trees, local) = (&self.forest, self.local.to_record()?);
+        Ok(Box::new((TAG, Stored { trees, leaf_size: self.leaf_size, local })))
     }
 
     fn rows(&self) -> Option<&Observations> {

@@ -10,7 +10,7 @@ use crate::data::Matrix;
 use crate::global::{Design, Family, Scorer, ScorerBuffers, UtilityFit, fit_utilities, relevance};
 use crate::stored::{List, Reader, Record, intact};
 use crate::training::Training;
-use crate::validation::{Candidate, Validation, descend};
+use crate::validation::{Candidate, MANY_LABELS, Validation, descend};
 use crate::{Options, Result, Runtime};
 
 /// `auto` offers it on no wider points, where distances along single axes say little.
@@ -71,7 +71,8 @@ impl Learner for Laplace {
     }
 
     fn offer(&self, training: &Training, options: Options) -> Option<Offer> {
-        (training.width() <= MAX_WIDTH).then_some(Offer { place: 9, options })
+        (training.width() <= MAX_WIDTH && training.n_labels() <= MANY_LABELS)
+            .then_some(Offer { place: 9, options })
     }
 
     fn fit(

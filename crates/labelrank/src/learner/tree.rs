@@ -16,7 +16,7 @@ use crate::validation::{Candidate, Validation};
 use crate::{Aggregate, Options, Result, Runtime, memory};
 
 /// The most that tuning tries.
-const MAX_LEAVES: usize = 64;
+const MAX_LEAVES: usize = 128;
 const LEAF_SIZE: usize = 3;
 /// Any split needs a held-out gain of this many standard errors.
 const LEAST_GAIN: f64 = 2.0;
@@ -51,7 +51,7 @@ pub(crate) fn path<'a>(nodes: &'a [Node], point: &'a [f64]) -> impl Iterator<Ite
     })
 }
 
-/// The fewest leaves whose held-out error is within a standard error of the least.
+/// The fewest leaves whose held-out error is within half a standard error of the least.
 fn prune(validation: &Validation, leaf_size: usize, runtime: &Runtime) -> Result<usize> {
     let (rows, targets) = (&validation.rows, Targets::new(&validation.rows)?);
     memory::require_for::<f32>(rows.n_rows() * (MAX_LEAVES + 8))?;
@@ -73,7 +73,7 @@ fn prune(validation: &Validation, leaf_size: usize, runtime: &Runtime) -> Result
         excess <= n_errors * gaps.map(|gap| (gap - excess / count).powi(2)).sum::<f64>().sqrt()
     };
     Ok(1 + (0..=best)
-        .find(|&size| is_within(size, if size == 0 { LEAST_GAIN } else { 1.0 }))
+        .find(|&size| is_within(size, if size == 0 { LEAST_GAIN } else { 0.5 }))
         .unwrap_or(best))
 }
 

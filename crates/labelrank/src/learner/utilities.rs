@@ -7,7 +7,7 @@ use crate::evidence::{Evidence, Need, sigmoid};
 use crate::global::{Design, Family, Scorer, ScorerBuffers, UtilityFit, fit_utilities};
 use crate::stored::{Reader, Record};
 use crate::training::Training;
-use crate::validation::{Candidate, Validation, descend};
+use crate::validation::{Candidate, MANY_LABELS, Validation, descend};
 use crate::{Options, Result, Runtime};
 
 /// From strong to weak, so that each fit starts near its answer.
@@ -18,6 +18,9 @@ pub(super) const GAMMAS: [f64; 3] = [0.3, 1.2, 4.0];
 const DEFAULT_GAMMA: f64 = 0.4;
 /// `auto` offers no additive model on wider points.
 const MAX_ADDITIVE_WIDTH: usize = 300;
+
+/// Its landmarks where labels are many, since each label has a coefficient for each.
+const FEW_COMPONENTS: usize = 96;
 
 #[derive(PartialEq)]
 pub(super) enum Utilities {
@@ -50,6 +53,7 @@ impl Utilities {
         &self,
         validation: &Validation,
         options: &Options,
+        penalties: &[f64],
         runtime: &Runtime,
     ) -> Result<Candidate> {
         let rows = &validation.rows;
@@ -57,8 +61,6 @@ impl Utilities {
         let folds = validation.folds.iter();
         let fits = folds.map(|fold| UtilityFit::new(&design, rows, &fold.train, options.seed));
         let mut fits = fits.collect::<Result<Vec<_>>>()?;
-        // A kernel's columns are short, so the strongest penalties all leave the constant.
-        let penalties = &PENALTIES[if *self == Self::Kernel { 2 } else { 0 }..];
         descend(given_or(&options.penalty, penalties), |&penalty| {
             fits.par_iter_mut().try_for_each(|fit| fit.improve(penalty, runtime))?;
             validation.candidate(
@@ -94,19 +96,33 @@ impl Learner for Utilities {
         runtime: &Runtime,
     ) -> Result<Candidate> {
         if *self != Self::Kernel {
-            return self.search_penalty(validation, options, runtime);
+            return self.search_penalty(validation, options, &PENALTIES, runtime);
         }
+        // A kernel's columns are short, so the strongest penalties all leave the constant.
+        let mut first = 2;
         descend(given_or(&options.gamma, &GAMMAS), |&gamma| {
-            self.search_penalty(validation, &options.clone().gamma(gamma), runtime)
+            let found = self.search_penalty(
+                validation,
+                &options.clone().gamma(gamma),
+                &PENALTIES[first..],
+                runtime,
+            )?;
+            // A sharper kernel has longer columns, and may need a penalty two steps stronger.
+            first =
+                PENALTIES.partition_point(|&it| Some(it) > found.options.penalty).saturating_sub(2);
+            Ok(found)
         })
     }
 
-    fn offer(&self, training: &Training, options: Options) -> Option<Offer> {
+    fn offer(&self, training: &Training, mut options: Options) -> Option<Offer> {
         let place = match self {
             Self::Kernel => 1,
             Self::Linear => 2,
             Self::Additive => (training.width() <= MAX_ADDITIVE_WIDTH).then_some(3)?,
         };
+        if *self == Self::Kernel && training.n_labels() > MANY_LABELS {
+            options.components.get_or_insert(FEW_COMPONENTS.min(training.n_rows()));
+        }
         Some(Offer { place, options: self.complete(training, options) })
     }
 

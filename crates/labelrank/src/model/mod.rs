@@ -5,6 +5,7 @@ mod decision_basis;
 mod explanation;
 mod file;
 mod labels;
+pub(crate) mod parts;
 mod prediction;
 mod record;
 mod ties;
@@ -76,8 +77,7 @@ impl Model {
         learns_ties: bool,
         runtime: &Runtime,
     ) -> Result<Self> {
-        let Prepared { mut training, mut rows, notices } = prepared;
-        let encoding = training.encoding.clone();
+        let (training, encoding) = (&prepared.training, &prepared.training.encoding);
         encoding.monotony(options)?;
         let needs_features = options.method.learner().is_some_and(|it| it.needs_features());
         if needs_features && !encoding.has_features() {
@@ -86,7 +86,22 @@ impl Model {
                 options.method
             )));
         }
-        let members = tuning::tune(&training, options, runtime)?;
+        let members = tuning::tune(training, options, runtime)?;
+        let tie_forest =
+            if learns_ties { TieForest::fit(training, &members, runtime)? } else { None };
+        Ok(Self { tie_forest, ..Self::of_members(data, prepared, options, members, runtime)? })
+    }
+
+    /// Fits members whose settings are all tuned. Runs in the caller's thread pool.
+    fn of_members(
+        data: &Dataset,
+        prepared: Prepared,
+        options: &Options,
+        members: Vec<Member>,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let Prepared { mut training, mut rows, notices } = prepared;
+        let encoding = training.encoding.clone();
         let calibrate = |level| Calibration::fit(&training, &members, level, options, runtime);
         let calibration = options.confidence.map(calibrate).transpose()?;
         let basis = Arc::new(DecisionBasis::fit(&training, &members, options, runtime)?);
@@ -99,8 +114,6 @@ impl Model {
             rows.sort_unstable();
         }
         let ranker = Ranker::fit(&training, &members, runtime)?;
-        let tie_forest =
-            if learns_ties { TieForest::fit(&training, &members, runtime)? } else { None };
         if !ranker.keeps_rows() {
             rows.clear();
         }
@@ -120,7 +133,7 @@ impl Model {
             basis,
             metadata: BTreeMap::new(),
             ranker,
-            tie_forest,
+            tie_forest: None,
             remarks: notices,
         })
     }

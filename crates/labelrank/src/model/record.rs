@@ -7,7 +7,7 @@ use crate::confidence::Calibration;
 use crate::encoding::Encoding;
 use crate::kinship::{Kinship, LabelSpace};
 use crate::learner::Sizes;
-use crate::ranker::{Member, Ranker, Scoring};
+use crate::ranker::{Member, Ranker, Scoring, check_members, read_members};
 use crate::stored::{List, Reader, Record, intact, v1, v2};
 use crate::{Distance, Method, Result, limits, memory};
 
@@ -37,7 +37,9 @@ impl Model {
     /// The earliest format that can hold it.
     pub(super) fn format_version(&self, header: &v2::Header) -> u32 {
         let is_old = |Member { options, .. }: &Member| {
-            Method::ALL.contains(&options.method) && Distance::ALL.contains(&options.distance)
+            Method::ALL.contains(&options.method)
+                && !matches!(options.method, Method::Forest | Method::Auto)
+                && Distance::ALL.contains(&options.distance)
         };
         let has_old_members = self.ranker.scoring.is_none() && self.members.iter().all(is_old);
         if header.additions.is_empty() && has_old_members && !self.encoding.has_curves() {
@@ -59,10 +61,7 @@ impl Model {
             records
                 .push(Box::new(List::lent(&points.values()[space.n_trained * points.width()..])));
         }
-        for (weight, fitted) in members.iter() {
-            records.push(Box::new(*weight));
-            records.push(fitted.record()?);
-        }
+        records.extend(self.ranker.member_records()?);
         records.extend(self.tie_forest.as_ref().map(|forest| forest.fitted.record()).transpose()?);
         records.push(Box::new((List::lent(&self.source_rows), List::lent(&self.ids))));
         records.extend(self.basis.record());
@@ -115,7 +114,6 @@ impl Model {
     }
 }
 
-/// The header's method says which learner reads each member's record.
 fn read_ranker(
     body: &mut Reader,
     members: &[Member],
@@ -137,29 +135,18 @@ fn read_ranker(
         varying: encoding.varying.as_ref().map_or(0, |varying| varying.width()),
         described: points.as_ref().map_or(0, |points| points.width()),
     };
-    let total: f64 = members.iter().map(|member| member.weight).sum();
-    let is_member = |member: &Member| {
-        member.weight > 0.0 && member.options.check().is_ok() && member.learner().is_ok()
-    };
-    intact(
-        n_members as usize == members.len()
-            && members.iter().all(is_member)
-            && (total - 1.0).abs() < 1e-9,
-        "members",
-    )?;
+    intact(n_members as usize == members.len(), "members")?;
+    check_members(members)?;
     let scoring = Scoring::read(body, members, sizes)?;
     let (mut kinship, mut new_points) = (None, Vec::new());
     if points.is_some() {
-        kinship = Some(Arc::new(Kinship::read(body, n_labels, sizes.described)?));
+        kinship = Some(Arc::new(Kinship::read(body, n_labels)?));
         new_points = body.read::<List<f64>>()?.into_vec();
         let is_few = new_points.len() <= limits::MAX_LABELS * sizes.described;
         intact(is_few && new_points.len().is_multiple_of(sizes.described), "parameters")?;
     }
-    let members = members.iter().map(|member| {
-        intact(body.read::<f64>()? == member.weight, "members")?;
-        Ok((member.weight, member.read(body, sizes, scoring.as_ref())?))
-    });
-    let (members, space) = (members.collect::<Result<_>>()?, LabelSpace::plain(n_labels, points));
+    let members = read_members(body, members, sizes, scoring.as_ref())?;
+    let space = LabelSpace::plain(n_labels, points);
     let scoring = scoring.map(Arc::new);
     let ranker = Ranker { n_labels, space, members, scoring, kinship, rare, ranks_by_first };
     Ok((ranker.with_labels(&new_points), sizes))

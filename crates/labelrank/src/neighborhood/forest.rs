@@ -2,16 +2,17 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use borsh::BorshSerialize;
+use borsh::{BorshDeserialize, BorshSerialize};
 use rand::RngExt;
 use rayon::prelude::*;
 
 use super::Neighbor;
+use super::packed::{PackedTree, Widths};
 use super::quantiles::Quantiles;
 use super::tree::{GrowthInputs, LANES, Node, Thresholds, Tree};
 use crate::data::Matrix;
 use crate::random::{Purpose, sample, stream};
-use crate::stored::{Converted, List, intact, v1};
+use crate::stored::{List, intact, v1};
 use crate::training::Training;
 use crate::{Result, Runtime, memory};
 
@@ -23,8 +24,11 @@ const LEAF_SAMPLE: usize = 32;
 /// Each tree of a larger training set grows on its own sample of this many rows.
 const MAX_TREE_ROWS: usize = 100_000;
 
+/// It is its own record.
+#[derive(Clone, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Forest {
-    trees: Vec<Tree>,
+    widths: Widths,
+    trees: List<'static, PackedTree>,
 }
 
 /// Rows with numbers to split on, and how many splits to try at a node.
@@ -57,7 +61,7 @@ impl Forest {
             leaf_size,
             candidates: (1.5 * (training.width() as f64).sqrt()).ceil() as usize,
         };
-        Self::grow_from(&inputs, n_trees, seed, runtime)
+        Self::grow_from(&inputs, &[], Widths::for_points(&training.points), n_trees, seed, runtime)
     }
 
     /// Trees that split on any targets of about unit variance, and on the features' ranks, which
@@ -88,17 +92,13 @@ impl Forest {
             leaf_size,
             candidates,
         };
-        let mut forest = Self::grow_from(&inputs, n_trees, seed, runtime)?;
-        forest.trees.par_iter_mut().for_each(|tree| {
-            for node in tree.nodes.iter_mut().filter(|node| node.left != 0) {
-                node.threshold = axes[node.axis as usize].threshold(node.threshold);
-            }
-        });
-        Ok(forest)
+        Self::grow_from(&inputs, &axes, Widths::for_points(points), n_trees, seed, runtime)
     }
 
     fn grow_from(
         inputs: &GrowthInputs,
+        ranked_axes: &[Quantiles],
+        widths: Widths,
         n_trees: usize,
         seed: u64,
         runtime: &Runtime,
@@ -114,11 +114,16 @@ impl Forest {
             let rows = sample(&mut random, n_rows, MAX_TREE_ROWS).into_iter().map(|row| row as u32);
             let thresholds =
                 if index % 2 == 0 { Thresholds::BetweenRows } else { Thresholds::AcrossRange };
-            let tree = Tree::grow(inputs, rows.collect(), thresholds, random);
+            let mut tree = Tree::grow(inputs, rows.collect(), thresholds, random);
+            for node in
+                tree.nodes.iter_mut().filter(|node| node.left != 0 && !ranked_axes.is_empty())
+            {
+                node.threshold = ranked_axes[node.axis as usize].threshold(node.threshold);
+            }
             runtime.report("growing trees", done.fetch_add(1, Ordering::Relaxed) + 1, n_trees);
-            Ok(tree)
+            Ok(PackedTree::new(&tree, widths))
         });
-        Ok(Self { trees: trees.collect::<Result<_>>()? })
+        Ok(Self { widths, trees: List::owned(trees.collect::<Result<_>>()?) })
     }
 
     /// Each tree shares one vote among the rows of the query's leaf. The weights are then scaled
@@ -137,14 +142,14 @@ impl Forest {
         neighbors.clear();
         for (index, tree) in self.trees.iter().enumerate() {
             // Identical points make huge leaves. Each tree then samples other rows of its leaf.
-            let leaf = tree.leaf(query, leaf_size);
+            let leaf = tree.leaf(query, leaf_size, self.widths);
             let step = (leaf.len() / leaf_size.saturating_mul(4).max(LEAF_SAMPLE)).max(1);
-            let leaf = leaf[index % step..].iter().step_by(step);
+            let leaf = (leaf.start + index % step..leaf.end).step_by(step);
             let share = 1.0 / leaf.len() as f64;
-            for &row in leaf {
-                let weight = &mut weights.0[row as usize];
+            for row in leaf.map(|place| tree.row(place, self.widths)) {
+                let weight = &mut weights.0[row];
                 if *weight == 0.0 {
-                    neighbors.push(Neighbor { row: row as usize, weight: 0.0 });
+                    neighbors.push(Neighbor { row, weight: 0.0 });
                 }
                 *weight += share;
             }
@@ -161,30 +166,27 @@ impl Forest {
         leaf_size.saturating_mul(4).max(LEAF_SAMPLE).saturating_mul(2 * self.trees.len())
     }
 
-    pub fn to_record(&self) -> impl BorshSerialize {
-        Converted(&self.trees, |tree| {
-            let nodes = tree.nodes.iter().map(|&Node { left, axis, threshold, start, end }| {
-                v1::Node { left, axis, threshold, start, end }
-            });
-            v1::Tree { nodes: List::owned(nodes.collect()), rows: List::lent(&tree.rows) }
-        })
+    /// A forest that was just read, if no query can then make it panic.
+    pub fn checked(self, n_rows: usize) -> Result<Self> {
+        let are_intact = || self.trees.iter().all(|tree| tree.is_intact(n_rows, self.widths));
+        intact(self.widths.are_sound() && !self.trees.is_empty() && are_intact(), "parameters")?;
+        Ok(self)
     }
 
-    pub fn from_record(trees: List<v1::Tree>, n_rows: usize, width: usize) -> Result<Self> {
+    /// The trees of format 1, with their thresholds exactly.
+    pub fn from_v1(trees: List<v1::Tree>, n_rows: usize, width: usize) -> Result<Self> {
+        intact(u32::try_from(n_rows).is_ok(), "parameters")?;
+        let widths = Widths::new(n_rows, width, true);
         let trees = trees.into_items().map(|tree| {
             let nodes = tree.nodes.into_items().map(|node| {
                 let v1::Node { left, axis, threshold, start, end } = node;
                 Node { left, axis, threshold, start, end }
             });
-            Tree { nodes: nodes.collect(), rows: tree.rows.into_vec() }
+            let tree = Tree { nodes: nodes.collect(), rows: tree.rows.into_vec() };
+            intact(tree.is_intact(n_rows, width), "parameters")
+                .map(|()| PackedTree::new(&tree, widths))
         });
-        let forest = Self { trees: trees.collect() };
-        intact(forest.is_intact(n_rows, width), "parameters")?;
-        Ok(forest)
-    }
-
-    pub(super) fn is_intact(&self, n_rows: usize, width: usize) -> bool {
-        !self.trees.is_empty() && self.trees.iter().all(|tree| tree.is_intact(n_rows, width))
+        Self { widths, trees: List::owned(trees.collect::<Result<_>>()?) }.checked(n_rows)
     }
 }
 

@@ -5,6 +5,7 @@ mod grid;
 mod kd_tree;
 mod metric;
 mod nearest;
+mod packed;
 mod quantiles;
 mod scan;
 mod search;

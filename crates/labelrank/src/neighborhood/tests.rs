@@ -133,7 +133,7 @@ proptest! {
         let points = Arc::new(awkward_points(&mut random, &kinds, 60));
         let training = Training { encoding: Arc::default(), points: Arc::new(Arc::unwrap_or_clone(points).into()), observations: mixed_rows(&mut random, n_labels, 60), weights: None, groups: None, outcomes: None };
         let forest = Forest::grow(&training, 5, leaf_size, 1, &Runtime::new()).unwrap();
-        prop_assert!(forest.is_intact(60, kinds.len()));
+        let forest = forest.checked(60).unwrap();
         let mut neighbors = Vec::new();
         forest.neighbors(training.points.row(9), leaf_size, 60, &mut LeafWeights::default(), &mut neighbors);
         let sum = |power| neighbors.iter().map(|neighbor| neighbor.weight.powi(power)).sum::<f64>();

@@ -95,35 +95,26 @@ impl Tree {
                 pending.extend([left + 1, left]);
             }
         }
-        tree.nodes.shrink_to_fit();
         tree
     }
 
-    /// The rows of the deepest node on the query's path that has at least `leaf_size` of them.
-    #[inline]
-    pub fn leaf(&self, query: &[f64], leaf_size: usize) -> &[u32] {
-        let mut node = &self.nodes[0];
-        while node.left != 0 {
-            let child = &self.nodes
-                [node.left as usize + usize::from(query[node.axis as usize] > node.threshold)];
-            if ((child.end - child.start) as usize) < leaf_size {
-                break;
-            }
-            node = child;
-        }
-        &self.rows[node.range()]
-    }
-
+    /// Whether each node but the root has one parent before it, and children share out its rows.
     pub fn is_intact(&self, n_rows: usize, width: usize) -> bool {
         let is_node = |(index, node): (usize, &Node)| {
             let left = node.left as usize;
-            let children_follow = left == 0 || (left > index && left + 1 < self.nodes.len());
-            children_follow
-                && (node.axis as usize) < width
-                && node.start < node.end
-                && node.end as usize <= self.rows.len()
+            match self.nodes.get(left..left + 2) {
+                _ if left == 0 => node.start < node.end,
+                Some([first, second]) => {
+                    left > index
+                        && (node.axis as usize) < width
+                        && (first.start, first.end, second.end)
+                            == (node.start, second.start, node.end)
+                }
+                _ => false,
+            }
         };
-        !self.nodes.is_empty()
+        self.nodes.first().is_some_and(|root| root.range() == (0..self.rows.len()))
+            && self.rows.len() <= n_rows
             && self.nodes.iter().enumerate().all(is_node)
             && self.rows.iter().all(|&row| (row as usize) < n_rows)
     }

@@ -1,5 +1,7 @@
 //! From encoded points to evidence: one fitted method, or a weighted blend of several.
 
+mod part;
+mod record;
 mod scoring;
 
 use std::sync::Arc;
@@ -7,6 +9,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub(crate) use self::part::Part;
+pub(crate) use self::record::{Fits, check_members, read_members};
 pub(crate) use self::scoring::Scoring;
 use crate::data::{Matrix, Observation, Points};
 use crate::decision::Decoder;
@@ -15,7 +19,7 @@ use crate::kinship::{Kinship, LabelSpace, rare_labels};
 use crate::learner::{Fitted, FromOrder, Learner, Predictor, Sizes};
 use crate::stored::Reader;
 use crate::training::Training;
-use crate::{Error, Options, Result, Runtime, memory};
+use crate::{Error, Method, Objective, Options, Result, Runtime, memory};
 
 /// Queries that share one pass over a scanned index.
 const BLOCK: usize = 64;
@@ -28,7 +32,8 @@ pub(crate) const SLAB_BYTES: usize = 64 << 20;
 pub struct Member {
     /// Its share of the blended pairwise probabilities, and of the expected scores.
     pub weight: f64,
-    /// Its method, with every tuned setting filled in.
+    /// Its method, with every tuned setting filled in. A model from a cluster has an `auto` for each
+    /// part of its table.
     pub options: Options,
 }
 
@@ -39,7 +44,9 @@ impl Member {
     }
 
     pub(crate) fn learns_scores(&self) -> bool {
+        let is_part = self.options.method == Method::Auto;
         self.options.score_learner().is_some()
+            || is_part && self.options.objective == Some(Objective::Score)
     }
 
     fn fit(&self, training: &Training, runtime: &Runtime) -> Result<Box<dyn Fitted>> {
@@ -58,6 +65,9 @@ impl Member {
         scoring: Option<&Scoring>,
     ) -> Result<Box<dyn Fitted>> {
         match (self.options.score_learner(), scoring) {
+            _ if self.options.method == Method::Auto => {
+                Ok(Box::new(Part::read(reader, sizes, scoring.is_some())?))
+            }
             (Some(learner), Some(scoring)) => learner.read(reader, sizes, scoring.scale),
             (None, Some(scoring)) => FromOrder::read(self.learner()?, reader, sizes, scoring.scale),
             (_, None) => self.learner()?.read(reader, sizes),
@@ -70,7 +80,7 @@ pub(crate) struct Ranker {
     pub n_labels: usize,
     pub space: LabelSpace,
     /// With their weights, which are positive and sum to 1.
-    pub members: Arc<[(f64, Box<dyn Fitted>)]>,
+    pub members: Fits,
     /// If it learned scores.
     pub scoring: Option<Arc<Scoring>>,
     /// If labels have features.
@@ -130,16 +140,17 @@ impl Ranker {
 
     /// A blend gives the weighted mean of its members' pairwise probabilities. Where labels have
     /// offers it also averages their chances of being first, which so stay monotone in a price.
-    fn predictor(&self) -> Predictor<'_> {
-        let members = self.members.iter().enumerate();
-        let mut members = Vec::from_iter(members.map(|(at, it)| (it.0, self.member_predictor(at))));
+    fn predictor<'a>(&'a self, space: &'a LabelSpace) -> Predictor<'a> {
+        let members = self.members.iter().map(|it| (it.0, restricted(it.1.predictor_among(space))));
+        let mut members = Vec::from_iter(members);
         if let Some(scoring) = &self.scoring {
-            return restricted(scoring.predictor(members, &self.space, self.kinship.as_deref()));
+            return restricted(scoring.predictor(members, space, self.kinship.as_deref()));
         }
         if members.len() == 1 {
             return members.remove(0).1;
         }
-        let (n_labels, n_pairs, mut blended) = (self.n_labels, self.n_labels.pow(2), Vec::new());
+        let (n_labels, n_pairs, mut blended) =
+            (space.mixes.len(), space.mixes.len().pow(2), Vec::new());
         restricted(Box::new(move |queries, _, evidence, emit| {
             let has_first = queries.offers.is_some() || self.ranks_by_first;
             let size = n_pairs + if has_first { n_labels } else { 0 };
@@ -183,7 +194,7 @@ impl Ranker {
 
     /// Reads block after block on one thread, with the same buffers.
     fn block_reader<T>(&self, reading: &Reading<T>) -> impl FnMut(&Points) -> Vec<T> {
-        let (mut predict, mut decoder) = (self.predictor(), Decoder::default());
+        let (mut predict, mut decoder) = (self.predictor(&self.space), Decoder::default());
         let mut evidence = Evidence::new(self.n_labels);
         move |queries| {
             let mut items = Vec::with_capacity(queries.height());

@@ -1,5 +1,7 @@
 //! What a ranker that learned scores has beside its members, and how it blends them.
 
+use std::sync::Arc;
+
 use super::Member;
 use crate::evidence::{MAX_DRAWS, Need};
 use crate::kinship::{Kinship, LabelSpace};
@@ -11,7 +13,7 @@ use crate::{Method, Result, Runtime};
 
 pub(crate) struct Scoring {
     pub scale: ScoreScale,
-    pub costs: Option<CostModel>,
+    pub costs: Option<Arc<CostModel>>,
     /// For each member, whether it learned scores and so knows the level of a row.
     know_levels: Vec<bool>,
     /// The member whose draws serve: the forest, which has them from similar cases, or else the
@@ -29,7 +31,7 @@ struct Sums {
 }
 
 impl Scoring {
-    fn new(scale: ScoreScale, costs: Option<CostModel>, members: &[Member]) -> Self {
+    pub fn new(scale: ScoreScale, costs: Option<Arc<CostModel>>, members: &[Member]) -> Self {
         let know_levels: Vec<bool> = members.iter().map(Member::learns_scores).collect();
         let is_forest = |it: &Member| it.learns_scores() && it.options.method == Method::Forest;
         let drawing = members.iter().position(is_forest).or(know_levels.iter().position(|&it| it));
@@ -39,7 +41,7 @@ impl Scoring {
     /// `None` unless a member learns scores. Runs in the caller's thread pool.
     pub fn fit(training: &Training, members: &[Member], runtime: &Runtime) -> Result<Option<Self>> {
         let Some(member) = members.iter().find(|it| it.learns_scores()) else { return Ok(None) };
-        let costs = CostModel::fit(training, member.options.seed, runtime)?;
+        let costs = CostModel::fit(training, member.options.seed, runtime)?.map(Arc::new);
         Ok(Some(Self::new(training.measured()?.scale, costs, members)))
     }
 
@@ -131,7 +133,7 @@ impl Scoring {
 
     pub fn record(&self) -> Result<Box<dyn Record + '_>> {
         let own: Box<dyn Record> = Box::new((self.scale.to_record(), self.costs.is_some()));
-        let costs = self.costs.as_ref().map(CostModel::record).transpose()?;
+        let costs = self.costs.as_deref().map(CostModel::record).transpose()?;
         Ok(Box::new(Sequence([own].into_iter().chain(costs).collect())))
     }
 
@@ -142,7 +144,7 @@ impl Scoring {
         }
         let (scale, has_costs): (_, bool) =
             (ScoreScale::from_record(reader.read()?)?, reader.read()?);
-        let costs = has_costs.then(|| CostModel::read(reader, sizes)).transpose()?;
+        let costs = has_costs.then(|| CostModel::read(reader, sizes)).transpose()?.map(Arc::new);
         Ok(Some(Self::new(scale, costs, members)))
     }
 }

@@ -1,7 +1,7 @@
 //! Borsh lists that are written without a copy, and read without aborting when memory runs out.
 
 use std::borrow::Cow;
-use std::io::{ErrorKind, Read, Result, Write};
+use std::io::{Read, Result};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
@@ -32,6 +32,14 @@ impl<'a, T: Clone> List<'a, T> {
     }
 }
 
+impl<T: Clone> std::ops::Deref for List<'_, T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
 impl<T: Clone + BorshDeserialize> BorshDeserialize for List<'_, T> {
     fn deserialize_reader<R: Read>(reader: &mut R) -> Result<Self> {
         let (count, mut items) = (u32::deserialize_reader(reader)? as usize, Vec::new());
@@ -49,12 +57,20 @@ impl<T: Clone + BorshDeserialize> BorshDeserialize for List<'_, T> {
     }
 }
 
-/// Writes the [`List`] of the items' records, holding only one of them at a time.
-pub(crate) struct Converted<'a, T, R>(pub &'a [T], pub fn(&'a T) -> R);
+/// A [`List`] of bytes that is read in one piece.
+#[derive(Clone, BorshSerialize)]
+pub(crate) struct Bytes(pub Vec<u8>);
 
-impl<T, R: BorshSerialize> BorshSerialize for Converted<'_, T, R> {
-    fn serialize<W: Write>(&self, writer: &mut W) -> Result<()> {
-        u32::try_from(self.0.len()).map_err(|_| ErrorKind::InvalidData)?.serialize(writer)?;
-        self.0.iter().try_for_each(|item| self.1(item).serialize(writer))
+impl BorshDeserialize for Bytes {
+    fn deserialize_reader<R: Read>(reader: &mut R) -> Result<Self> {
+        let (count, mut bytes) = (u32::deserialize_reader(reader)? as usize, Vec::new());
+        while bytes.len() < count {
+            let start = bytes.len();
+            let step = start.max(256 * FIRST_STEP).min(count - start);
+            memory::reserve_exact(&mut bytes, step).map_err(io_error)?;
+            bytes.resize(start + step, 0);
+            reader.read_exact(&mut bytes[start..])?;
+        }
+        Ok(Self(bytes))
     }
 }

@@ -15,7 +15,7 @@ use std::io::{self, BufWriter, Write};
 use borsh::{BorshDeserialize, BorshSerialize};
 
 pub(crate) use self::choice::Choice;
-pub(crate) use self::list::{Converted, List};
+pub(crate) use self::list::{Bytes, List};
 pub use self::packed::Packed;
 use crate::{Error, Result};
 

@@ -1,4 +1,4 @@
-//! Predictions as a JSON array, with one case on each line.
+//! Predictions as a JSON array or as JSON Lines, with one case on each line.
 
 use std::io::Write;
 
@@ -10,29 +10,39 @@ use serde_json::{Map, Value, json};
 use super::Job;
 
 /// Returns the number of rows written.
-pub fn write(job: &Job, queries: &mut Queries, mut output: impl Write) -> Result<usize> {
+pub fn write(
+    job: &Job,
+    queries: &mut Queries,
+    is_array: bool,
+    mut output: impl Write,
+) -> Result<usize> {
     let mut n_rows = 0;
-    while let Some(batch) = job.next_batch(queries, job.model.labels().count().pow(2))? {
-        let predictions = job.model.predict_details(&batch.features, job.runtime)?;
-        let (advice, ties) = (job.advice(&batch)?, job.ties(&batch)?);
-        for (row, prediction) in predictions.iter().enumerate() {
-            output.write_all(if n_rows == 0 { b"[\n" } else { b",\n" })?;
-            let id = batch.ids.as_ref().map(|ids| ids[row].as_str());
-            serde_json::to_writer(
-                &mut output,
-                &case(
-                    job,
-                    &job.available(&batch, row),
-                    id,
-                    prediction,
-                    advice.get(row),
-                    ties.get(row),
-                ),
-            )?;
+    while let Some(next) = job.next_batch(queries, job.model.labels().count().pow(2))? {
+        let mut put = |case: Value| -> Result<()> {
+            let (before, after) =
+                if is_array { (if n_rows == 0 { "[\n" } else { ",\n" }, "") } else { ("", "\n") };
             n_rows += 1;
+            Ok(write!(output, "{before}{case}{after}")?)
+        };
+        match next {
+            Err(error) => put(json!({"error": error}))?,
+            Ok(batch) => {
+                let predictions = job.model.predict_details(&batch.features, job.runtime)?;
+                let (advice, ties) = (job.advice(&batch)?, job.ties(&batch)?);
+                for (row, prediction) in predictions.iter().enumerate() {
+                    let (id, shown) = (
+                        batch.ids.as_ref().map(|ids| ids[row].as_str()),
+                        job.available(&batch, row),
+                    );
+                    put(case(job, &shown, id, prediction, advice.get(row), ties.get(row)).into())?;
+                }
+            }
         }
+        output.flush()?;
     }
-    output.write_all(if n_rows == 0 { b"[]\n" } else { b"\n]\n" })?;
+    if is_array {
+        output.write_all(if n_rows == 0 { b"[]\n" } else { b"\n]\n" })?;
+    }
     Ok(n_rows)
 }
 

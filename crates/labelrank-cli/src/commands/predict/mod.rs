@@ -3,6 +3,7 @@
 mod json;
 mod table;
 
+use std::cell::Cell;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -21,6 +22,7 @@ use crate::terminal::{self, amount, with_progress};
 const BATCH_CELLS: usize = 1 << 21;
 
 const EXAMPLES: &str = "\
+From standard input, each row is answered as soon as it has arrived.
 Columns are matched by name, and extra ones are ignored. The model remembers the --id,
 --label-column, --na and decimal mark that it was fitted with.
 
@@ -28,7 +30,8 @@ Examples:
   labelrank predict model.lrk new.csv --top 3
   labelrank predict model.lrk new.csv --only Rock,Jazz --format ranks -o ranks.csv
   labelrank predict model.lrk new.csv --observed results.csv --top 1
-  labelrank predict model.lrk prompts.csv --budget 0.3 --top 1";
+  labelrank predict model.lrk prompts.csv --budget 0.3 --top 1
+  labelrank predict model.lrk - --json-lines --keep-going";
 
 /// Rank the labels for new cases
 #[derive(Args)]
@@ -47,6 +50,12 @@ pub struct Predict {
     /// Write JSON, with the order, the ranks, any expected scores and the probabilities
     #[arg(long, conflicts_with = "format")]
     json: bool,
+    /// The same as JSON Lines: one case on each line, with no array around them
+    #[arg(long, conflicts_with_all = ["format", "json"])]
+    json_lines: bool,
+    /// Answer a bad row with an error of its own, and go on to the next
+    #[arg(long, conflicts_with = "observed")]
+    keep_going: bool,
     /// Give only the K best labels
     #[arg(long, value_name = "K")]
     top: Option<NonZeroUsize>,
@@ -85,7 +94,12 @@ struct Job<'a> {
     /// Whether the output needs more than the model's own ranking.
     needs_advice: bool,
     has_ties: bool,
+    /// The bad rows so far, if it goes on after them.
+    n_failed: Option<&'a Cell<usize>>,
 }
+
+/// Some cases, or the error of a bad row.
+type Next = std::result::Result<Batch, String>;
 
 impl Predict {
     pub fn run(self, runtime: &Runtime) -> Result<()> {
@@ -100,8 +114,8 @@ impl Predict {
         let shown = shown_labels(model.labels(), &Names::flatten(&self.only))?;
         let has_all = shown.len() == model.labels().count();
         let decision = &self.decision(&model, &shown)?;
-        let shows_scores =
-            self.format == Format::Scores || self.json && model.direction().is_some();
+        let shows_scores = self.format == Format::Scores
+            || (self.json || self.json_lines) && model.direction().is_some();
         // Shortlists and rank intervals are those of the model's own order.
         let decision_reorders =
             observed.is_some() || decision.cost_weight.or(decision.budget).is_some();
@@ -122,8 +136,9 @@ impl Predict {
         );
         terminal::notices(self.top.and_then(|top| picks_notice(&[top.get()], shown.len())));
 
-        let mut queries = self.table.open(&self.data, &model, observed)?;
+        let mut queries = self.table.open(&self.data, &model, observed, self.keep_going)?;
         let mut output = Output::create(&self.output)?;
+        let n_failed = self.keep_going.then(Cell::default);
         let mut write = |runtime: &Runtime| {
             let top = self.top.map_or(usize::MAX, NonZeroUsize::get);
             let has_confidence = has_all && model.calibration().is_some() && !decision_reorders;
@@ -137,12 +152,14 @@ impl Predict {
                 decision,
                 needs_advice,
                 has_ties,
+                n_failed: n_failed.as_ref(),
             };
-            if self.json {
-                return json::write(&job, &mut queries, &mut output);
+            if self.json || self.json_lines {
+                return json::write(&job, &mut queries, self.json, &mut output);
             }
             let writer = match self.output.extension() {
                 Some(ending) if ending.eq_ignore_ascii_case("parquet") => {
+                    ensure!(!self.keep_going, "--keep-going writes CSV or JSON, not Parquet");
                     TableWriter::parquet(&mut output)
                 }
                 _ => TableWriter::new(&mut output),
@@ -158,6 +175,12 @@ impl Predict {
         output.commit()?;
         terminal::notices(queries.notices());
         terminal::notices((n_rows == 0).then_some("the table has a header but no rows"));
+        let n_failed = n_failed.map_or(0, Cell::into_inner);
+        ensure!(
+            n_failed == 0,
+            "{n_failed} of {} could not be read",
+            terminal::counted(n_rows, "row")
+        );
         Ok(())
     }
 
@@ -195,8 +218,15 @@ fn shown_labels(labels: &Labels, only: &[String]) -> Result<Vec<usize>> {
 
 impl Job<'_> {
     /// The next cases, few enough for results of `result_cells` numbers each.
-    fn next_batch(&self, queries: &mut Queries, result_cells: usize) -> Result<Option<Batch>> {
-        Ok(queries.next_batch(BATCH_CELLS / (self.model.columns().len() + result_cells))?)
+    fn next_batch(&self, queries: &mut Queries, result_cells: usize) -> Result<Option<Next>> {
+        let next = queries.next_batch(BATCH_CELLS / (self.model.columns().len() + result_cells));
+        match (next, self.n_failed) {
+            (Err(error), Some(count)) if error.line().is_some() && error.io_kind().is_none() => {
+                count.set(count.get() + 1);
+                Ok(Some(Err(error.to_string())))
+            }
+            (next, _) => Ok(next?.map(Ok)),
+        }
     }
 
     /// The decision for each case; none at all if the output needs none.

@@ -22,9 +22,13 @@ pub fn write(
     let mut next = job.next_batch(queries, n_labels)?;
     sheet.header(queries)?;
     let mut n_rows = 0;
-    while let Some(batch) = next {
-        sheet.batch(queries, &batch)?;
-        n_rows += batch.features.n_rows();
+    while let Some(answerable) = next {
+        match &answerable {
+            Ok(batch) => sheet.batch(queries, batch)?,
+            Err(error) => sheet.writer.failed_row(error)?,
+        }
+        sheet.writer.flush()?;
+        n_rows += answerable.map_or(1, |batch| batch.features.n_rows());
         next = job.next_batch(queries, n_labels)?;
     }
     sheet.writer.finish()?;
@@ -91,6 +95,9 @@ impl<W: Write> Sheet<'_, W> {
                 self.writer.rank_header(&format!("worst_rank_{name}"))?;
             }
         }
+        if self.job.n_failed.is_some() {
+            self.writer.cell("error")?;
+        }
         self.writer.end_row()
     }
 
@@ -115,9 +122,12 @@ impl<W: Write> Sheet<'_, W> {
                 self.ranking(available, &rankings.ranks(row), ties)?;
             }
             confidence.get(row).into_iter().try_for_each(|row| self.confidence(row))?;
+            if self.job.n_failed.is_some() {
+                self.writer.cell("")?;
+            }
             self.writer.end_row()?;
         }
-        Ok(self.writer.flush()?)
+        Ok(())
     }
 
     fn ranking(

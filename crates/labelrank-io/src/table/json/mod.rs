@@ -15,11 +15,12 @@ use indexmap::IndexMap;
 use self::split::Splitter;
 use super::row::{Row, RowSource};
 use super::source::Source;
-use super::stream::Text;
+use super::stream::{GRACE, Text};
 use super::{Hints, SAMPLE_ROWS, Value};
+use crate::cell::text;
 use crate::error::refuse;
 use crate::memory::Meter;
-use crate::wording::quoted;
+use crate::wording::{listed, quoted};
 use crate::{Error, Result, limits};
 
 /// Whether the text starts as JSON does, and not as a header such as `[id],x` does.
@@ -46,15 +47,23 @@ pub fn open_pipe(text: Text, hints: &Hints) -> Result<Source> {
     if hints.streams {
         let (mut ahead, mut meter) = (VecDeque::new(), Meter::default());
         let mut bytes = 0;
-        while ahead.len() < SAMPLE_ROWS
+        splitter.is_by_lines = hints.keeps_going;
+        while ahead.len() < if hints.keeps_going { 1 } else { SAMPLE_ROWS }
             && bytes < limits::MAX_ROW_BYTES
+            && (ahead.is_empty() || !splitter.is_idle(GRACE)?)
             && let Some((place, record)) = splitter.next()?
         {
-            keys.add(record, place).map_err(|error| error.at_line(place.line))?;
+            // If reading keeps going, the fault comes up again with its row.
+            keys.add(record, place).or_else(|error| {
+                if hints.keeps_going { Ok(()) } else { Err(error.at_line(place.line)) }
+            })?;
             meter.count(1, record.len())?;
             bytes += record.len();
             ahead.push_back((place, record.to_owned()));
         }
+        let given = HashSet::from_iter(keys.names.keys().map(|key| text::fold(key)));
+        let absent = hints.features.iter().filter(|name| !given.contains(&text::fold(name)));
+        keys.names.extend(absent.map(|name| (name.clone(), true)));
         return keys.into_source(splitter, ahead, Some(hints.clone()));
     }
     let mut copy = BufWriter::new(tempfile::tempfile()?);
@@ -68,7 +77,7 @@ pub fn open_pipe(text: Text, hints: &Hints) -> Result<Source> {
     }
     let mut file = copy.into_inner().map_err(|error| error.into_error())?;
     file.rewind()?;
-    let text = Text { input: Box::new(BufReader::new(file)), is_transcoded: false };
+    let text = Text::of(BufReader::new(file));
     keys.into_source(Splitter::new(text), VecDeque::new(), None)
 }
 
@@ -142,6 +151,10 @@ struct Json {
 }
 
 impl RowSource for Json {
+    fn is_idle(&mut self, limit: std::time::Duration) -> Result<bool> {
+        Ok(self.ahead.is_empty() && self.splitter.is_idle(limit)?)
+    }
+
     fn read(&mut self, row: &mut Row) -> Result<bool> {
         let held = self.ahead.pop_front();
         let (place, record) = match &held {
@@ -167,8 +180,17 @@ impl RowSource for Json {
             ),
             None => Ok(()),
         });
-        read.map_err(|error| error.at_line(row.line))?;
+        let features = self.hints.as_ref().map_or(&[][..], |hints| &hints.features);
+        let is_foreign = !features.is_empty()
+            && !self.cells.iter().any(|(key, cell)| cell.is_some() && is_wanted(key));
         self.cells.values_mut().for_each(|cell| cell.take().unwrap_or_default().add_to(row));
-        Ok(true)
+        read.map_err(|error| error.at_line(row.line))?;
+        match is_foreign {
+            true => {
+                Err(Error::new(format!("the record has none of the keys {}", listed(features)))
+                    .at_line(row.line))
+            }
+            false => Ok(true),
+        }
     }
 }

@@ -1,13 +1,14 @@
 //! Cutting JSON text into records, so that only one is held and its size is limited.
 
 use std::io::BufRead;
+use std::time::Duration;
 
 use super::Place;
-use crate::Result;
 use crate::error::refuse;
 use crate::table::lines::{check_empty_lines, check_length};
 use crate::table::stream::{Text, content_fault};
 use crate::wording::quoted;
+use crate::{Error, Result};
 
 /// What came last outside the records.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,6 +29,8 @@ pub struct Splitter {
     /// The line on which the latest record starts.
     latest_line: u64,
     bytes: Vec<u8>,
+    /// Whether each line outside an array is a record, whatever it holds, so that a fault ends with it.
+    pub is_by_lines: bool,
 }
 
 impl Splitter {
@@ -39,6 +42,7 @@ impl Splitter {
             n_records: 0,
             latest_line: 0,
             bytes: Vec::new(),
+            is_by_lines: false,
         }
     }
 
@@ -55,6 +59,21 @@ impl Splitter {
         Ok(Some((place, record.map_err(|error| error.at_line(line))?)))
     }
 
+    /// Whether the next record has yet to arrive, even after `limit`.
+    pub fn is_idle(&mut self, limit: Duration) -> Result<bool> {
+        while self.text.patience.is_some() {
+            if self.text.is_idle(limit)? {
+                return Ok(true);
+            }
+            match self.text.input.fill_buf()?.first() {
+                Some(&byte) if byte.is_ascii_whitespace() => self.line += u64::from(byte == b'\n'),
+                _ => break,
+            }
+            self.text.input.consume(1);
+        }
+        Ok(false)
+    }
+
     /// Moves to the next record's brace, or returns false at the end.
     fn find_record(&mut self) -> Result<bool> {
         use After::*;
@@ -69,6 +88,7 @@ impl Splitter {
                     after
                 }
                 (Some(b' ' | b'\t' | b'\r' | 0x1a), after) => after,
+                (Some(_), LoneRecord) if self.is_by_lines => return Ok(true),
                 (Some(b'{'), Nothing | LoneRecord) => {
                     self.after = LoneRecord;
                     return Ok(true);
@@ -88,7 +108,12 @@ impl Splitter {
                         Closing => "nothing more",
                         _ => "a record such as {\"x\": 1}",
                     };
-                    refuse!("expected {expected} in the JSON, found {}", quoted(&found))
+                    let error = Error::new(format!(
+                        "expected {expected} in the JSON, found {}",
+                        quoted(&found)
+                    ));
+                    self.text.input.consume(1);
+                    return Err(error);
                 }
             };
             self.text.input.consume(1);
@@ -102,6 +127,7 @@ impl Splitter {
     /// runs past its line or the text ends, and leaves the fault to the parser.
     fn take_record(&mut self) -> Result<()> {
         self.bytes.clear();
+        let ends_with_line = self.is_by_lines && self.after == After::LoneRecord;
         let (mut depth, mut in_string, mut is_escaped) = (0_usize, false, false);
         loop {
             let buffer = self.text.input.fill_buf().map_err(content_fault)?;
@@ -118,11 +144,12 @@ impl Splitter {
                 self.bytes.push(byte);
                 self.line += u64::from(byte == b'\n');
                 match byte {
+                    b'\n' if ends_with_line => is_done = true,
                     _ if std::mem::take(&mut is_escaped) => {}
                     b'"' => in_string = !in_string,
                     _ if in_string => (is_escaped, is_done) = (byte == b'\\', byte == b'\n'),
                     b'{' => depth += 1,
-                    b'}' => (depth, is_done) = (depth - 1, depth == 1),
+                    b'}' => (depth, is_done) = (depth.saturating_sub(1), depth == 1),
                     // Python writes NaN for a missing number, though JSON has no such word.
                     b'N' if self.bytes.ends_with(b"NaN") => {
                         self.bytes.truncate(self.bytes.len() - "NaN".len());

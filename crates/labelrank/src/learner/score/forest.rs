@@ -14,7 +14,7 @@ use crate::outcome::{
     IMPUTED_WEIGHT, ScoreCandidate, ScoreScale, ScoreTable, ScoreValidation, TableRecord,
 };
 use crate::random::{Purpose, stream};
-use crate::stored::{List, Reader, Record, intact, v1};
+use crate::stored::{List, Reader, Record, intact};
 use crate::training::Training;
 use crate::{Options, Result, Runtime, memory};
 
@@ -114,7 +114,7 @@ impl ScoreLearner for ScoreForest {
         scale: ScoreScale,
     ) -> Result<Box<dyn Fitted>> {
         reader.expect_tag(TAG)?;
-        let record: RecordV1<List<v1::Tree>> = reader.read()?;
+        let record: RecordV1<Forest> = reader.read()?;
         let table = ScoreTable::from_record(record.table, scale, sizes.n_labels)?;
         let (row_weights, offsets) =
             (record.row_weights.map(List::into_vec), record.offsets.into_vec());
@@ -129,7 +129,7 @@ impl ScoreLearner for ScoreForest {
             "parameters",
         )?;
         Ok(Box::new(ScoresInLeaves {
-            forest: Forest::from_record(record.trees, sizes.n_rows, sizes.width)?,
+            forest: record.trees.checked(sizes.n_rows)?,
             leaf_size: record.leaf_size,
             levels: table.levels(|score| score)?,
             table: Arc::new(table),
@@ -285,7 +285,7 @@ impl Fitted for ScoresInLeaves {
 
     fn record(&self) -> Result<Box<dyn Record + '_>> {
         let record = RecordV1 {
-            trees: self.forest.to_record(),
+            trees: &self.forest,
             leaf_size: self.leaf_size,
             table: self.table.to_record()?,
             row_weights: self.row_weights.as_deref().map(List::lent),

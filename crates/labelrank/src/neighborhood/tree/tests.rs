@@ -86,3 +86,46 @@ fn a_split_gains_the_fall_in_the_sum_of_squares_from_either_side() {
         }
     }
 }
+
+#[test]
+fn a_packed_tree_gives_the_leaves_of_a_walk_through_its_nodes() {
+    use super::super::packed::{PackedTree, Widths};
+    use super::{Thresholds, Tree};
+
+    let mut random = Random::seed_from_u64(1);
+    for (n_rows, is_precise) in [(1, false), (40, true), (300, false)] {
+        let coordinates = &Matrix::new(n_rows, (0..3 * n_rows).map(|_| random.random()).collect());
+        let targets = &Matrix::new(LANES, (0..LANES * n_rows).map(|_| random.random()).collect());
+        let inputs = GrowthInputs {
+            coordinates,
+            targets,
+            has_counts: false,
+            weights: None,
+            leaf_size: 1,
+            candidates: 2,
+        };
+        let tree = Tree::grow(
+            &inputs,
+            (0..n_rows as u32).collect(),
+            Thresholds::BetweenRows,
+            random.clone(),
+        );
+        assert!(tree.is_intact(n_rows, 3));
+        let widths = Widths::new(n_rows, 3, is_precise);
+        let packed = PackedTree::new(&tree, widths);
+        for leaf_size in (1..9).cycle().take(200) {
+            let query: [f64; 3] = random.random();
+            let child = |node: &super::Node| {
+                let child = tree.nodes.get(
+                    node.left as usize + usize::from(query[node.axis as usize] > node.threshold),
+                );
+                child.copied().filter(|child| node.left != 0 && child.range().len() >= leaf_size)
+            };
+            let leaf = std::iter::successors(Some(tree.nodes[0]), child).last().unwrap();
+            let found = packed
+                .leaf(&query, leaf_size, widths)
+                .map(|place| packed.row(place, widths) as u32);
+            assert_eq!(Vec::from_iter(found), tree.rows[leaf.range()]);
+        }
+    }
+}
