@@ -67,9 +67,8 @@ def main() -> None:
     sets = [read_set(path) for path in sorted((args.data / "kebi").glob("*.csv"))]
     folds = [split for it in sets for seed in args.seeds for split in splits(*it, 0.0, seed)]
     own, peer, own_leaves, peer_leaves = np.mean(list(map(trees, folds)), axis=0)
-    print(
-        f"tree: tau {own:.3f} with {own_leaves:.0f} leaves; scikit-lr {peer:.3f} with {peer_leaves:.0f}\n"
-    )
+    print(f"tree: tau {own:.3f} with {own_leaves:.0f} leaves")
+    print(f"scikit-lr's tree: tau {peer:.3f} with {peer_leaves:.0f} leaves\n")
     print("| tau-x | `auto` | `vote` | `tree` | best of scikit-lr |\n" + "| --- " * 5 + "|")
     for path in sorted((args.data / "ties").glob("*.csv")):
         x, y = read_tied(path)

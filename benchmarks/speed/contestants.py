@@ -70,6 +70,7 @@ def extra_trees(work: Workload) -> Job:
 
 CONTESTANTS: dict[str, Callable[[Workload], Job]] = {
     "lwd": lambda work: labelrank("LWDRanker", work, n_neighbors=work.k),
+    "mallows": lambda work: labelrank("MallowsRanker", work, n_neighbors=work.k),
     "pl": lambda work: labelrank("PLRanker", work, n_neighbors=work.k),
     "forest": lambda work: labelrank("ForestRanker", work, trees=TREES, leaf_size=1),
     "scikit-lr, Mallows": partial(scikit_lr, "mallows"),

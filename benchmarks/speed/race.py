@@ -19,7 +19,7 @@ import oracle
 import workloads
 from contestants import CONTESTANTS, Job
 
-NEIGHBORS = ["lwd", "scikit-lr, Mallows", "pl", "scikit-lr, Plackett-Luce"]
+NEIGHBORS = ["lwd", "mallows", "scikit-lr, Mallows", "pl", "scikit-lr, Plackett-Luce"]
 # A tree is hopeless in 128 dimensions, and a flat index on a million rows and 100,000 queries.
 RACES = {
     "pendigits": [*NEIGHBORS, "cKDTree", "FAISS flat", "forest", "extra trees"],
@@ -27,7 +27,11 @@ RACES = {
     "wide": [*NEIGHBORS, "FAISS flat"],
     "many labels": [*NEIGHBORS, "FAISS flat"],
 }
-OURS = {"scikit-lr, Plackett-Luce": "pl", "extra trees": "forest"}
+OURS = {
+    "scikit-lr, Mallows": ["lwd", "mallows"],
+    "scikit-lr, Plackett-Luce": ["pl"],
+    "extra trees": ["forest"],
+}
 
 _job: Job
 
@@ -64,9 +68,8 @@ def race(title: str, work: workloads.Workload, rounds: int) -> None:
         turns = [{name: pools[name].submit(run).result() for name in pools} for _ in range(rounds)]
     seconds = {name: median(turn[name][0] for turn in turns) for name in pools}
     for name in pools:
-        ours = OURS.get(name, "lwd")
-        ratio = f"{seconds[name] / seconds[ours]:.1f} x `{ours}`"
-        ratio = "" if name in ("lwd", "pl", "forest") else ratio
+        rivals = [] if name in ("lwd", "mallows", "pl", "forest") else OURS.get(name, ["lwd"])
+        ratio = ", ".join(f"{seconds[name] / seconds[ours]:.1f} x `{ours}`" for ours in rivals)
         memory = turns[0][name][1] - before[name]
         print(f"| {title} | {name} | {seconds[name]:.3g} | {ratio} | {memory:.0f} |", flush=True)
 

@@ -95,9 +95,9 @@ class Table:
 
 
 def read_table(path: str | os.PathLike[str] | TableLike, **options: Unpack[ReadOptions]) -> Table:
-    """Read CSV, TSV, JSON, Parquet, a workbook, ARFF, PrefLib or an ASlib folder. Text may be gzipped.
+    """Read CSV, TSV, JSON, Parquet, a workbook, ARFF, PrefLib or an ASlib folder.
 
-    A pandas, Polars or Arrow table is read as if it were such a file.
+    Text may be gzipped. A pandas, Polars or Arrow table is read as if it were such a file.
 
     Each option is the command's flag of the same name: ``--label-column solver`` is
     ``label_column="solver"``, and ``--order a,b`` is ``order=["a", "b"]``. The command's notices

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster, futures_of
-from labelrank import LWDRanker, Targets
-from labelrank.dask import PartitionedLWDRanker, predict, predict_parquet
+from labelrank import AutoRanker, LWDRanker, Targets
+from labelrank.dask import PartitionedLWDRanker, fit, predict, predict_parquet
 from numpy.testing import assert_array_equal
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -164,6 +164,28 @@ def test_a_worker_killed_in_mid_job_loses_nothing(client, tied_data, is_partitio
     queries = da.from_array(X, (150, 3)).map_blocks(die_once, meta=X[:0])
     assert_array_equal(predict(ranker, queries).compute(), single.predict(X))
     assert killed.exists()
+
+
+def test_a_killed_worker_changes_nothing_in_a_fit_of_the_default(client, make_data, tmp_path):
+    X, Y = make_data(600)
+    table = dd.from_pandas(pd.DataFrame(np.c_[X, Y], columns=list("uvwABCD")), npartitions=4)
+    layout = {"ranks": list("ABCD"), "part_rows": 200}
+    client.wait_for_workers(2)
+    calls = tmp_path / "calls"
+
+    def die_once(block):
+        """On its second reading, which deals the rows; the first counts them."""
+        if block.index[0] == 300:
+            calls.write_text(seen := (calls.read_text() if calls.exists() else "") + "x")
+            if seen == "xx":
+                os.kill(os.getpid(), signal.SIGKILL)
+        return block
+
+    shaken = fit(AutoRanker(), table.map_partitions(die_once, meta=table._meta), **layout)
+    assert len(calls.read_text()) > 2
+    assert_array_equal(
+        shaken.predict_pairwise(X), fit(AutoRanker(), table, **layout).predict_pairwise(X)
+    )
 
 
 def test_a_dask_frame_is_never_read_without_its_names():

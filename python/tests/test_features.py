@@ -125,7 +125,7 @@ def test_numbers_stored_as_text_get_a_warning():
         ([0, 1], ValueError, "Reshape your data"),
         (pl.LazyFrame({"h": [1, 2]}), TypeError, "not LazyFrame"),
         ([[1j], [0]], ValueError, "Complex data"),
-        (csr_array([[0], [1j]]), ValueError, "real numbers"),
+        (csr_array([[0], [1j]]), ValueError, "Complex"),
         ([[0], [1], [2]], ValueError, "3 rows of features but 2 of rankings"),
     ],
 )

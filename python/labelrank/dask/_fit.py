@@ -43,7 +43,7 @@ def fit(
     n_parts : int, default=4
         The most parts, and so the most workers that fit at once.
     part_rows : int, default=200_000
-        About the most rows of a part, which one worker must hold. Rows beyond all parts are not used.
+        About the most rows of a part, which one worker must hold. The rest are not used.
     """
     if not isinstance(estimator, AutoRanker) or not isinstance(table, dd.DataFrame):
         raise TypeError("fit takes an AutoRanker and a Dask frame")

@@ -42,6 +42,8 @@ pub struct Notation {
     /// The numbers' percent or currency sign, or that they have none.
     symbol: Evidence<Option<char>>,
     scale: Scale,
+    /// Whether any currency will do, since a model's column had no cell to learn from.
+    is_unseen: bool,
 }
 
 impl Notation {
@@ -73,6 +75,7 @@ impl Notation {
             mark_beside_comma: None,
             day_first,
             symbol,
+            is_unseen: false,
             scale: match symbol {
                 Evidence::Only(Some('%')) => Scale::Points,
                 _ => Scale::Plain,
@@ -102,6 +105,11 @@ impl Notation {
 
     /// Puts numbers on the scale of a training column, and lets it speak where this one is silent.
     pub fn follow(&mut self, training: Style) {
+        match (self.symbol, training.scale) {
+            (Evidence::None, Scale::Plain) => self.is_unseen = true,
+            (Evidence::None, _) => self.symbol = Evidence::Only(Some('%')),
+            _ => {}
+        }
         if training.scale == Scale::Plain || self.scale == Scale::Plain {
             self.scale = training.scale;
         }
@@ -212,10 +220,15 @@ impl Notation {
         let (bare, sign) = number::split_symbol(cell);
         let value = match number::read(&bare) {
             Reading::NotANumber => return Ok(None),
-            _ if sign.is_some() && sign != self.symbol() => refuse!(
-                "{} has a sign that other numbers of the column lack; write them all in one way",
-                quoted(cell)
-            ),
+            _ if sign.is_some()
+                && sign != self.symbol()
+                && !(self.is_unseen && sign != Some('%')) =>
+            {
+                refuse!(
+                    "{} has a sign that other numbers of the column lack; write them all in one way",
+                    quoted(cell)
+                )
+            }
             Reading::Plain(value) | Reading::Marked(value, _) => value,
             Reading::Ambiguous { point, comma } => {
                 match self.mark_of(if cell.contains(',') { ',' } else { '.' }) {

@@ -32,7 +32,12 @@ pub fn format_order(labels: &Labels, order: &[usize]) -> String {
 /// Writes an order as `a>b=c`, given a rank for each of the `labels`.
 pub fn format_ties(labels: &Labels, order: &[usize], ranks: &[u16]) -> String {
     let classes = order.chunk_by(|&a, &b| ranks[a] == ranks[b]);
-    Vec::from_iter(classes.map(|class| joined(labels, class, "="))).join(">")
+    Vec::from_iter(classes.map(|class| {
+        let mut class = class.to_vec();
+        class.sort_unstable();
+        joined(labels, &class, "=")
+    }))
+    .join(">")
 }
 
 /// Writes what a row observes, as `a>b=c` or `a>b, c>d`. Panics if it has more labels than

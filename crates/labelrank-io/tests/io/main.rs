@@ -16,5 +16,6 @@ mod predictions;
 mod properties;
 mod queries;
 mod support;
+mod surveys;
 mod targets;
 mod workbooks;

@@ -6,6 +6,7 @@ mod evaluation;
 mod evaluation_decisions;
 mod explanation;
 mod features;
+mod format_2;
 mod label_features;
 mod learning;
 #[cfg(target_os = "linux")]

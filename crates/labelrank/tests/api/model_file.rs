@@ -2,13 +2,13 @@ use labelrank::*;
 
 use crate::synthetic::*;
 
-fn save(model: &Model) -> Vec<u8> {
+pub fn save(model: &Model) -> Vec<u8> {
     let mut bytes = Vec::new();
     model.write(&mut bytes).unwrap();
     bytes
 }
 
-fn open(bytes: &[u8]) -> Result<Model> {
+pub fn open(bytes: &[u8]) -> Result<Model> {
     Model::from_bytes(bytes, &Runtime::new().threads(1))
 }
 
@@ -69,7 +69,7 @@ fn a_cut_altered_or_newer_file_is_refused_with_the_cause() {
     assert!((28..bytes.len()).all(|at| altered(at).contains("checksum")));
 }
 
-fn repaired(mut bytes: Vec<u8>) -> Vec<u8> {
+pub fn repaired(mut bytes: Vec<u8>) -> Vec<u8> {
     let end = bytes.len() - 4;
     let checksum = crc32fast::hash(&bytes[..end]);
     bytes[end..].copy_from_slice(&checksum.to_le_bytes());
@@ -84,6 +84,14 @@ fn survives(bytes: Vec<u8>, queries: &Features) -> bool {
         model.explain(queries, 0, &Runtime::new()).unwrap();
     }
     true
+}
+
+#[test]
+fn no_altered_byte_in_the_trees_of_format_1_causes_a_panic() {
+    let (bytes, queries) =
+        (include_bytes!("../released/v1/forest.lrk"), varied(11).features().select(&[2]));
+    let altered = |at: usize| [&bytes[..at], &[bytes[at] ^ 3], &bytes[at + 1..]].concat();
+    assert!((0..bytes.len() - 4).filter(|&at| !survives(altered(at), &queries)).count() > 1_000);
 }
 
 #[test]
@@ -111,7 +119,7 @@ fn no_altered_byte_with_a_repaired_checksum_causes_a_panic() {
     }
 }
 
-fn pointers(value: &serde_json::Value, path: &str, all: &mut Vec<String>) {
+pub fn pointers(value: &serde_json::Value, path: &str, all: &mut Vec<String>) {
     all.push(path.to_owned());
     let fields = value.as_object().into_iter().flatten().map(|(key, field)| (key.clone(), field));
     let items =
@@ -119,12 +127,12 @@ fn pointers(value: &serde_json::Value, path: &str, all: &mut Vec<String>) {
     fields.chain(items).for_each(|(key, child)| pointers(child, &format!("{path}/{key}"), all));
 }
 
-fn header_of(bytes: &[u8]) -> (serde_json::Value, usize) {
+pub fn header_of(bytes: &[u8]) -> (serde_json::Value, usize) {
     let length = usize::try_from(u64::from_le_bytes(bytes[12..20].try_into().unwrap())).unwrap();
     (serde_json::from_slice(&bytes[28..28 + length]).unwrap(), length)
 }
 
-fn with_header(bytes: &[u8], header: &serde_json::Value) -> Vec<u8> {
+pub fn with_header(bytes: &[u8], header: &serde_json::Value) -> Vec<u8> {
     let (text, rest) = (header.to_string().into_bytes(), 28 + header_of(bytes).1);
     let length = (text.len() as u64).to_le_bytes();
     repaired([&bytes[..12], &length, &bytes[20..28], &text, &bytes[rest..]].concat())
@@ -190,15 +198,22 @@ fn no_altered_header_field_causes_a_panic() {
     }
 }
 
-/// So a model that needs nothing new is still written as the first release reads it.
+/// A model that needs nothing new is still written as the first release reads it.
 #[test]
-fn a_file_of_format_1_is_written_back_byte_for_byte() {
+fn a_file_of_format_1_is_written_back_byte_for_byte_or_with_packed_trees_that_say_the_same() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/v1");
     let paths = std::fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
     let paths: Vec<_> = paths.filter(|path| path.extension().unwrap() == "lrk").collect();
     assert!(paths.len() >= 14);
     for path in paths {
         let bytes = std::fs::read(&path).unwrap();
-        assert!(save(&open(&bytes).unwrap()) == bytes, "{path:?}");
+        let model = open(&bytes).unwrap();
+        let (again, data) = (save(&model), varied(200));
+        if model.members().iter().all(|member| member.options.method != Method::Forest) {
+            assert!(again == bytes, "{path:?}");
+        }
+        let details =
+            |model: &Model| model.predict_details(data.features(), &Runtime::new()).unwrap();
+        assert!(details(&open(&again).unwrap()) == details(&model), "{path:?}");
     }
 }

@@ -1,4 +1,4 @@
-//! Model files as releases wrote them, which every later version must open and agree with.
+//! Model files of format 1 as the release wrote them, which every later version must open and agree with.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use labelrank::*;
 use serde_json::{Value, json};
 
-use crate::model_file::varied;
 use crate::synthetic::*;
 
 fn folder() -> PathBuf {
@@ -31,9 +30,7 @@ fn answers(model: &Model) -> Value {
 
 #[test]
 fn released_model_files_give_their_recorded_predictions() {
-    let files = fs::read_dir(folder())
-        .unwrap()
-        .flat_map(|version| fs::read_dir(version.unwrap().path()).unwrap());
+    let files = fs::read_dir(folder().join("v1")).unwrap();
     let mut opened = Vec::new();
     for path in
         files.map(|file| file.unwrap().path()).filter(|path| path.extension().unwrap() == "lrk")
@@ -56,37 +53,4 @@ fn released_model_files_give_their_recorded_predictions() {
         opened.push(model.options().method);
     }
     assert!(methods().all(|method| opened.contains(&method)));
-}
-
-#[test]
-#[ignore = "writes the files of a new method or format version; it never replaces one"]
-fn record_missing_model_files() {
-    let variants = [
-        (
-            "lwd-variant",
-            Options::new(Method::Lwd)
-                .distance(Distance::Cosine)
-                .loss(Loss::L2)
-                .tie_break(TieBreak::LabelOrder),
-        ),
-        (
-            "vote-variant",
-            Options::new(Method::Vote)
-                .distance(Distance::Manhattan)
-                .neighbor_weights(NeighborWeights::Distance),
-        ),
-    ];
-    let all = methods().map(|method| (method.to_string(), Options::new(method)));
-    for (name, options) in all.chain(variants.map(|(name, options)| (name.to_owned(), options))) {
-        let mut bytes = Vec::new();
-        let model = fit(&varied(60), &options.trees(3).components(6).confidence(0.8));
-        assert!(model.options().method != Method::Auto || model.members().len() > 1);
-        model.write(&mut bytes).unwrap();
-        let path = folder().join(format!("v{}/{name}.lrk", bytes[8]));
-        if !path.exists() {
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path.with_extension("json"), format!("{}\n", answers(&model))).unwrap();
-            fs::write(path, bytes).unwrap();
-        }
-    }
 }
