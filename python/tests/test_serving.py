@@ -70,3 +70,26 @@ def test_a_bad_json_line_gets_an_error_of_its_own(model):
         ):
             assert f"line {number}" in json.loads(ask(line + "\n"))["error"]
         assert json.loads(ask('{"age": 65, "share": "70%"}\n'))["order"] == ["y", "x"]
+
+
+def test_every_csv_line_gets_one_answer(model):
+    with serving(model, "--keep-going", code=1) as ask:
+        assert ask("id,age,share\nTotal,25,15%\n", 2) == "Total,x>y,"
+        assert "header again" in ask("id,age,share\n")
+        assert "never closes" in ask('p,"25,1%\n')
+        assert ask("q,65,70%,\n") == "q,y>x,"
+        assert ask(",,\n")
+
+
+def test_ids_and_keys_in_another_case_are_read_after_a_bad_first_record(model):
+    with serving(model, "--keep-going", "--json-lines", code=1) as ask:
+        assert "error" in json.loads(ask('{"age": 3\n'))
+        answer = json.loads(ask('{"id": "q", "Age": 65, "share": "70%"}\n'))
+        assert (answer["id"], answer["order"]) == ("q", ["y", "x"])
+
+
+def test_a_named_file_may_have_a_title_when_it_keeps_going(model, tmp_path):
+    (path := tmp_path / "new.csv").write_bytes(b"Cases\nid,age,share\np,25,5%\n\xff,1,1\nq,65,70%\n")
+    line = [sys.executable, "-m", "labelrank", "predict", model, path, "--keep-going"]
+    _, first, second, third = subprocess.run(line, capture_output=True, text=True).stdout.splitlines()
+    assert (first, "line 4" in second, third) == ("p,x>y,", True, "q,y>x,")

@@ -282,6 +282,7 @@ pub(crate) fn open_table(
     hints.decimal = conventions.decimal;
     hints.streams = true;
     if options.keep_going {
+        hints.id = id.clone().filter(|name| !name.contains(','));
         (hints.keeps_going, hints.features) =
             (true, columns.iter().map(|it| it.name().to_owned()).collect());
     }

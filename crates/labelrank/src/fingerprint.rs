@@ -8,11 +8,13 @@ use crate::{Result, memory};
 
 /// Features tell cases apart if so few of a case's look-alikes are expected by chance.
 const CHANCE_TWINS: f64 = 0.1;
+/// The same where too many looks stand equally often. A full factorial design expects one.
+const CHANCE_TWINS_IN_PEAK: f64 = 0.8;
 /// With fewer distinct rows, or if most of them stand more often, the features are a few classes.
 const MIN_DISTINCT: usize = 20;
 const MAX_USUAL_COPIES: usize = 10;
 /// Rows that look alike are different cases unless this share of them also says the same.
-const AGREEING: f64 = 0.8;
+const AGREEING: f64 = 0.5;
 const SAMPLE: usize = 2_000;
 
 /// SplitMix64's finalizer. Predictions depend on these bits, so no library's hash will do.
@@ -131,14 +133,16 @@ impl<'a> Fingerprints<'a> {
         };
         let mut keys = Vec::from_iter(self.rows.iter().enumerate().map(key));
         keys.sort_unstable();
-        let copies = || keys.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
-        let n_copies = Some(keys.len() - copies().count()).filter(|&count| count > 0)?;
+        let n_distinct = keys.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).count();
+        let n_copies = Some(keys.len() - n_distinct).filter(|&count| count > 0)?;
         let alike = Vec::from_iter(keys.chunk_by(|a, b| a.0 == b.0));
         let n_frequent = alike.iter().filter(|rows| rows.len() > MAX_USUAL_COPIES).count();
         let distinct = Vec::from_iter(alike.iter().map(|rows| rows[0].2));
+        let has_peak = has_peak(alike.iter().map(|rows| rows.len()));
         let are_copies = alike.len() >= MIN_DISTINCT.max(2 * n_frequent)
             && n_copies as f64 >= AGREEING * (keys.len() - alike.len()) as f64
-            && alike.len() as f64 * self.chance_to_be_alike(&distinct) < CHANCE_TWINS;
+            && alike.len() as f64 * self.chance_to_be_alike(&distinct)
+                < if has_peak { CHANCE_TWINS_IN_PEAK } else { CHANCE_TWINS };
         if !are_copies {
             return None;
         }
@@ -151,7 +155,7 @@ impl<'a> Fingerprints<'a> {
             }
             unit
         };
-        for pair in copies().flat_map(|rows| rows.windows(2)) {
+        for pair in alike.iter().flat_map(|rows| rows.windows(2)) {
             let [a, b] = [pair[0].2, pair[1].2].map(|at| leader(&mut leaders, unit_of[at]));
             leaders[a.max(b)] = a.min(b);
         }
@@ -182,6 +186,16 @@ impl<'a> Fingerprints<'a> {
         let of_extras = chance(&mut sample.iter().map(|&place| self.extras[place]), is_rich);
         of_extras * features.columns().iter().enumerate().map(of_column).product::<f64>()
     }
+}
+
+/// Whether more looks stand some k times than chance allows. Independent cases give a mixture of
+/// Poisson counts, for which `k n(k)^2 <= (k + 1) n(k - 1) n(k + 1)`; this leaves room for noise.
+fn has_peak(multiplicities: impl Iterator<Item = usize>) -> bool {
+    let mut n = [0_usize; MAX_USUAL_COPIES + 3];
+    multiplicities.for_each(|k| n[k.min(MAX_USUAL_COPIES + 2)] += 1);
+    (2..=MAX_USUAL_COPIES).any(|k| {
+        n[k] >= MIN_DISTINCT && k * n[k] * n[k] > 4 * (k + 1) * (n[k - 1] + 2) * (n[k + 1] + 2)
+    })
 }
 
 fn of_observation(observations: &Observations, row: usize) -> u64 {

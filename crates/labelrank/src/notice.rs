@@ -30,6 +30,8 @@ pub enum Notice {
     NeverLoses(Vec<String>),
     /// No chain of wins leads both to and from these labels and the rest.
     Unconnected(Vec<String>),
+    /// Standard errors are clustered over only so many groups.
+    FewClusters(usize),
     /// More neighbors were asked for than there are rows.
     FewerRowsThanNeighbors {
         /// The neighbors asked for.
@@ -76,12 +78,17 @@ impl Notice {
         names(&|count| count > 0).map(Self::RareLabels).into_iter().chain(unobserved).collect()
     }
 
+    pub(crate) fn of_clusters(n_clusters: Option<usize>) -> Option<Self> {
+        n_clusters.filter(|&count| count < MIN_CLUSTERS).map(Self::FewClusters)
+    }
+
     pub(crate) fn of_neighbors(n_neighbors: Option<usize>, n_rows: usize) -> Option<Self> {
         let n_neighbors = n_neighbors.filter(|&k| k > n_rows)?;
         Some(Self::FewerRowsThanNeighbors { n_neighbors, n_rows })
     }
 }
 
+const MIN_CLUSTERS: usize = 30;
 const PRIOR: &str = "so the data does not bound the worths; a weak prior keeps them finite";
 
 /// The first few, in quotes.
@@ -101,7 +108,7 @@ impl Wording for Notice {
                 "{method} learns nothing from the labels' own or varying features; auto, logit and boost do"
             ),
             Self::WildCells(ref features) => format!(
-                "{} has a cell very far from the rest, which flattens them unless the method is auto or {}; correct it, or mark it as missing",
+                "a cell of {} lies very far from the others, which flattens them unless the method is auto or {}; correct it, or mark it as missing",
                 listed(features),
                 terms.option_set_to("scale", "quantile")
             ),
@@ -139,6 +146,9 @@ impl Wording for Notice {
                     listed(labels)
                 )
             }
+            Self::FewClusters(count) => format!(
+                "the standard errors are clustered over only {count} groups, and with fewer than {MIN_CLUSTERS} they are often far too small"
+            ),
             Self::NoFeatures => "there are no features, so every case gets the same ranking".into(),
             Self::FewerRowsThanNeighbors { n_neighbors, n_rows } => format!(
                 "{n_neighbors} neighbors are more than the usable rows ({n_rows}), so every row is a neighbor of every case"

@@ -9,10 +9,10 @@ use labelrank::{
 use serde_json::json;
 
 use super::values::Tunable;
-use super::{Names, choice};
+use super::{METHOD_HEADING, Names, choice};
 
 #[derive(Args)]
-#[command(next_help_heading = "Settings of the method")]
+#[command(next_help_heading = METHOD_HEADING)]
 pub struct MethodArgs {
     /// Learn the sizes of the scores, or only their order [default: score for auto, if there are
     /// scores; else order]

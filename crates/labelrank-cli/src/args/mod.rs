@@ -18,6 +18,8 @@ pub use values::{Names, choice, distinct};
 
 use crate::commands::{Completions, Consensus, Evaluate, Explain, Fit, Inspect, Predict, Score};
 
+pub const METHOD_HEADING: &str = "The method and its settings";
+
 const EXAMPLES: &str = "\
 Examples:
   labelrank inspect survey.csv

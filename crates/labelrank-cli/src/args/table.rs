@@ -143,7 +143,7 @@ struct OutcomeArgs {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Cases")]
+#[command(next_help_heading = "Cases and their features")]
 struct CaseArgs {
     /// The column that names each case, or several, as in plate,well
     #[arg(long, value_name = "COLS")]
@@ -177,7 +177,7 @@ struct LabelArgs {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Columns")]
+#[command(next_help_heading = "Other columns")]
 struct ColumnArgs {
     /// Rows that share a value here stay together in every cross-validation
     #[arg(long, value_name = "COL")]

@@ -32,6 +32,7 @@ pub struct Fit {
     output: PathBuf,
     /// The way to learn; auto tunes several and blends them
     #[arg(long, value_parser = choice(Method::WITH_SPECIAL), default_value_t)]
+    #[arg(help_heading = crate::args::METHOD_HEADING)]
     method: Method,
     #[command(flatten)]
     table: TableArgs,

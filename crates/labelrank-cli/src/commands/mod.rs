@@ -25,7 +25,7 @@ use labelrank::{Direction, Model};
 use crate::terminal::counted;
 
 /// The help for every argument that is a table.
-const DATA: &str = "A CSV, TSV, workbook or ARFF file, an ASlib folder, or - for standard input";
+const DATA: &str = "A CSV, TSV, workbook, Parquet, JSON, ARFF or PrefLib file, an ASlib folder, or - for standard input";
 
 /// The size of a data set in one line.
 fn describe(data: &DataSummary, n_features: Option<usize>) -> String {

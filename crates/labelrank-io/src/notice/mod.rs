@@ -33,6 +33,7 @@ pub enum Notice {
     LabelsWithoutColumn { labels: Vec<String> },
     CellsLikeLists,
     ChoicesLikeRanks,
+    AnswersLikeSlots,
     DisplayOrders(Vec<String>),
 
     // Rankings.

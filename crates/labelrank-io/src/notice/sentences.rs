@@ -60,6 +60,9 @@ impl Notice {
             Self::CellsLikeLists => {
                 phrase!["no cell gives an order of its labels", crate::ranking::list_remedy()]
             }
+            Self::AnswersLikeSlots => phrase![
+                "the answers are read as names, but could all be slots; if they are, give the labels names that are no slots"
+            ],
             Self::ChoicesLikeRanks => phrase![
                 "the choices look like ranks, and count as labels; if each column is a label, name them in ",
                 option("ranks")

@@ -39,7 +39,7 @@ pub fn are_lists(names: &[String]) -> bool {
     let mut seen = HashSet::default();
     names.iter().any(|name| {
         let mut words = Vec::from_iter(
-            name.split([' ', ';', ',', '|', '/', '-', '\n']).filter(|it| !it.is_empty()),
+            name.split([' ', ';', ',', '|', '/', '-', '>', '\n']).filter(|it| !it.is_empty()),
         );
         words.sort_unstable();
         words.len() > 1 && !seen.insert(words)

@@ -41,6 +41,8 @@ pub struct RankingRows {
     n_chains: usize,
     lone_labels: Tally,
     separator: Option<String>,
+    /// What the user calls a missing cell, which is no label in a list either.
+    na: Vec<String>,
     keeps_first: bool,
     /// Whether a mention that was passed over stood below the label before it.
     skipped_step: bool,
@@ -56,6 +58,7 @@ impl RankingRows {
             n_chains: 0,
             lone_labels: Tally::default(),
             separator: None,
+            na: Vec::new(),
             keeps_first: false,
             skipped_step: false,
         }
@@ -64,6 +67,7 @@ impl RankingRows {
     pub fn reading(self, options: &ReadOptions) -> Self {
         Self {
             separator: options.separator.clone(),
+            na: options.na.clone(),
             keeps_first: options.repeated.is_some(),
             ..self
         }
@@ -127,7 +131,10 @@ impl RankingRows {
             });
         }
         if let Some(separator) = self.separator.clone() {
-            return list::each_listed(ranking, &separator, |name| self.push_next(name).map(drop));
+            return list::each_listed(ranking, &separator, |name| {
+                let is_skipped = self.skips(name, self.na.iter().any(|code| code == name));
+                if is_skipped { Ok(()) } else { self.push_next(name).map(drop) }
+            });
         }
         let has_comma = grammar::each_name(ranking, |link, name| match self.is_letter_run(name) {
             true => name.char_indices().try_for_each(|(at, letter)| {

@@ -124,7 +124,7 @@ impl Delimited {
                 return Ok(());
             }
             check_length(n_bytes + n_ends)?;
-            if !self.lines.read(&mut self.line)? {
+            if self.lines.is_served() || !self.lines.read(&mut self.line)? {
                 return Err(Error::new("a quote opens in this row and never closes"));
             }
             is_continued = true;
@@ -142,7 +142,8 @@ impl RowSource for Delimited {
             if !text::trim(&self.line).is_empty() || self.line.contains(char::from(self.delimiter))
             {
                 row.start(self.lines.number());
-                self.parse(row).map_err(|error| error.at_line(row.line))?;
+                let parsed = self.parse(row).inspect_err(|_| self.parser.reset());
+                parsed.map_err(|error| error.at_line(row.line))?;
                 return Ok(true);
             }
         }

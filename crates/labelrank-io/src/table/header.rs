@@ -24,6 +24,8 @@ pub struct Hints {
     pub keeps_going: bool,
     /// Then the model's columns, which JSON has even if its first record lacks them.
     pub features: Vec<String>,
+    /// And the id's column.
+    pub id: Option<String>,
 }
 
 impl Hints {
@@ -34,6 +36,7 @@ impl Hints {
             streams: false,
             keeps_going: false,
             features: Vec::new(),
+            id: None,
         }
     }
 

@@ -5,9 +5,9 @@ use std::io::{self, BufRead};
 use std::time::Duration;
 
 use super::stream::{GRACE, Text, content_fault};
-use crate::Result;
 use crate::error::refuse;
 use crate::limits::{MAX_EMPTY_LINES, MAX_ROW_BYTES};
+use crate::{Error, Result};
 
 pub struct Lines {
     text: Text,
@@ -17,8 +17,10 @@ pub struct Lines {
     number: u64,
     /// The empty lines since the last one with text.
     n_empty: usize,
-    /// Whether a preview ends with the header, so that no fault in a row comes up in it.
-    pub previews_one: bool,
+    /// Whether reading goes on after a bad line, whose error must then come up in its turn.
+    pub keeps_going: bool,
+    /// The error of the line after those peeked at.
+    fault: Option<Error>,
 }
 
 impl Lines {
@@ -30,7 +32,8 @@ impl Lines {
             peeked: VecDeque::new(),
             number: 0,
             n_empty: 0,
-            previews_one: false,
+            keeps_going: false,
+            fault: None,
         }
     }
 
@@ -46,15 +49,11 @@ impl Lines {
         let mut bytes: usize = self.peeked.iter().map(String::len).sum();
         while self.peeked.len() < MAX_LINES && bytes < MAX_BYTES {
             let has_text = self.peeked.iter().any(|line| !line.trim().is_empty());
-            if has_text && (self.previews_one || self.would_wait(GRACE)?) {
+            if has_text && (self.is_served() || self.would_wait(GRACE)?) {
                 break;
             }
-            let mut line = String::new();
-            if !self.fetch(&mut line)? {
-                break;
-            }
-            bytes += line.len();
-            self.peeked.push_back(line);
+            let Some(length) = self.peek()? else { break };
+            bytes += length;
         }
         Ok(Self { peeked: self.peeked.clone(), ..Self::new(Text::of(io::empty())) })
     }
@@ -67,13 +66,31 @@ impl Lines {
             if self.would_wait(limit)? {
                 return Ok(self.peeked.iter().all(|line| line.trim().is_empty()));
             }
-            let mut line = String::new();
-            if !self.fetch(&mut line)? {
+            if self.peek()?.is_none() {
                 break;
             }
-            self.peeked.push_back(line);
         }
         Ok(false)
+    }
+
+    /// Whether the lines are requests, each of which gets an answer of its own.
+    pub fn is_served(&self) -> bool {
+        self.keeps_going && self.text.patience.is_some()
+    }
+
+    /// Fetches one more line, which stays to be read, and returns its length.
+    fn peek(&mut self) -> Result<Option<usize>> {
+        let mut line = String::new();
+        match self.fault.is_none().then(|| self.fetch(&mut line)) {
+            Some(Ok(true)) => self.peeked.push_back(line),
+            Some(Err(error)) if self.keeps_going => {
+                self.fault = Some(error);
+                return Ok(None);
+            }
+            Some(Err(error)) => return Err(error),
+            Some(Ok(false)) | None => return Ok(None),
+        }
+        Ok(self.peeked.back().map(String::len))
     }
 
     fn would_wait(&mut self, limit: Duration) -> Result<bool> {
@@ -99,7 +116,10 @@ impl Lines {
                 *line = peeked;
                 true
             }
-            None => self.fetch(line).inspect_err(|_| self.number += 1)?,
+            None => {
+                let found = self.fault.take().map_or_else(|| self.fetch(line), Err);
+                found.inspect_err(|_| self.number += 1)?
+            }
         };
         self.number += u64::from(found);
         Ok(found)

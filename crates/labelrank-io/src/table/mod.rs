@@ -19,6 +19,7 @@ mod workbook;
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use columns::{Columns, Strings, Value, Values};
 pub use field::Field;
@@ -83,10 +84,10 @@ impl Table {
 
     fn new(source: Source, options: &ReadOptions, hints: &Hints) -> Result<Self> {
         let is_grid = source.declared.is_none();
-        // A fault must come up with its own row, so none is read ahead of a header.
+        // No request is read ahead, so that its answer does not depend on when the next one comes.
         let n_header_rows = if is_grid { options.header_rows.unwrap_or(1).min(2) } else { 0 };
-        let n_ahead = if hints.keeps_going { n_header_rows } else { SAMPLE_ROWS };
-        let mut rows = Rows::new(source.rows, n_ahead, !is_grid)
+        let n_ahead = if source.is_served { n_header_rows } else { SAMPLE_ROWS };
+        let mut rows = Rows::new(source.rows, n_ahead, !is_grid, hints.keeps_going)
             .map_err(|error| if source.counts_rows { error.counting_rows() } else { error })?;
         let mut notices = Vec::from_iter(source.notice);
         let ((names, aliases), declared) = match (source.declared, options.header_rows) {
@@ -94,7 +95,7 @@ impl Table {
             (None, None | Some(1)) => {
                 ((tidy::take_header(&mut rows.ahead, hints, &mut notices)?, Vec::new()), Vec::new())
             }
-            (None, Some(2)) => (two_rows::take_header(&mut rows.ahead)?, Vec::new()),
+            (None, Some(2)) => (two_rows::take_header(&mut rows.ahead, &mut notices)?, Vec::new()),
             _ => refuse!([option("header_rows"), " must be 1, or 2 for CSV or a workbook"]),
         };
         limits::check("columns", names.width(), limits::MAX_COLUMNS)
@@ -109,7 +110,7 @@ impl Table {
         Ok(Self {
             name: source.name,
             counts_rows: source.counts_rows,
-            tidier: is_grid.then(|| Tidier::new(&header, &rows.ahead)),
+            tidier: is_grid.then(|| Tidier::new(&header, &rows.ahead, source.is_served)),
             header,
             declared,
             notations,
@@ -196,7 +197,7 @@ impl Table {
 
     /// Whether the rows come from a pipe, and the next has yet to arrive.
     pub fn is_idle(&mut self) -> Result<bool> {
-        self.rows.is_idle().map_err(|error| error.in_file(&self.name))
+        self.rows.is_idle(Duration::ZERO).map_err(|error| error.in_file(&self.name))
     }
 
     /// Passes over the rows that have another number in this column.

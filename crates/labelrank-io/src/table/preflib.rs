@@ -43,7 +43,9 @@ pub fn is_preflib(mut start: Lines) -> Result<bool> {
 }
 
 fn whole<T: std::str::FromStr>(text: &str) -> Result<T> {
-    text.trim().parse().map_err(|_| Error::bad_cell(text.trim(), "is not a whole number"))
+    text.trim()
+        .parse()
+        .map_err(|_| Error::new(format!("{} is not a whole number", quoted(text.trim()))))
 }
 
 impl Metadata {
@@ -81,6 +83,13 @@ pub fn open(mut lines: Lines) -> Result<Source> {
         refuse!(
             "the alternative {number} is named, but the numbers go from 1 to {}",
             numbers.end()
+        );
+    }
+    let is_unnamed =
+        |number: &usize| !metadata.names.is_empty() && !metadata.names.contains_key(number);
+    if let Some(number) = numbers.clone().find(is_unnamed) {
+        refuse!(
+            "the line ALTERNATIVE NAME {number} is missing, though other alternatives have one"
         );
     }
     let name = |number| {

@@ -8,8 +8,8 @@ use jiff::civil::DateTime;
 use jiff::{SignedDuration, Timestamp};
 
 use super::stream::GRACE;
-use crate::Result;
 use crate::cell::text;
+use crate::{Error, Result};
 
 const SECONDS_PER_DAY: f64 = 86_400.0;
 
@@ -222,6 +222,8 @@ pub trait RowSource: Send {
 /// A source whose first rows are read ahead: the evidence for the header and the columns' kinds.
 pub struct Rows {
     pub ahead: VecDeque<Row>,
+    /// The error of the row after those ahead, if reading keeps going.
+    fault: Option<Error>,
     rest: Box<dyn RowSource>,
 }
 
@@ -230,16 +232,25 @@ impl Rows {
         mut rest: Box<dyn RowSource>,
         max_rows: usize,
         blanks_are_data: bool,
+        keeps_going: bool,
     ) -> Result<Self> {
         const MAX_BYTES: usize = 1 << 20;
         const MIN_ROWS: usize = 4;
         let (mut ahead, mut row) = (VecDeque::new(), Row::default());
-        let (mut n_data, mut bytes) = (0, 0);
+        let (mut n_data, mut bytes, mut fault) = (0, 0, None);
         while n_data < max_rows
             && (bytes < MAX_BYTES || n_data < MIN_ROWS)
             && !(n_data > usize::from(!blanks_are_data) && rest.is_idle(GRACE)?)
-            && rest.read(&mut row)?
         {
+            match rest.read(&mut row) {
+                Ok(true) => {}
+                Ok(false) => break,
+                Err(error) if keeps_going && (blanks_are_data || n_data > 0) => {
+                    fault = Some(error);
+                    break;
+                }
+                Err(error) => return Err(error),
+            }
             bytes += row.text.len() + row.width();
             let is_data = blanks_are_data || !row.is_blank();
             n_data += usize::from(is_data);
@@ -247,17 +258,19 @@ impl Rows {
                 ahead.push_back(row.clone());
             }
         }
-        Ok(Self { ahead, rest })
+        Ok(Self { ahead, fault, rest })
     }
 
-    /// Whether the next row has yet to arrive.
-    pub fn is_idle(&mut self) -> Result<bool> {
-        Ok(self.ahead.is_empty() && self.rest.is_idle(Duration::ZERO)?)
+    /// Whether the next row has yet to arrive, even after `limit`.
+    pub fn is_idle(&mut self, limit: Duration) -> Result<bool> {
+        Ok(self.ahead.is_empty() && self.fault.is_none() && self.rest.is_idle(limit)?)
     }
 
     /// Overwrites `row` with the next one, or returns false at the end.
     pub fn read(&mut self, row: &mut Row) -> Result<bool> {
-        let Some(next) = self.ahead.pop_front() else { return self.rest.read(row) };
+        let Some(next) = self.ahead.pop_front() else {
+            return self.fault.take().map_or_else(|| self.rest.read(row), Err);
+        };
         *row = next;
         Ok(true)
     }

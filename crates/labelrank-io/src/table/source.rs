@@ -35,6 +35,8 @@ pub struct Source {
     pub declared: Option<(Row, Vec<Declared>)>,
     /// Whether rows are known by their number, for want of a line.
     pub counts_rows: bool,
+    /// Whether each line is a request that waits for an answer of its own.
+    pub is_served: bool,
     pub notice: Option<Phrase>,
 }
 
@@ -51,6 +53,7 @@ impl Source {
             delimiter: None,
             declared: None,
             counts_rows: false,
+            is_served: false,
             notice: None,
         }
     }
@@ -109,15 +112,16 @@ impl Source {
             });
         }
         let mut lines = Lines::new(text);
-        lines.previews_one = hints.keeps_going;
+        lines.keeps_going = hints.keeps_going;
         if arff::is_arff(lines.preview()?)? {
             return arff::open(lines);
         }
         if preflib::is_preflib(lines.preview()?)? {
             return preflib::open(lines);
         }
+        let is_served = lines.is_served();
         let rows = Delimited::open(lines, hints)?;
-        Ok(Self { delimiter: Some(rows.delimiter()), ..Self::grid(rows) })
+        Ok(Self { is_served, delimiter: Some(rows.delimiter()), ..Self::grid(rows) })
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::header::{self, Header, Hints};
 use super::row::{Row, Rows};
+use super::stream::GRACE;
 use crate::error::refuse;
 use crate::wording::{Phrase, Tally, counted, quoted};
 use crate::{Error, Result};
@@ -56,10 +57,12 @@ pub struct Tidier {
     skipped_total: Option<Row>,
     n_statistics: usize,
     ends_in_statistic: bool,
+    /// Then no row is skipped, since each waits for its answer.
+    is_served: bool,
 }
 
 impl Tidier {
-    pub fn new(header: &Header, first_rows: &VecDeque<Row>) -> Self {
+    pub fn new(header: &Header, first_rows: &VecDeque<Row>, is_served: bool) -> Self {
         let mut widths: Vec<usize> =
             first_rows.iter().filter(|row| !row.is_blank()).map(Row::width).collect();
         widths.sort_unstable();
@@ -67,7 +70,11 @@ impl Tidier {
             n_named: (0..header.names().len())
                 .rfind(|&at| header.is_named(at))
                 .map_or(0, |at| at + 1),
-            usual_width: widths.get(widths.len().saturating_sub(1) / 2).copied().unwrap_or(0),
+            usual_width: widths
+                .get(widths.len().saturating_sub(1) / 2)
+                .copied()
+                .unwrap_or(header.names().len() + 1),
+            is_served,
             next_line: header.line + 1,
             ..Self::default()
         }
@@ -84,7 +91,7 @@ impl Tidier {
             |words: [&str; 4]| words.iter().any(|word| first.eq_ignore_ascii_case(word));
         self.ends_in_statistic = is_headed(STATISTICS);
         self.n_statistics += usize::from(self.ends_in_statistic);
-        if !self.has_total_inside && is_headed(TOTALS) {
+        if !self.has_total_inside && is_headed(TOTALS) && !self.is_served && !rows.is_idle(GRACE)? {
             let mut next = Row::default();
             if !self.read_filled(rows, header, &mut next)? {
                 self.skipped_total = Some(row.clone());
@@ -106,8 +113,11 @@ impl Tidier {
                 self.next_line = row.line + 1 + row.cell(0).matches('\n').count() as u64;
                 return Ok(true);
             } else if header.is_repeated_by(row) {
+                if self.is_served {
+                    return Err(Error::new("the row is the header again").at_line(row.line));
+                }
                 self.repeated_headers.add(row.line);
-            } else if row.is_blank() {
+            } else if row.is_blank() && !self.is_served {
                 self.blanks.add(row.line);
             } else {
                 return Ok(true);
@@ -133,7 +143,7 @@ impl Tidier {
                 Error::new(format!("{cause}; if {} is a note, remove it", quoted(row.cell(0))))
             }
             Some(absent) => Error::new(cause).in_column(absent),
-            None if found == expected + 1 && found == self.usual_width => Error::new(
+            None if found == expected + 1 && found == self.usual_width && !self.is_served => Error::new(
                 cause + "; if rows start with their names, as R writes them, name that column in \
                          the header too, and else put cells that hold the delimiter in double quotes",
             )

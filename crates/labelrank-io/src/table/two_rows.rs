@@ -8,15 +8,27 @@ use super::row::Row;
 use super::tidy::has_import_ids;
 use crate::Result;
 use crate::error::refuse;
+use crate::wording::{Phrase, option, phrase};
 
 /// Removes the header from the first rows. Returns the columns' names, and their other names.
-pub fn take_header(rows: &mut VecDeque<Row>) -> Result<(Row, Vec<[String; 2]>)> {
+pub fn take_header(
+    rows: &mut VecDeque<Row>,
+    notices: &mut Vec<Phrase>,
+) -> Result<(Row, Vec<[String; 2]>)> {
     let mut filled = std::iter::from_fn(|| rows.pop_front()).filter(|row| !row.is_blank());
     let Some((upper, lower)) = filled.next().zip(filled.next()) else {
         refuse!("the file has fewer rows than its header should");
     };
     if rows.front().is_some_and(has_import_ids) {
         rows.pop_front();
+    }
+    // Below names that are all there, a number is more likely an answer than an option.
+    if upper.n_filled() == upper.width() && lower.cells().any(|cell| cell.parse::<f64>().is_ok()) {
+        let doubt = format!(
+            "line {} is read as names, but has numbers; if it is data, leave out ",
+            lower.line
+        );
+        notices.push(phrase![doubt, option("header_rows")]);
     }
     // A merged cell holds its text in its first column.
     let mut spanning = "";

@@ -5,6 +5,7 @@ use labelrank::Unranked;
 use super::text::text_of;
 use super::{Outcome, Target};
 use crate::cell::text;
+use crate::notice::Notice;
 use crate::ranking::{RankingRows, Vocabulary};
 use crate::table::{Field, Row};
 use crate::wording::{listed, option, phrase, quoted};
@@ -18,6 +19,8 @@ pub struct BestWorst {
     /// Whether an answer was only a slot, and whether one was a name that is also another slot.
     has_slots: bool,
     has_ambiguous_names: bool,
+    /// Whether an answer was no slot.
+    has_plain_names: bool,
 }
 
 /// `3.0` is `3`, since a column with a missing cell is often written so.
@@ -26,10 +29,44 @@ fn plain(cell: &str) -> &str {
     text::whole_number(name).unwrap_or(name)
 }
 
+/// The place that `A` or `1` stands for.
+fn slot_named(name: &str) -> Option<usize> {
+    match *name.as_bytes() {
+        [letter] if letter.is_ascii_alphabetic() => {
+            Some(usize::from(letter.to_ascii_lowercase() - b'a'))
+        }
+        _ => name.parse::<usize>().ok()?.checked_sub(1),
+    }
+}
+
+/// Columns such as `item_b` and `item_a` are the slots that their names end in.
+fn sort_by_slot(options: &mut [Field]) {
+    let slot = |field: &Field| {
+        let name = field.name.trim_end_matches([']', ')']);
+        let number = &name[name.trim_end_matches(|c: char| c.is_ascii_digit()).len()..];
+        slot_named(if number.is_empty() { name.get(name.len().checked_sub(1)?..)? } else { number })
+    };
+    if (0..options.len()).all(|at| options.iter().any(|field| slot(field) == Some(at))) {
+        options.sort_by_key(slot);
+    }
+}
+
 impl BestWorst {
-    pub fn new(options: Vec<Field>, answers: [Option<Field>; 2], vocabulary: Vocabulary) -> Self {
+    pub fn new(
+        mut options: Vec<Field>,
+        answers: [Option<Field>; 2],
+        vocabulary: Vocabulary,
+    ) -> Self {
+        sort_by_slot(&mut options);
         let rows = RankingRows::new(vocabulary);
-        Self { options, answers, rows, has_slots: false, has_ambiguous_names: false }
+        Self {
+            options,
+            answers,
+            rows,
+            has_slots: false,
+            has_ambiguous_names: false,
+            has_plain_names: false,
+        }
     }
 
     fn cell<'a>(&self, field: &Field, row: &'a Row) -> Result<Option<&'a str>> {
@@ -43,14 +80,10 @@ impl BestWorst {
             |is_same: &dyn Fn(&str) -> bool| shown.iter().position(|it| it.is_some_and(is_same));
         let by_name = place_of(&|it| it == answer)
             .or_else(|| place_of(&|it| text::fold(it) == text::fold(answer)));
-        let by_slot = match *answer.as_bytes() {
-            [letter] if letter.is_ascii_alphabetic() => {
-                Some(usize::from(letter.to_ascii_lowercase() - b'a'))
-            }
-            _ => answer.parse::<usize>().ok().and_then(|number| number.checked_sub(1)),
-        };
-        let by_slot = by_slot.filter(|&slot| shown.get(slot).is_some_and(Option::is_some));
+        let by_slot =
+            slot_named(answer).filter(|&slot| shown.get(slot).is_some_and(Option::is_some));
         self.has_slots |= by_name.is_none();
+        self.has_plain_names |= by_slot.is_none();
         self.has_ambiguous_names |= by_name.zip(by_slot).is_some_and(|(name, slot)| name != slot);
         match by_name.or(by_slot) {
             Some(_) if self.has_slots && self.has_ambiguous_names => Err(Error::new(
@@ -81,9 +114,10 @@ impl Target for BestWorst {
         for field in &self.options {
             let cell = self.cell(field, row)?;
             if let Some(name) = cell.filter(|_| shown.contains(&cell)) {
-                return Err(
-                    field.place(row, Error::bad_cell(name, "is among the row's options twice"))
-                );
+                return Err(field.place(
+                    row,
+                    Error::new(format!("{} is among the row's options twice", quoted(name))),
+                ));
             }
             shown.push(cell);
         }
@@ -94,7 +128,7 @@ impl Target for BestWorst {
             let name = shown[self.slot(answer, &shown).map_err(|error| field.place(row, error))?];
             if name == ends[0] {
                 let remedy = "is both the best and the worst; correct one, or leave both empty";
-                return Err(field.place(row, Error::bad_cell(answer, remedy)));
+                return Err(field.place(row, Error::new(format!("{} {remedy}", quoted(answer)))));
             }
             ends[end] = name;
         }
@@ -109,6 +143,9 @@ impl Target for BestWorst {
     }
 
     fn finish(self: Box<Self>, _: &[u64]) -> Result<Outcome> {
-        self.rows.finish(Unranked::Unknown).map(Outcome::from)
+        let mut outcome = Outcome::from(self.rows.finish(Unranked::Unknown)?);
+        let may_be_slots = self.has_ambiguous_names && !self.has_plain_names;
+        outcome.notices.extend(may_be_slots.then_some(Notice::AnswersLikeSlots));
+        Ok(outcome)
     }
 }

@@ -302,8 +302,12 @@ fn ranking_column(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target
                 option("ranks"),
                 ", ",
                 option("scores"),
+                ", ",
+                option("order"),
+                ", ",
+                option("choice"),
                 " or ",
-                option("order")
+                option("options")
             ],
         )?,
     };

@@ -121,7 +121,8 @@ pub fn worths(data: &Dataset, reference: Option<usize>, runtime: &Runtime) -> Re
             Vec::from_iter((0..n_labels).filter(|&it| !seen[it]).map(|it| names[it].clone()));
         let notices = faults
             .into_iter()
-            .chain((!unseen.is_empty()).then_some(Notice::UnobservedLabels(unseen)));
+            .chain((!unseen.is_empty()).then_some(Notice::UnobservedLabels(unseen)))
+            .chain(Notice::of_clusters(problem.n_clusters()));
         let notices = notices.map(|notice| notice.words(&Flags)).collect();
         Ok(Worths { worths: (0..n_labels).map(worth).collect(), reference, notices })
     })

@@ -131,6 +131,14 @@ impl<'a> Observation<'a> {
         self.loose.is_none()
     }
 
+    /// Whether the observed labels fall into layers, each of which beats all of the next. Unlike
+    /// those of a class, the labels of a layer need not tie, as between a best and a worst.
+    pub(crate) fn is_layered(self) -> bool {
+        let observed = || (0..self.n_labels()).filter(|&label| self.observes(label));
+        let follows_spans = |a, b| self.beats(a, b) == self.spans[a].precedes(self.spans[b]);
+        self.classes_are_ordered() || observed().all(|a| observed().all(|b| follows_spans(a, b)))
+    }
+
     /// The number of labels that `label` strictly beats.
     #[inline]
     pub(crate) fn n_beaten(self, label: usize) -> usize {

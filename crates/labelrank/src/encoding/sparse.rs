@@ -15,11 +15,13 @@ use crate::{Error, Result};
 const MAX_TERMS: usize = 50_000;
 /// Vocabularies and directions are learned from at most this many rows.
 const MAX_ROWS: usize = 40_000;
+/// A column whose cells are this many times the usual size has a unit of its own.
+const OWN_UNIT: f64 = 5.0;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SparseEncoding {
-    /// The width of the given sparse features, the columns that are kept, and their common factor.
-    given: Option<(usize, Vec<u32>, f32)>,
+    /// The width of the given sparse features, the columns that are kept, and their factors.
+    given: Option<(usize, Vec<u32>, Vec<f32>)>,
     /// One for each column of text, in the order of the layout.
     vocabularies: Vec<Vocabulary>,
     /// From the given features and the words to dense coordinates.
@@ -28,7 +30,7 @@ pub(crate) struct SparseEncoding {
 
 #[derive(BorshSerialize, BorshDeserialize)]
 struct RecordV2<'a> {
-    given: Option<(usize, List<'a, u32>, f32)>,
+    given: Option<(usize, List<'a, u32>, List<'a, f32>)>,
     vocabularies: List<'a, Vocabulary>,
     projection: Option<v1::Matrix<'a, f32>>,
 }
@@ -75,26 +77,34 @@ impl SparseEncoding {
             given: self
                 .given
                 .as_ref()
-                .map(|(width, kept, factor)| (*width, List::lent(kept), *factor)),
+                .map(|(width, kept, factors)| (*width, List::lent(kept), List::lent(factors))),
             vocabularies: List::lent(&self.vocabularies),
             projection: self.projection.as_ref().map(Matrix::to_record),
         }
     }
 }
 
-/// The `most` columns that are filled most often, and the factor that gives rows a length of about 1.
-fn learn_given(given: &SparseRows, rows: &[usize], most: usize) -> (usize, Vec<u32>, f32) {
-    let (mut counts, mut squares) = (HashMap::<u32, u32>::new(), 0.0);
+/// The `most` columns that are filled most often, and factors that give rows a length of about 1.
+/// A column with a unit of its own, such as an income among indicators, is brought to the usual size.
+fn learn_given(given: &SparseRows, rows: &[usize], most: usize) -> (usize, Vec<u32>, Vec<f32>) {
+    let mut totals = HashMap::<u32, (u32, f64)>::new();
     for &(column, x) in rows.iter().flat_map(|&row| given.row(row)) {
-        *counts.entry(column).or_default() += 1;
-        squares += f64::from(x).powi(2);
+        let (count, squares) = totals.entry(column).or_default();
+        (*count, *squares) = (*count + 1, *squares + f64::from(x).powi(2));
     }
-    let mut columns =
-        Vec::from_iter(counts.into_iter().map(|(column, count)| (Reverse(count), column)));
-    columns.sort_unstable();
-    let mut kept = Vec::from_iter(columns.into_iter().take(most).map(|it| it.1));
-    kept.sort_unstable();
-    (given.width(), kept, (rows.len() as f64 / squares.max(1e-30)).sqrt() as f32)
+    let mut kept = Vec::from_iter(totals);
+    kept.sort_unstable_by_key(|&(column, (count, _))| (Reverse(count), column));
+    kept.truncate(most);
+    kept.sort_unstable_by_key(|it| it.0);
+    let size = |&(_, (count, squares)): &(u32, (u32, f64))| (squares / f64::from(count)).sqrt();
+    let mut sizes = Vec::from_iter(kept.iter().map(size));
+    sizes.sort_unstable_by(f64::total_cmp);
+    let usual = sizes.get(sizes.len() / 2).copied().unwrap_or(1.0);
+    let shrunk = |it| if size(it) > OWN_UNIT * usual { usual / size(it) } else { 1.0 };
+    let squares: f64 = kept.iter().map(|it| it.1.1 * shrunk(it).powi(2)).sum();
+    let common = (rows.len() as f64 / squares.max(1e-30)).sqrt();
+    let factors = kept.iter().map(|it| (common * shrunk(it)) as f32).collect();
+    (given.width(), kept.iter().map(|it| it.0).collect(), factors)
 }
 
 impl Encoding {
@@ -159,9 +169,9 @@ impl Encoding {
     ) -> Vec<(u32, f32)> {
         let (mut cells, mut first) = (Vec::new(), 0);
         let Some(sparse) = &self.sparse else { return cells };
-        if let Some(((_, kept, factor), given)) = sparse.given.as_ref().zip(features.sparse()) {
+        if let Some(((_, kept, factors), given)) = sparse.given.as_ref().zip(features.sparse()) {
             let place = |&(column, x): &(u32, f32)| {
-                Some((kept.binary_search(&column).ok()? as u32, x * factor))
+                kept.binary_search(&column).ok().map(|at| (at as u32, x * factors[at]))
             };
             cells.extend(given.row(row).iter().filter_map(place));
             first = kept.len() as u32;
@@ -200,7 +210,7 @@ impl Encoding {
     pub fn read_sparse(&mut self, reader: &mut Reader) -> Result<()> {
         let RecordV2 { given, vocabularies, projection } = reader.read()?;
         let sparse = SparseEncoding {
-            given: given.map(|(width, kept, factor)| (width, kept.into_vec(), factor)),
+            given: given.map(|(width, kept, factors)| (width, kept.into_vec(), factors.into_vec())),
             vocabularies: vocabularies.into_vec(),
             projection: projection.map(Matrix::from_record).transpose()?,
         };
@@ -209,7 +219,8 @@ impl Encoding {
             .as_ref()
             .is_none_or(|it| it.height() == sparse.projected_width() && it.height() > 0);
         intact(
-            fits && sparse.vocabularies.len() == self.text_columns().count(),
+            fits && sparse.given.as_ref().is_none_or(|given| given.1.len() == given.2.len())
+                && sparse.vocabularies.len() == self.text_columns().count(),
             "feature encoding",
         )?;
         self.sparse = Some(sparse);

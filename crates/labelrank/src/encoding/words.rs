@@ -11,7 +11,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 /// The rest of a longer text is not read.
 const MAX_WORDS: usize = 5_000;
-const MAX_WORD_BYTES: usize = 40;
+const MAX_LETTERS: usize = 40;
 
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub(crate) struct Vocabulary {
@@ -21,7 +21,7 @@ pub(crate) struct Vocabulary {
 
 /// Calls `take` with each word in lower case, and with each two that are adjacent.
 fn for_each_term(text: &str, mut take: impl FnMut(&str)) {
-    let is_word = |word: &&str| !word.trim().is_empty() && word.len() <= MAX_WORD_BYTES;
+    let is_word = |word: &&str| !word.trim().is_empty() && word.chars().nth(MAX_LETTERS).is_none();
     let mut pair = String::new();
     for word in text.split_word_bounds().filter(is_word).take(MAX_WORDS) {
         let start = pair.len();

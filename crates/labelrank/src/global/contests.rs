@@ -2,7 +2,9 @@
 //!
 //! Each label that beats another is chosen from among itself and those it beats. That is exact for
 //! rankings, gaps, top-k lists and choices; labels that a row does not order never compete.
+//! A single worst label below several unordered ones has its exact chance of being last.
 
+use super::last_place::{LastPlace, N_OTHERS};
 use crate::training::Training;
 use crate::{Result, memory};
 
@@ -16,7 +18,7 @@ pub(crate) struct Entry {
     class: u16,
 }
 
-/// Each row as chains of tie classes, best first. Only loose pairs need more than one.
+/// Each row as chains of tie classes, best first. Only rows that are not layered need more than one.
 pub(crate) struct Contests {
     row_starts: Vec<usize>,
     chain_starts: Vec<usize>,
@@ -30,7 +32,7 @@ impl Contests {
         for (index, row) in training.observations.rows().enumerate() {
             let offered = training.points.offered(index, training.n_labels());
             let slots = || (0..offered.count).map(|slot| (slot as u16, offered.label(slot)));
-            if row.classes_are_ordered() {
+            if row.is_layered() {
                 let entries =
                     slots().map(|(slot, label)| Entry { slot, class: row.spans[label].lo });
                 all.push(entries.filter(|entry| entry.class > 0).collect())?;
@@ -63,7 +65,12 @@ impl Contests {
 
 /// The derivatives of one chain's negative log-likelihood. Indices are places in the chain.
 #[derive(Default)]
-pub(crate) struct ChainTerms(Vec<Term>);
+pub(crate) struct ChainTerms {
+    terms: Vec<Term>,
+    /// The places from here on are left to `last_place`.
+    tail: usize,
+    last_place: LastPlace,
+}
 
 #[derive(Clone, Copy, Default)]
 struct Term {
@@ -82,14 +89,23 @@ impl ChainTerms {
     pub fn set(&mut self, chain: &[Entry], utilities: &[f64]) -> f64 {
         let utility = |entry: &Entry| utilities[usize::from(entry.slot)];
         let most = chain.iter().map(utility).fold(f64::MIN, f64::max);
-        self.0.clear();
-        self.0.extend(chain.iter().map(|entry| Term {
+        self.terms.clear();
+        self.terms.extend(chain.iter().map(|entry| Term {
             class: entry.class,
             worth: (utility(entry) - most).max(-MAX_DEPTH).exp(),
             ..Term::default()
         }));
         let (mut below, mut loss) = (0.0, 0.0);
-        for class in self.0.chunk_by_mut(|a, b| a.class == b.class).rev() {
+        let mut classes = self.terms.chunk_by(|a, b| a.class == b.class).rev();
+        self.tail = chain.len();
+        if let (Some([last]), Some(others)) = (classes.next(), classes.next())
+            && N_OTHERS.contains(&others.len())
+        {
+            self.tail -= 1 + others.len();
+            loss = self.last_place.set(others.iter().map(|term| term.worth / last.worth));
+            below = self.terms[self.tail..].iter().map(|term| term.worth).sum();
+        }
+        for class in self.terms[..self.tail].chunk_by_mut(|a, b| a.class == b.class).rev() {
             for term in class.iter_mut().filter(|_| below > 0.0) {
                 term.own = (term.worth + below).recip();
                 loss -= (term.worth * term.own).ln();
@@ -97,7 +113,7 @@ impl ChainTerms {
             below += class.iter().map(|term| term.worth).sum::<f64>();
         }
         let (mut above, mut above_squares) = (0.0, 0.0);
-        for class in self.0.chunk_by_mut(|a, b| a.class == b.class) {
+        for class in self.terms.chunk_by_mut(|a, b| a.class == b.class) {
             let before = (above, above_squares);
             for term in class {
                 (term.above, term.above_squares) = before;
@@ -109,15 +125,19 @@ impl ChainTerms {
 
     #[inline]
     pub fn slope(&self, at: usize) -> f64 {
-        let Term { worth, own, above, .. } = self.0[at];
-        worth * (above + own) - f64::from(own > 0.0)
+        let Term { worth, own, above, .. } = self.terms[at];
+        let in_tail = at.checked_sub(self.tail).map_or(0.0, |at| self.last_place.slope(at));
+        worth * (above + own) - f64::from(own > 0.0) + in_tail
     }
 
     #[inline]
     pub fn curvature(&self, a: usize, b: usize) -> f64 {
-        let (first, second) = (&self.0[a.min(b)], &self.0[a.max(b)]);
+        let (first, second) = (&self.terms[a.min(b)], &self.terms[a.max(b)]);
         let own = if a == b || first.class < second.class { first.own * first.own } else { 0.0 };
         let shared = first.worth * second.worth * (first.above_squares + own);
-        if a == b { first.worth * (first.above + first.own) - shared } else { -shared }
+        let tail = self.tail;
+        let in_tail =
+            if a.min(b) < tail { 0.0 } else { self.last_place.curvature(a - tail, b - tail) };
+        in_tail - shared + if a == b { first.worth * (first.above + first.own) } else { 0.0 }
     }
 }

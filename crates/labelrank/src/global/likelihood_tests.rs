@@ -33,13 +33,28 @@ fn training(random: &mut Random) -> Training {
     Runtime::new().install(prepared).unwrap().training
 }
 
-/// Each label that beats another is chosen from among itself and those it beats.
+/// The sum over all orders of `others`.
+fn literal_chance_to_be_last(last: usize, others: &[usize], utilities: &[f64]) -> f64 {
+    let total: f64 = others.iter().chain([&last]).map(|&label| utilities[label].exp()).sum();
+    let goes_first = |&first: &usize| {
+        let rest = Vec::from_iter(others.iter().copied().filter(|&label| label != first));
+        utilities[first].exp() / total * literal_chance_to_be_last(last, &rest, utilities)
+    };
+    if others.is_empty() { 1.0 } else { others.iter().map(goes_first).sum() }
+}
+
+/// Each label that beats another is chosen from among itself and those it beats, but those that
+/// beat just the one worst label all come before it.
 fn literal_loss(row: Observation, utilities: &[f64]) -> f64 {
     let chosen = |winner: usize| {
         let rivals = (0..N_LABELS).filter(|&label| label == winner || row.beats(winner, label));
         rivals.map(|label| utilities[label].exp()).sum::<f64>().ln() - utilities[winner]
     };
-    (0..N_LABELS).map(chosen).sum()
+    let (above_last, rest): (Vec<_>, Vec<_>) =
+        (0..N_LABELS).partition(|&label| row.is_layered() && row.n_beaten(label) == 1);
+    let last = (0..N_LABELS).find(|&it| above_last.iter().any(|&above| row.beats(above, it)));
+    rest.into_iter().map(chosen).sum::<f64>()
+        - last.map_or(0.0, |last| literal_chance_to_be_last(last, &above_last, utilities).ln())
 }
 
 fn literal_logit_loss(training: &Training, problem: &Logit, parameters: &[f64]) -> f64 {
@@ -86,7 +101,7 @@ proptest! {
                 }
             }
             let literal = |utilities: &[f64]| literal_loss(row, utilities);
-            prop_assert!((loss - literal(&utilities)).abs() < 1e-10);
+            prop_assert!((loss - literal(&utilities)).abs() < 1e-8);
             for (a, b) in (0..N_LABELS).flat_map(|a| (0..N_LABELS).map(move |b| (a, b))) {
                 let rise = literal(&moved(&utilities, &[(a, 1e-6)])) - literal(&moved(&utilities, &[(a, -1e-6)]));
                 prop_assert!((slopes[a] - rise / 2e-6).abs() < 1e-6);

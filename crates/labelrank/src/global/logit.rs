@@ -314,6 +314,10 @@ impl<'a> Logit<'a> {
         }
     }
 
+    pub fn n_clusters(&self) -> Option<usize> {
+        self.training.separable_groups().map(|groups| folds::units(groups.len(), Some(groups)).1)
+    }
+
     /// The inverse Hessian or, with groups, the sandwich that allows for errors that they share.
     pub fn covariance(&self, estimate: &Estimate) -> Result<Matrix> {
         let bread = estimate.hessian.inverse();

@@ -6,6 +6,7 @@ mod boosting;
 mod cell_loss;
 mod contests;
 mod design;
+mod last_place;
 mod lbfgs;
 pub(crate) mod logistic;
 mod logit;

@@ -1,6 +1,7 @@
 //! The labels that a model ranks, in terms of those that its members were trained on.
 
 use crate::data::Matrix;
+use crate::decision::Decoder;
 use crate::evidence::{Evidence, Need, RankBy};
 use crate::learner::Predictor;
 use crate::training::Training;
@@ -40,14 +41,40 @@ impl LabelSpace {
         self.mixes.iter().map(|mix| mean_of(mix, values))
     }
 
+    fn is_own(&self, label: usize) -> bool {
+        self.mixes[label][0].0 == label
+    }
+
+    fn is_plain(&self) -> bool {
+        (0..self.mixes.len()).all(|label| self.is_own(label))
+    }
+
+    /// At most the bytes that a predictor from [`extend`](Self::extend) adds.
+    pub fn working_bytes(&self) -> usize {
+        if self.is_plain() { 0 } else { 2 * size_of::<f64>() * self.n_trained * self.mixes.len() }
+    }
+
+    /// The labels that stand for themselves keep the order of `ranks`. Each other one follows as
+    /// many of them as are expected to beat it.
+    fn rank_among(&self, ranks: &[u16], evidence: &mut Evidence) {
+        let labels = 0..self.mixes.len();
+        let mut own = Vec::from_iter(labels.clone().filter(|&label| self.is_own(label)));
+        own.sort_unstable_by_key(|&label| ranks[label]);
+        let n_above = |label| own.iter().map(|&it| evidence.pairwise.probability(it, label)).sum();
+        let mut places: Vec<f64> = labels.map(n_above).collect();
+        own.iter().enumerate().for_each(|(place, &label)| places[label] = place as f64 + 0.5);
+        evidence.set_utilities(places.into_iter().map(|place| -place));
+    }
+
     /// Makes a predictor of the trained labels speak of all.
     pub fn extend<'a>(&'a self, mut inner: Predictor<'a>) -> Predictor<'a> {
-        if self.mixes.iter().enumerate().all(|(label, mix)| mix[0].0 == label) {
+        if self.is_plain() {
             return inner;
         }
         let (mut said, mut rows) = (Evidence::new(self.n_trained), Vec::new());
+        let mut decoder = Decoder::default();
         Box::new(move |queries, need, evidence, emit| {
-            let own_need = if need.draws() { need } else { Need::Pairwise };
+            let own_need = if need == Need::Ranks { Need::Both } else { need };
             inner(queries, own_need, &mut said, &mut |said| {
                 if own_need.pairwise() {
                     rows.clear();
@@ -60,6 +87,12 @@ impl LabelSpace {
                     });
                 }
                 evidence.rank_by = RankBy::Pairwise;
+                if own_need == Need::Both
+                    && said.rank_by != RankBy::Pairwise
+                    && said.outcomes.scores.is_empty()
+                {
+                    self.rank_among(decoder.ranks(said), evidence);
+                }
                 if !said.outcomes.scores.is_empty() {
                     let (own, outcomes) = (&said.outcomes, &mut evidence.outcomes);
                     outcomes.start(self.mix(&own.scores));

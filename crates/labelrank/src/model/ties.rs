@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{Model, Pool, Prediction};
 use crate::aggregation::has_ties;
-use crate::data::{Features, TiedRanks};
+use crate::data::{Features, Shape, TiedRanks};
 use crate::decision::tied_ranks;
 use crate::evidence::Need;
 use crate::learner::{Fitted, Sizes};
@@ -47,8 +47,10 @@ impl TieForest {
             return Ok(None);
         }
         let seed = members[0].options.seed;
-        let rows = sample(&mut stream(seed, Purpose::TuningRows, 2), training.n_rows(), MAX_ROWS);
-        if !has_ties(&training.observations.try_select(&rows)?) {
+        let mut rows =
+            sample(&mut stream(seed, Purpose::TuningRows, 2), training.n_rows(), MAX_ROWS);
+        rows.retain(|&row| training.observations.shape(row) != Shape::Unusable);
+        if rows.is_empty() || !has_ties(&training.observations.try_select(&rows)?) {
             return Ok(None);
         }
         let is_blind = members.iter().all(|it| it.learner().is_ok_and(|it| it.ignores_features()));

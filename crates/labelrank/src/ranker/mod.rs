@@ -188,6 +188,7 @@ impl Ranker {
         let scoring = self.scoring.as_ref().map(|it| it.working_bytes(n_queries, self.n_labels));
         Evidence::working_bytes(self.n_labels)
             + scoring.unwrap_or(0)
+            + self.members.len() * self.space.working_bytes()
             + size_of::<f64>() * n_blended
             + own.sum::<usize>()
     }

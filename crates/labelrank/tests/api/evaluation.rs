@@ -113,9 +113,7 @@ fn beating_a_baseline_that_leave_one_out_turned_against_each_row_is_not_help() {
 fn neither_a_test_row_nor_its_group_reaches_training() {
     let base = generate(2, 100, 4, |_, _, random| random.random());
     let twice: Vec<usize> = (0..200).map(|row| row % 100).collect();
-    let data =
-        Dataset::new(labels(4), base.features().select(&twice), base.observations().select(&twice))
-            .unwrap();
+    let data = near_copies(&base, &twice);
     let tau = |data: &Dataset| {
         run(lwd(1).folds(Folds::LeaveOneOut), data).results[0].metric("kendall_tau").unwrap().mean
     };

@@ -153,8 +153,9 @@ fn answers(model: &Model, queries: &Features) -> Result<Value> {
         model.notices().len()
     ]));
     if model.direction().is_some() {
-        let mut decision = Decision::new().portfolio(2);
+        let mut decision = Decision::new();
         decision.schedule = model.cutoff().is_some();
+        decision.portfolio = (!decision.schedule).then_some(2);
         exact.extend(
             model
                 .decide(queries, &decision, None, &runtime)?

@@ -234,12 +234,7 @@ fn tuning_does_not_mistake_a_groups_copies_for_signal() {
     let (mut constant_weights, mut single_neighbors) = ([0.0; 2], [0; 2]);
     for seed in 0..8 {
         let base = generate(seed, 80, 4, |_, _, random| random.random());
-        let data = Dataset::new(
-            labels(4),
-            base.features().select(&copies),
-            base.observations().select(&copies),
-        )
-        .unwrap();
+        let data = near_copies(&base, &copies);
         let grouped =
             data.clone().with_groups(copies.iter().map(|&row| row as u32).collect()).unwrap();
         for (at, data) in [data, grouped].iter().enumerate() {

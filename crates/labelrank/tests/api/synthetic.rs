@@ -75,3 +75,13 @@ pub fn predict(model: &Model, data: &Dataset) -> Rankings {
 pub fn tau(truth: &Dataset, predictions: &Rankings) -> f64 {
     score(truth, predictions, &[], &Runtime::new()).unwrap().metric("kendall_tau").unwrap().mean
 }
+
+/// These rows of `base`, each moved too little to matter, so that none is found to be a copy.
+pub fn near_copies(base: &Dataset, rows: &[usize]) -> Dataset<'static> {
+    let moved = |(at, &row): (usize, &usize)| {
+        base.features().row(row).iter().map(move |x| x + 1e-9 * at as f64)
+    };
+    let cells = Vec::from_iter(rows.iter().enumerate().flat_map(moved));
+    let features = Features::numeric(base.features().columns().len(), cells).unwrap();
+    Dataset::new(base.labels().clone(), features, base.observations().select(rows)).unwrap()
+}

@@ -35,44 +35,57 @@ pub struct Evaluate {
     data: PathBuf,
     /// The methods to compare, separated by commas
     #[arg(long, value_delimiter = ',', value_parser = choice(Method::WITH_SPECIAL), default_value = "auto")]
+    #[arg(help_heading = crate::args::METHOD_HEADING)]
     method: Vec<Method>,
     /// The number of folds, or loo to leave out one row or group at a time
     /// [default: the data's own folds, or 10]
     #[arg(long, value_name = "N|loo", conflicts_with_all = ["fold_column", "test"])]
+    #[arg(help_heading = "Protocol")]
     folds: Option<FoldCount>,
     /// Measure on new cases, or on new labels that are known only by their features
     #[arg(long, value_name = "WHAT", value_parser = choice(HoldOut::ALL), default_value_t)]
+    #[arg(help_heading = "Protocol")]
     hold_out: HoldOut,
     /// How often to repeat it all, with new folds and deletions
     #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(help_heading = "Protocol")]
     repeats: usize,
     /// Train on all the data, and measure on this table
     #[arg(long, value_name = "FILE", conflicts_with = "fold_column")]
+    #[arg(help_heading = "Protocol")]
     test: Option<PathBuf>,
     /// Shares of training labels to delete, to imitate incomplete data
     #[arg(long, value_name = "SHARE,...", value_delimiter = ',', default_value = "0")]
     #[arg(allow_negative_numbers = true)]
+    #[arg(help_heading = "Protocol")]
     drop: Vec<f64>,
     /// Delete labels at random, or keep only the leading ones
     #[arg(long, value_name = "MODE", value_parser = choice(DropMode::ALL), default_value_t)]
+    #[arg(help_heading = "Protocol")]
     drop_mode: DropMode,
     /// The numbers of picks for hit rate and regret
     #[arg(long, value_name = "K,...", value_delimiter = ',', default_value = "1")]
+    #[arg(help_heading = "Measures")]
     top: Vec<usize>,
     /// Measure how much each feature matters, by permuting it
     #[arg(long)]
+    #[arg(help_heading = "Measures")]
     importance: bool,
     /// Also measure rankings with ties, by tau-x
     #[arg(long)]
+    #[arg(help_heading = "Measures")]
     ties: bool,
     /// Save the out-of-fold rankings as CSV
     #[arg(long, value_name = "FILE")]
+    #[arg(help_heading = "Output")]
     predictions: Option<PathBuf>,
     /// Write the results as one self-contained HTML page
     #[arg(long, value_name = "FILE")]
+    #[arg(help_heading = "Output")]
     report: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
+    #[arg(help_heading = "Output")]
     json: bool,
     #[command(flatten)]
     decisions: DecisionListArgs,

@@ -43,27 +43,35 @@ pub struct Predict {
     data: PathBuf,
     /// Write to this file, and not to standard output; a name that ends in .parquet gives Parquet
     #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
+    #[arg(help_heading = "Output")]
     output: PathBuf,
     /// The form of the table
     #[arg(long, default_value = "ranking")]
+    #[arg(help_heading = "Output")]
     format: Format,
     /// Write JSON, with the order, the ranks, any expected scores and the probabilities
     #[arg(long, conflicts_with = "format")]
+    #[arg(help_heading = "Output")]
     json: bool,
     /// The same as JSON Lines: one case on each line, with no array around them
     #[arg(long, conflicts_with_all = ["format", "json"])]
+    #[arg(help_heading = "Output")]
     json_lines: bool,
     /// Answer a bad row with an error of its own, and go on to the next
     #[arg(long, conflicts_with = "observed")]
+    #[arg(help_heading = "Output")]
     keep_going: bool,
     /// Give only the K best labels
     #[arg(long, value_name = "K")]
+    #[arg(help_heading = "Ranking")]
     top: Option<NonZeroUsize>,
     /// Let labels tie where similar training rows tie them, as in a>b=c
     #[arg(long, conflicts_with_all = ["cost_weight", "budget", "observed"])]
+    #[arg(help_heading = "Ranking")]
     ties: bool,
     /// Rank just these labels
     #[arg(long, value_name = "NAMES")]
+    #[arg(help_heading = "Ranking")]
     only: Vec<Names>,
     #[command(flatten)]
     decisions: DecisionArgs,
@@ -109,6 +117,12 @@ impl Predict {
         ensure!(
             observed != Some(&self.data) || self.data.as_os_str() != "-",
             "standard input can hold the cases or --observed, but not both"
+        );
+        let is_parquet =
+            self.output.extension().is_some_and(|it| it.eq_ignore_ascii_case("parquet"));
+        ensure!(
+            !(is_parquet && (self.json_lines || self.keep_going)),
+            "--json-lines and --keep-going do not write Parquet; give the output another name"
         );
         let model = self.table.load_model(&self.model, runtime)?;
         let shown = shown_labels(model.labels(), &Names::flatten(&self.only))?;
@@ -157,12 +171,9 @@ impl Predict {
             if self.json || self.json_lines {
                 return json::write(&job, &mut queries, self.json, &mut output);
             }
-            let writer = match self.output.extension() {
-                Some(ending) if ending.eq_ignore_ascii_case("parquet") => {
-                    ensure!(!self.keep_going, "--keep-going writes CSV or JSON, not Parquet");
-                    TableWriter::parquet(&mut output)
-                }
-                _ => TableWriter::new(&mut output),
+            let writer = match is_parquet {
+                true => TableWriter::parquet(&mut output),
+                false => TableWriter::new(&mut output),
             };
             table::write(&job, self.format, &mut queries, writer)
         };

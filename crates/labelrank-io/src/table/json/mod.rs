@@ -46,7 +46,7 @@ pub fn open_pipe(text: Text, hints: &Hints) -> Result<Source> {
     let (mut splitter, mut keys) = (Splitter::new(text), Keys::default());
     if hints.streams {
         let (mut ahead, mut meter) = (VecDeque::new(), Meter::default());
-        let mut bytes = 0;
+        let (mut bytes, mut has_fault) = (0, false);
         splitter.is_by_lines = hints.keeps_going;
         while ahead.len() < if hints.keeps_going { 1 } else { SAMPLE_ROWS }
             && bytes < limits::MAX_ROW_BYTES
@@ -55,16 +55,21 @@ pub fn open_pipe(text: Text, hints: &Hints) -> Result<Source> {
         {
             // If reading keeps going, the fault comes up again with its row.
             keys.add(record, place).or_else(|error| {
+                has_fault = true;
                 if hints.keeps_going { Ok(()) } else { Err(error.at_line(place.line)) }
             })?;
             meter.count(1, record.len())?;
             bytes += record.len();
             ahead.push_back((place, record.to_owned()));
         }
+        // After a bad first record, nothing tells whether the others will have an id.
+        let id = hints.id.iter().filter(|_| keys.names.is_empty() || has_fault);
         let given = HashSet::from_iter(keys.names.keys().map(|key| text::fold(key)));
-        let absent = hints.features.iter().filter(|name| !given.contains(&text::fold(name)));
+        let absent =
+            hints.features.iter().chain(id).filter(|name| !given.contains(&text::fold(name)));
         keys.names.extend(absent.map(|name| (name.clone(), true)));
-        return keys.into_source(splitter, ahead, Some(hints.clone()));
+        let is_served = hints.keeps_going;
+        return Ok(Source { is_served, ..keys.into_source(splitter, ahead, Some(hints.clone()))? });
     }
     let mut copy = BufWriter::new(tempfile::tempfile()?);
     let mut line = 1;
@@ -140,6 +145,19 @@ impl Keys {
 /// Each column's cell in the record that is being read.
 type Cells = IndexMap<String, Option<Value>, foldhash::fast::RandomState>;
 
+/// In a stream, a wanted key may differ from the first record's in case or spacing.
+fn cell_of<'a>(
+    cells: &'a mut Cells,
+    key: &str,
+    stream: Option<&Hints>,
+) -> Option<&'a mut Option<Value>> {
+    let alike = || {
+        stream.filter(|hints| hints.expects(key))?;
+        cells.keys().position(|known| text::fold(known) == text::fold(key))
+    };
+    cells.get_index_of(key).or_else(alike).map(|at| &mut cells[at])
+}
+
 struct Json {
     splitter: Splitter,
     ahead: VecDeque<(Place, String)>,
@@ -167,18 +185,20 @@ impl RowSource for Json {
         self.n_read += 1;
         row.start(if self.counts_rows { self.n_read } else { place.line });
         let is_wanted = |key: &str| self.hints.as_ref().is_none_or(|hints| hints.expects(key));
-        let read = record::read(record, place, |key, value| match self.cells.get_mut(key) {
-            Some(Some(_)) => Err(Error::new("the record has this key twice").in_column(key)),
-            Some(cell) => {
-                *cell = Some(value);
-                Ok(())
-            }
-            None if value != Value::Missing && is_wanted(key) => refuse!(
-                "the key {} is not in the first records; give it there too, as null, or give a \
+        let read = record::read(record, place, |key, value| {
+            match cell_of(&mut self.cells, key, self.hints.as_ref()) {
+                Some(Some(_)) => Err(Error::new("the record has this key twice").in_column(key)),
+                Some(cell) => {
+                    *cell = Some(value);
+                    Ok(())
+                }
+                None if value != Value::Missing && is_wanted(key) => refuse!(
+                    "the key {} is not in the first records; give it there too, as null, or give a \
                  file in place of a pipe",
-                quoted(key)
-            ),
-            None => Ok(()),
+                    quoted(key)
+                ),
+                None => Ok(()),
+            }
         });
         let features = self.hints.as_ref().map_or(&[][..], |hints| &hints.features);
         let is_foreign = !features.is_empty()

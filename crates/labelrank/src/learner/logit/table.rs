@@ -181,15 +181,16 @@ impl Coefficients {
             names.sort();
             names.dedup();
         }
-        let groups = training.separable_groups();
-        let n_clusters = groups.map(|groups| crate::folds::units(groups.len(), Some(groups)).1);
+        let n_clusters = problem.n_clusters();
         Ok(Self { log_likelihood: estimate.log_likelihood, coefficients, n_clusters, troubles })
     }
 
     pub(crate) fn notices(&self) -> impl Iterator<Item = Notice> {
         let kinds = [Notice::Collinear, Notice::Separation, Notice::HeldAtZero];
         let troubles = kinds.into_iter().zip(&self.troubles).filter(|it| !it.1.is_empty());
-        troubles.map(|(notice, features)| notice(features.clone()))
+        troubles
+            .map(|(notice, features)| notice(features.clone()))
+            .chain(Notice::of_clusters(self.n_clusters))
     }
 
     pub(super) fn to_record(&self) -> TableRecord {
