@@ -26,6 +26,7 @@ from ._params import (
     to_threads,
 )
 from ._ranker import Ranker
+from ._sparse import refuse_sparse_distances
 from ._targets import to_targets
 from ._typing import Array, ColumnLike, TableLike, TargetsLike
 
@@ -174,6 +175,9 @@ def evaluate(
     X = to_frame(X)
     targets = to_targets(y, X.labels if isinstance(X, Cases) else None)
     text = sorted({name for it in _as_list(estimators) for name in to_list(it.text)})
+    for estimator in _as_list(estimators):
+        refuse_sparse_distances(estimator, X)
+        refuse_sparse_distances(estimator, test and test[0])
     is_exact = any(it._needs_every_column for it in _as_list(estimators))
     features = training_input(X, targets.labels, text, is_exact)
     check_pairing("X", X, y=targets, sample_weight=sample_weight, groups=groups, folds=folds)

@@ -33,6 +33,7 @@ from ._params import (
     to_options,
     to_threads,
 )
+from ._sparse import refuse_sparse_distances
 from ._targets import Targets, to_targets
 from ._typing import Array, ColumnLike, Floats, Integers, TableLike, TargetsLike
 from .metrics import tau_x
@@ -132,6 +133,7 @@ class Ranker(BaseRanker):
             Names for the rows, which `explain` shows.
         """
         options, threads = self._options(), to_threads(self.n_jobs)
+        refuse_sparse_distances(self, X)
         X = to_frame(X)
         targets = to_targets(y, X.labels if isinstance(X, Cases) else None, threads)
         features = training_input(X, targets.labels, to_list(self.text), self._needs_every_column)
@@ -326,6 +328,7 @@ class Ranker(BaseRanker):
         values = plain_numbers(X, len(self._columns), getattr(self, "feature_names_in_", None))
         if values is not None and model.takes_numbers:
             return Features([], values)
+        refuse_sparse_distances(self, X)
         schema = Schema(owner, self._columns, self._has_names, model, model.sparse_width)
         X, varying = self._as_cases(X), list(map(Column._make, self._model.varying_columns))
         return query_input(X, schema, self.labels_, varying)

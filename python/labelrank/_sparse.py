@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, issparse
 
 from ._typing import Array, Floats
 
@@ -26,3 +26,9 @@ def to_sparse(X: Any) -> Sparse:
         rows.sum_duplicates()
     values = rows.data.astype(np.float64, copy=False)
     return Sparse(X.shape[1], rows.indptr.astype(np.uintp), rows.indices.astype(np.uint32), values)
+
+
+def refuse_sparse_distances(estimator: object, X: object) -> None:
+    """In a graph of neighbors an absent cell is far away, while in a matrix it is 0."""
+    if getattr(estimator, "distance", None) == "precomputed" and issparse(X):
+        raise ValueError("precomputed distances must be dense: an absent cell would count as 0")

@@ -141,7 +141,7 @@ def to_layout(caller: str, options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _plain(name: str, value: Any) -> Any:
-    if name in ("labels", "order") and isinstance(value, str):
+    if isinstance(value, str) and (name == "labels" or (name == "order" and "*" not in value)):
         raise TypeError(f"{name} must be a list, not the string {value!r}")
     if name == "choice_codes" and isinstance(value, Mapping):
         return [f"{code}={'' if label is None else label}" for code, label in value.items()]

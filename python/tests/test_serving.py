@@ -89,7 +89,11 @@ def test_ids_and_keys_in_another_case_are_read_after_a_bad_first_record(model):
 
 
 def test_a_named_file_may_have_a_title_when_it_keeps_going(model, tmp_path):
-    (path := tmp_path / "new.csv").write_bytes(b"Cases\nid,age,share\np,25,5%\n\xff,1,1\nq,65,70%\n")
+    (path := tmp_path / "new.csv").write_bytes(
+        b"Cases\nid,age,share\np,25,5%\n\xff,1,1\nq,65,70%\n"
+    )
     line = [sys.executable, "-m", "labelrank", "predict", model, path, "--keep-going"]
-    _, first, second, third = subprocess.run(line, capture_output=True, text=True).stdout.splitlines()
+    _, first, second, third = subprocess.run(
+        line, capture_output=True, text=True
+    ).stdout.splitlines()
     assert (first, "line 4" in second, third) == ("p,x>y,", True, "q,y>x,")

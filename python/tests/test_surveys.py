@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from labelrank import AutoRanker, ConstantRanker, TreeRanker, consensus, evaluate, load
+from labelrank import AutoRanker, ConstantRanker, TreeRanker, consensus, evaluate, load, read_table
 from labelrank.metrics import get_scorer, tau_x
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import minimize
@@ -43,6 +43,20 @@ def test_worths_are_at_the_maximum_of_the_literal_likelihood():
     )
     assert worths["n_seen"].sum() == 3 * counts.sum()
     assert consensus(y).worths["estimate"].mean() == pytest.approx(0, abs=1e-9)
+
+
+@pytest.mark.parametrize("slots", ["abcde", "edcab"])
+def test_best_and_worst_of_five_recover_the_worths_in_any_order_of_columns(slots):
+    random, truth = np.random.default_rng(0), np.linspace(0, 3, 7)
+    shown = random.random((8000, 7)).argsort(axis=1)[:, :5]
+    liking = truth[shown] + random.gumbel(size=shown.shape)
+    frame = pd.DataFrame(np.array(list("tuvwxyz"))[shown], columns=list("abcde"))[list(slots)]
+    letters = np.array(list("ABCDE"))
+    frame = frame.add_prefix("item_").assign(
+        best=letters[liking.argmax(1)], worst=letters[liking.argmin(1)]
+    )
+    y = read_table(frame, options="item_*", best="best", worst="worst").y
+    assert_allclose(consensus(y, reference="t").worths["estimate"].sort_index(), truth, atol=0.1)
 
 
 def test_worths_without_a_maximum_are_finite_and_named():

@@ -76,3 +76,16 @@ def test_precomputed_distances_give_the_neighbors_of_their_metric(ranker, distan
     assert cross_val_score(ranker(distance="precomputed"), given[:150], Y[:150], cv=3).shape == (3,)
     with pytest.raises(ValueError, match="each two training rows"):
         ranker(distance="precomputed").fit(given, Y)
+    with pytest.raises(ValueError, match="must be dense"):
+        looked_up.predict(csr_array(given))
+
+
+def test_a_sparse_column_in_large_units_does_not_drown_the_rest():
+    random = np.random.default_rng(0)
+    X = random_array((1500, 400), density=0.02, rng=random).toarray()
+    y = Targets.from_scores(X @ random.normal(size=(400, 3)))
+    plain, priced = (
+        AutoRanker().fit(it[300:], y[300:]).score(it[:300], y[:300])
+        for it in map(csr_array, (X, np.c_[X, random.uniform(0, 1e5, 1500)]))
+    )
+    assert priced > plain - 0.05 > 0.6

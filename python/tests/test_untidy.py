@@ -29,6 +29,14 @@ def test_copies_of_noise_stay_noise():
     assert "features help" not in report.conclusion
 
 
+def test_copies_of_discrete_rows_are_found_too():
+    random = np.random.default_rng(0)
+    X, Y = random.integers(4, size=(300, 6)), rankdata(random.random((300, 3)), axis=1)
+    with pytest.warns(UserWarning, match="cop"):
+        report = evaluate(AutoRanker(), np.tile(X, (2, 1)), np.tile(Y, (2, 1)), folds=3)
+    assert report.means.loc[("auto", 0), "kendall_tau"] < 0.15
+
+
 def test_copies_change_neither_accuracy_nor_coverage():
     (X, Y), new = curved(300, noise=1), curved(2000, seed=1, noise=1)
     once = AutoRanker().fit(X, Y)
@@ -53,6 +61,15 @@ def test_one_row_does_not_make_a_label_the_best(method):
     beats = ranker.predict_pairwise(X)[:, 4:, :4].mean(axis=(0, 2))
     assert beats[0] < 0.7
     assert beats[1] == pytest.approx(0.5, abs=0.02)
+
+
+def test_rare_labels_keep_the_order_that_was_seen_among_them():
+    X, Y = curved(400)
+    Y = pd.DataFrame(Y, columns=list("abcd")).assign(yak=np.nan, zed=np.nan)
+    Y.loc[:1, ["yak", "zed"]] = [6, 5]
+    with pytest.warns(UserWarning, match="zed"):
+        ranks = AutoRanker().fit(X, Y).predict_frame(X)
+    assert (ranks["zed"] < ranks["yak"]).all()
 
 
 @pytest.mark.parametrize("cells", [(1e20, 2e20), (99999, 99998)])

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::data::{Dataset, Observations, Points};
 use crate::encoding::{Descriptions, Encoding};
 use crate::fingerprint::Fingerprints;
+use crate::neighborhood::SharedSearch;
 use crate::notice::Notice;
 use crate::outcome::Measured;
 use crate::{Distance, Error, Method, Objective, Options, Result, Scale, memory};
@@ -21,6 +22,7 @@ pub(crate) struct Training {
     pub groups: Option<Vec<u32>>,
     /// Under [`Objective::Score`].
     pub outcomes: Option<Measured>,
+    pub index: SharedSearch,
 }
 
 /// A training set, with how it was made.
@@ -232,6 +234,7 @@ fn encode(
         weights,
         groups,
         outcomes: None,
+        index: SharedSearch::default(),
     };
     Ok(Prepared { training, rows, notices })
 }
@@ -322,6 +325,7 @@ impl Training {
             weights: self.weights.as_deref().map(|all| try_pick(all, rows)).transpose()?,
             groups: self.groups.as_deref().map(|all| try_pick(all, rows)).transpose()?,
             outcomes: self.outcomes.as_ref().map(|all| all.select(rows)).transpose()?,
+            index: SharedSearch::default(),
         })
     }
 }

@@ -1,6 +1,7 @@
 """The default method on a table that no one worker holds."""
 
 import csv
+import warnings
 from typing import Any, Unpack
 
 import dask
@@ -55,6 +56,12 @@ def fit(
         raise ValueError("the table has no rows")
     n_parts = min(check_count("n_parts", n_parts), max(1, n_rows // min(part_rows, _MIN_PART_ROWS)))
     shares = np.arange(n_parts + 1) * min(1 / n_parts, part_rows / n_rows)
+    if n_parts * part_rows < 0.99 * n_rows:
+        warnings.warn(
+            f"about {n_parts * part_rows:,} of the {n_rows:,} rows are used, drawn at random; "
+            "raise n_parts or part_rows to use more",
+            stacklevel=2,
+        )
     keys = _keys(table.columns, layout)
     dealt = [
         delayed(_deal, nout=n_parts)(block, index, keys, shares, settings["random_state"])
@@ -78,10 +85,12 @@ def _keys(columns: pd.Index, layout: dict[str, Any]) -> list[str]:
     """The columns whose equal cells must go to one part: those of the id of a long table."""
     if "label_column" not in layout or "id" not in layout:
         return []
-    names = [layout["id"]] if layout["id"] in columns else next(csv.reader([layout["id"]]))
-    if unknown := set(names).difference(columns):
-        raise ValueError(f"id names the column {min(unknown)!r}, which the table does not have")
-    return names
+    known = {str(name).casefold(): name for name in columns} | {name: name for name in columns}
+    is_one = layout["id"].casefold() in known
+    names = [layout["id"]] if is_one else next(csv.reader([layout["id"]]))
+    if unknown := [name for name in names if name.casefold() not in known]:
+        raise ValueError(f"id names the column {unknown[0]!r}, which the table does not have")
+    return [known.get(name, known[name.casefold()]) for name in names]
 
 
 def _deal(

@@ -43,7 +43,7 @@ pub struct Cli {
 enum Command {
     Fit(Fit),
     Predict(Predict),
-    Evaluate(Evaluate),
+    Evaluate(Box<Evaluate>),
     Inspect(Inspect),
     Score(Score),
     Consensus(Consensus),

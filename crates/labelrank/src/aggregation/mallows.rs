@@ -13,6 +13,7 @@ use crate::evidence::{Evidence, Need, RankBy};
 pub(super) struct Mallows {
     decoder: Decoder,
     center: Vec<usize>,
+    margins: Vec<f64>,
     /// The weight of the pairs, and their probability of agreeing, by distance in the center.
     votes_by_gap: Vec<f64>,
     agreement: Vec<f64>,
@@ -26,11 +27,12 @@ impl Mallows {
         for (label, &rank) in self.decoder.vote(&evidence.pairwise).iter().enumerate() {
             self.center[usize::from(rank) - 1] = label;
         }
-        improve_order(
-            &mut self.center,
-            |a, b| tally.smoothed_margin(a, b, &evidence.pairwise),
-            1e-9,
-        );
+        self.margins.clear();
+        for a in 0..n_labels {
+            let margin = |b| tally.smoothed_margin(a, b, &evidence.pairwise);
+            self.margins.extend((0..n_labels).map(margin));
+        }
+        improve_order(&mut self.center, |a, b| self.margins[a * n_labels + b], 1e-9);
         evidence.rank_by = RankBy::Center;
         evidence.center.resize(n_labels, 0);
         for (&label, rank) in self.center.iter().zip(1..) {

@@ -70,6 +70,7 @@ pub fn worths(data: &Dataset, reference: Option<usize>, runtime: &Runtime) -> Re
             weights: data.weights().map(|all| try_pick(all, &rows)).transpose()?,
             groups: data.groups().map(|all| try_pick(all, &rows)).transpose()?,
             outcomes: None,
+            index: Default::default(),
         };
         let problem = Logit::new(&training, Vec::new(), Vec::new())?;
         let tally = Tally::of(&training.observations, None, runtime)?;

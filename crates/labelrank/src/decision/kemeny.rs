@@ -17,17 +17,20 @@ pub(crate) fn improve_order(
         for from in 0..order.len() {
             let label = order[from];
             let (mut best, mut to) = (0.0, from);
-            let mut consider = |places: &mut dyn Iterator<Item = usize>, sign: f64| {
-                let mut gain = 0.0;
-                for place in places {
-                    gain += sign * margin(label, order[place]);
-                    if gain > best + tolerance {
-                        (best, to) = (gain, place);
-                    }
+            let mut consider = |gain: f64, place: usize| {
+                if gain > best + tolerance {
+                    (best, to) = (gain, place);
                 }
             };
-            consider(&mut (0..from).rev(), 1.0);
-            consider(&mut (from + 1..order.len()), -1.0);
+            let (mut rising, mut falling) = (0.0, 0.0);
+            for place in (0..from).rev() {
+                rising += margin(label, order[place]);
+                consider(rising, place);
+            }
+            for (place, &other) in order.iter().enumerate().skip(from + 1) {
+                falling -= margin(label, other);
+                consider(falling, place);
+            }
             match to < from {
                 true => order[to..=from].rotate_right(1),
                 false => order[from..=to].rotate_left(1),

@@ -56,7 +56,7 @@ mod tests {
         #[test]
         fn no_other_cuts_have_a_greater_expected_tau_x(mut random in randoms(), count in 2..8_usize) {
             let mut pairwise = Pairwise::even(count);
-            pairwise.fill(|a, b| (a < b).then(|| random.random_range(0.5..1.0)).unwrap_or_else(|| random.random_range(0.0..0.5)));
+            pairwise.fill(|a, b| random.random_range(if a < b { 0.5..1.0 } else { 0.0..0.5 }));
             let ties = Matrix::new(count, (0..count * count).map(|_| random.random_range(0.01..0.7)).collect());
             let expected = |ranks: &[u16]| {
                 let pairs = (0..count).flat_map(|b| (0..b).map(move |a| (a, b)));

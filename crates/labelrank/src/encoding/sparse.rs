@@ -65,10 +65,8 @@ impl SparseEncoding {
             let mut sums = vec![0.0; directions.width()];
             projection::project(cells, directions, &mut sums);
             // Only a damaged model gives more, or NaN.
-            point
-                .iter_mut()
-                .zip(sums)
-                .for_each(|(x, sum)| *x = f64::from(sum).max(-1e30).min(1e30));
+            let bounded = |sum: f32| if sum.abs() <= 1e30 { sum } else { 1e30_f32.copysign(sum) };
+            point.iter_mut().zip(sums).for_each(|(x, sum)| *x = f64::from(bounded(sum)));
         }
     }
 

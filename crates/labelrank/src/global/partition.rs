@@ -207,7 +207,7 @@ mod tests {
                 observations: mixed_rows(&mut random, 4, 30),
                 weights: None,
                 groups: None,
-                outcomes: None,
+                outcomes: None, index: Default::default(),
             };
             let targets = Targets::new(&training).unwrap();
             let literal = |axis: usize, threshold: f64| {

@@ -24,6 +24,7 @@ fn training(random: &mut Random, n_labels: usize) -> Training {
         weights: Some((0..N_ROWS).map(|_| random.random_range(0.5..1.5)).collect()),
         groups: None,
         outcomes: None,
+        index: Default::default(),
     }
 }
 

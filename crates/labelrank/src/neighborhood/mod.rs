@@ -17,7 +17,7 @@ mod tests;
 
 pub(crate) use forest::{Forest, LeafWeights, Regressed};
 pub(crate) use nearest::{Hit, weigh};
-pub(crate) use search::{Queries, Search, SearchBuffers};
+pub(crate) use search::{Queries, Search, SearchBuffers, SharedSearch};
 
 /// A training row and how much it counts for one query, in votes.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,6 +1,6 @@
 //! The k nearest training rows, by whichever index suits the data.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
@@ -23,6 +23,23 @@ pub(crate) struct Search {
     distance: Distance,
     points: Arc<Matrix>,
     index: Index,
+}
+
+/// Lets tuning and fitting build one index between them.
+#[derive(Clone, Default)]
+pub(crate) struct SharedSearch(OnceLock<Arc<Search>>);
+
+impl SharedSearch {
+    /// The first one built, if that is of the same points and distance.
+    pub fn of(&self, points: &Arc<Matrix>, distance: Distance) -> Result<Arc<Search>> {
+        let fits = |it: &&Arc<Search>| it.distance == distance && Arc::ptr_eq(&it.points, points);
+        if let Some(search) = self.0.get().filter(fits) {
+            return Ok(Arc::clone(search));
+        }
+        let search = Arc::new(Search::new(Arc::clone(points), distance)?);
+        self.0.get_or_init(|| Arc::clone(&search));
+        Ok(search)
+    }
 }
 
 /// Many queries, which are encoded a block at a time.

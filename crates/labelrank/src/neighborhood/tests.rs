@@ -131,7 +131,7 @@ proptest! {
         leaf_size in 1..10_usize,
     ) {
         let points = Arc::new(awkward_points(&mut random, &kinds, 60));
-        let training = Training { encoding: Arc::default(), points: Arc::new(Arc::unwrap_or_clone(points).into()), observations: mixed_rows(&mut random, n_labels, 60), weights: None, groups: None, outcomes: None };
+        let training = Training { encoding: Arc::default(), points: Arc::new(Arc::unwrap_or_clone(points).into()), observations: mixed_rows(&mut random, n_labels, 60), weights: None, groups: None, outcomes: None, index: Default::default() };
         let forest = Forest::grow(&training, 5, leaf_size, 1, &Runtime::new()).unwrap();
         let forest = forest.checked(60).unwrap();
         let mut neighbors = Vec::new();

@@ -216,7 +216,9 @@ fn no_altered_byte_of_a_body_causes_a_panic() {
         let body = 28 + header_of(&bytes).1..bytes.len() - 4;
         // Lengths and tags crowd at both ends.
         let is_tried = |at: &usize| {
-            at - body.start < 200 || body.end - at < 100 || at % (body.len() / 300 | 1) == 0
+            at - body.start < 200
+                || body.end - at < 100
+                || at.is_multiple_of((body.len() / 300) | 1)
         };
         let altered = |at: usize| {
             [0x7f, 0xff, bytes[at] ^ 1]

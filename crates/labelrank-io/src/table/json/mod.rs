@@ -63,7 +63,8 @@ pub fn open_pipe(text: Text, hints: &Hints) -> Result<Source> {
             ahead.push_back((place, record.to_owned()));
         }
         // After a bad first record, nothing tells whether the others will have an id.
-        let id = hints.id.iter().filter(|_| keys.names.is_empty() || has_fault);
+        let may_lack_id = keys.names.is_empty() || has_fault;
+        let id = hints.id.iter().filter(|_| may_lack_id);
         let given = HashSet::from_iter(keys.names.keys().map(|key| text::fold(key)));
         let absent =
             hints.features.iter().chain(id).filter(|name| !given.contains(&text::fold(name)));

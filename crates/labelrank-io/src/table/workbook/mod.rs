@@ -122,7 +122,7 @@ fn fit(cells: &Cells, hints: &Hints) -> Result<Option<(usize, bool)>> {
     let top = cells.keys().next().map_or(0, |&(row, _)| row);
     let start = cells.range(..(top.saturating_add(ROWS as u32), 0));
     let start = start.map(|(&place, cell)| (place, cell.clone())).collect();
-    let rows = Vec::from(Rows::new(Box::new(Sheet::new(start)), ROWS, false)?.ahead);
+    let rows = Vec::from(Rows::new(Box::new(Sheet::new(start)), ROWS, false, false)?.ahead);
     Ok(header::locate(&rows, hints).map(|at| (hints.count_in(&rows[at]), rows[at].n_filled() > 1)))
 }
 

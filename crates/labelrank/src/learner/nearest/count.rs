@@ -29,7 +29,7 @@ pub(super) fn by_leaving_out(
     runtime.report("choosing the number of neighbors", 0, 1);
     let (n_labels, rows) = (training.n_labels(), &training.observations);
     let most = (4_000_000 / (n_labels * n_labels)).clamp(MIN_QUERIES, MAX_QUERIES);
-    let search = Search::new(Arc::clone(&training.points.cases), options.distance)?;
+    let search = training.index.of(&training.points.cases, options.distance)?;
     training.require_row_lists(4)?;
     let left_out =
         sample(&mut stream(options.seed, Purpose::TuningRows, 0), training.n_rows(), most);

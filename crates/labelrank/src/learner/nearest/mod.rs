@@ -28,7 +28,7 @@ const MAX_SEARCHED_CELLS: usize = 4_000_000;
 pub(super) struct Nearest(Aggregate);
 
 struct IndexedRows {
-    search: Search,
+    search: Arc<Search>,
     k: usize,
     weights: NeighborWeights,
     local: Local,
@@ -101,7 +101,7 @@ impl Learner for Nearest {
         runtime: &Runtime,
     ) -> Result<Box<dyn Fitted>> {
         let (search, local) = rayon::join(
-            || Search::new(Arc::clone(&training.points.cases), options.distance),
+            || training.index.of(&training.points.cases, options.distance),
             || Local::new(training, Aggregation::new(self.0, options), runtime),
         );
         let (k, weights) = (options.neighbors.unwrap_or(1), options.neighbor_weights);
@@ -115,7 +115,7 @@ impl Learner for Nearest {
         let points = Matrix::from_record(points)?;
         let are_bounded = points.values().iter().all(|x| x.abs() <= crate::limits::MAX_MAGNITUDE);
         intact(k > 0 && points.has_shape(sizes.n_rows, sizes.width) && are_bounded, "parameters")?;
-        let search = Search::new(Arc::new(points), distance.0)?;
+        let search = Arc::new(Search::new(Arc::new(points), distance.0)?);
         Ok(Box::new(IndexedRows { search, k, weights: weights.0, local }))
     }
 }
