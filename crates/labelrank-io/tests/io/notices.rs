@@ -32,7 +32,7 @@ fn options_are_worded_by_the_interface_and_the_user_s_text_is_not() {
             "\"--id\" is not a number; correct it, or read it as missing with `na`",
         ),
         (json!({"scores": ["a", "b"], "weight_column": "w"}), "for `weight_column`"),
-        (json!({}), "with `ranking`, `ranks`, `scores` or `order`"),
+        (json!({}), "with `ranking`, `ranks`, `scores`, `order`, `choice` or `options`"),
     ] {
         says(&try_load("a,b\n1,--id\n", json).unwrap_err().words(&Keywords), &[words]);
     }

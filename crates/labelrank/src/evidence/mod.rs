@@ -79,9 +79,10 @@ impl Evidence {
     }
 
     /// At most the bytes that one thread takes to gather and decode evidence: the pairwise table,
-    /// a tally, three tables of costs and the tie rule's distances.
+    /// a tally, three tables of costs and the tie rule's distances. Two more stand for freed ones
+    /// that the heap keeps, and cannot use again once a small allocation has cut into them.
     pub fn working_bytes(n_labels: usize) -> usize {
-        6 * size_of::<f64>() * (n_labels + 2 * LANES).pow(2)
+        8 * size_of::<f64>() * (n_labels + 2 * LANES).pow(2)
     }
 
     pub fn n_labels(&self) -> usize {
