@@ -68,7 +68,7 @@ SPOILERS: list[Callable[[Split, Generator], Split]] = [
 @Memory(auto.CACHE, verbose=0).cache
 def forest(split: Split) -> float:
     """Regression on ranks, with an unobserved label in the middle."""
-    targets = np.nan_to_num(split.y_train, nan=np.nanmean(split.y_train))
+    targets = np.nan_to_num(split.y_train, nan=float(np.nanmean(split.y_train)))
     fitted = RandomForestRegressor(max_features="sqrt", random_state=0).fit(split.x_train, targets)
     return split.tau(to_ranks(fitted.predict(split.x_test)))
 
@@ -79,7 +79,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--record", action="store_true", help="keep this version's figures")
     args = parser.parse_args()
-    random, clean = np.random.default_rng(args.seed), []
+    random = np.random.default_rng(args.seed)
+    clean: list[Split] = []
     for path in sorted(args.folder.glob("*.csv")):
         x, y = read_set(path)
         rows = random.permutation(len(x))[:MAX_ROWS]

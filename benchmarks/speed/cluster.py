@@ -76,7 +76,7 @@ def main() -> None:
         for objective in args.objectives:
             (ranker, one), (_, two) = (on_cluster(Path(name), objective, count) for count in (1, 2))
             shaken, _ = on_cluster(Path(name), objective, 2, kill_after=two / 2)
-            is_same = np.array_equal(*(it.predict_pairwise(test.X) for it in (ranker, shaken)))
+            is_same = (ranker.predict_pairwise(test.X) == shaken.predict_pairwise(test.X)).all()
             whole = read_table(
                 pd.concat(map(block, range(args.single_blocks)), ignore_index=True), scores="y*"
             )

@@ -27,7 +27,7 @@ def ranks_of(utilities: np.ndarray) -> np.ndarray:
     return (-utilities).argsort().argsort() + 1.0
 
 
-def fitted(X: Any, y: np.ndarray, truth: np.ndarray, n_test: int = N_TEST) -> tuple[Any, Figures]:
+def fitted(X: Any, y: Any, truth: Any, n_test: int = N_TEST) -> tuple[Any, Figures]:
     start = time.perf_counter()
     ranker = labelrank.AutoRanker(n_jobs=1).fit(X[n_test:], y[n_test:])
     seconds = time.perf_counter() - start

@@ -142,11 +142,12 @@ def _with_offers(own: Features, X: Cases, labels: Array, varying: Features) -> F
 
 def from_native(read: dict[str, Any], labels: Array) -> pd.DataFrame | Cases:
     """The cases that the library has read, indexed by id if they have ids."""
-    features = to_pandas(*read["features"], None if read["ids"] is None else pd.Index(read["ids"]))
+    columns, values = read["features"]
+    features = to_pandas(columns, values, None if read["ids"] is None else pd.Index(read["ids"]))
     if read["offers"] is None:
         return features
-    pairs, varying = read["offers"]
-    return Cases(features, labels, pairs, to_pandas(*varying, None))
+    pairs, (columns, values) = read["offers"]
+    return Cases(features, labels, pairs, to_pandas(columns, values, None))
 
 
 def to_pandas(columns: list[Column], values: Floats, index: pd.Index | None) -> pd.DataFrame:

@@ -31,9 +31,18 @@ class Consensus:
     """How often the label of each row beat the label of each column, or else an estimate."""
     n_compared: pd.DataFrame = field(default_factory=pd.DataFrame)
     """The summed weight of the rows that order each two labels."""
-    worths: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """A row for each of up to 500 labels, as ``labelrank consensus --json`` gives them."""
+    _worths: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
     _page: str | None = field(default=None, repr=False)
+    _notices: tuple[str, ...] = field(default=(), repr=False)
+
+    @property
+    def worths(self) -> pd.DataFrame:
+        """A row for each of up to 500 labels, as ``labelrank consensus --json`` gives them.
+
+        Doubts about them do not touch the order, so it is here that they become warnings.
+        """
+        warn_of(self._notices)
+        return self._worths
 
     def to_html(self) -> str:
         """One self-contained page with a plot of the worths."""
@@ -70,7 +79,6 @@ def consensus(
         else find_labels("reference", to_labels([reference]), targets.labels)[0]
     )
     found = _native.consensus(to_dataset(None, targets, sample_weight, groups), at, title)
-    warn_of(found["notices"])
     labels = targets.labels.tolist()
     pairwise, n_compared = (
         pd.DataFrame(found[it], labels, labels) for it in ("pairwise", "n_compared")
@@ -80,6 +88,5 @@ def consensus(
         [labels[at] for at in found["order"]],
         worths.drop(columns="label", errors="ignore"),
     )
-    return Consensus(
-        order, found["agreement"], found["is_exact"], pairwise, n_compared, worths, found["page"]
-    )
+    rest = n_compared, worths, found["page"], tuple(found["notices"])
+    return Consensus(order, found["agreement"], found["is_exact"], pairwise, *rest)

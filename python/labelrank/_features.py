@@ -84,9 +84,20 @@ def training_features(X: TableLike, text: Sequence[str] = (), is_exact: bool = F
     kinds = ["category" if is_categorical(dtype) else None for dtype in X.dtypes]
     kinds = ["text" if name in text else kind for name, kind in zip(names, kinds, strict=True)]
     columns = map(_column, names, _cells(X, range(len(names))), kinds)
-    return _features(
+    found = _features(
         *_native.training_features(columns, len(X), list(zip(names, kinds, strict=True)))
     )
+    warn_of(
+        f'column "{column.name}" is text that differs in nearly every row, and is read as '
+        "categories; text= learns from its words"
+        for column in found.columns
+        if column.kind == "category" and _is_prose(column.levels, len(X))
+    )
+    return found
+
+
+def _is_prose(levels: Sequence[str], n_rows: int) -> bool:
+    return sum(level.count(" ") > 2 for level in levels) > max(20, n_rows / 2)
 
 
 def query_features(X: TableLike, schema: Schema) -> Features:

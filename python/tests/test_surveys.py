@@ -60,13 +60,14 @@ def test_best_and_worst_of_five_recover_the_worths_in_any_order_of_columns(slots
 
 
 def test_worths_without_a_maximum_are_finite_and_named():
+    found = consensus(["Top>x", "x>y", "y>x", "x>w", "w>y", "p>q", "q>p", "y>Low"])
     with pytest.warns(UserWarning) as caught:
-        found = consensus(["Top>x", "x>y", "y>x", "x>w", "w>y", "p>q", "q>p", "y>Low"])
+        worths = found.worths
     told = "\n".join(str(it.message) for it in caught)
     assert all(
         part in told for part in ('no win for "Low"', 'no loss for "Top"', '"p", "q" are not')
     )
-    assert np.isfinite(found.worths.to_numpy()).all()
+    assert np.isfinite(worths.to_numpy()).all()
     assert (found.n_compared.loc["x", "y"], found.n_compared.loc["x", "p"]) == (2, 0)
 
 

@@ -42,6 +42,8 @@ def test_text_gives_the_model_of_the_command(prompts, objective, command, tmp_pa
 
 
 def test_near_unique_text_names_the_option_and_evaluate_reads_it(prompts):
+    with pytest.warns(UserWarning, match="text= learns"):
+        LWDRanker(3).fit(prompts[["prompt"]], Targets.from_scores(prompts.filter(like="q_")))
     with pytest.warns(UserWarning, match="text"):
         read_table(prompts, scores="q_*")
     table = read_table(prompts, scores="q_*", text="prompt")
