@@ -44,6 +44,16 @@ COMMANDS = [
     f"consensus {TABLE} --json",
     "score train.csv predicted.csv --id id --scores a,b,c --json",
     f"evaluate {TABLE} --method lwd,linear --folds 3 --importance --confidence 0.8 --json",
+    f"fit {TABLE} --confidence 0.8 -o scores.lrk",
+    "predict scores.lrk queries.csv --format scores",
+    "predict scores.lrk queries.csv --portfolio 2 --json",
+    "predict model.lrk queries.csv --ties --json",
+    f"fit {TABLE} --method logit -o logit.lrk",
+    "inspect logit.lrk --json",
+    f"fit {TABLE} --method tree --leaves 2 -o tree.lrk",
+    "inspect tree.lrk --json",
+    f"consensus {TABLE} --reference a --json",
+    f"evaluate {TABLE} --folds 3 --portfolio 2 --tries 2 --ties --json",
 ]
 
 
@@ -147,8 +157,11 @@ def objects_to_pickle():
     X, y = music()
     numbers = X[["age", "hours_per_week"]].fillna(0).to_numpy()
     ranks = labelrank.LWDRanker(1).fit(numbers, y).predict(numbers)
+    scores = labelrank.Targets.from_scores(10.0 - ranks)
     return {
         "auto-frame": labelrank.AutoRanker(confidence=0.8).fit(X[:25], y[:25]),
+        "auto-scores": labelrank.AutoRanker(text="home").fit(X[:25], scores[:25]),
+        "tree-ties": labelrank.TreeRanker(leaves=3, ties=True).fit(X, (ranks + 1) // 2),
         "lwd-frame": labelrank.LWDRanker().fit(X, y, ids=X.index),
         "forest-frame": labelrank.ForestRanker(trees=3).fit(X, y),
         "linear-array": labelrank.LinearRanker().fit(numbers, ranks),

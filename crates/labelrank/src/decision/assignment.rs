@@ -129,9 +129,10 @@ impl Solver {
             for ((distances, parents), (costs, prices)) in known.zip(edges) {
                 let new = f64x8::from_slice(simd, costs) - f64x8::from_slice(simd, prices) + offset;
                 let old = f64x8::from_slice(simd, distances);
-                new.simd_lt(old)
-                    .select(from, f64x8::from_slice(simd, parents))
-                    .store_slice(parents);
+                // A plain select would become a masked store, which is very slow on AMD's AVX2.
+                let parent = f64x8::from_slice(simd, parents);
+                let change = new.simd_lt(old).select(from - parent, f64x8::splat(simd, 0.0));
+                (parent + change).store_slice(parents);
                 new.min(old).store_slice(distances);
                 least = least.min(new.min(old));
             }

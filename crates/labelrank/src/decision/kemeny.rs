@@ -16,10 +16,10 @@ pub(crate) fn improve_order(
         let mut moved = false;
         for from in 0..order.len() {
             let label = order[from];
-            let (mut best, mut to) = (0.0, from);
+            let (mut bar, mut to) = (tolerance, from);
             let mut consider = |gain: f64, place: usize| {
-                if gain > best + tolerance {
-                    (best, to) = (gain, place);
+                if gain > bar {
+                    (bar, to) = (gain + tolerance, place);
                 }
             };
             let (mut rising, mut falling) = (0.0, 0.0);

@@ -23,14 +23,26 @@ const ROUNDER: f64 = (3_u64 << 51) as f64;
 
 /// The size of a coordinate's code. Codes are packed into words of 32 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 pub(super) enum Code {
     Byte,
+    /// A byte of seven bits, so that four products fit in a short.
+    Septet,
     Short,
 }
 
 impl Code {
     pub fn words(self, width: usize) -> usize {
-        width.div_ceil(if self == Self::Byte { 4 } else { 2 })
+        width.div_ceil(if self == Self::Short { 2 } else { 4 })
+    }
+
+    /// The byte instructions multiply unsigned by signed, so rows' codes are stored this much higher.
+    pub fn shift(self) -> u8 {
+        match self {
+            Self::Byte => 128,
+            Self::Septet => 64,
+            Self::Short => 0,
+        }
     }
 }
 
@@ -66,7 +78,7 @@ impl Grid {
         // A few outliers are clamped, rather than allowed to coarsen the grid for all.
         let reach = quantile(offsets.chain([0.0]).collect(), 0.995);
         let (reach, largest) = match code {
-            Code::Byte => (1.25 * reach, 127.0),
+            Code::Byte | Code::Septet => (1.25 * reach, f64::from(code.shift() - 1)),
             Code::Short => (2.0 * reach, 16_000.0),
         };
         let radius = ((f64::from(i32::MAX) / width as f64).sqrt() / 2.0 - 1.0).floor().min(largest);
@@ -103,7 +115,7 @@ impl Grid {
                 indexed.for_each(|(at, &word)| store(at, i32::from_ne_bytes(word)));
             };
             match self.code {
-                Code::Byte => store_all(bits.map(|code| code as u8).as_chunks().0),
+                Code::Byte | Code::Septet => store_all(bits.map(|code| code as u8).as_chunks().0),
                 Code::Short => store_all(
                     bits.map(|code| (code as u16).to_ne_bytes()).as_flattened().as_chunks().0,
                 ),

@@ -1,5 +1,7 @@
 //! From a query to weighted training rows. Nothing here knows how rankings are aggregated.
 
+#[cfg(target_arch = "x86_64")]
+mod bytes;
 mod forest;
 mod grid;
 mod kd_tree;

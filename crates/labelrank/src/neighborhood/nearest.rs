@@ -1,7 +1,7 @@
 //! The k best rows found so far, and their weights.
 
 use borsh::{BorshDeserialize, BorshSerialize};
-use fearless_simd::{f64x8, i64x8, prelude::*};
+use fearless_simd::{f64x8, prelude::*};
 
 use super::Neighbor;
 use crate::{Distance, NeighborWeights};
@@ -45,15 +45,15 @@ const LANES: usize = 8;
 #[repr(align(64))]
 struct Slots {
     keys: [f64; LANES],
-    rows: [i64; LANES],
+    rows: [f64; LANES],
 }
 
 impl Slots {
-    const EMPTY: Self = Self { keys: [Hit::NONE.key; LANES], rows: [Hit::NONE.row as i64; LANES] };
+    const EMPTY: Self = Self { keys: [Hit::NONE.key; LANES], rows: [Hit::NONE.row as f64; LANES] };
 
     #[inline(always)]
     fn hit(&self, lane: usize) -> Hit {
-        Hit { key: self.keys[lane], row: self.rows[lane] as usize }
+        Hit { key: self.keys[lane], row: self.rows[lane] as u32 as usize }
     }
 }
 
@@ -97,16 +97,18 @@ impl Nearest {
         if self.slots.is_empty() {
             return self.gather(hit);
         }
-        let (key, row) = (f64x8::splat(simd, hit.key), i64x8::splat(simd, hit.row as i64));
+        let (key, row) = (f64x8::splat(simd, hit.key), f64x8::splat(simd, hit.row as i64 as f64));
         let mut before = (key, row);
         for slots in &mut self.slots {
             let keys = f64x8::load_array_ref(simd, &slots.keys);
-            let rows = i64x8::load_array_ref(simd, &slots.rows);
+            let rows = f64x8::load_array_ref(simd, &slots.rows);
             // Each slot passes on the later of its own hit and the new one.
             let moves = key.simd_lt(keys) | (key.simd_eq(keys) & row.simd_lt(rows));
-            let later = (moves.select(keys, key), moves.select(rows, row));
-            moves.select(before.0.slide::<7>(later.0), keys).store_array(&mut slots.keys);
-            moves.select(before.1.slide::<7>(later.1), rows).store_array(&mut slots.rows);
+            let later = (keys.max(key), moves.select(rows, row));
+            before.0.slide::<7>(later.0).min(keys).store_array(&mut slots.keys);
+            // A plain select would become a masked store, which is very slow on AMD's AVX2.
+            let change = before.1.slide::<7>(later.1) - rows;
+            (rows + moves.select(change, f64x8::splat(simd, 0.0))).store_array(&mut slots.rows);
             before = later;
         }
     }

@@ -69,20 +69,20 @@ impl Scan {
     /// Runs in the caller's thread pool.
     pub fn new(level: Level, points: Arc<Matrix>, metric: Metric) -> Result<Self> {
         let with = |code| Self::with_code(level, Arc::clone(&points), metric, code);
-        let bytes = (Self::has_bytes(level, metric) && points.width() <= MAX_BYTE_WIDTH)
-            .then(|| with(Code::Byte))
-            .transpose()?;
+        let code = Self::byte_code(level, metric).filter(|_| points.width() <= MAX_BYTE_WIDTH);
+        let bytes = code.map(with).transpose()?;
         bytes.filter(Self::screens_well).map_or_else(|| with(Code::Short), Ok)
     }
 
     #[cfg(target_arch = "x86_64")]
-    pub fn has_bytes(level: Level, metric: Metric) -> bool {
-        level.as_avx512().is_some() && metric == Metric::Squared
+    pub fn byte_code(level: Level, metric: Metric) -> Option<Code> {
+        let code = level.as_avx512().map(|_| Code::Byte).or(level.as_avx2().map(|_| Code::Septet));
+        code.filter(|_| metric == Metric::Squared)
     }
 
     #[cfg(not(target_arch = "x86_64"))]
-    pub fn has_bytes(_: Level, _: Metric) -> bool {
-        false
+    pub fn byte_code(_: Level, _: Metric) -> Option<Code> {
+        None
     }
 
     pub fn with_code(
@@ -117,10 +117,17 @@ impl Scan {
         let Grid { code, metric, .. } = *self.tiles.grid();
         #[cfg(target_arch = "x86_64")]
         if let (Code::Byte, Some(simd)) = (code, self.level.as_avx512()) {
-            let kernel = super::tiles::bytes::Bytes(simd);
+            let kernel = super::bytes::Bytes(simd);
             return simd.vectorize(
                 #[inline(always)]
                 || self.sweep(kernel, queries, admit, buffers, nearest),
+            );
+        }
+        #[cfg(target_arch = "x86_64")]
+        if let (Code::Septet, Some(simd)) = (code, self.level.as_avx2()) {
+            return simd.vectorize(
+                #[inline(always)]
+                || self.sweep(super::bytes::Septets(simd), queries, admit, buffers, nearest),
             );
         }
         debug_assert_eq!(code, Code::Short);

@@ -52,7 +52,7 @@ fn linear_scan(points: &Matrix, query: &[f64], distance: Distance) -> Vec<Hit> {
 /// The codes in a word. A row's bytes are unsigned.
 fn codes(word: i32, code: Code, is_row: bool) -> Vec<i32> {
     match code {
-        Code::Byte => word
+        Code::Byte | Code::Septet => word
             .to_ne_bytes()
             .map(|byte| if is_row { byte.into() } else { (byte as i8).into() })
             .to_vec(),
@@ -89,7 +89,7 @@ proptest! {
         let metric = if distance == Distance::Manhattan { Metric::Absolute } else { Metric::Squared };
         for level in levels() {
             let tree = (kinds.len() < kd_tree::MAX_WIDTH).then_some(None);
-            let bytes = Scan::has_bytes(level, metric).then_some(Some(Code::Byte));
+            let bytes = Scan::byte_code(level, metric).map(Some);
             for code in [tree, bytes, Some(Some(Code::Short))].into_iter().flatten() {
                 let search = Search::with_index(Arc::clone(&points), distance, |points, metric| match code {
                     Some(code) => Scan::with_code(level, points, metric, code).map(Index::Scan),
@@ -106,7 +106,7 @@ proptest! {
     fn no_row_scores_less_than_its_true_distance_allows(
         mut random in randoms(),
         kinds in prop::collection::vec(0..7_u8, 1..12),
-        (code, metric) in prop::sample::select(vec![(Code::Byte, Metric::Squared), (Code::Short, Metric::Squared), (Code::Short, Metric::Absolute)]),
+        (code, metric) in prop::sample::select(vec![(Code::Byte, Metric::Squared), (Code::Septet, Metric::Squared), (Code::Short, Metric::Squared), (Code::Short, Metric::Absolute)]),
     ) {
         let (points, query) = (awkward_points(&mut random, &kinds, 300), awkward_points(&mut random, &kinds, 1));
         let tiles = Tiles::new(Level::new(), &points, Grid::new(&points, metric, code)).unwrap();

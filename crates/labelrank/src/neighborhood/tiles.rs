@@ -5,19 +5,17 @@
 use fearless_simd::{Level, dispatch, i16x32, i32x16, prelude::*};
 use rayon::prelude::*;
 
-use super::grid::{Code, Grid};
+use super::grid::Grid;
 use super::metric::Metric;
 use crate::data::Matrix;
 use crate::{Result, memory};
 
 pub(super) const LINE: usize = 16;
-const LINES: usize = 4;
+pub(super) const LINES: usize = 4;
 /// The rows in a tile.
 pub(super) const TILE: usize = LINES * LINE;
 /// Queries that are scored together, while a tile is at hand.
 pub(super) const GROUP: usize = 4;
-/// The byte instruction multiplies unsigned by signed, so rows' codes are stored 128 higher.
-const BYTE_SHIFT: i32 = i32::from_ne_bytes([0x80; 4]);
 
 /// One number for each of sixteen rows, on one cache line.
 #[derive(Clone, Copy, Default)]
@@ -31,7 +29,7 @@ impl Line {
     }
 
     #[inline(always)]
-    fn load_all<S: Simd>(simd: S, [a, b, c, d]: &[Self; LINES]) -> [i32x16<S>; LINES] {
+    pub fn load_all<S: Simd>(simd: S, [a, b, c, d]: &[Self; LINES]) -> [i32x16<S>; LINES] {
         [a.load(simd), b.load(simd), c.load(simd), d.load(simd)]
     }
 }
@@ -87,14 +85,16 @@ impl Tiles {
         lines.par_extend(
             rayon::iter::repeat_n(<[Line; LINES]>::default(), length).with_min_len(1 << 12),
         );
-        let shift = if grid.code == Code::Byte { BYTE_SHIFT } else { 0 };
+        let shift = grid.code.shift();
+        let shifted =
+            |word: i32| i32::from_ne_bytes(word.to_ne_bytes().map(|it| it.wrapping_add(shift)));
         let tiles = lines.par_chunks_mut(1 + n_words).zip(points.values().par_chunks(TILE * width));
         let errors = tiles.map(|(tile, values)| {
             let mut error = 0.0_f64;
             dispatch!(level, simd => for row in 0..TILE {
                 let point = &values[(row * width).min(values.len() - width)..][..width];
                 let mut store = |at: usize, word| tile[at][row / LINE].0[row % LINE] = word;
-                let rounding = grid.round(simd, point, |at, word| store(1 + at, word ^ shift));
+                let rounding = grid.round(simd, point, |at, word| store(1 + at, shifted(word)));
                 if grid.metric == Metric::Squared {
                     store(0, -(rounding.squares as i32 / 2));
                 }
@@ -136,7 +136,7 @@ impl Tiles {
             byte_sum += word.to_ne_bytes().iter().map(|&code| i64::from(code as i8)).sum::<i64>();
             store(at, word);
         });
-        let shifted = if self.grid.code == Code::Byte { 256.0 * byte_sum as f64 } else { 0.0 };
+        let shifted = 2.0 * f64::from(self.grid.code.shift()) * byte_sum as f64;
         let (base, margin) = (rounding.squares + shifted, rounding.error + self.error);
         QueryBounds { metric: self.grid.metric, base, margin }
     }
@@ -190,38 +190,6 @@ impl<S: Simd> Kernel<S> for Shorts<S> {
             Metric::Absolute => {
                 scores + (rows - query).abs().pairwise_dot_product(i16x32::splat(self.0, -1))
             }
-        }
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-pub(super) mod bytes {
-    use std::arch::x86_64::{__m512i, _mm512_dpbusd_epi32};
-
-    use fearless_simd::{Avx512, i32x16, prelude::*};
-
-    fearless_simd::kernel!(
-        #[inline(always)]
-        fn add_products(simd: Avx512, sums: __m512i, rows: __m512i, query: __m512i) -> __m512i {
-            _mm512_dpbusd_epi32(sums, rows, query)
-        }
-    );
-
-    /// Only AVX-512 multiplies bytes faster than shorts.
-    #[derive(Clone, Copy)]
-    pub struct Bytes(pub Avx512);
-
-    type Vector = i32x16<Avx512>;
-
-    impl super::Kernel<Avx512> for Bytes {
-        #[inline(always)]
-        fn simd(self) -> Avx512 {
-            self.0
-        }
-
-        #[inline(always)]
-        fn add(self, scores: Vector, rows: Vector, query: Vector) -> Vector {
-            add_products(self.0, scores.into(), rows.into(), query.into()).simd_into(self.0)
         }
     }
 }
