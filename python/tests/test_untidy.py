@@ -120,6 +120,17 @@ def test_a_category_with_many_levels_is_used_whole_or_said_to_be_cut():
         LinearRanker(penalty=1).fit(X, y)
 
 
+def test_idle_categories_do_not_drown_one_that_matters():
+    random = np.random.default_rng(0)
+    codes = random.integers(80, size=(1200, 12))
+    Y = rankdata(random.normal(size=(80, 4))[codes[:, 0]] + random.normal(size=(1200, 4)), axis=1)
+    X = pd.DataFrame(codes).add_prefix("c").astype(str)
+    alone, crowded = (
+        AutoRanker().fit(it[300:], Y[300:]).score(it[:300], Y[:300]) for it in (X[["c0"]], X)
+    )
+    assert crowded > alone - 0.03
+
+
 def test_random_gaps_give_shortlists_that_cover():
     (X, Y), new = curved(900), curved(2000, seed=1)
     gappy = np.where(np.random.default_rng(1).random(Y.shape).argsort(axis=1) < 2, Y, np.nan)

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::ops::Range;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
@@ -121,6 +122,17 @@ impl Encoding {
     pub fn sparse_width(&self) -> usize {
         let levels = self.large_categories().map(|column| self.columns[column].levels().len());
         self.sparse.as_ref().map_or(0, |sparse| sparse.projected_width() + levels.sum::<usize>())
+    }
+
+    /// The sparse columns of each large category. They come last.
+    pub fn level_ranges(&self) -> Vec<Range<usize>> {
+        let mut end = self.sparse.as_ref().map_or(0, SparseEncoding::projected_width);
+        let next = |column: usize| {
+            let start = end;
+            end += self.columns[column].levels().len();
+            start..end
+        };
+        self.large_categories().filter(|_| self.sparse.is_some()).map(next).collect()
     }
 
     /// Keeps at most `most` given features or terms of one kind. Runs in the caller's thread pool.

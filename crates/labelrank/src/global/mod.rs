@@ -8,6 +8,7 @@ mod contests;
 mod design;
 mod last_place;
 mod lbfgs;
+mod level_spread;
 pub(crate) mod logistic;
 mod logit;
 mod pair_list;

@@ -3,6 +3,7 @@
 use super::CellLoss;
 use super::contests::ChainTerms;
 use super::lbfgs::minimize;
+use super::level_spread::level_spreads;
 use crate::data::{Matrix, Points};
 use crate::stored::{intact, v1};
 use crate::training::Training;
@@ -63,6 +64,8 @@ pub(crate) struct SparseFit<'a> {
     coefficients: Vec<f64>,
     /// Each input's weighted sum of squares.
     squares: Vec<f64>,
+    /// Each input's multiple of the penalty.
+    stiffness: Vec<f64>,
 }
 
 impl<'a> SparseFit<'a> {
@@ -75,7 +78,13 @@ impl<'a> SparseFit<'a> {
                 squares[at] += training.weight(row) * x * x
             });
         }
+        let mut stiffness = memory::filled(1.0, n_inputs)?;
+        let ranges = training.encoding.level_ranges();
+        for (range, spread) in ranges.into_iter().zip(level_spreads(training, &loss)?) {
+            stiffness[range].fill(spread.recip());
+        }
         Ok(Self {
+            stiffness,
             training,
             loss,
             coefficients: memory::zeros(n_inputs * training.n_labels())?,
@@ -86,7 +95,8 @@ impl<'a> SparseFit<'a> {
     pub fn solve(&mut self, penalty: f64, runtime: &Runtime) -> Result<SparseScorer> {
         let (n_labels, mut coefficients) =
             (self.training.n_labels(), std::mem::take(&mut self.coefficients));
-        let inverses = self.squares.iter().map(|squares| (0.5 * squares + penalty).recip());
+        let inverses = (self.squares.iter().zip(&self.stiffness))
+            .map(|(squares, stiffness)| (0.5 * squares + penalty * stiffness).recip());
         let mut preconditioner = memory::with_capacity(coefficients.len())?;
         preconditioner.extend(inverses.flat_map(|it| std::iter::repeat_n(it, n_labels)));
         minimize(&mut coefficients, &preconditioner, runtime, |point, gradient| {
@@ -102,8 +112,11 @@ impl<'a> SparseFit<'a> {
     pub(super) fn loss(&self, penalty: f64, coefficients: &[f64], gradient: &mut [f64]) -> f64 {
         let (points, n_labels, n_inputs) =
             (&self.training.points, self.training.n_labels(), self.squares.len());
-        gradient.iter_mut().zip(coefficients).for_each(|(slope, x)| *slope = penalty * x);
-        let mut loss = penalty * super::dot(coefficients, coefficients) / 2.0;
+        let inputs = gradient.chunks_exact_mut(n_labels).zip(coefficients.chunks_exact(n_labels));
+        for ((slopes, own), stiffness) in inputs.zip(&self.stiffness) {
+            slopes.iter_mut().zip(own).for_each(|(slope, x)| *slope = penalty * stiffness * x);
+        }
+        let mut loss = super::dot(gradient, coefficients) / 2.0;
         let (mut all, mut outputs, mut terms) =
             (vec![0.0; n_labels], Vec::new(), ChainTerms::default());
         for row in 0..points.height() {

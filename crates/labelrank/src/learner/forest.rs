@@ -16,8 +16,8 @@ use crate::{Options, Result, Runtime};
 
 /// The size of a forest, unless the user sets it.
 const TREES: usize = 200;
-/// Above this many rows, `auto`'s forest has half the usual trees, to save memory.
-const LARGE_FOREST_ROWS: usize = 10_000;
+/// To save memory, `auto`'s forest has down to half the trees where rows times trees pass this.
+const MAX_ENTRIES: usize = 3_200_000;
 const LEAF_SIZES: [usize; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
 /// The trees of all folds of a search together, and the fewest for one.
 const SEARCH_TREES: usize = 100;
@@ -76,8 +76,7 @@ impl Learner for SharedLeaves {
     }
 
     fn offer(&self, training: &Training, mut options: Options) -> Option<Offer> {
-        let is_large = training.n_rows() > LARGE_FOREST_ROWS;
-        options.trees.get_or_insert(if is_large { TREES / 2 } else { TREES });
+        options.trees.get_or_insert((MAX_ENTRIES / training.n_rows()).clamp(TREES / 2, TREES));
         (training.n_labels() <= MAX_VOTED_LABELS).then_some(Offer { place: 4, options })
     }
 

@@ -15,6 +15,8 @@ use crate::{Options, Result, Runtime};
 
 /// `auto` offers it on no wider points, where distances along single axes say little.
 const MAX_WIDTH: usize = 150;
+/// Nor on more rows, where a forest outgrows its few components, and a blend with it ranks worse.
+const MAX_ROWS: usize = 10_000;
 const COMPONENTS: usize = 256;
 
 pub(super) struct Laplace;
@@ -71,8 +73,8 @@ impl Learner for Laplace {
     }
 
     fn offer(&self, training: &Training, options: Options) -> Option<Offer> {
-        (training.width() <= MAX_WIDTH && training.n_labels() <= MANY_LABELS)
-            .then_some(Offer { place: 9, options })
+        let is_small = training.width() <= MAX_WIDTH && training.n_rows() <= MAX_ROWS;
+        (is_small && training.n_labels() <= MANY_LABELS).then_some(Offer { place: 9, options })
     }
 
     fn fit(
