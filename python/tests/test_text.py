@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -48,6 +50,16 @@ def test_near_unique_text_names_the_option_and_evaluate_reads_it(prompts):
         read_table(prompts, scores="q_*")
     table = read_table(prompts, scores="q_*", text="prompt")
     assert "features help" in evaluate(AutoRanker(), table.X, table.y, folds=3).conclusion
+
+
+def test_new_text_in_a_test_file_is_no_unknown_category(prompts, tmp_path):
+    prompts[:200].to_csv(tmp_path / "a.csv", index=False)
+    prompts[200:].to_csv(tmp_path / "b.csv", index=False)
+    line = ["evaluate", "a.csv", "--test=b.csv", "--scores=q_*", "--text=prompt"]
+    done = subprocess.run(
+        [sys.executable, "-m", "labelrank", *line], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert ("features help" in done.stdout, done.stderr) == (True, "")
 
 
 def test_a_pipeline_passes_sparse_rows(prompts):

@@ -93,9 +93,11 @@ impl ColumnReader {
 
     /// A feature that a model expects.
     pub fn expected(field: Field, part: usize, column: &Column) -> Self {
+        // Free text is expected to be new.
+        let known = if column.kind() == ColumnKind::Text { &[] } else { column.levels() };
         Self {
             name: column.name().to_owned(),
-            levels: Levels::known(column.levels()),
+            levels: Levels::known(known),
             ..Self::fixed(field, part, Role::Feature, column.kind())
         }
     }
