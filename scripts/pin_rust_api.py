@@ -19,7 +19,7 @@ Json = Any
 CRATES = ["labelrank", "labelrank_io", "labelrank_report"]
 # Traits that stable code cannot name, or that nobody asks for.
 UNPINNED = {"Freeze", "StructuralPartialEq", "UnsafeUnpin", "Unpin", "TrivialClone"}
-UNPINNED |= {"UnwindSafe", "RefUnwindSafe"}
+UNPINNED |= {"UnwindSafe", "RefUnwindSafe", "Wording"}
 # The standard library defines these in private modules.
 OUTSIDE = {
     "alloc::collections": "std::collections",

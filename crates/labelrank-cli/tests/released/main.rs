@@ -4,5 +4,7 @@
 
 #[rustfmt::skip]
 mod v0_1_0;
+#[rustfmt::skip]
+mod v0_2_0;
 
 const _: fn([&'static str; 2]) -> u8 = labelrank_cli::run;
