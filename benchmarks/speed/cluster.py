@@ -18,7 +18,7 @@ from distributed import Client, LocalCluster
 from labelrank import AutoRanker, read_table
 from labelrank.dask import fit
 
-LIMIT_MB = 700
+LIMIT_MB = 800
 N_FEATURES, N_LABELS, BLOCK_ROWS = 40, 10, 100_000
 N_BLOCKS = -(-4 * LIMIT_MB * 10**6 // (8 * (N_FEATURES + N_LABELS) * BLOCK_ROWS))
 

@@ -331,6 +331,7 @@ fn partition(points: &mut [f64], rows: &mut [u32], axis: usize, pivot: Hit) -> u
     macro_rules! for_widths {
         ($($width:literal)*) => { [$(with_width::<$width>),*] };
     }
-    let by_width: [_; MAX_WIDTH] = for_widths!(1 2 3 4 5 6 7 8 9 10 11 12);
+    type Partition = fn(&mut [f64], &mut [u32], usize, Hit) -> usize;
+    let by_width: [Partition; MAX_WIDTH] = for_widths!(1 2 3 4 5 6 7 8 9 10 11 12);
     by_width[points.len() / rows.len() - 1](points, rows, axis, pivot)
 }
