@@ -23,6 +23,8 @@ import pandas as pd
 EXAMPLES = Path(__file__).parents[3] / "examples"
 MODULES = ["labelrank", "labelrank.metrics", "labelrank.datasets", "labelrank.dask"]
 SUBCOMMANDS = ["fit", "predict", "evaluate", "inspect", "score", "consensus", "explain"]
+# In its own column of the help, since a wrapped description can start with a flag too.
+FLAG = re.compile(r"(?m)^(?:  -\w, | {6})(--[a-z-]+)")
 
 TRAINING = "id,age,since,member,town,a,b,c\n" + "".join(
     f"r{n},{-999 if n % 7 == 0 else 20 + n},2024-01-{1 + n % 28:02},{['no', 'yes'][n % 2]},"
@@ -111,10 +113,7 @@ def write_tables(folder):
 
 def command_api():
     """The flags of each subcommand, and the JSON fields or the header of typical outputs."""
-    found = {
-        name: sorted(set(re.findall(r"(?m)^ +(?:-\w, )?(--[a-z-]+)", run(f"{name} --help"))))
-        for name in SUBCOMMANDS
-    }
+    found = {name: sorted(set(FLAG.findall(run(f"{name} --help")))) for name in SUBCOMMANDS}
     with tempfile.TemporaryDirectory() as folder:
         write_tables(Path(folder))
         for line in COMMANDS:
