@@ -28,18 +28,35 @@ def first_picks(screen: Screen, seed: int) -> dict[str, float]:
     return {name: float(np.mean(values)) for name, values in lost.items()}
 
 
-def unseen(cases: pd.DataFrame, labels: pd.DataFrame, gains: Array, seed: int) -> dict[str, float]:
-    """Tau among a fifth of the labels, on the cases that were trained on."""
-    new = random_folds(len(labels), 5, seed)[0]
-    truth, taus = Targets.from_scores(gains[:, new]), {}
-    y = Targets.from_scores(gains[:, ~new], labels=labels.index[~new])
-    for objective in "score", "order":
-        ranker = AutoRanker(random_state=seed).set_params(objective=objective)
-        ranker = ranker.fit(cases, y.with_label_features(labels)).with_labels(labels)
-        taus[f"auto, {objective}"] = kendall_tau(truth, ranker.predict(cases)[:, -new.sum() :])
+def unseen(
+    cases: pd.DataFrame, labels: pd.DataFrame, gains: Array, seed: int
+) -> dict[str, dict[str, float]]:
+    """Tau among a fifth of the labels, on a fifth of the cases and on those that were trained on."""
+    new, test = (random_folds(len(it), 5, seed)[0] for it in (labels, cases))
+    known = gains[:, ~new]
+    y = Targets.from_scores(known[~test], labels=labels.index[~new]).with_label_features(labels)
+    score, order = (
+        ranker.set_params(random_state=seed).fit(cases[~test], y).with_labels(labels)
+        for ranker in (AutoRanker(objective="score"), AutoRanker(objective="order"))
+    )
+    results = np.hstack([known, np.full_like(gains[:, new], np.nan)])
     numbers, described = (pd.get_dummies(it).fillna(-1).to_numpy(float) for it in (cases, labels))
-    expected = trees_expect(numbers, described, np.where(new, np.nan, gains), numbers, seed)
-    return taus | {"trees": kendall_tau(truth, np.argsort(np.argsort(-expected[:, new])) + 1)}
+    hidden = np.where(new, np.nan, gains)
+    expected = {
+        "trees": trees_expect(numbers[~test], described, hidden[~test], numbers, seed)[:, new],
+        "auto, score": score.predict_scores(cases),
+        "auto, order": -order.predict(cases),
+        "auto, observed": np.asarray(score.decide(cases, observed=results).scores),
+    }
+
+    def tau(scores: Array, rows: Array) -> float:
+        ranks = np.argsort(np.argsort(-scores[rows, -new.sum() :])) + 1
+        return kendall_tau(Targets.from_scores(gains[rows][:, new]), ranks)
+
+    return {
+        kind: {name: tau(scores, rows) for name, scores in expected.items()}
+        for kind, rows in {"new cases": test, "training cases": ~test}.items()
+    }
 
 
 def run(data: Path) -> None:
@@ -57,5 +74,8 @@ def run(data: Path) -> None:
         "classifiers": (errors[["rows", "columns"]], settings, -errors[settings.index].to_numpy()),
         "ligands": (screen.cases, ligands.loc[screen.reagents["ligand_name"]], screen.yields),
     }
-    rows = {name: mean_of(unseen(*it, seed) for seed in range(3)) for name, it in tables.items()}
+    rows = {}
+    for name, table in tables.items():
+        runs = [unseen(*table, seed) for seed in SEEDS]
+        rows |= {f"{name}, {kind}": mean_of(run[kind] for run in runs) for kind in runs[0]}
     print_table(rows, 3, has_mean=False)
