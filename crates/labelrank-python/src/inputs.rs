@@ -3,8 +3,8 @@
 //! An array can be borrowed only with the GIL, and should be checked without it. So each type has
 //! a method that borrows, and gives a closure that does the rest.
 
-use labelrank::internal::memory;
-use labelrank::{Column, ColumnKind, Costs, Dataset, Scores};
+use labelrank::internal::{memory, rows_for};
+use labelrank::{Column, ColumnKind, Costs, Dataset, Model, Scores};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
@@ -61,13 +61,13 @@ impl Features<'_> {
     pub fn borrow<'a>(
         &'a self,
     ) -> Result<impl FnOnce() -> Result<labelrank::Features<'a>> + Send + use<'a>> {
-        self.borrow_as(&[])
+        self.borrow_for(None)
     }
 
-    /// The same, where values that come without columns have these.
-    pub fn borrow_as<'a>(
+    /// The same, where values that come without columns have the model's.
+    pub fn borrow_for<'a>(
         &'a self,
-        known: &'a [Column],
+        model: Option<&'a Model>,
     ) -> Result<impl FnOnce() -> Result<labelrank::Features<'a>> + Send + use<'a>> {
         let (columns, n_rows, values) = (&self.0, self.n_rows(), self.1.cells()?);
         let offers = match &self.2 {
@@ -83,10 +83,12 @@ impl Features<'_> {
             None => None,
         };
         Ok(move || {
-            let is_unnamed = columns.is_empty() && !values.is_empty();
-            let columns =
-                if is_unnamed { known.to_vec() } else { columns.iter().map(column).collect() };
-            let mut own = labelrank::Features::new(columns, n_rows, values)?;
+            let mut own = match model.filter(|_| columns.is_empty() && !values.is_empty()) {
+                Some(model) => rows_for(model, n_rows, values),
+                None => {
+                    labelrank::Features::new(columns.iter().map(column).collect(), n_rows, values)
+                }
+            }?;
             if let Some((width, starts, columns, values)) = sparse {
                 own =
                     own.with_sparse(labelrank::SparseRows::new(width, starts, columns, values)?)?;

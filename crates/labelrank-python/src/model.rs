@@ -276,7 +276,7 @@ impl Model {
         threads: usize,
         answer: impl FnOnce(&labelrank::Features, &Runtime) -> Result<T> + Send,
     ) -> Result<T> {
-        let features = x.borrow_as(self.0.columns())?;
+        let features = x.borrow_for(Some(&self.0))?;
         match x.n_rows() {
             ..=BRIEF_ROWS => {
                 call::brief(py, || answer(&features()?, &Runtime::new().threads(threads)))

@@ -7,7 +7,7 @@ pub use crate::consensus::MAX_WORTH_LABELS;
 pub use crate::encoding::varying_name;
 pub use crate::evaluation::measures::picks_notice;
 pub use crate::learner::settings;
-pub use crate::model::{PART_SEPARATOR, model_notices};
+pub use crate::model::{PART_SEPARATOR, model_notices, rows_for};
 pub use crate::notice::{CalibrationUnit, Notice};
 pub use crate::terms::{Flags, Terms, Wording};
 

@@ -118,7 +118,7 @@ impl Column {
 /// A table of features, row after row, in which NaN is a missing cell. It may have no columns.
 #[derive(Clone, Debug)]
 pub struct Features<'a> {
-    columns: Vec<Column>,
+    columns: Cow<'a, [Column]>,
     n_rows: usize,
     values: Cow<'a, [f64]>,
     offers: Option<Arc<Offers>>,
@@ -132,16 +132,7 @@ impl<'a> Features<'a> {
         n_rows: usize,
         values: impl Into<Cow<'a, [f64]>>,
     ) -> Result<Self> {
-        let values = values.into();
-        let width = columns.len();
-        limits::check("features", width, limits::MAX_FEATURES)?;
-        limits::check_table(n_rows, width)?;
-        if values.len() != n_rows * width {
-            let found = values.len();
-            return Err(Error::Data(format!(
-                "{found} values do not fill {n_rows} rows of {width} features"
-            )));
-        }
+        limits::check("features", columns.len(), limits::MAX_FEATURES)?;
         if let Some(name) = first_repeat(columns.iter().map(Column::name)) {
             return Err(Error::Data(format!("two features are named {name:?}")));
         }
@@ -152,6 +143,23 @@ impl<'a> Features<'a> {
                     column.name
                 )));
             }
+        }
+        Self::with_checked_columns(columns.into(), n_rows, values.into())
+    }
+
+    /// Checks only the values.
+    pub(crate) fn with_checked_columns(
+        columns: Cow<'a, [Column]>,
+        n_rows: usize,
+        values: Cow<'a, [f64]>,
+    ) -> Result<Self> {
+        let width = columns.len();
+        limits::check_table(n_rows, width)?;
+        if values.len() != n_rows * width {
+            let found = values.len();
+            return Err(Error::Data(format!(
+                "{found} values do not fill {n_rows} rows of {width} features"
+            )));
         }
         // Without an early exit, the common all-numeric check vectorises.
         let too_large = values.iter().fold(false, |any, x| any | (x.abs() > limits::MAX_MAGNITUDE));
@@ -235,7 +243,13 @@ impl<'a> Features<'a> {
         let values = gather(&self.values, self.columns.len(), rows).into();
         let offers = self.offers().map(|offers| Arc::new(offers.select(rows)));
         let sparse = self.sparse().map(|sparse| Arc::new(sparse.select(rows)));
-        Features { columns: self.columns.clone(), n_rows: rows.len(), values, offers, sparse }
+        Features {
+            columns: self.columns.to_vec().into(),
+            n_rows: rows.len(),
+            values,
+            offers,
+            sparse,
+        }
     }
 
     /// A copy in which one column has the same cell in every row.

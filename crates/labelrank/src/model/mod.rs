@@ -22,7 +22,7 @@ pub use self::prediction::Prediction;
 use self::ties::TieForest;
 pub use self::tree::TreeNode;
 use crate::confidence::Calibration;
-use crate::data::{Column, Dataset, Direction, Labels};
+use crate::data::{Column, Dataset, Direction, Features, Labels};
 use crate::encoding::Encoding;
 use crate::learner::{Coefficients, settings};
 use crate::notice::Notice;
@@ -56,6 +56,12 @@ pub struct Model {
 /// A model's [notices](Model::notices), for an interface to word in its own terms.
 pub fn model_notices(model: &Model) -> Vec<Notice> {
     model.typed_notices()
+}
+
+/// Rows with a model's own columns, which need neither a copy nor a check. For one query of many
+/// features, those would take as long as its answer.
+pub fn rows_for<'a>(model: &'a Model, n_rows: usize, values: &'a [f64]) -> Result<Features<'a>> {
+    Features::with_checked_columns(model.columns().into(), n_rows, values.into())
 }
 
 impl Model {
