@@ -19,6 +19,9 @@ use crate::{Loaded, ReadOptions, Result, Role};
 
 /// The column in which `evaluate` numbers cases that have no ids.
 const ROW: &str = "row";
+/// The fields of the JSON that `predict` writes, whatever the table's id was called.
+const ID: &str = "id";
+const ORDER: &str = "order";
 
 choice! {
     /// What the numbers in a table of predictions are.
@@ -134,6 +137,9 @@ fn layout(
     ) {
         layout.label_column = Some(label);
         vec![value.clone()]
+    } else if has(&ORDER.to_owned()) {
+        let id = layout.id.take().or(Some(ID.to_owned()).filter(has));
+        return Ok(ReadOptions { ranking: Some(ORDER.to_owned()), id, ..layout });
     } else {
         let absent = layout.labels.iter().find(|name| !has_label(name)).map_or("", String::as_str);
         let purpose = format!("of predictions, nor one for each label, such as {}", quoted(absent));

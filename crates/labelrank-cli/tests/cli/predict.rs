@@ -120,6 +120,18 @@ fn parquet_output_is_scored_like_csv() {
 }
 
 #[test]
+fn json_output_is_scored_like_csv() {
+    let desk = tiny();
+    desk.write("reversed.csv", "key,x\nv,10\nu,0\n");
+    let score = |file: &str, flags: &str| {
+        desk.ok(&format!("predict m.lrk reversed.csv -o {file} {flags}"));
+        desk.json(&format!("score train.csv {file} --id key --json"))
+    };
+    assert_eq!(score("p.json", "--json"), score("p.csv", ""));
+    assert_eq!(score("p.jsonl", "--json-lines --top 2"), score("p.csv", "--top 2"));
+}
+
+#[test]
 fn json_on_a_pipe_loses_no_late_key() {
     let desk = tiny();
     let records = |record: &str, last: &str| record.repeat(1_500) + last;
