@@ -7,6 +7,8 @@ use crate::{Result, Runtime, memory};
 
 /// Up to this many columns, their products with each other are computed once.
 const MAX_GRAM_WIDTH: usize = 1_024;
+/// Products are summed over so many rows at a time, so that the design is never held twice.
+const BLOCK_ROWS: usize = 4_096;
 const MAX_STEPS: usize = 40;
 /// An output is solved when its squared residual has fallen to this share of that at zero.
 const TOLERANCE: f64 = 1e-4;
@@ -33,23 +35,20 @@ impl RidgeFit {
         let mut products = memory::zeros(width * n_outputs)?;
         add_product(&mut products, columns.transpose(), view(targets.values(), n_outputs));
 
-        let mut scratch = memory::collect(design.values.values().iter().map(|x| x * x))?;
         let mut diagonal = memory::zeros(width * n_outputs)?;
-        add_product(
-            &mut diagonal,
-            view(&scratch, width).transpose(),
-            view(weights.values(), n_outputs),
-        );
-
         let are_alike = weights.rows().all(|row| row.iter().all(|&weight| weight == row[0]));
-        let mut gram = None;
-        if are_alike && width <= MAX_GRAM_WIDTH.min(2 * weights.height()) {
-            let rows = scratch.chunks_exact_mut(width).zip(design.values.rows());
-            for ((weighted, row), weights) in rows.zip(weights.rows()) {
-                weighted.iter_mut().zip(row).for_each(|(cell, x)| *cell = x * weights[0]);
+        let has_gram = are_alike && width <= MAX_GRAM_WIDTH.min(2 * weights.height());
+        let mut gram = has_gram.then(|| Matrix::try_zeros(width, width)).transpose()?;
+        let blocks = design.values.values().chunks(BLOCK_ROWS * width);
+        for (block, weights) in blocks.zip(weights.values().chunks(BLOCK_ROWS * n_outputs)) {
+            let mut scratch = memory::collect(block.iter().map(|x| x * x))?;
+            add_product(&mut diagonal, view(&scratch, width).transpose(), view(weights, n_outputs));
+            let Some(gram) = &mut gram else { continue };
+            let rows = scratch.chunks_exact_mut(width).zip(block.chunks_exact(width));
+            for ((weighted, row), weight) in rows.zip(weights.iter().step_by(n_outputs)) {
+                weighted.iter_mut().zip(row).for_each(|(cell, x)| *cell = x * weight);
             }
-            let gram = gram.insert(Matrix::try_zeros(width, width)?);
-            add_product(gram.values_mut(), columns.transpose(), view(&scratch, width));
+            add_product(gram.values_mut(), view(block, width).transpose(), view(&scratch, width));
         }
         let coefficients = memory::zeros(width * n_outputs)?;
         Ok(Self { design, weights, gram, diagonal, products, coefficients })

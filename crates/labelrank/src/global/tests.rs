@@ -57,6 +57,37 @@ proptest! {
     #![proptest_config(config(30))]
 
     #[test]
+    fn a_ridge_fit_solves_the_normal_equations(
+        mut random in randoms(),
+        n_rows in prop::sample::select(vec![N_ROWS, 4_500]),
+        family in families(),
+        has_row_weights: bool,
+    ) {
+        const PENALTY: f64 = 2.0;
+        let points = Matrix::new(2, (0..2 * n_rows).map(|_| random.random_range(-2.0..5.0)).collect());
+        let targets = Matrix::new(2, points.values().iter().map(|x: &f64| x.sin() as f32).collect());
+        let mut weights = Matrix::new(2, (0..2 * n_rows).map(|_| random.random_range(0.2..2.0)).collect());
+        weights.rows_mut().filter(|_| has_row_weights).for_each(|row| row[1] = row[0]);
+        let design = Design::new(&points, family, &Runtime::new()).unwrap();
+        let mut fit = RidgeFit::new(design, targets.clone(), weights.clone()).unwrap();
+        fit.improve(PENALTY, &Runtime::new()).unwrap();
+
+        for output in 0..2 {
+            let gradient_size = |point: Vec<f64>| {
+                let mut gradient = Vec::from_iter(point.iter().map(|x| PENALTY * x));
+                for (row, cells) in fit.design.values.rows().enumerate() {
+                    let fitted: f64 = cells.iter().zip(&point).map(|(&x, b)| f64::from(x) * b).sum();
+                    let error = f64::from(weights.row(row)[output]) * (fitted - f64::from(targets.row(row)[output]));
+                    gradient.iter_mut().zip(cells).for_each(|(slope, &x)| *slope += error * f64::from(x));
+                }
+                gradient.iter().map(|slope| slope * slope).sum::<f64>().sqrt()
+            };
+            let found = Vec::from_iter((0..fit.design.width()).map(|column| fit.coefficient(output, column)));
+            prop_assert!(gradient_size(found) < 0.05 * gradient_size(vec![0.0; fit.design.width()]));
+        }
+    }
+
+    #[test]
     fn the_utility_loss_is_the_literal_one_and_its_gradient_matches_finite_differences(
         mut random in randoms(),
         n_labels in 2..7_usize,
