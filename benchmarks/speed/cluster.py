@@ -19,9 +19,7 @@ from labelrank import AutoRanker, read_table
 from labelrank.dask import fit
 
 LIMIT_MB = 800
-USED_ROWS = 240_000
-# Learning scores takes more memory, so its parts are smaller.
-N_PARTS = {"order": 4, "score": 8}
+PART_ROWS = 60_000
 N_FEATURES, N_LABELS, BLOCK_ROWS = 40, 10, 100_000
 N_BLOCKS = -(-4 * LIMIT_MB * 10**6 // (8 * (N_FEATURES + N_LABELS) * BLOCK_ROWS))
 
@@ -54,8 +52,7 @@ def on_cluster(
         if kill_after:
             threading.Timer(kill_after, os.kill, [pids[0], signal.SIGKILL]).start()
         start, table = time.perf_counter(), dd.from_map(pd.read_parquet, sorted(folder.iterdir()))
-        estimator, count = AutoRanker(objective=objective), N_PARTS[objective]
-        ranker = fit(estimator, table, scores="y*", n_parts=count, part_rows=USED_ROWS // count)
+        ranker = fit(AutoRanker(objective=objective), table, scores="y*", part_rows=PART_ROWS)
         seconds = time.perf_counter() - start
         assert (pids[0] in client.run(os.getpid).values()) == (kill_after is None)
         return ranker, seconds

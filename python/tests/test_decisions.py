@@ -100,6 +100,15 @@ def test_a_schedule_runs_both_solvers_when_each_is_quick_on_half_the_tasks():
     assert sum(seconds for _, seconds in runs) == 100
 
 
+def test_scores_that_are_sums_of_curves_get_an_additive_member_where_rows_are_enough():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(1_000, 8))
+    scores = np.sin(3 * X) @ random.normal(size=(8, 3)) + random.normal(0, 0.1, (len(X), 3))
+    many, few = (AutoRanker().fit(X[:n], Targets.from_scores(scores[:n])) for n in (1_000, 300))
+    assert many.members_[0]["method"] == "additive"
+    assert "additive" not in [member["method"] for member in few.members_]
+
+
 def test_a_model_of_the_order_says_how_to_get_scores(prompts):
     X, quality = prompts
     ranker = LWDRanker(5).fit(X, Targets.from_scores(quality))

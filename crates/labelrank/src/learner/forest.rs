@@ -15,7 +15,7 @@ use crate::validation::{Candidate, Validation, descend};
 use crate::{Options, Result, Runtime};
 
 /// The size of a forest, unless the user sets it.
-const TREES: usize = 200;
+pub(super) const TREES: usize = 200;
 /// To save memory, `auto`'s forest has down to half the trees where rows times trees pass this.
 const MAX_ENTRIES: usize = 3_200_000;
 const LEAF_SIZES: [usize; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
@@ -41,6 +41,10 @@ struct Stored<'a, Trees> {
     trees: Trees,
     leaf_size: usize,
     local: v1::Local<'a>,
+}
+
+pub(super) fn offered_trees(training: &Training) -> usize {
+    (MAX_ENTRIES / training.n_rows()).clamp(TREES / 2, TREES)
 }
 
 impl Learner for SharedLeaves {
@@ -76,7 +80,7 @@ impl Learner for SharedLeaves {
     }
 
     fn offer(&self, training: &Training, mut options: Options) -> Option<Offer> {
-        options.trees.get_or_insert((MAX_ENTRIES / training.n_rows()).clamp(TREES / 2, TREES));
+        options.trees.get_or_insert(offered_trees(training));
         (training.n_labels() <= MAX_VOTED_LABELS).then_some(Offer { place: 4, options })
     }
 

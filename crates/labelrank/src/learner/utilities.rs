@@ -17,7 +17,7 @@ pub(super) const GAMMAS: [f64; 3] = [0.3, 1.2, 4.0];
 /// For a training set too small to tune on.
 const DEFAULT_GAMMA: f64 = 0.4;
 /// `auto` offers no additive model on wider points.
-const MAX_ADDITIVE_WIDTH: usize = 300;
+pub(super) const MAX_ADDITIVE_WIDTH: usize = 300;
 
 /// Its landmarks where labels are many, since each label has a coefficient for each.
 const FEW_COMPONENTS: usize = 96;

@@ -13,11 +13,12 @@ use crate::training::Training;
 use crate::{Method, Objective, Options, Result, Runtime};
 
 /// What `auto` tries. The constant comes first, and learners of the order last.
-const ENTRIES: [(Method, Objective); 8] = [
+const ENTRIES: [(Method, Objective); 9] = [
     (Method::Constant, Objective::Score),
     (Method::Forest, Objective::Score),
     (Method::Kernel, Objective::Score),
     (Method::Linear, Objective::Score),
+    (Method::Additive, Objective::Score),
     (Method::Sparse, Objective::Score),
     (Method::Boost, Objective::Score),
     (Method::Forest, Objective::Order),
@@ -53,17 +54,14 @@ pub(super) fn tune(
 fn choose(training: &Training, options: &Options, runtime: &Runtime) -> Result<Vec<Member>> {
     let entries = ENTRIES
         .map(|(method, objective)| Options { method, ..options.clone() }.objective(objective));
-    let (cases_differ, is_described) =
-        (training.cases_differ(), training.encoding.describes_labels());
-    let suits = |method| match method {
-        Method::Constant => true,
-        Method::Boost => is_described,
-        Method::Sparse => training.points.sparse.is_some(),
-        _ => cases_differ,
+    let offered = |options: Options| match options.score_learner() {
+        Some(learner) => learner.offer(training, options),
+        None => training.cases_differ().then_some(options),
     };
-    let entries = Vec::from_iter(entries.into_iter().filter(|it| suits(it.method)));
-    let (has_signal, n_entries) = (cases_differ || is_described, entries.len());
-    let validation = if has_signal { ScoreValidation::new(training, options.seed)? } else { None };
+    let entries = Vec::from_iter(entries.into_iter().filter_map(offered));
+    let n_entries = entries.len();
+    let validation =
+        if n_entries > 1 { ScoreValidation::new(training, options.seed)? } else { None };
     let Some(validation) = validation else {
         return Ok(vec![Member { weight: 1.0, options: entries[0].clone() }]);
     };

@@ -75,6 +75,10 @@ impl ScoreLearner for ScoreBoost {
         vec!["trees"]
     }
 
+    fn offer(&self, training: &Training, options: Options) -> Option<Options> {
+        training.encoding.describes_labels().then_some(options)
+    }
+
     fn search(
         &self,
         validation: &ScoreValidation,

@@ -8,6 +8,7 @@ use rand::RngExt;
 use super::{ScoreLearner, conclude, most_draws};
 use crate::data::{Matrix, Observations, Unranked};
 use crate::evidence::Need;
+use crate::learner::forest::{TREES, offered_trees};
 use crate::learner::{Fitted, Predictor, Sizes, given_or, query_by_query};
 use crate::neighborhood::{Forest, LeafWeights, Neighbor, Regressed};
 use crate::outcome::{
@@ -18,7 +19,6 @@ use crate::stored::{List, Reader, Record, intact};
 use crate::training::Training;
 use crate::{Options, Result, Runtime, memory};
 
-const TREES: usize = 200;
 const LEAF_SIZES: [usize; 7] = [2, 4, 8, 16, 32, 64, 128];
 /// The trees of all folds of a search together, and the fewest for one.
 const SEARCH_TREES: usize = 60;
@@ -74,6 +74,11 @@ impl ScoreLearner for ScoreForest {
 
     fn complete(&self, _: &Training, options: Options) -> Options {
         Options { trees: options.trees.or(Some(TREES)), ..options }
+    }
+
+    fn offer(&self, training: &Training, mut options: Options) -> Option<Options> {
+        options.trees.get_or_insert(offered_trees(training));
+        training.cases_differ().then_some(options)
     }
 
     /// One deep forest for each fold serves every leaf size.

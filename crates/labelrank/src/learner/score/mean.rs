@@ -44,6 +44,10 @@ impl ScoreLearner for Mean {
         Vec::new()
     }
 
+    fn offer(&self, _: &Training, options: Options) -> Option<Options> {
+        Some(options)
+    }
+
     fn search(
         &self,
         validation: &ScoreValidation,

@@ -33,6 +33,11 @@ pub(crate) trait ScoreLearner: Sync {
         options
     }
 
+    /// The options with which `auto` tries it, or `None` if it does not suit the data.
+    fn offer(&self, training: &Training, options: Options) -> Option<Options> {
+        training.cases_differ().then_some(options)
+    }
+
     /// The best values of the settings that are still open, with their held-out predictions.
     fn search(
         &self,

@@ -7,7 +7,7 @@ use super::ScoreLearner;
 use super::residuals::{RESIDUALS, Residuals, SEARCH_RESIDUALS};
 use crate::data::Matrix;
 use crate::global::{Design, RidgeFit, Scorer, ScorerBuffers};
-use crate::learner::utilities::{GAMMAS, Utilities};
+use crate::learner::utilities::{GAMMAS, MAX_ADDITIVE_WIDTH, Utilities};
 use crate::learner::{
     DEFAULT_PENALTY, Fitted, Learner, Predictor, Sizes, given_or, query_by_query,
 };
@@ -24,6 +24,8 @@ const PENALTIES: [f64; 9] = [3e4, 5e3, 1e3, 200.0, 40.0, 8.0, 1.5, 0.3, 0.03];
 /// The basis values of a fit; more rows than that are sampled.
 const MAX_CELLS: usize = 50_000_000;
 const MIN_ROWS: usize = 2_000;
+/// `auto` tries `additive` from so many rows for each feature: about eight for each coefficient.
+const ROWS_PER_CURVE: usize = 100;
 
 pub(super) struct Regression(pub Utilities);
 
@@ -142,6 +144,12 @@ impl ScoreLearner for Regression {
 
     fn complete(&self, training: &Training, options: Options) -> Options {
         self.0.complete(training, options)
+    }
+
+    fn offer(&self, training: &Training, options: Options) -> Option<Options> {
+        let width = training.width();
+        let has_rows = width <= MAX_ADDITIVE_WIDTH && training.n_rows() >= ROWS_PER_CURVE * width;
+        (training.cases_differ() && (self.0 != Utilities::Additive || has_rows)).then_some(options)
     }
 
     fn search(

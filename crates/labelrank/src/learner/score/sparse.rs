@@ -57,6 +57,10 @@ impl ScoreLearner for SparseRegression {
         vec!["penalty"]
     }
 
+    fn offer(&self, training: &Training, options: Options) -> Option<Options> {
+        training.points.sparse.is_some().then_some(options)
+    }
+
     fn search(
         &self,
         validation: &ScoreValidation,
