@@ -109,6 +109,28 @@ def test_scores_that_are_sums_of_curves_get_an_additive_member_where_rows_are_en
     assert "additive" not in [member["method"] for member in few.members_]
 
 
+def test_scores_that_jump_at_thresholds_among_idle_features_are_boosted():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(1_000, 15))
+    means = ((X[:, :4] > 0.3) & (X[:, 4:8] < 0.5)) @ random.normal(size=(4, 5))
+    y = Targets.from_scores((means + random.normal(0, 0.3, means.shape))[:600])
+    auto, forest = AutoRanker().fit(X[:600], y), labelrank.ForestRanker(objective="score")
+    errors = [
+        np.mean((it.predict_scores(X[600:]) - means[600:]) ** 2)
+        for it in (auto, forest.fit(X[:600], y))
+    ]
+    assert auto.members_[0]["method"] == "boost"
+    assert errors[0] < 0.6 * errors[1]
+
+
+@pytest.mark.parametrize("method", ["Auto", "Boost", "Kernel", "Forest", "Sparse"])
+def test_equal_scores_give_a_model_that_saves_and_expects_them(method):
+    X, scores = np.random.default_rng(0).normal(size=(80, 3)), np.full((80, 3), 0.1)
+    ranker = getattr(labelrank, f"{method}Ranker")(objective="score")
+    ranker.fit(X, Targets.from_scores(scores))
+    assert_allclose(pickle.loads(pickle.dumps(ranker)).predict_scores(X), scores)
+
+
 def test_a_model_of_the_order_says_how_to_get_scores(prompts):
     X, quality = prompts
     ranker = LWDRanker(5).fit(X, Targets.from_scores(quality))

@@ -27,7 +27,7 @@ mod tests;
 
 pub(crate) use algebra::{Cholesky, add_product, dot, eigenvectors, view};
 pub(crate) use basis::Family;
-pub(crate) use boosting::{Booster, Case, Ensemble};
+pub(crate) use boosting::{Booster, Case, CaseBooster, CaseTrees, Ensemble};
 pub(crate) use cell_loss::CellLoss;
 pub(crate) use design::{Design, Scorer, ScorerBuffers};
 pub(crate) use logit::{Estimate, Faults, Logit, MAX_PARAMETERS};

@@ -30,6 +30,8 @@ const MAX_ORDERED_LABELS: usize = 256;
 const TRIAL_TREES: usize = 20;
 /// Its own search would take as long again as that trial.
 const TRIAL_LEAF_SIZE: usize = 4;
+/// With little weight, it is then fitted with down to this share of its trees.
+const LEAST_TREE_SHARE: f64 = 0.25;
 
 /// Runs in the caller's thread pool.
 pub(super) fn tune(
@@ -82,6 +84,11 @@ fn choose(training: &Training, options: &Options, runtime: &Runtime) -> Result<V
     let mut members: Vec<Member> =
         weighted.map(|(weight, candidate)| Member { weight, options: candidate.options }).collect();
     members.retain(|member| member.weight > 0.0);
+    for member in members.iter_mut().filter(|it| !it.learns_scores() && options.trees.is_none()) {
+        // Its noise counts by the square of its weight, and it gives no draws.
+        let share = (2.0 * member.weight).clamp(LEAST_TREE_SHARE, 1.0);
+        member.options.trees = member.options.trees.map(|count| (share * count as f64) as usize);
+    }
     members.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     Ok(members)
 }

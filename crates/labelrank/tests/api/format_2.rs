@@ -77,7 +77,7 @@ fn table(parts: &str) -> Dataset<'static> {
 }
 
 /// Each names a method and the parts of its table.
-const CASES: [&str; 21] = [
+const CASES: [&str; 22] = [
     "forest",
     "laplace",
     "tree",
@@ -96,6 +96,7 @@ const CASES: [&str; 21] = [
     "constant-scores",
     "forest-scores-costs",
     "kernel-scores",
+    "boost-scores",
     "boost-scores-described",
     "sparse-scores",
     "vote-jaccard",

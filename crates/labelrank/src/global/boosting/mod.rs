@@ -1,10 +1,12 @@
 //! Gradient-boosted trees that give an output for each (case, label) pair.
 
+mod cases;
 mod table;
 mod tree;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
+pub(crate) use self::cases::{CaseBooster, CaseTrees};
 pub(crate) use self::table::Case;
 use self::table::PairTable;
 use self::tree::{Derivatives, Grower, Node};

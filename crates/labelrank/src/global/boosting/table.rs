@@ -80,7 +80,7 @@ impl PairTable {
                 let cases = cases.iter().step_by(stride);
                 cases.flat_map(|case| (0..case.offered.count).map(|slot| case.value(slot, axis)))
             };
-            let ends = bin_ends(values(labels.len().div_ceil(SAMPLE)).collect());
+            let ends = bin_ends(values(labels.len().div_ceil(SAMPLE)).collect(), BINS);
             let mut bins = memory::with_capacity(labels.len())?;
             bins.extend(values(1).map(|x| ends.partition_point(|&end| end < x) as u8));
             Ok(Axis { ends, bins, sign })
@@ -93,10 +93,10 @@ impl PairTable {
 }
 
 /// Halfway between distinct values: all of them if they are few, and else at quantiles.
-fn bin_ends(mut values: Vec<f64>) -> Vec<f64> {
+pub(super) fn bin_ends(mut values: Vec<f64>, n_bins: usize) -> Vec<f64> {
     values.sort_unstable_by(f64::total_cmp);
     let gaps = Vec::from_iter((1..values.len()).filter(|&at| values[at - 1] < values[at]));
-    let step = if gaps.len() < BINS { 0 } else { values.len().div_ceil(BINS) };
+    let step = if gaps.len() < n_bins { 0 } else { values.len().div_ceil(n_bins) };
     let (mut ends, mut last) = (Vec::new(), 0);
     for at in gaps {
         if at >= last + step {

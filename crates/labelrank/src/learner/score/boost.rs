@@ -1,8 +1,9 @@
-//! `boost` on scores: boosted trees on the observed (case, label) cells.
+//! `boost` on scores: boosted trees on the observed (case, label) cells, unless [`CaseBoost`] suits.
 
 use rayon::prelude::*;
 
 use super::ScoreLearner;
+use super::case_boost::{self, CaseBoost};
 use super::residuals::{RESIDUALS, Residuals, SEARCH_RESIDUALS, Standard, standardized};
 use crate::data::Points;
 use crate::global::{Booster, Case, Ensemble};
@@ -76,6 +77,9 @@ impl ScoreLearner for ScoreBoost {
     }
 
     fn offer(&self, training: &Training, options: Options) -> Option<Options> {
+        if CaseBoost::suits(training) {
+            return CaseBoost.offer(training, options);
+        }
         training.encoding.describes_labels().then_some(options)
     }
 
@@ -85,6 +89,9 @@ impl ScoreLearner for ScoreBoost {
         options: &Options,
         runtime: &Runtime,
     ) -> Result<ScoreCandidate> {
+        if CaseBoost::suits(&validation.rows) {
+            return CaseBoost.search(validation, options, runtime);
+        }
         let mut problems = validation.per_fold(|rows| Problem::new(rows, options))?;
         let (points, space) = (&validation.tested.points, LabelSpace::of(&validation.rows));
         validation.descend(given_or(&options.trees, &TREES), |&n_trees| {
@@ -107,6 +114,9 @@ impl ScoreLearner for ScoreBoost {
         options: &Options,
         runtime: &Runtime,
     ) -> Result<Box<dyn Fitted>> {
+        if CaseBoost::suits(training) {
+            return CaseBoost.fit(training, options, runtime);
+        }
         let n_trees = options.trees.unwrap_or(DEFAULT_TREES);
         Ok(Box::new(Problem::new(training, options)?.solve(n_trees, RESIDUALS, runtime)?))
     }
@@ -117,6 +127,9 @@ impl ScoreLearner for ScoreBoost {
         sizes: Sizes,
         scale: ScoreScale,
     ) -> Result<Box<dyn Fitted>> {
+        if reader.0.starts_with(&[case_boost::TAG]) {
+            return CaseBoost.read(reader, sizes, scale);
+        }
         reader.expect_tag(TAG)?;
         let (standard, ensemble): (_, Ensemble) = reader.read()?;
         let ensemble = ensemble.checked(sizes.pair_width())?;

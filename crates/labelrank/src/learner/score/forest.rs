@@ -23,6 +23,8 @@ const LEAF_SIZES: [usize; 7] = [2, 4, 8, 16, 32, 64, 128];
 /// The trees of all folds of a search together, and the fewest for one.
 const SEARCH_TREES: usize = 60;
 const MIN_SEARCH_TREES: usize = 24;
+/// A node tries twice the splits that the order's forest does, but only up to so many.
+const MANY_CANDIDATES: f64 = 24.0;
 /// Beyond this many labels, trees split on signed sums of them.
 const SKETCH_WIDTH: usize = 127;
 /// The level of a row has at most this share of the variance of the differences within it. It
@@ -180,11 +182,12 @@ impl ScoresInLeaves {
         let (n_trees, leaf_size) = (options.trees.unwrap_or(1), options.leaf_size.unwrap_or(1));
         let table = training.score_table(options.seed)?;
         let targets = targets(&table, options.seed)?;
+        let root = (training.width() as f64).sqrt();
         let rows = Regressed {
             points: &training.points,
             targets: &targets,
             weights: training.weights.as_deref(),
-            candidates: (3.0 * (training.width() as f64).sqrt()).ceil() as usize,
+            candidates: (3.0 * root).min(MANY_CANDIDATES.max(1.5 * root)).ceil() as usize,
         };
         let mut fitted = Self {
             forest: Forest::regress(&rows, n_trees, leaf_size, options.seed, runtime)?,

@@ -2,6 +2,8 @@
 //! and its draws for any need beyond the ranks.
 
 mod boost;
+mod case_boost;
+mod contrasts;
 mod costs;
 mod forest;
 mod from_order;
@@ -10,11 +12,14 @@ mod regression;
 mod residuals;
 mod sparse;
 
+use std::borrow::Cow;
+
 pub(crate) use self::costs::CostModel;
 pub(crate) use self::from_order::FromOrder;
 use super::{Fitted, Sizes};
 use crate::evidence::{Evidence, MAX_DRAWS, Need};
 use crate::outcome::{ScoreCandidate, ScoreScale, ScoreValidation, vote};
+use crate::random::{Purpose, sample, stream};
 use crate::stored::Reader;
 use crate::training::Training;
 use crate::{Method, Objective, Options, Result, Runtime};
@@ -80,6 +85,16 @@ impl Options {
     pub(crate) fn score_learner(&self) -> Option<&'static dyn ScoreLearner> {
         self.method.score_learner().filter(|_| self.objective_given(false) == Objective::Score)
     }
+}
+
+/// The training set, or a random sample of it.
+fn at_most_rows(training: &Training, most: usize, seed: u64) -> Result<Cow<'_, Training>> {
+    if training.n_rows() <= most {
+        return Ok(Cow::Borrowed(training));
+    }
+    training.require_row_lists(1)?;
+    let rows = sample(&mut stream(seed, Purpose::Landmarks, 1), training.n_rows(), most);
+    training.select(&rows).map(Cow::Owned)
 }
 
 /// The most draws to make for a need.

@@ -3,18 +3,15 @@
 
 use rayon::prelude::*;
 
-use super::ScoreLearner;
+use super::contrasts::{Contrasts, Origin};
 use super::residuals::{RESIDUALS, Residuals, SEARCH_RESIDUALS};
-use crate::data::Matrix;
+use super::{ScoreLearner, at_most_rows};
 use crate::global::{Design, RidgeFit, Scorer, ScorerBuffers};
 use crate::learner::utilities::{GAMMAS, MAX_ADDITIVE_WIDTH, Utilities};
 use crate::learner::{
     DEFAULT_PENALTY, Fitted, Learner, Predictor, Sizes, given_or, query_by_query,
 };
-use crate::outcome::{
-    Draws, IMPUTED_WEIGHT, ScoreCandidate, ScoreScale, ScoreTable, ScoreValidation,
-};
-use crate::random::{Purpose, sample, stream};
+use crate::outcome::{Draws, ScoreCandidate, ScoreScale, ScoreTable, ScoreValidation};
 use crate::stored::{Reader, Record};
 use crate::training::Training;
 use crate::{Options, Result, Runtime, memory};
@@ -38,58 +35,31 @@ struct Regressed {
 /// The record is a `v1::Scorer` and the residuals.
 const TAG: u8 = 18;
 
-/// A regression of each label's difference from its row's level, and then of that level. Apart,
-/// the level's noise stays out of the differences, whichever cells were observed.
 struct Problem<'a> {
     training: &'a Training,
     table: std::sync::Arc<ScoreTable>,
     fit: RidgeFit,
-    centers: Vec<f64>,
-    unit: f64,
+    origin: Origin,
 }
 
 impl<'a> Problem<'a> {
     fn new(training: &'a Training, design: Design, seed: u64) -> Result<Self> {
-        let (table, n_labels) = (training.score_table(seed)?, training.n_labels());
-        let (scale, n_rows) = (table.scale, training.n_rows());
-        let mut values = Matrix::try_zeros(n_rows, n_labels)?;
-        let cells = values.values_mut().iter_mut().zip(table.means().values());
-        cells.for_each(|(value, &score)| *value = scale.forward(score));
-        let centers = values.column_means(|row| training.weight(row));
-        let unit = (scale.forward(scale.high) - scale.forward(scale.low)).max(f64::MIN_POSITIVE);
-
-        let mut targets = Matrix::try_zeros(n_rows, n_labels + 1)?;
-        let mut weights = Matrix::try_zeros(n_rows, n_labels + 1)?;
-        let levels = table.levels(|score| scale.forward(score))?;
-        let center = centers.iter().sum::<f64>() / n_labels as f64;
-        for (row, level) in levels.into_iter().enumerate() {
-            let centered = values.row(row).iter().zip(&centers).map(|(x, mean)| (x - mean) / unit);
-            let mean = centered.clone().sum::<f64>() / n_labels as f64;
-            let outputs = centered.map(|value| value - mean).chain([(level - center) / unit]);
-            targets.row_mut(row).iter_mut().zip(outputs).for_each(|(target, x)| *target = x as f32);
-            let shares = table
-                .observed
-                .row(row)
-                .iter()
-                .map(|it| if it.is_nan() { IMPUTED_WEIGHT } else { 1.0 });
-            let cells = weights.row_mut(row).iter_mut().zip(shares.chain([1.0]));
-            cells.for_each(|(weight, share)| *weight = (share * training.weight(row)) as f32);
-        }
-        Ok(Self { training, table, fit: RidgeFit::new(design, targets, weights)?, centers, unit })
+        let table = training.score_table(seed)?;
+        let Contrasts { targets, weights, origin } = Contrasts::new(training, &table)?;
+        Ok(Self { training, table, fit: RidgeFit::new(design, targets, weights)?, origin })
     }
 
     fn solve(&mut self, penalty: f64, n_residuals: usize, runtime: &Runtime) -> Result<Regressed> {
         self.fit.improve(penalty, runtime)?;
-        let (fit, width, n_labels) = (&self.fit, self.fit.design.width(), self.centers.len());
-        let shared = Vec::from_iter((0..width).map(|column| {
-            let sum: f64 = (0..n_labels).map(|label| fit.coefficient(label, column)).sum();
-            fit.coefficient(n_labels, column) - sum / n_labels as f64
-        }));
-        let coefficients = memory::collect((0..n_labels * width).map(|cell| {
-            let (label, column) = (cell / width, cell % width);
-            let center = if column + 1 == width { self.centers[label] } else { 0.0 };
-            center + self.unit * (fit.coefficient(label, column) + shared[column])
-        }))?;
+        let (fit, width, centers) = (&self.fit, self.fit.design.width(), &self.origin.centers);
+        let mut coefficients = memory::zeros(centers.len() * width)?;
+        for column in 0..width {
+            let outputs = Vec::from_iter((0..=centers.len()).map(|at| fit.coefficient(at, column)));
+            for (label, offset) in self.origin.offsets(&outputs).enumerate() {
+                let center = if column + 1 == width { centers[label] } else { 0.0 };
+                coefficients[label * width + column] = center + offset;
+            }
+        }
         let (scorer, scale) = (fit.design.scorer(&coefficients)?, self.table.scale);
 
         // A row's own residual is smaller than a new row's by the factor of generalized
@@ -174,12 +144,7 @@ impl ScoreLearner for Regression {
     ) -> Result<Box<dyn Fitted>> {
         let size = self.0.family(options, training.n_rows()).size(training.width());
         let most = (MAX_CELLS / (size + training.n_labels())).max(MIN_ROWS);
-        training.require_row_lists(1)?;
-        let rows =
-            sample(&mut stream(options.seed, Purpose::Landmarks, 1), training.n_rows(), most);
-        let sampled =
-            (rows.len() < training.n_rows()).then(|| training.select(&rows)).transpose()?;
-        let training = sampled.as_ref().unwrap_or(training);
+        let training = &*at_most_rows(training, most, options.seed)?;
         let mut problem =
             Problem::new(training, self.design(training, options, runtime)?, options.seed)?;
         Ok(Box::new(problem.solve(
