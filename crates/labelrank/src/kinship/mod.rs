@@ -27,7 +27,6 @@ const PROFILE: usize = 64;
 const MAX_KIN: usize = 24;
 /// The seen labels' own kin come from forests that did not see them, in so many folds.
 const FOLDS: usize = 4;
-const PEER_LEAF_SIZE: usize = 3;
 const MAX_SHARING: f64 = 0.8;
 
 pub(crate) struct Kinship {
@@ -79,7 +78,7 @@ impl Kinship {
                 let grown: Result<Self> = grow(&Vec::from_iter(others), TREES / 2);
                 let grown = grown?;
                 for label in fold.into_iter().map(|at| seen[at]) {
-                    kinship.peers[label] = grown.mix(points.row(label), PEER_LEAF_SIZE);
+                    kinship.peers[label] = grown.mix(points.row(label));
                 }
             }
             kinship.sharing = sharing(&measured.scores, &kinship.peers);
@@ -87,15 +86,9 @@ impl Kinship {
         Ok(Some(kinship))
     }
 
-    fn mix(&self, point: &[f64], leaf_size: usize) -> Mix {
+    fn mix(&self, point: &[f64]) -> Mix {
         let mut kin = Vec::new();
-        self.forest.neighbors(
-            point,
-            leaf_size,
-            self.seen.len(),
-            &mut LeafWeights::default(),
-            &mut kin,
-        );
+        self.forest.neighbors(point, 1, self.seen.len(), &mut LeafWeights::default(), &mut kin);
         kin.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         kin.truncate(MAX_KIN);
         let total: f64 = kin.iter().map(|kin| kin.weight).sum();
@@ -106,7 +99,7 @@ impl Kinship {
     pub fn space(&self, n_trained: usize, points: Matrix) -> LabelSpace {
         let mix = |(label, point): (usize, &[f64])| match self.seen.binary_search(&(label as u32)) {
             Ok(_) => vec![(label, 1.0)],
-            Err(_) => self.mix(point, 1),
+            Err(_) => self.mix(point),
         };
         let mixes = points.rows().enumerate().map(mix).collect();
         LabelSpace { n_trained, points: Some(points), mixes }

@@ -90,6 +90,20 @@ fn useless_descriptions_cost_nothing() {
 }
 
 #[test]
+fn a_portfolio_spreads_over_kinds_however_the_labels_fall_into_folds() {
+    let data = kindred_scores(200);
+    let (query, decision) = (data.features().select(&[0]), Decision::new().portfolio(4));
+    for seed in 0..8 {
+        let model =
+            fit(&data, &Options::new(Method::Constant).objective(Objective::Score).seed(seed));
+        let advice = model.decide(&query, &decision, None, &Runtime::new()).unwrap().remove(0);
+        let mut kinds = Vec::from_iter(advice.portfolio.unwrap().iter().map(|label| label / 4));
+        kinds.sort_unstable();
+        assert_eq!(kinds, [0, 1, 2, 3], "seed {seed}");
+    }
+}
+
+#[test]
 fn a_result_speaks_for_similar_labels_and_a_portfolio_spreads_over_kinds() {
     let (data, runtime) = (kindred_scores(60), Runtime::new());
     let (model, query) = (fit(&data, &Options::default()), data.features().select(&[0]));
