@@ -70,9 +70,13 @@ pub fn read_predictions(
     let table = Table::open(path.as_ref(), &shared, &hints)?;
     let file = table.name().to_owned();
     let layout = layout(&table, shared, options, truth, predicted)?;
+    let is_list =
+        options.id.as_deref().is_some_and(|id| parse_names(id).is_ok_and(|names| names.len() > 1));
+    let has_unnamed_cells = is_list && layout.id.is_some() && is_own_json(&table);
     let (loaded, has_odd_ranks) =
         Source::of_table(table, &layout, &hints)?.load(Schema::Given(&[]))?;
     let mut notices = loaded.typed_notices;
+    notices.extend(has_unnamed_cells.then_some(Notice::IdCellsByPosition));
     let found = loaded.dataset;
     let has_spare_column = loaded.columns.iter().any(|column| column.role == Role::LeftOut);
     let rankings = match has_odd_ranks && predicted.is_none() {
@@ -82,14 +86,8 @@ pub fn read_predictions(
             " or ",
             option_set_to("predicted", "ranks")
         ])),
-        false => {
-            let is_list = options
-                .id
-                .as_deref()
-                .is_some_and(|id| parse_names(id).is_ok_and(|names| names.len() > 1));
-            line_up(&found, truth, is_list, has_spare_column, &mut notices)
-                .and_then(|rows| complete(&found, &rows, truth.labels(), &mut notices))
-        }
+        false => line_up(&found, truth, is_list, has_spare_column, &mut notices)
+            .and_then(|rows| complete(&found, &rows, truth.labels(), &mut notices)),
     };
     let rankings = rankings.map_err(|error| error.in_file(file))?;
     Ok(Predictions { rankings, notices: notice::sentences(&notices) })
@@ -106,6 +104,12 @@ fn hints(options: &ReadOptions, truth: &Loaded) -> Hints {
     cases::hints(options, names.map(String::as_str))
 }
 
+fn is_own_json(table: &Table) -> bool {
+    [ORDER, "ranks.*", "pairwise.*"]
+        .iter()
+        .all(|name| table.matching(name).is_ok_and(|it| !it.is_empty()))
+}
+
 /// The options that read the table, going by the columns that it has.
 fn layout(
     table: &Table,
@@ -116,6 +120,10 @@ fn layout(
 ) -> Result<ReadOptions> {
     let has = |name: &String| !matches!(table.matching(name).as_deref(), Ok([]));
     let has_label = |name: &String| !matches!(table.find(name), Ok(None));
+    if is_own_json(table) {
+        let id = Some(ID.to_owned()).filter(|id| has(id) && truth.ids().is_some());
+        return Ok(ReadOptions { ranking: Some(ORDER.to_owned()), id, ..layout });
+    }
     layout.id = truth_options.id.clone().filter(|id| Id::column_names(table, id).iter().all(has));
     layout.skip_missing_id = truth_options.skip_missing_id && layout.id.is_some();
     if truth.ids().is_none() && !layout.labels.iter().any(|name| text::fold(name) == ROW) {
@@ -137,9 +145,6 @@ fn layout(
     ) {
         layout.label_column = Some(label);
         vec![value.clone()]
-    } else if has(&ORDER.to_owned()) {
-        let id = layout.id.take().or(Some(ID.to_owned()).filter(has));
-        return Ok(ReadOptions { ranking: Some(ORDER.to_owned()), id, ..layout });
     } else {
         let absent = layout.labels.iter().find(|name| !has_label(name)).map_or("", String::as_str);
         let purpose = format!("of predictions, nor one for each label, such as {}", quoted(absent));

@@ -132,6 +132,23 @@ fn json_output_is_scored_like_csv() {
 }
 
 #[test]
+fn the_ids_of_json_output_are_joined_whatever_the_truth_calls_its_columns() {
+    let desk = tiny();
+    desk.write("t.csv", "key,x,ranking\n2,0,a>b>c\n1,10,c>a>b\n");
+    desk.ok("predict m.lrk t.csv --json -o p.json");
+    let tau = |truth: &str, flags: &str| {
+        desk.write("truth.csv", truth);
+        desk.json(&format!("score truth.csv p.json {flags} --json"))["metrics"][0]["mean"].clone()
+    };
+    assert_eq!(tau("ranking\na>b>c\nc>a>b\n", ""), 1.0);
+    assert_eq!(tau("key,order\n1,c>a>b\n2,a>b>c\n", "--id key --ranking order"), 1.0);
+    assert_eq!(tau("order,ranking\n1,c>a>b\n2,a>b>c\n", "--id order"), 1.0);
+
+    desk.ok("predict m.lrk t.csv --id key,x --json -o p.json");
+    says(&desk.ok("score t.csv p.json --id key,x").stderr, &["in the same order"]);
+}
+
+#[test]
 fn json_on_a_pipe_loses_no_late_key() {
     let desk = tiny();
     let records = |record: &str, last: &str| record.repeat(1_500) + last;

@@ -56,6 +56,7 @@ pub enum Notice {
 
     // Predictions.
     MatchedByPosition,
+    IdCellsByPosition,
     CompletedPredictions(usize),
     SparePredictions(usize),
     SpareLabels(Vec<String>),

@@ -158,6 +158,11 @@ impl Notice {
                  name it in ",
                 option("id")
             ],
+            Self::IdCellsByPosition => phrase![
+                "JSON does not name the columns of an id, so ",
+                option("id"),
+                " must list them in the same order as when the predictions were made"
+            ],
             Self::CompletedPredictions(count) => phrase![
                 format!("completed {} with ties or absent labels: ", counted(*count, "prediction")),
                 "absent labels go last, and label order breaks ties"
