@@ -31,7 +31,7 @@ def first_picks(screen: Screen, seed: int) -> dict[str, float]:
 def unseen(
     cases: pd.DataFrame, labels: pd.DataFrame, gains: Array, seed: int
 ) -> dict[str, dict[str, float]]:
-    """Tau among a fifth of the labels, on a fifth of the cases and on those that were trained on."""
+    """Tau among a fifth of the labels, on a fifth of the cases and on the training cases."""
     new, test = (random_folds(len(it), 5, seed)[0] for it in (labels, cases))
     known = gains[:, ~new]
     y = Targets.from_scores(known[~test], labels=labels.index[~new]).with_label_features(labels)

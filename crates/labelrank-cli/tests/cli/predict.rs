@@ -138,7 +138,7 @@ fn the_ids_of_json_output_are_joined_whatever_the_truth_calls_its_columns() {
     desk.ok("predict m.lrk t.csv --json -o p.json");
     let tau = |truth: &str, flags: &str| {
         desk.write("truth.csv", truth);
-        desk.json(&format!("score truth.csv p.json {flags} --json"))["metrics"][0]["mean"].clone()
+        desk.json(&format!("score truth.csv p.json {flags} --json"))["metrics"]["kendall_tau"]["mean"].clone()
     };
     assert_eq!(tau("ranking\na>b>c\nc>a>b\n", ""), 1.0);
     assert_eq!(tau("key,order\n1,c>a>b\n2,a>b>c\n", "--id key --ranking order"), 1.0);
