@@ -74,7 +74,7 @@ def run(data: Path) -> None:
         "classifiers": (errors[["rows", "columns"]], settings, -errors[settings.index].to_numpy()),
         "ligands": (screen.cases, ligands.loc[screen.reagents["ligand_name"]], screen.yields),
     }
-    rows = {}
+    rows: dict[str, dict[str, float]] = {}
     for name, table in tables.items():
         runs = [unseen(*table, seed) for seed in SEEDS]
         rows |= {f"{name}, {kind}": mean_of(run[kind] for run in runs) for kind in runs[0]}
