@@ -6,7 +6,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use super::table::bin_ends;
+use super::table::cut;
 use super::{AXIS_SHARE, MAX_AXES, ROW_SHARE};
 use crate::data::Matrix;
 use crate::random::{Purpose, sample, stream};
@@ -112,9 +112,8 @@ impl<'a> CaseBooster<'a> {
         let axis = |axis: usize| {
             let values = |stride: usize| points.rows().step_by(stride).map(|point| point[axis]);
             let n_bins = (n_rows / LEAST_ROWS as usize).clamp(2, BINS);
-            let ends = bin_ends(values(n_rows.div_ceil(SAMPLE)).collect(), n_bins);
-            let mut bins = memory::with_capacity(n_rows)?;
-            bins.extend(values(1).map(|x| ends.partition_point(|&end| end < x) as u8));
+            let sample = values(n_rows.div_ceil(SAMPLE)).collect();
+            let (ends, bins) = cut(values(1), n_rows, sample, n_bins)?;
             Ok(Axis { ends, bins })
         };
         let axes = (0..points.width()).into_par_iter().map(axis).collect::<Result<_>>()?;

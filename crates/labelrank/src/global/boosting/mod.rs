@@ -1,4 +1,5 @@
-//! Gradient-boosted trees that give an output for each (case, label) pair.
+//! Gradient-boosted trees that give an output for each (case, label) pair, and in `cases`, trees
+//! that give all of a case's outputs at once.
 
 mod cases;
 mod table;

@@ -80,9 +80,8 @@ impl PairTable {
                 let cases = cases.iter().step_by(stride);
                 cases.flat_map(|case| (0..case.offered.count).map(|slot| case.value(slot, axis)))
             };
-            let ends = bin_ends(values(labels.len().div_ceil(SAMPLE)).collect(), BINS);
-            let mut bins = memory::with_capacity(labels.len())?;
-            bins.extend(values(1).map(|x| ends.partition_point(|&end| end < x) as u8));
+            let sample = values(labels.len().div_ceil(SAMPLE)).collect();
+            let (ends, bins) = cut(values(1), labels.len(), sample, BINS)?;
             Ok(Axis { ends, bins, sign })
         };
         let free = vec![0.0; training.width() + space.description(0).len()];
@@ -92,8 +91,20 @@ impl PairTable {
     }
 }
 
+/// The ends of about `n_bins` bins, from a sample, and the bin of each of the `count` values.
+pub(super) fn cut(
+    values: impl Iterator<Item = f64>,
+    count: usize,
+    sample: Vec<f64>,
+    n_bins: usize,
+) -> Result<(Vec<f64>, Vec<u8>)> {
+    let (ends, mut bins) = (bin_ends(sample, n_bins), memory::with_capacity(count)?);
+    bins.extend(values.map(|x| ends.partition_point(|&end| end < x) as u8));
+    Ok((ends, bins))
+}
+
 /// Halfway between distinct values: all of them if they are few, and else at quantiles.
-pub(super) fn bin_ends(mut values: Vec<f64>, n_bins: usize) -> Vec<f64> {
+fn bin_ends(mut values: Vec<f64>, n_bins: usize) -> Vec<f64> {
     values.sort_unstable_by(f64::total_cmp);
     let gaps = Vec::from_iter((1..values.len()).filter(|&at| values[at - 1] < values[at]));
     let step = if gaps.len() < n_bins { 0 } else { values.len().div_ceil(n_bins) };

@@ -23,7 +23,7 @@ const LEAF_SIZES: [usize; 7] = [2, 4, 8, 16, 32, 64, 128];
 /// The trees of all folds of a search together, and the fewest for one.
 const SEARCH_TREES: usize = 60;
 const MIN_SEARCH_TREES: usize = 24;
-/// A node tries twice the splits that the order's forest does, but only up to so many.
+/// A node tries twice the splits of the order's forest up to so many, and never fewer than it does.
 const MANY_CANDIDATES: f64 = 24.0;
 /// Beyond this many labels, trees split on signed sums of them.
 const SKETCH_WIDTH: usize = 127;
