@@ -8,6 +8,8 @@ from typing import Any, Protocol
 from labelrank import AutoRanker, Ranker, Targets
 from numpy.random import Generator
 
+from .signals import Size
+
 LEVEL = 0.9
 N_FRESH = 1000
 BASELINE = "constant"
@@ -49,5 +51,8 @@ class Trial(ABC):
 class Truth(Protocol):
     @property
     def description(self) -> str: ...
+
+    @property
+    def size(self) -> Size: ...
 
     def trial(self, random: Generator) -> Trial: ...
