@@ -1,9 +1,9 @@
 """Reading a file as the command does."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,68 +15,8 @@ from ._frames import is_frame, to_frame
 from ._ids import ids_of
 from ._labels import to_labels
 from ._notices import warn_of
-from ._params import Unranked
 from ._targets import Targets
 from ._typing import Array, Floats, TableLike
-
-_LISTS = (
-    "ranks",
-    "scores",
-    "order",
-    "options",
-    "choice_codes",
-    "varying",
-    "available",
-    "costs",
-    "feature_steps",
-    "labels",
-    "ignore",
-    "categorical",
-    "text",
-    "na",
-)
-_TEXTS = ("features", "sheet", "features_sheet", "costs_file", "label_features")
-
-
-class ReadOptions(TypedDict, total=False):
-    ranking: str
-    ranks: str | Sequence[str]
-    scores: str | Sequence[str]
-    order: Sequence[str]
-    separator: str
-    repeated: Literal["first"]
-    options: str | Sequence[str]
-    best: str
-    worst: str
-    choice: str
-    choice_codes: Mapping[Any, str | None] | Sequence[str]
-    varying: str | Sequence[str]
-    available: str | Sequence[str]
-    label_features: str | os.PathLike[str]
-    lower_is_better: bool
-    cutoff: float
-    costs: str | Sequence[str]
-    costs_file: str | os.PathLike[str]
-    costs_column: str
-    feature_steps: str | Sequence[str]
-    labels: Sequence[str]
-    unranked: Unranked
-    id: str | Sequence[str]
-    skip_missing_id: bool
-    label_column: str | Sequence[str]
-    features: str | os.PathLike[str]
-    group: str
-    fold_column: str
-    weight_column: str
-    ignore: str | Sequence[str]
-    categorical: str | Sequence[str]
-    text: str | Sequence[str]
-    na: str | Sequence[str]
-    decimal: Literal["point", "comma"]
-    encoding: str
-    header_rows: int
-    sheet: str | int
-    features_sheet: str | int
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +34,7 @@ class Table:
     """How each column was read, as ``labelrank inspect`` shows it."""
 
 
-def read_table(path: str | os.PathLike[str] | TableLike, **options: Unpack[ReadOptions]) -> Table:
+def read_table(path: str | os.PathLike[str] | TableLike, **options: Any) -> Table:
     """Read CSV, TSV, JSON, Parquet, a workbook, ARFF, PrefLib or an ASlib folder.
 
     Text may be gzipped. A pandas, Polars or Arrow table is read as if it were such a file.
@@ -135,18 +75,25 @@ def read_table(path: str | os.PathLike[str] | TableLike, **options: Unpack[ReadO
 
 def to_layout(caller: str, options: Mapping[str, Any]) -> dict[str, Any]:
     """The options of `read_table` as the library takes them."""
-    if unknown := options.keys() - ReadOptions.__annotations__.keys():
+    defaults = _native.read_defaults()
+    if unknown := options.keys() - defaults.keys():
         raise TypeError(f"{caller}() got an unexpected keyword argument {min(unknown)!r}")
-    return {name: _plain(name, value) for name, value in options.items() if value is not None}
+    return {
+        name: _plain(name, value, is_list=defaults[name] == [])
+        for name, value in options.items()
+        if value is not None
+    }
 
 
-def _plain(name: str, value: Any) -> Any:
+def _plain(name: str, value: Any, is_list: bool) -> Any:
     if isinstance(value, str) and (name == "labels" or (name == "order" and "*" not in value)):
         raise TypeError(f"{name} must be a list, not the string {value!r}")
     if name == "choice_codes" and isinstance(value, Mapping):
         return [f"{code}={'' if label is None else label}" for code, label in value.items()]
     if name in ("id", "label_column") and isinstance(value, list | tuple):
         return ",".join('"' + str(item).replace('"', '""') + '"' for item in value)
-    if name in _LISTS:
+    if is_list:
         return [str(item) for item in ([value] if np.ndim(value) == 0 else value)]
-    return str(value) if name in _TEXTS else value
+    if name in ("sheet", "features_sheet"):
+        return str(value)
+    return os.fspath(value) if isinstance(value, os.PathLike) else value

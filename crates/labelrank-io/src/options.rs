@@ -1,101 +1,162 @@
 //! How to read a table.
+//!
+//! A field of [`ReadOptions`] is all that a flag needs. The command takes its flags and their help
+//! from the struct, and Python its keywords.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use labelrank::Unranked;
 use labelrank::internal::choice;
 use serde::{Deserialize, Serialize};
 
-/// How to read a table. Each field is the command's flag of the same name.
+const TARGET: &str = "Target";
+const OUTCOMES: &str = "Run times and costs";
+const CASES: &str = "Cases and their features";
+/// The heading of the flags that describe the labels.
+pub const LABELS: &str = "Features of the labels";
+const COLUMNS: &str = "Other columns";
+const FORMAT: &str = "File format";
+/// The headings of the flags that describe training data alone. The others apply to new cases too.
+pub const FOR_TRAINING: [&str; 3] = [TARGET, OUTCOMES, COLUMNS];
+
+/// How to read a table. Each field is the command's flag, and Python's keyword, of the same name.
 ///
-/// Set at most one of `ranking`, `ranks`, `scores`, `order`, `choice` and `options`. With none, the target is the
-/// column named `ranking`. Lists of columns take names, or patterns with `*` and `?`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// Set at most one of `ranking`, `ranks`, `scores`, `order`, `choice` and `options`. With none, the
+/// target is the column named `ranking`. Lists of columns take names, or patterns with `*` and `?`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ReadOptions {
-    /// The column with cells such as `Pop>Rock=Jazz`.
+    /// The column with cells such as Pop>Rock=Jazz or "A>B, C>D" [default: ranking]
+    #[arg(long, help_heading = TARGET, value_name = "COL")]
     pub ranking: Option<String>,
-    /// One column of ranks for each label, or the rank column of a long table.
-    pub ranks: Vec<String>,
-    /// One column of scores for each label, or the score column of a long table.
-    pub scores: Vec<String>,
-    /// The columns that name the first choice, the second and so on.
-    pub order: Vec<String>,
-    /// The columns that name the labels that a case saw.
-    pub options: Vec<String>,
-    /// The column with the best of those: its name, or its slot as `A` or `1`.
-    pub best: Option<String>,
-    /// The column with the worst.
-    pub worst: Option<String>,
-    /// Reads each cell of `ranking` as a list, best first, with this between its labels.
+    /// Its cells are lists, best first, with this between the labels; a JSON list needs none
+    #[arg(long, help_heading = TARGET, value_name = "TEXT", allow_hyphen_values = true)]
     pub separator: Option<String>,
-    /// What to do when a row names a label twice. If unset, that is an error.
-    pub repeated: Option<Repeated>,
-    /// The chosen label: a column of its name or, in a long table, of 1 for it and 0 for the others.
-    pub choice: Option<String>,
-    /// What the cells of `choice` stand for, such as `1=train`; `0=` is no answer.
-    pub choice_codes: Vec<String>,
-    /// Features of each case and label: columns of a long table, or patterns whose `*` is the label.
-    pub varying: Vec<String>,
-    /// Whether each label is available: a column of a long table, or such a pattern.
-    pub available: Vec<String>,
-    /// A table with a row for each label: its name, then its features.
-    pub label_features: Option<PathBuf>,
-    /// Whether low scores are the good ones.
+    /// Columns of ranks, by name or pattern ('L*'); 1 is best, and empty or 0 is unobserved
+    #[arg(long, help_heading = TARGET, value_name = "COLS")]
+    pub ranks: Vec<String>,
+    /// Columns of scores, by name or pattern ('yield_*'); higher is better
+    #[arg(long, help_heading = TARGET, value_name = "COLS")]
+    pub scores: Vec<String>,
+    /// Low scores are the good ones, as with run times
+    #[arg(long, help_heading = TARGET)]
     pub lower_is_better: bool,
-    /// The seconds at or past which a run has failed. The scores are then run times, so low ones
-    /// are the good ones.
-    pub cutoff: Option<f64>,
-    /// The cost column of a long table, or a pattern whose `*` matches what that of `scores` does.
-    pub costs: Vec<String>,
-    /// A table with a row for each label: its name, then its fixed cost.
-    pub costs_file: Option<PathBuf>,
-    /// The column of `costs_file` that holds the costs, if it has several.
-    pub costs_column: Option<String>,
-    /// The steps of an ASlib scenario whose features are used and whose time is charged; `default`
-    /// stands for those that it recommends.
-    pub feature_steps: Vec<String>,
-    /// The labels, in order. Any other label is then an error.
+    /// Columns that name the first choice, the second and so on
+    #[arg(long, help_heading = TARGET, value_name = "COLS")]
+    pub order: Vec<String>,
+    /// Keep the first mention of a label that a row names twice [default: an error]
+    #[arg(long, help_heading = TARGET, value_name = "WHICH", value_parser = one_of(Repeated::ALL))]
+    pub repeated: Option<Repeated>,
+    /// Columns that name the labels that a case saw, for --best and --worst
+    #[arg(long, help_heading = TARGET, value_name = "COLS")]
+    pub options: Vec<String>,
+    /// The column with the best of them: its name, or its slot as A or 1
+    #[arg(long, help_heading = TARGET, value_name = "COL")]
+    pub best: Option<String>,
+    /// The column with the worst of them
+    #[arg(long, help_heading = TARGET, value_name = "COL")]
+    pub worst: Option<String>,
+    /// The chosen label: a column of its name or, in a long table, of 1 for it and 0 for the others
+    #[arg(long, help_heading = TARGET, value_name = "COL")]
+    pub choice: Option<String>,
+    /// What the cells of --choice stand for, as in 1=train,2=car,0= (0 is then no answer)
+    #[arg(long, help_heading = TARGET, value_name = "CODE=NAME,...", allow_hyphen_values = true)]
+    pub choice_codes: Vec<String>,
+    /// The labels, in order; any other is then an error
+    #[arg(long, help_heading = TARGET, value_name = "NAMES")]
     pub labels: Vec<String>,
-    /// What a row's silence about a label means. If unset, partial rows get a notice.
+    /// Whether labels absent from a row are unobserved, or last as in a top-k list
+    /// [default: unknown]
+    #[arg(long, help_heading = TARGET, value_name = "MEANING", value_parser = one_of(Unranked::ALL))]
     pub unranked: Option<Unranked>,
-    /// The column that names each case. If none has this name, it is a list, such as `plate,well`.
+
+    /// The scores are run times, and one at or past this is a failure that counts ten times it
+    #[arg(long, help_heading = OUTCOMES, value_name = "SECONDS", allow_negative_numbers = true)]
+    pub cutoff: Option<f64>,
+    /// The cost column of a long table, or a pattern ('cost_*') paired with that of --scores
+    #[arg(long, help_heading = OUTCOMES, value_name = "COLS")]
+    pub costs: Vec<String>,
+    /// A table with a row for each label: its name, then its fixed cost
+    #[arg(long, help_heading = OUTCOMES, value_name = "FILE")]
+    pub costs_file: Option<PathBuf>,
+    /// The column of --costs-file to use, if it has several
+    #[arg(long, help_heading = OUTCOMES, value_name = "COL")]
+    pub costs_column: Option<String>,
+    /// For ASlib: use the features of these steps, or of the default ones, and charge their time
+    #[arg(long, help_heading = OUTCOMES, value_name = "default|STEPS")]
+    pub feature_steps: Vec<String>,
+
+    /// The column that names each case, or several, as in plate,well
+    #[arg(long, help_heading = CASES, value_name = "COLS")]
     pub id: Option<String>,
-    /// Whether to skip, with a notice, the rows in which a cell of the id is missing.
+    /// Skip rows in which a cell of the id is missing, such as controls
+    #[arg(long, help_heading = CASES)]
     pub skip_missing_id: bool,
-    /// The column that names the label on each row of a long table, or a list of several.
+    /// In a long table, with a row for each case and label: the column that names the label, or
+    /// several whose combination is the label, as in base,solvent
+    #[arg(long, help_heading = CASES, value_name = "COLS")]
     pub label_column: Option<String>,
-    /// A table of features, joined by `id`.
+    /// A table of features, joined by --id
+    #[arg(long, help_heading = CASES, value_name = "FILE")]
     pub features: Option<PathBuf>,
-    /// The column whose equal cells keep rows together in cross-validation.
+
+    /// A table with a row for each label: its name, then its features; a prediction ranks new ones too
+    #[arg(long, help_heading = LABELS, value_name = "FILE")]
+    pub label_features: Option<PathBuf>,
+    /// Features of each case and label: columns of a long table, or patterns such as 'cost_*'
+    #[arg(long, help_heading = LABELS, value_name = "COLS")]
+    pub varying: Vec<String>,
+    /// Whether each label is available: a column of a long table, or a pattern such as '*_AV'
+    #[arg(long, help_heading = LABELS, value_name = "COLS")]
+    pub available: Vec<String>,
+
+    /// Rows that share a value here stay together in every cross-validation
+    #[arg(long, help_heading = COLUMNS, value_name = "COL")]
     pub group: Option<String>,
-    /// The column that gives each row's fold.
+    /// The column that gives each row's fold
+    #[arg(long, help_heading = COLUMNS, value_name = "COL")]
     pub fold_column: Option<String>,
-    /// The column that gives each row's weight.
+    /// The column that gives each row's weight
+    #[arg(long, help_heading = COLUMNS, value_name = "COL")]
     pub weight_column: Option<String>,
-    /// Columns that are not features.
+    /// Columns that are not features
+    #[arg(long, help_heading = COLUMNS, value_name = "COLS")]
     pub ignore: Vec<String>,
-    /// Columns that are categories, whatever they look like.
+    /// Columns that are categories, whatever they look like
+    #[arg(long, help_heading = COLUMNS, value_name = "COLS")]
     pub categorical: Vec<String>,
-    /// Columns of free text, whose words are features.
+    /// Columns of free text, such as prompts, whose words are features
+    #[arg(long, help_heading = COLUMNS, value_name = "COLS")]
     pub text: Vec<String>,
-    /// Cells that mean "missing", beside empty ones, `NA`, `NaN` and `?`.
+
+    /// Cells that mean "missing", beside empty ones, NA, NaN and ?
+    #[arg(long, help_heading = FORMAT, value_name = "TEXTS", allow_hyphen_values = true)]
     pub na: Vec<String>,
-    /// The decimal mark, for numbers such as `1,234` that could be read both ways.
+    /// The decimal mark, for numbers such as 1,234 that could be read both ways
+    #[arg(long, help_heading = FORMAT, value_name = "MARK", value_parser = one_of(Decimal::ALL))]
     pub decimal: Option<Decimal>,
-    /// The encoding of text that is not Unicode, such as `windows-1252`.
+    /// The encoding of text that is not Unicode, such as windows-1252
+    #[arg(long, help_heading = FORMAT, value_name = "NAME")]
     pub encoding: Option<String>,
-    /// 2 if the first two rows both name the columns.
+    /// 2 if the first two rows both name the columns, as in the exports of survey tools
+    #[arg(long, help_heading = FORMAT, value_name = "N")]
     pub header_rows: Option<usize>,
-    /// The sheet of a workbook, by name or by number from 1.
+    /// The sheet of a workbook, by name or number
+    #[arg(long, help_heading = FORMAT, value_name = "NAME")]
     pub sheet: Option<String>,
-    /// The sheet of the `features` workbook.
+    /// The sheet of the --features workbook
+    #[arg(long, help_heading = FORMAT, value_name = "NAME", requires = "features")]
     pub features_sheet: Option<String>,
+
     /// For [`Queries`](crate::Queries): a batch is one row, and after an error in one the next can be read.
+    #[arg(skip)]
     #[serde(skip)]
     pub keep_going: bool,
     /// Whether labels beside `labels` are read too, as those of predictions are.
+    #[arg(skip)]
     #[serde(skip)]
     pub(crate) admits_other_labels: bool,
 }
@@ -129,6 +190,15 @@ impl ReadOptions {
         let names = single.into_iter().flatten().chain(lists.into_iter().flatten());
         names.map(String::as_str).chain([self.ranking.as_deref().unwrap_or(RANKING)]).collect()
     }
+}
+
+/// A flag's parser for one of the library's enums, whose variants help and completions then list.
+pub fn one_of<T>(values: &[T]) -> impl TypedValueParser<Value = T> + use<T>
+where
+    T: Into<&'static str> + FromStr<Err = labelrank::Error> + Copy + Send + Sync + 'static,
+{
+    let names = values.iter().map(|&value| -> &str { value.into() });
+    PossibleValuesParser::new(names).try_map(|name| name.parse())
 }
 
 /// The default name of a column of rankings.

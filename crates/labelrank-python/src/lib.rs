@@ -34,7 +34,7 @@ mod _native {
         observations::{Observations, check_size, label_order},
         partitioned::{Plan, Shard, extent, merge_candidates, merge_extents, merge_totals, totals},
         parts::{fit_part, merge_parts, plan_parts},
-        table::{read_cases, read_frame, read_observed, read_table, write_file},
+        table::{read_cases, read_defaults, read_frame, read_observed, read_table, write_file},
     };
 
     #[pymodule_export]

@@ -1,24 +1,18 @@
 //! Keyword arguments as the library's options, and back.
 
-use labelrank::evaluation::{DropMode, HoldOut};
-use labelrank::{
-    Aggregate, Distance, Loss, NeighborWeights, Objective, Options, Scale, TieBreak, Unranked,
-};
-use labelrank_io::Decimal;
+use labelrank::Options;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyBool, PyDict};
 use pythonize::{depythonize, pythonize};
 use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
 use crate::error::{Exception, Result};
 use crate::terms::{python_name, rust_name};
 
-const SWITCHES: [&str; 6] =
-    ["effects", "importance", "ties", "lower_is_better", "schedule", "skip_missing_id"];
-
 /// Reads one argument, such as the name of a choice.
 pub fn argument<T: DeserializeOwned>(name: &str, value: &Bound<PyAny>) -> Result<T> {
-    depythonize(value).map_err(|_| invalid(name, value))
+    depythonize(value).map_err(|_| invalid(name, value, serde_json::from_value::<T>))
 }
 
 /// Reads a struct whose fields all have defaults.
@@ -26,14 +20,16 @@ pub fn keywords<T: DeserializeOwned>(given: &Bound<PyDict>) -> Result<T> {
     let (py, all) = (given.py(), PyDict::new(given.py()));
     for (name, value) in given {
         let name: String = name.extract()?;
+        let field = rust_name(&name);
+        let read = |sample: Value| serde_json::from_value::<T>(json!({ field: sample }));
         // Serde does not say which field is at fault, so each is first tried alone.
-        let alone = [(rust_name(&name), &value)].into_py_dict(py)?;
+        let alone = [(field, &value)].into_py_dict(py)?;
         // Python's booleans are also numbers, but nobody means True as one neighbor.
-        let is_stray_bool = value.is_instance_of::<PyBool>() && !SWITCHES.contains(&name.as_str());
+        let is_stray_bool = value.is_instance_of::<PyBool>() && read(json!(true)).is_err();
         if is_stray_bool || depythonize::<T>(&alone).is_err() {
-            return Err(invalid(&name, &value));
+            return Err(invalid(&name, &value, read));
         }
-        all.set_item(rust_name(&name), value)?;
+        all.set_item(field, value)?;
     }
     Ok(depythonize(&all)?)
 }
@@ -46,38 +42,38 @@ pub fn to_keywords<'py>(py: Python<'py>, options: &Options) -> Result<Bound<'py,
 }
 
 /// Serde's own message would speak of Rust's types.
-fn invalid(name: &str, value: &Bound<PyAny>) -> Exception {
+fn invalid<T>(
+    name: &str,
+    value: &Bound<PyAny>,
+    read: impl Fn(Value) -> serde_json::Result<T>,
+) -> Exception {
     let expected = match name {
         "n_neighbors" | "trees" | "leaves" | "leaf_size" | "components" => {
-            "a whole number, at least 1, or 'auto'".into()
+            "a whole number, at least 1, or 'auto'"
         }
-        "penalty" | "gamma" => "a number or 'auto'".into(),
-        "confidence" => "a number between 0 and 1, or None".into(),
-        "repeats" | "portfolio" | "tries" => "a whole number, at least 1".into(),
-        "drop" => "a number or a list of numbers".into(),
-        "cost_weight" | "budget" | "cutoff" => "a number".into(),
-        "assume" => one_of(labelrank::Assume::ALL),
-        "objective" => one_of(Objective::ALL),
-        "scale" => one_of(Scale::ALL),
-        "neighbor_weights" => one_of(NeighborWeights::ALL),
-        "distance" => one_of(Distance::WITH_SPECIAL),
-        "loss" => one_of(Loss::ALL),
-        "tie_break" => one_of(TieBreak::ALL),
-        "aggregate" => one_of(Aggregate::ALL),
-        "unranked" => one_of(Unranked::ALL),
-        "drop_mode" => one_of(DropMode::ALL),
-        "hold_out" => one_of(HoldOut::ALL),
-        "decreasing" | "increasing" => "a name or a list of names".into(),
-        "repeated" => one_of(labelrank_io::Repeated::ALL),
-        "header_rows" => "1 or 2".into(),
-        "decimal" => one_of(Decimal::ALL),
-        _ if SWITCHES.contains(&name) => "True or False".into(),
-        _ => "a string".into(),
+        "penalty" | "gamma" => "a number or 'auto'",
+        "confidence" => "a number between 0 and 1, or None",
+        "repeats" | "portfolio" | "tries" => "a whole number, at least 1",
+        "drop" => "a number or a list of numbers",
+        "header_rows" => "1 or 2",
+        _ => &kind(read),
     };
     Exception::value(format!("{name} must be {expected}, not {value:?}"))
 }
 
-fn one_of(choices: &[impl std::fmt::Display]) -> String {
-    let names: Vec<String> = choices.iter().map(|choice| format!("'{choice}'")).collect();
-    format!("one of {}", names.join(", "))
+/// What a setting takes, going by the samples that it can `read`.
+fn kind<T>(read: impl Fn(Value) -> serde_json::Result<T>) -> String {
+    let kinds = [
+        (json!(true), "True or False"),
+        (json!(0.5), "a number"),
+        (json!(1), "a whole number"),
+        (json!([""]), "a name or a list of names"),
+    ];
+    if let Some((_, kind)) = kinds.into_iter().find(|(sample, _)| read(sample.clone()).is_ok()) {
+        return kind.to_owned();
+    }
+    // A choice answers "unknown variant ``, expected `a` or `b`".
+    let refusal = read(json!("")).err().map(|error| error.to_string()).unwrap_or_default();
+    let names = Vec::from_iter(refusal.split('`').skip(3).step_by(2));
+    if names.is_empty() { "a string".into() } else { format!("one of '{}'", names.join("', '")) }
 }

@@ -81,6 +81,12 @@ pub struct Table<'py> {
     conventions: Option<String>,
 }
 
+/// Each keyword of reading, with its default.
+#[pyfunction]
+pub fn read_defaults(py: Python<'_>) -> Result<Bound<'_, PyAny>> {
+    Ok(pythonize(py, &ReadOptions::default())?)
+}
+
 #[pyfunction]
 pub fn read_table<'py>(path: PathBuf, options: &Bound<'py, PyDict>) -> Result<Table<'py>> {
     let (py, options): (_, ReadOptions) = (options.py(), keywords(options)?);

@@ -2,7 +2,7 @@
 
 import csv
 import warnings
-from typing import Any, Unpack
+from typing import Any
 
 import dask
 import dask.dataframe as dd
@@ -17,7 +17,7 @@ from .._features import typed_columns
 from .._labels import join_labels, stored_labels, to_labels
 from .._notices import warn_of
 from .._params import check_count, to_list, to_threads
-from .._table import ReadOptions, to_layout
+from .._table import to_layout
 from .._typing import Array
 from ._graph import partitions
 
@@ -31,7 +31,7 @@ def fit(
     *,
     n_parts: int = 4,
     part_rows: int = 200_000,
-    **options: Unpack[ReadOptions],
+    **options: Any,
 ) -> AutoRanker:
     """A fitted copy of ``estimator``: the mean of its fits on random parts of the table.
 

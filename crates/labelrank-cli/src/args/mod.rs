@@ -2,6 +2,7 @@
 
 mod decision;
 mod method;
+mod query;
 mod table;
 mod values;
 
@@ -12,9 +13,11 @@ use clap::{Parser, Subcommand};
 pub use decision::{DecisionArgs, DecisionListArgs};
 use labelrank::Runtime;
 use labelrank::internal::{Flags, Terms};
+pub use labelrank_io::internal::one_of as choice;
 pub use method::{MethodArgs, unused_flags};
-pub use table::{QueryArgs, TableArgs};
-pub use values::{Names, choice, distinct};
+pub use query::QueryArgs;
+pub use table::TableArgs;
+pub use values::{Names, distinct};
 
 use crate::commands::{Completions, Consensus, Evaluate, Explain, Fit, Inspect, Predict, Score};
 

@@ -3,20 +3,9 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-
-/// A parser for one of the library's enums, whose variants help and completions then list.
-pub fn choice<T>(values: &[T]) -> impl TypedValueParser<Value = T> + use<T>
-where
-    T: Into<&'static str> + FromStr<Err = labelrank::Error> + Copy + Send + Sync + 'static,
-{
-    let names = values.iter().map(|&value| -> &str { value.into() });
-    PossibleValuesParser::new(names).try_map(|name| name.parse())
-}
-
 /// Names separated by commas; one that holds a comma is in double quotes.
 #[derive(Clone)]
-pub struct Names(Vec<String>);
+pub struct Names(pub Vec<String>);
 
 impl Names {
     /// All names of a flag that may be repeated.

@@ -45,7 +45,7 @@ impl Consensus {
             );
             files::check_destination(path, self.table.files().chain([&*self.data]))?;
         }
-        let loaded = labelrank_io::read_targets(&self.data, &self.table.options())?;
+        let loaded = labelrank_io::read_targets(&self.data, &self.table.options()?)?;
         terminal::notices(&loaded.notices);
         let (data, labels) = (&loaded.dataset, loaded.dataset.labels());
         let reference =

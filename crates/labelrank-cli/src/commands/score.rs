@@ -41,7 +41,7 @@ pub struct Score {
 
 impl Score {
     pub fn run(self, runtime: &Runtime) -> Result<()> {
-        let options = self.table.options();
+        let options = self.table.options()?;
         let truth = read_targets(&self.truth, &options)?;
         let predictions = read_predictions(&self.predictions, &options, &truth, self.predicted)?;
         terminal::notices(truth.notices.iter().chain(&predictions.notices));

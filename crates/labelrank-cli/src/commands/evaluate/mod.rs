@@ -142,7 +142,8 @@ impl Evaluate {
 
         let loaded = self.table.read(&self.data)?;
         let data = &loaded.dataset;
-        let test = self.test.as_ref().map(|path| read_test(path, &self.table.options(), &loaded));
+        let reading = self.table.options()?;
+        let test = self.test.as_ref().map(|path| read_test(path, &reading, &loaded));
         let test = test.transpose()?;
         terminal::notices(test.iter().flat_map(|test| &test.notices));
         if let (None, None, Some(folds)) = (&self.folds, &test, &loaded.folds)
