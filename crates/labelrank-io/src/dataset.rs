@@ -9,7 +9,7 @@ use crate::cases::{Cases, Input, Plan, Roles, Schema, keep_features};
 use crate::cell::Style;
 use crate::conventions::OfferColumns;
 use crate::error::refuse;
-use crate::notice::{self, Doubt, Notice};
+use crate::notice::{Doubt, Notice};
 use crate::offers::{Expected, OfferReader};
 use crate::per_label::{LabelNames, LabelTable, side_by_side};
 use crate::table::{Hints, Table};
@@ -29,11 +29,8 @@ pub struct Loaded {
     pub columns: Vec<ColumnSummary>,
     /// What to keep with a model, for [`Queries`](crate::Queries).
     pub conventions: Conventions,
-    /// What the user should know, each as one sentence.
-    pub notices: Vec<String>,
-    /// The same, for an interface to word in its own terms.
-    #[doc(hidden)]
-    pub typed_notices: Vec<Notice>,
+    /// What the user should know.
+    pub notices: Vec<Notice>,
 }
 
 impl Loaded {
@@ -43,7 +40,7 @@ impl Loaded {
         let is_wild = |notice: &Notice| {
             matches!(notice, Notice::Doubtful { doubt: Doubt::WildValue { .. }, .. })
         };
-        self.typed_notices.iter().any(is_wild)
+        self.notices.iter().any(is_wild)
     }
 }
 
@@ -67,38 +64,20 @@ pub fn read_targets(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loa
     source.load_usable(schema, Objective::Order)
 }
 
-/// Reads a test table with the labels and features of `training`.
+/// Reads a test table with the labels, features, percentages and dates of `training`.
 ///
 /// Its group and weight columns are used if it has them.
-pub fn read_like(
-    path: impl AsRef<Path>,
-    options: &ReadOptions,
-    training: &Dataset,
-) -> Result<Loaded> {
-    read_following(path.as_ref(), options, training, None)
-}
-
-/// As [`read_like`], and with the percentages and dates of the training table.
 pub fn read_test(
     path: impl AsRef<Path>,
     options: &ReadOptions,
     training: &Loaded,
 ) -> Result<Loaded> {
-    read_following(path.as_ref(), options, &training.dataset, Some(&training.conventions))
-}
-
-fn read_following(
-    path: &Path,
-    options: &ReadOptions,
-    training: &Dataset,
-    conventions: Option<&Conventions>,
-) -> Result<Loaded> {
-    let schema = Schema::Given(training.features().columns());
-    let labels = training.labels().names().to_vec();
+    let features = training.dataset.features();
+    let schema = Schema::Given(features.columns());
+    let labels = training.dataset.labels().names().to_vec();
     let options = ReadOptions { labels, fold_column: None, ..options.clone() };
-    let mut source = Source::open(path, &options, schema)?;
-    source.training = conventions.cloned();
-    source.varying = Some(training.features().varying_columns().to_vec());
+    let mut source = Source::open(path.as_ref(), &options, schema)?;
+    source.follow(training.conventions.clone(), features.varying_columns());
     let parts = &source.input.parts;
     let exists =
         |name: &mut String| parts.iter().any(|part| !matches!(part.table.find(name), Ok(None)));
@@ -153,13 +132,9 @@ impl Source {
         Ok(Self { input, target, options, training: None, varying: None, feature_time })
     }
 
-    /// Reads the table as the one that a model was fitted on was read.
-    pub fn following(self, model: &labelrank::Model) -> Result<Self> {
-        Ok(Self {
-            training: Some(Conventions::of(model)?),
-            varying: Some(model.varying_columns().to_vec()),
-            ..self
-        })
+    /// Reads the table as the training table with these conventions and varying features was read.
+    pub fn follow(&mut self, conventions: Conventions, varying: &[Column]) {
+        (self.training, self.varying) = (Some(conventions), Some(varying.to_vec()));
     }
 
     fn open_offers(&self) -> Result<Option<OfferReader>> {
@@ -318,9 +293,7 @@ fn assemble(
         }
         dataset = dataset.with_ids(ids)?;
     }
-    let (notices, typed_notices) = (notice::sentences(&notices), notices);
-    let loaded = Loaded { dataset, folds, columns, conventions, notices, typed_notices };
-    Ok((loaded, outcome.has_odd_ranks))
+    Ok((Loaded { dataset, folds, columns, conventions, notices }, outcome.has_odd_ranks))
 }
 
 /// `None` unless the options say which labels each case has.

@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use labelrank::internal::{Terms, Wording};
+use labelrank::internal::{Flags, Terms, Wording};
 
 use crate::wording::{Phrase, option, phrase, quoted};
 
@@ -23,8 +23,6 @@ struct Details {
     cause: Phrase,
     /// What to do with options that only a reader of files has.
     remedy: Phrase,
-    /// The cause and the remedy in the command's terms.
-    sentence: String,
     io: Option<io::ErrorKind>,
 }
 
@@ -45,8 +43,8 @@ impl Error {
     }
 
     /// What is wrong, without the place.
-    pub fn cause(&self) -> &str {
-        &self.0.sentence
+    pub fn cause(&self) -> String {
+        self.words(&Flags)
     }
 
     /// What the system reported, if the fault is not in the file's content.
@@ -55,8 +53,7 @@ impl Error {
     }
 
     pub(crate) fn new(cause: impl Into<Phrase>) -> Self {
-        let cause = cause.into();
-        Self(Box::new(Details { sentence: cause.to_string(), cause, ..Details::default() }))
+        Self(Box::new(Details { cause: cause.into(), ..Details::default() }))
     }
 
     pub(crate) fn of_kind(mut self, kind: io::ErrorKind) -> Self {
@@ -72,7 +69,6 @@ impl Error {
 
     /// Sets the words that follow the cause, with their leading punctuation.
     pub(crate) fn with_remedy(mut self, remedy: Phrase) -> Self {
-        self.0.sentence = format!("{}{remedy}", self.0.cause);
         self.0.remedy = remedy;
         self
     }
@@ -119,7 +115,7 @@ impl fmt::Display for Error {
         if !place.is_empty() {
             write!(f, "{}: ", place.join(", "))?;
         }
-        f.write_str(self.cause())
+        f.write_str(&self.cause())
     }
 }
 

@@ -2,10 +2,9 @@
 
 pub mod frames;
 
-pub use crate::dataset::read_test;
-pub use crate::notice::{Difference, Doubt, Lookalike, Notice, Reason};
+pub use crate::notice::{Difference, Doubt, Lookalike, Reason};
 pub use crate::options::{FOR_TRAINING, LABELS, one_of};
-pub use crate::output::{CsvWriter, RankingFormat, TableWriter, write_file};
+pub use crate::output::{RankingFormat, TableWriter, write_file};
 pub use crate::ranking::{find_labels, label_order, parse_names};
-pub use crate::table::{Columns, Strings, Value, Values};
+pub use crate::table::{Columns, Value, Values};
 pub use crate::wording::{Phrase, Tally};

@@ -48,8 +48,9 @@ mod options;
 mod wording;
 
 pub use conventions::Conventions;
-pub use dataset::{Loaded, read, read_like, read_targets};
+pub use dataset::{Loaded, read, read_targets, read_test};
 pub use error::{Error, Result};
+pub use notice::Notice;
 pub use options::{Decimal, ReadOptions, Repeated};
 pub use output::OutputFile;
 pub use per_label::with_label_features;

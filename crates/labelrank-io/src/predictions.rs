@@ -10,7 +10,7 @@ use crate::cases::{self, Id, Schema, join_key};
 use crate::cell::{is_number, text};
 use crate::dataset::Source;
 use crate::error::refuse;
-use crate::notice::{self, Notice};
+use crate::notice::Notice;
 use crate::options::RANKING;
 use crate::ranking::parse_names;
 use crate::table::{Hints, Table};
@@ -40,7 +40,7 @@ pub struct Predictions {
     /// A complete ranking for each row of the truth, in its order.
     pub rankings: Rankings,
     /// What the user should know.
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
 }
 
 /// Reads predictions for `truth`, which was read with `options`.
@@ -75,7 +75,7 @@ pub fn read_predictions(
     let has_unnamed_cells = is_list && layout.id.is_some() && is_own_json(&table);
     let (loaded, has_odd_ranks) =
         Source::of_table(table, &layout, &hints)?.load(Schema::Given(&[]))?;
-    let mut notices = loaded.typed_notices;
+    let mut notices = loaded.notices;
     notices.extend(has_unnamed_cells.then_some(Notice::IdCellsByPosition));
     let found = loaded.dataset;
     let has_spare_column = loaded.columns.iter().any(|column| column.role == Role::LeftOut);
@@ -90,7 +90,7 @@ pub fn read_predictions(
             .and_then(|rows| complete(&found, &rows, truth.labels(), &mut notices)),
     };
     let rankings = rankings.map_err(|error| error.in_file(file))?;
-    Ok(Predictions { rankings, notices: notice::sentences(&notices) })
+    Ok(Predictions { rankings, notices })
 }
 
 /// The names that may head the predictions: those of the truth's target, or the labels.

@@ -12,7 +12,7 @@ use crate::offers::{Expected, OfferReader};
 use crate::per_label::LabelColumn;
 use crate::table::{Hints, Table};
 use crate::wording::{option, purpose};
-use crate::{Conventions, ReadOptions, Result, aslib, notice};
+use crate::{Conventions, ReadOptions, Result, aslib};
 
 /// Some consecutive cases.
 #[derive(Debug)]
@@ -42,95 +42,25 @@ pub struct Queries {
 impl Queries {
     /// Opens a table, or the folder of an ASlib scenario.
     ///
-    /// The id and label columns of `conventions` are used if the table has them and `options`
-    /// names no others. Options that describe the target are not used.
-    pub fn open(
-        path: impl AsRef<Path>,
-        columns: &[Column],
-        conventions: &Conventions,
-        options: &ReadOptions,
-    ) -> Result<Self> {
-        Ok(Self::of_path(path.as_ref(), columns, conventions, options)?.0)
-    }
-
-    /// As [`open`](Self::open), with the model's own columns and conventions. It also reads which
-    /// labels are available, and their varying features, from the columns that `options` names or
-    /// else from those that the model remembers.
+    /// The id, the label column, the availability and the varying features come from the columns
+    /// that `options` names, or else from those that the model remembers. Options that describe the
+    /// target are not used.
     pub fn for_model(path: impl AsRef<Path>, model: &Model, options: &ReadOptions) -> Result<Self> {
-        let conventions = Conventions::of(model)?;
-        let (queries, options) =
-            Self::of_path(path.as_ref(), model.columns(), &conventions, options)?;
-        queries.with_offers(model, &conventions, &options)
-    }
-
-    fn of_path(
-        path: &Path,
-        columns: &[Column],
-        conventions: &Conventions,
-        options: &ReadOptions,
-    ) -> Result<(Self, ReadOptions)> {
-        Self::of_input(columns, conventions, options, |options| match path.is_dir() {
+        let path = path.as_ref();
+        let open = |options: &ReadOptions, hints: &Hints| Table::open(path, options, hints);
+        Self::of_input(model, options, |conventions, options| match path.is_dir() {
             true => aslib::open_queries(path, options),
-            false => open_table(
-                |options, hints| Table::open(path, options, hints),
-                columns,
-                conventions,
-                options,
-            ),
+            false => open_table(open, model.columns(), conventions, options),
         })
     }
 
-    pub(crate) fn with_offers(
-        mut self,
-        model: &Model,
-        conventions: &Conventions,
-        options: &ReadOptions,
-    ) -> Result<Self> {
-        let (input, mut columns) =
-            (&self.cases.input, conventions.offers.clone().unwrap_or_default());
-        for (own, given) in
-            [(&mut columns.varying, &options.varying), (&mut columns.available, &options.available)]
-        {
-            if !given.is_empty() {
-                own.clone_from(given);
-            }
-        }
-        columns.restricted.retain(|_| options.available.is_empty());
-        let lists_labels = conventions.offers.is_some() && options.label_column.is_some();
-        let mut names = columns.varying.iter().chain(&columns.available).peekable();
-        if names.peek().is_none() && !lists_labels && model.varying_columns().is_empty() {
-            return Ok(self);
-        }
-        if let (None, Some(label)) = (&options.label_column, &conventions.label_column)
-            && names.any(|name| !name.contains('*'))
-        {
-            conventions
-                .id
-                .iter()
-                .try_for_each(|id| Id::require(input.main(), id, &purpose("id")).map(drop))?;
-            LabelColumn::require(input.main(), label)?;
-        }
-        let expected = Expected {
-            labels: Some(model.labels()),
-            label_patterns: &conventions.label_patterns,
-            columns: Some(model.varying_columns()),
-            taken: Vec::new(),
-        };
-        let reader = OfferReader::open(input.main(), options, &columns, expected);
-        let mut reader = reader.map_err(|error| input.place(error))?;
-        reader.follow(conventions);
-        self.offers = Some((reader, model.labels().clone()));
-        Ok(self)
-    }
-
-    /// Also gives the options that apply to the table, which `open` may complete.
+    /// `open` may complete the options.
     pub(crate) fn of_input(
-        columns: &[Column],
-        conventions: &Conventions,
+        model: &Model,
         options: &ReadOptions,
-        open: impl FnOnce(&mut ReadOptions) -> Result<Input>,
-    ) -> Result<(Self, ReadOptions)> {
-        let schema = Schema::Given(columns);
+        open: impl FnOnce(&Conventions, &mut ReadOptions) -> Result<Input>,
+    ) -> Result<Self> {
+        let conventions = &Conventions::of(model)?;
         let mut options = ReadOptions {
             na: [&conventions.na[..], &options.na].concat(),
             group: None,
@@ -138,24 +68,17 @@ impl Queries {
             weight_column: None,
             ..options.clone()
         };
-        let mut input = open(&mut options)?;
+        let mut input = open(conventions, &mut options)?;
         input.require_constant_features();
-        let mut plan = Plan::new(&input, &[], schema, &options)?;
+        let mut plan = Plan::new(&input, &[], Schema::Given(model.columns()), &options)?;
         plan.follow(conventions);
         let cases = Cases::new(input, plan.readers).skipping_missing_ids(options.skip_missing_id);
         if options.keep_going && !cases.can_stream() {
             refuse!([option("keep_going"), " needs one table with a row for each case"]);
         }
-        Ok((
-            Self {
-                cases,
-                held: None,
-                observed: None,
-                offers: None,
-                keeps_going: options.keep_going,
-            },
-            options,
-        ))
+        let offers = open_offers(&cases.input, model, conventions, &options)?;
+        let offers = offers.map(|reader| (reader, model.labels().clone()));
+        Ok(Self { cases, held: None, observed: None, offers, keeps_going: options.keep_going })
     }
 
     /// Reads the results so far of all cases, from a table that is laid out as the one that `model`
@@ -172,17 +95,12 @@ impl Queries {
             Some((all, _)) => all,
             None => self.read(usize::MAX)?,
         };
-        let id = self.id_column().map(str::to_owned);
+        let id = self.id().map(|id| id.name.clone());
         let options = ReadOptions { id, ..options.clone() };
         let (ids, n_cases) = (all.ids.as_deref(), all.features.n_rows());
         self.observed = Some(Observed::read(path.as_ref(), model, &options, ids, n_cases)?);
         self.held = Some((all, 0));
         Ok(())
-    }
-
-    /// The name of the id column, or the list of several, if the batches have ids.
-    pub fn id_column(&self) -> Option<&str> {
-        self.id().map(|id| id.name.as_str())
     }
 
     /// The name of each column of the id; none if the batches have no ids.
@@ -249,11 +167,7 @@ impl Queries {
     }
 
     /// What the user should know about the cases read so far.
-    pub fn notices(&self) -> Vec<String> {
-        notice::sentences(&self.typed_notices())
-    }
-
-    pub(crate) fn typed_notices(&self) -> Vec<Notice> {
+    pub fn notices(&self) -> Vec<Notice> {
         let mut notices = self.cases.notices();
         notices.extend(self.offers.iter().flat_map(|(offers, _)| offers.notices()));
         notices.extend(self.observed.iter().flat_map(|observed| observed.notices.clone()));
@@ -301,4 +215,44 @@ pub(crate) fn open_table(
         options.label_column = present(&conventions.label_column);
     }
     Input::new(table, options, &hints)
+}
+
+/// `None` if every case has every label, and the model has no varying features.
+fn open_offers(
+    input: &Input,
+    model: &Model,
+    conventions: &Conventions,
+    options: &ReadOptions,
+) -> Result<Option<OfferReader>> {
+    let mut columns = conventions.offers.clone().unwrap_or_default();
+    if !options.varying.is_empty() {
+        columns.varying.clone_from(&options.varying);
+    }
+    if !options.available.is_empty() {
+        columns.available.clone_from(&options.available);
+        columns.restricted.clear();
+    }
+    let lists_labels = conventions.offers.is_some() && options.label_column.is_some();
+    let mut names = columns.varying.iter().chain(&columns.available).peekable();
+    if names.peek().is_none() && !lists_labels && model.varying_columns().is_empty() {
+        return Ok(None);
+    }
+    if let (None, Some(label)) = (&options.label_column, &conventions.label_column)
+        && names.any(|name| !name.contains('*'))
+    {
+        if let Some(id) = &conventions.id {
+            Id::require(input.main(), id, &purpose("id"))?;
+        }
+        LabelColumn::require(input.main(), label)?;
+    }
+    let expected = Expected {
+        labels: Some(model.labels()),
+        label_patterns: &conventions.label_patterns,
+        columns: Some(model.varying_columns()),
+        taken: Vec::new(),
+    };
+    let reader = OfferReader::open(input.main(), options, &columns, expected);
+    let mut reader = reader.map_err(|error| input.place(error))?;
+    reader.follow(conventions);
+    Ok(Some(reader))
 }

@@ -32,7 +32,7 @@ pub fn table(name: &str, columns: &Bound<PyAny>, n_rows: usize) -> Result<Column
 
 fn plain(kind: &str, cells: &[f64]) -> Result<Values> {
     Ok(match kind {
-        "booleans" => Values::Bools(memory::collect(cells.iter().map(|&cell| Some(cell == 1.0)))?),
+        "booleans" => Values::Bools(memory::collect(cells.iter().map(|&cell| cell == 1.0))?),
         "dates" => Values::Dates(copy(cells)?),
         _ => Values::Numbers(copy(cells)?),
     })

@@ -75,7 +75,7 @@ impl From<labelrank_io::Error> for Exception {
             return Self::at_row(row as usize - 1, error.column(), &cause);
         }
         let whole = error.to_string();
-        let place = whole.strip_suffix(error.cause()).unwrap_or_default();
+        let place = whole.strip_suffix(&error.cause()).unwrap_or_default();
         match error.io_kind() {
             None | Some(io::ErrorKind::InvalidData) => Self::value(format!("{place}{cause}")),
             Some(kind) => io::Error::new(kind, format!("{place}{cause}")).into(),

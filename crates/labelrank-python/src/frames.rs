@@ -1,8 +1,8 @@
 //! Features and targets from a frame, read as the command reads a file.
 
 use labelrank::{Column, Features};
-use labelrank_io::ReadOptions;
-use labelrank_io::internal::{Notice, frames};
+use labelrank_io::internal::frames;
+use labelrank_io::{Notice, ReadOptions};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 

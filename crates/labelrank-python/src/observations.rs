@@ -94,7 +94,7 @@ impl Observations {
             let parsed = labelrank_io::parse_rankings(&texts.0, labels.as_ref(), unranked)?;
             Ok((
                 Self { labels: parsed.labels, rows: parsed.observations },
-                sentences(&parsed.typed_notices),
+                sentences(&parsed.notices),
             ))
         })
     }

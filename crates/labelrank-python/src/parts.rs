@@ -26,10 +26,10 @@ pub fn plan_parts(
     let (layout, options): (ReadOptions, Options) = (keywords(layout)?, keywords(options)?);
     let table = table("the frame", columns, n_rows)?;
     call::long(columns.py(), threads, |runtime| {
-        let loaded = frames::read(&table, &layout)?;
+        let loaded = frames::read(&table, &layout, None)?;
         let mut plan = parts::plan(&loaded.dataset, &options, runtime)?;
         plan.metadata_mut().insert(Conventions::METADATA_KEY.into(), loaded.conventions.to_json());
-        Ok((Model(plan), sentences(&loaded.typed_notices)))
+        Ok((Model(plan), sentences(&loaded.notices)))
     })
 }
 
@@ -45,7 +45,7 @@ pub fn fit_part(
     let (layout, table): (ReadOptions, _) =
         (keywords(layout)?, table("the frame", columns, n_rows)?);
     call::long(columns.py(), threads, move |runtime| {
-        let loaded = frames::read_like(&table, &layout, &plan.0)?;
+        let loaded = frames::read(&table, &layout, Some(&plan.0))?;
         drop(table);
         Ok(Model(parts::fit_part(&plan.0, &loaded.dataset, place.0, place.1, runtime)?))
     })

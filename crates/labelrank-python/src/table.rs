@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use labelrank::internal::memory;
 use labelrank::{Direction, Features, Scores};
-use labelrank_io::internal::{Notice, frames};
-use labelrank_io::{Loaded, ReadOptions};
+use labelrank_io::internal::frames;
+use labelrank_io::{Loaded, Notice, ReadOptions};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pythonize::pythonize;
@@ -101,7 +101,7 @@ pub fn read_frame<'py>(
 ) -> Result<Table<'py>> {
     let (py, options): (_, ReadOptions) = (columns.py(), keywords(options)?);
     let table = table("the frame", columns, n_rows)?;
-    hand_over(py, call::sized(py, n_rows, move || Ok(frames::read(&table, &options)?))?)
+    hand_over(py, call::sized(py, n_rows, move || Ok(frames::read(&table, &options, None)?))?)
 }
 
 /// Reads a frame that is laid out as the model's training table.
@@ -136,7 +136,7 @@ fn hand_over(py: Python<'_>, loaded: Loaded) -> Result<Table<'_>> {
     let seconds = data.feature_seconds().map(|seconds| rows_of(py, copy(seconds)?, &[]));
     let are_needed = conventions.are_special() || data.label_features().is_some();
     Ok(Table {
-        cases: Cases::new(py, data.features(), data.ids(), &loaded.typed_notices)?,
+        cases: Cases::new(py, data.features(), data.ids(), &loaded.notices)?,
         observations: Observations {
             labels: data.labels().clone(),
             rows: data.observations().clone(),

@@ -13,10 +13,10 @@ pub use table::Table;
 use crate::files::Output;
 use crate::printable::printable;
 
-pub fn notices(notices: impl IntoIterator<Item = impl AsRef<str>>) {
+pub fn notices(notices: impl IntoIterator<Item = impl ToString>) {
     for notice in notices {
         // A notice that cannot be shown is no reason to stop.
-        let _ = writeln!(io::stderr(), "note: {}", printable(notice.as_ref()));
+        let _ = writeln!(io::stderr(), "note: {}", printable(&notice.to_string()));
     }
 }
 

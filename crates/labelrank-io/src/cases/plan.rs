@@ -159,7 +159,6 @@ impl Plan {
                     _ if is_text => fixed(ColumnKind::Text),
                     _ if is_categorical => fixed(ColumnKind::Category),
                     &Declared::Kind(kind) => fixed(kind),
-                    Declared::Levels(_) => fixed(ColumnKind::Category),
                     _ => ColumnReader::guessed(table.field(index), at, table.sample_values(index)),
                 });
             }

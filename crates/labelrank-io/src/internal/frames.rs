@@ -27,7 +27,6 @@ pub fn training_features(
         let reader = |(at, (name, kind)): (usize, &(String, Option<ColumnKind>))| {
             let kind = kind.or(match table.declared(at) {
                 &Declared::Kind(kind) => Some(kind),
-                Declared::Levels(_) => Some(ColumnKind::Category),
                 _ => None,
             });
             (
@@ -142,31 +141,26 @@ pub fn targets(columns: &Columns, options: &ReadOptions) -> Result<Targets> {
     read().map_err(Error::in_memory)
 }
 
-/// Reads a whole data set, as [`read`](crate::read) does from a file.
-pub fn read(columns: &Columns, options: &ReadOptions) -> Result<Loaded> {
-    let hints = Schema::Inferred.hints(options);
-    let source = Source::of_table(Table::of_columns(columns, options, &hints)?, options, &hints);
-    source.and_then(|source| source.load_usable(Schema::Inferred, Objective::Score))
-}
-
-/// The same for more training rows of a `model`, with its columns.
-pub fn read_like(columns: &Columns, options: &ReadOptions, model: &Model) -> Result<Loaded> {
-    let schema = Schema::Given(model.columns());
+/// Reads a whole data set, as [`read`](crate::read) does from a file. With a `model`, the rows are
+/// more of its training data, and have its columns.
+pub fn read(columns: &Columns, options: &ReadOptions, model: Option<&Model>) -> Result<Loaded> {
+    let schema = model.map_or(Schema::Inferred, |model| Schema::Given(model.columns()));
     let hints = schema.hints(options);
-    let source = Source::of_table(Table::of_columns(columns, options, &hints)?, options, &hints)?;
-    source.following(model)?.load_usable(schema, Objective::Score)
+    let mut source =
+        Source::of_table(Table::of_columns(columns, options, &hints)?, options, &hints)?;
+    if let Some(model) = model {
+        source.follow(Conventions::of(model)?, model.varying_columns());
+    }
+    source.load_usable(schema, Objective::Score)
 }
 
 /// Reads new cases with their offers, as [`Queries::for_model`] does from a file.
 pub fn queries(columns: &Columns, model: &Model) -> Result<(Batch, Vec<Notice>)> {
-    let (conventions, expected) = (&Conventions::of(model)?, model.columns());
     let open = |options: &ReadOptions, hints: &Hints| Table::of_columns(columns, options, hints);
-    let (queries, options) =
-        Queries::of_input(expected, conventions, &ReadOptions::default(), |options| {
-            open_table(open, expected, conventions, options)
-        })?;
-    let mut queries = queries.with_offers(model, conventions, &options)?;
-    Ok((queries.read(usize::MAX)?, queries.typed_notices()))
+    let mut queries = Queries::of_input(model, &ReadOptions::default(), |conventions, options| {
+        open_table(open, model.columns(), conventions, options)
+    })?;
+    Ok((queries.read(usize::MAX)?, queries.notices()))
 }
 
 /// Reads the results so far of the cases with these `ids`, as [`Queries::observe`] does from a file.

@@ -2,12 +2,11 @@
 
 mod sentences;
 
-use labelrank::internal::{Flags, Wording};
-
 use crate::wording::{Phrase, Tally};
 
-/// One thing to tell. Each interface words it in its own terms, through [`Wording`].
+/// One thing to tell. It displays as a sentence that names options as the command's flags.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 #[allow(missing_docs, reason = "the sentence of each variant says what it is")]
 pub enum Notice {
     // The table as such.
@@ -128,16 +127,11 @@ impl Notice {
     }
 }
 
-/// The notices in the command's terms, as the Rust API and JSON give them.
-pub fn sentences(notices: &[Notice]) -> Vec<String> {
-    notices.iter().map(|notice| notice.words(&Flags)).collect()
-}
-
 /// Names the file in each, since beside another table a line means nothing without it.
 pub fn in_file(file: &str, notices: Vec<Notice>) -> Vec<Notice> {
     let named = |notice| match notice {
         Notice::File { .. } => notice,
-        _ => Notice::File { file: file.to_owned(), words: notice.words(&Flags).into() },
+        _ => Notice::File { file: file.to_owned(), words: notice.phrase() },
     };
     notices.into_iter().map(named).collect()
 }

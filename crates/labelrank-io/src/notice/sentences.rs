@@ -1,5 +1,7 @@
 //! The words of each notice.
 
+use std::fmt;
+
 use labelrank::internal::{Terms, Wording};
 
 use super::{Difference, Doubt, Lookalike, Notice, Reason};
@@ -13,8 +15,14 @@ impl Wording for Notice {
     }
 }
 
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.phrase().fmt(f)
+    }
+}
+
 impl Notice {
-    fn phrase(&self) -> Phrase {
+    pub(super) fn phrase(&self) -> Phrase {
         let rows = |tally: &Tally| tally.located("row");
         let declare = || phrase!["declare the labels with ", option("labels")];
         match self {

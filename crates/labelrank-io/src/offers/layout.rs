@@ -132,7 +132,6 @@ impl Layout {
                 (Some(column), _) => ColumnReader::expected(first.clone(), 0, column),
                 _ if named.contains(&first.index) => fixed(ColumnKind::Category),
                 (_, &Declared::Kind(kind)) => fixed(kind),
-                (_, Declared::Levels(_)) => fixed(ColumnKind::Category),
                 _ => ColumnReader::guessed(
                     first.clone(),
                     0,

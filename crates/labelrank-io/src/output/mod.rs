@@ -5,4 +5,4 @@ mod parquet;
 mod table;
 
 pub use file::{OutputFile, write_file};
-pub use table::{CsvWriter, RankingFormat, TableWriter};
+pub use table::{RankingFormat, TableWriter};

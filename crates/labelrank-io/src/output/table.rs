@@ -28,9 +28,6 @@ pub struct TableWriter<W: Write> {
     header: (usize, bool),
 }
 
-/// A [`TableWriter`] that is made with [`new`](TableWriter::new).
-pub type CsvWriter<W> = TableWriter<W>;
-
 enum Sink<W: Write> {
     Csv(Box<csv::Writer<W>>),
     Parquet(Box<ParquetWriter<W>>),
@@ -39,20 +36,16 @@ enum Sink<W: Write> {
 impl<W: Write> TableWriter<W> {
     /// Writes CSV, with an apostrophe before text that a spreadsheet would run.
     pub fn new(output: W) -> Self {
-        Self {
-            sink: Sink::Csv(Box::new(csv::Writer::from_writer(output))),
-            ranks: Vec::new(),
-            header: (0, false),
-        }
+        Self::of(Sink::Csv(Box::new(csv::Writer::from_writer(output))))
     }
 
     /// Writes Parquet, which is whole only after [`finish`](Self::finish).
     pub fn parquet(output: W) -> Self {
-        Self {
-            sink: Sink::Parquet(Box::new(ParquetWriter::new(output))),
-            ranks: Vec::new(),
-            header: (0, false),
-        }
+        Self::of(Sink::Parquet(Box::new(ParquetWriter::new(output))))
+    }
+
+    fn of(sink: Sink<W>) -> Self {
+        Self { sink, ranks: Vec::new(), header: (0, false) }
     }
 
     /// Adds text to the current row, or to the header the name of a column of text.
@@ -118,7 +111,8 @@ impl<W: Write> TableWriter<W> {
         }
     }
 
-    /// Adds an `order` of some of the labels `shown`; the others get empty rank cells.
+    /// Adds an `order` of some of the labels `shown`; the others get empty rank cells. Labels with
+    /// equal `ties` share a rank.
     ///
     /// Panics if a label is not in `labels`.
     pub fn ranking(
@@ -127,26 +121,13 @@ impl<W: Write> TableWriter<W> {
         labels: &Labels,
         shown: &[usize],
         order: &[usize],
-    ) -> io::Result<()> {
-        self.tied_ranking(format, labels, shown, order, None)
-    }
-
-    /// The same, where labels with equal `ties` share a rank.
-    pub fn tied_ranking(
-        &mut self,
-        format: RankingFormat,
-        labels: &Labels,
-        shown: &[usize],
-        order: &[usize],
         ties: Option<&[u16]>,
     ) -> io::Result<()> {
         if format == RankingFormat::Ranking {
-            return self.cell(
-                &ties.map_or_else(
-                    || format_order(labels, order),
-                    |it| format_ties(labels, order, it),
-                ),
-            );
+            return self.cell(&match ties {
+                Some(ties) => format_ties(labels, order, ties),
+                None => format_order(labels, order),
+            });
         }
         self.ranks.clear();
         self.ranks.resize(labels.count(), 0);

@@ -118,7 +118,7 @@ pub fn with_label_features(
     model: &Model,
     path: impl AsRef<Path>,
     options: &ReadOptions,
-) -> Result<(Model, Vec<String>)> {
+) -> Result<(Model, Vec<Notice>)> {
     let conventions = Conventions::of(model)?;
     let columns = model.label_features().map_or(&[][..], Features::columns);
     let mut options =
@@ -126,5 +126,5 @@ pub fn with_label_features(
     let table = LabelTable::read(path.as_ref(), &mut options, Schema::Given(columns), |_| true)?;
     let (_, new) = table.rows(&LabelNames::new(model.labels(), &conventions.label_patterns))?;
     let names = Vec::from_iter(new.iter().map(|&row| table.names[row].clone()));
-    Ok((model.with_labels(&names, &table.select(&new)?)?, notice::sentences(&table.notices)))
+    Ok((model.with_labels(&names, &table.select(&new)?)?, table.notices))
 }

@@ -29,10 +29,7 @@ pub struct Parsed {
     /// One row for each text.
     pub observations: Observations,
     /// What the user should know, such as a label that looks like a typing slip.
-    pub notices: Vec<String>,
-    /// The same, for an interface to word in its own terms.
-    #[doc(hidden)]
-    pub typed_notices: Vec<Notice>,
+    pub notices: Vec<Notice>,
 }
 
 /// Parses rankings such as `a>b=c`. An empty text observes nothing.

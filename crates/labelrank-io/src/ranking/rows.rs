@@ -7,7 +7,7 @@ use super::{Parsed, Vocabulary, doubts, letters, list};
 use crate::cell::text;
 use crate::error::refuse;
 use crate::memory::{Meter, reserve};
-use crate::notice::{self, Notice};
+use crate::notice::Notice;
 use crate::wording::{Tally, option, option_set_to, phrase, quoted};
 use crate::{Error, ReadOptions, Result, limits};
 
@@ -229,8 +229,7 @@ impl RankingRows {
             pushed.map_err(|error| Error::new(error.message(&known.labels)).at_line(line))?;
         }
         known.notices.extend(self.lone_labels.any().map(Notice::LoneLabels));
-        let notices = notice::sentences(&known.notices);
-        Ok(Parsed { labels: known.labels, observations, notices, typed_notices: known.notices })
+        Ok(Parsed { labels: known.labels, observations, notices: known.notices })
     }
 }
 

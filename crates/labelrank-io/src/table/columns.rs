@@ -23,25 +23,10 @@ pub struct Columns {
 pub enum Values {
     /// NaN is missing.
     Numbers(Vec<f64>),
-    /// Whole numbers, which keep every digit as ids.
-    Integers(Vec<Option<i64>>),
     /// Truth values.
-    Bools(Vec<Option<bool>>),
+    Bools(Vec<bool>),
     /// Days since 1970-01-01; NaN is missing.
     Dates(Vec<f64>),
-    /// Text that is read as a CSV file's would be, so an empty one is missing.
-    Texts(Strings),
-    /// Text that is never a number, a date or a built-in missing word.
-    Names(Strings),
-    /// A declared category.
-    Categories {
-        /// The levels, whether they occur or not.
-        levels: Vec<String>,
-        /// Each cell's position in `levels`; a negative one is missing.
-        codes: Vec<i32>,
-    },
-    /// Cells of several types.
-    Mixed(Vec<Value>),
     /// Cells of any types, each distinct one stored once.
     Coded {
         /// The distinct cells.
@@ -75,28 +60,6 @@ pub enum Value {
     Error(Box<str>),
 }
 
-/// Many strings in one allocation.
-#[derive(Clone, Debug, Default)]
-pub struct Strings {
-    text: String,
-    ends: Vec<usize>,
-}
-
-impl Strings {
-    /// Adds a string, or fails for want of memory.
-    pub fn push(&mut self, text: &str) -> Result<()> {
-        self.text.try_reserve(text.len()).map_err(labelrank::Error::from)?;
-        labelrank::internal::memory::reserve(&mut self.ends, 1)?;
-        self.text.push_str(text);
-        self.ends.push(self.text.len());
-        Ok(())
-    }
-
-    fn get(&self, index: usize) -> &str {
-        &self.text[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
-    }
-}
-
 impl Columns {
     /// A table without columns yet. Messages call it `name`, such as `X`.
     pub fn new(name: impl Into<String>, n_rows: usize) -> Self {
@@ -111,13 +74,10 @@ impl Columns {
             let (cells, rows) = (counted(values.len(), "cell"), counted(self.n_rows, "row"));
             return fail(format!("the column has {cells}, but the table has {rows}"));
         }
-        let (n_levels, codes) = match &values {
-            Values::Categories { levels, codes } => (levels.len(), &codes[..]),
-            Values::Coded { values, codes } => (values.len(), &codes[..]),
-            _ => (0, &[][..]),
-        };
-        if let Some(code) = codes.iter().find(|&&code| i64::from(code) >= n_levels as i64) {
-            return fail(format!("the code {code} is past {}", counted(n_levels, "level")));
+        if let Values::Coded { values, codes } = &values
+            && let Some(code) = codes.iter().find(|&&code| i64::from(code) >= values.len() as i64)
+        {
+            return fail(format!("the code {code} is past {}", counted(values.len(), "level")));
         }
         self.columns.push((name, Arc::new(values)));
         Ok(())
@@ -146,47 +106,30 @@ impl Values {
     fn len(&self) -> usize {
         match self {
             Self::Numbers(cells) | Self::Dates(cells) => cells.len(),
-            Self::Integers(cells) => cells.len(),
             Self::Bools(cells) => cells.len(),
-            Self::Texts(cells) | Self::Names(cells) => cells.ends.len(),
-            Self::Categories { codes, .. } | Self::Coded { codes, .. } => codes.len(),
-            Self::Mixed(cells) => cells.len(),
+            Self::Coded { codes, .. } => codes.len(),
         }
     }
 
     fn declared(&self) -> Declared {
         match self {
-            Self::Numbers(_) | Self::Integers(_) => Declared::Kind(ColumnKind::Number),
+            Self::Numbers(_) => Declared::Kind(ColumnKind::Number),
             Self::Bools(_) => Declared::Kind(ColumnKind::Boolean),
             Self::Dates(_) => Declared::Kind(ColumnKind::Date),
-            Self::Categories { levels, .. } => Declared::Levels(levels.clone()),
-            Self::Texts(_) | Self::Names(_) | Self::Mixed(_) | Self::Coded { .. } => {
-                Declared::Nothing
-            }
+            Self::Coded { .. } => Declared::Nothing,
         }
     }
 
     fn add_to(&self, row: &mut Row, index: usize) {
-        let cell = match self {
+        row.push_value(match self {
             Self::Numbers(cells) => Cell::Number(cells[index]),
-            Self::Integers(cells) => match cells[index] {
-                Some(number) => return row.push_integer(number),
-                None => Cell::Missing,
-            },
-            Self::Bools(cells) => cells[index].map_or(Cell::Missing, Cell::Bool),
+            Self::Bools(cells) => Cell::Bool(cells[index]),
             Self::Dates(cells) => Cell::Date(cells[index]),
-            Self::Texts(cells) => Cell::Text(cells.get(index)),
-            Self::Names(cells) => Cell::Name(cells.get(index)),
-            Self::Categories { levels, codes } => {
-                usize::try_from(codes[index]).map_or(Cell::Missing, |at| Cell::Name(&levels[at]))
-            }
-            Self::Mixed(cells) => return cells[index].add_to(row),
             Self::Coded { values, codes } => match usize::try_from(codes[index]) {
                 Ok(at) => return values[at].add_to(row),
                 Err(_) => Cell::Missing,
             },
-        };
-        row.push_value(cell);
+        });
     }
 }
 

@@ -21,7 +21,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use columns::{Columns, Strings, Value, Values};
+pub use columns::{Columns, Value, Values};
 pub use field::Field;
 pub use header::{Header, Hints};
 use labelrank::ColumnKind;
@@ -47,8 +47,6 @@ const OTHER_LIST: &str = "a list that is not of labels";
 pub enum Declared {
     Nothing,
     Kind(ColumnKind),
-    /// A category with these levels, in the source's order, whether they occur or not.
-    Levels(Vec<String>),
     /// Rankings of these labels.
     Ranking(Vec<String>),
 }

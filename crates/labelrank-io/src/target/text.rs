@@ -120,7 +120,7 @@ pub(super) fn text_of<'a>(
 }
 
 impl From<Parsed> for Outcome {
-    fn from(Parsed { labels, observations, typed_notices: notices, .. }: Parsed) -> Self {
+    fn from(Parsed { labels, observations, notices }: Parsed) -> Self {
         Self {
             labels,
             observations,

@@ -56,9 +56,8 @@ fn a_missing_repetition_does_not_count_in_a_feature_s_average() {
 fn a_scenario_gives_its_instances_as_queries() {
     let folder = scenario(false, "runtime");
     let loaded = read(folder.0.path(), &options(json!({}))).unwrap();
-    let columns = loaded.dataset.features().columns();
     let mut queries =
-        Queries::open(folder.0.path(), columns, &loaded.conventions, &options(json!({}))).unwrap();
+        Queries::for_model(folder.0.path(), &model_of(&loaded), &options(json!({}))).unwrap();
     assert_eq!(queries.next_batch(9).unwrap().unwrap().ids.unwrap(), ["q", "p"]);
 }
 

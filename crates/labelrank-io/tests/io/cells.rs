@@ -2,8 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use labelrank_io::internal::read_test;
-use labelrank_io::{Conventions, Loaded, Queries};
+use labelrank_io::{Loaded, Queries, read_test};
 use serde_json::json;
 use zip::write::SimpleFileOptions;
 
@@ -64,11 +63,11 @@ fn scores(loaded: &Loaded) -> Vec<&[f64]> {
 
 /// The values and notices of new cases, for a model of `training` that keeps `conventions`.
 fn queried(training: &Loaded, conventions: &str, content: impl AsRef<[u8]>) -> (Vec<f64>, String) {
-    let (folder, conventions) = (Folder::new(), Conventions::from_json(conventions).unwrap());
-    let (path, columns) = (folder.file("new", content), training.dataset.features().columns());
-    let mut queries = Queries::open(path, columns, &conventions, &options(json!({}))).unwrap();
+    let (folder, model) = (Folder::new(), model_with(training, conventions));
+    let path = folder.file("new", content);
+    let mut queries = Queries::for_model(path, &model, &options(json!({}))).unwrap();
     let batch = queries.next_batch(100).unwrap().unwrap();
-    (batch.features.values().to_vec(), queries.notices().join("\n"))
+    (batch.features.values().to_vec(), sentences(&queries.notices()).join("\n"))
 }
 
 #[test]

@@ -178,5 +178,5 @@ fn notices_past_the_tenth_column_are_counted() {
     let header: String = ('a'..='l').map(|name| format!("{name},")).collect();
     let rows = [1, 2, 2, 3, 3, 99999].map(|cell| format!("{cell},").repeat(12) + "p>q\n");
     let loaded = load(format!("{header}ranking\n{}", rows.concat()), json!({}));
-    assert_eq!(loaded.notices[10..], ["left out the notices on 2 more columns"]);
+    assert_eq!(sentences(&loaded.notices)[10..], ["left out the notices on 2 more columns"]);
 }

@@ -1,9 +1,9 @@
 //! Tables in memory mean what the same files do.
 
 use labelrank::{Column, ColumnKind, Features};
-use labelrank_io::Conventions;
 use labelrank_io::internal::frames::{query_features, targets, training_features};
-use labelrank_io::internal::{Columns, Doubt, Notice, Value, Values};
+use labelrank_io::internal::{Columns, Doubt, Value, Values};
+use labelrank_io::{Conventions, Notice};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -24,7 +24,8 @@ fn names(texts: &[&str]) -> Vec<Value> {
 fn frame(table: &Table) -> Columns {
     let mut columns = Columns::new("X", table[0].1.len());
     for (name, cells) in table {
-        columns.push(*name, Values::Mixed(cells.clone())).unwrap();
+        let codes = (0..cells.len() as i32).collect();
+        columns.push(*name, Values::Coded { values: cells.clone(), codes }).unwrap();
     }
     columns
 }

@@ -1,6 +1,6 @@
 //! Ids of several columns, and rows without one.
 
-use labelrank_io::{Conventions, Queries, format_order, read, read_predictions};
+use labelrank_io::{Queries, format_order, read, read_predictions};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -55,10 +55,8 @@ fn features_and_predictions_are_joined_by_all_the_columns() {
 
 /// Opens new cases for a model that remembers the id `plate,well`.
 fn queries(folder: &Folder, content: &str, json: Value) -> Queries {
-    let training = load(LONG, long("plate,well", false));
-    let conventions = Conventions::from_json(&training.conventions.to_json()).unwrap();
-    let columns = training.dataset.features().columns();
-    Queries::open(folder.file("new.csv", content), columns, &conventions, &options(json)).unwrap()
+    let model = model_of(&load(LONG, long("plate,well", false)));
+    Queries::for_model(folder.file("new.csv", content), &model, &options(json)).unwrap()
 }
 
 #[test]
@@ -68,7 +66,7 @@ fn a_model_uses_its_id_where_new_cases_have_all_of_it() {
         queries(&folder, "x,Well,plate\n1,A,3\n", json!({})).id_columns(),
         ["plate", "Well"]
     );
-    assert_eq!(queries(&folder, "x,well\n1,A\n", json!({})).id_column(), None);
+    assert_eq!(queries(&folder, "x,well\n1,A\n", json!({})).id_columns(), [""; 0]);
 }
 
 #[test]
@@ -84,7 +82,7 @@ fn rows_without_an_id_are_skipped_only_on_request() {
     let folder = Folder::new();
     let mut new = queries(&folder, "plate,well,x\n,A,1\n3,A,2\n", json!({"skip_missing_id": true}));
     assert_eq!(new.next_batch(1).unwrap().unwrap().ids.unwrap(), ["3,A"]);
-    says(&new.notices().concat(), &["skipped 1 row"]);
+    says(&sentences(&new.notices()).concat(), &["skipped 1 row"]);
 }
 
 proptest! {

@@ -44,7 +44,7 @@ fn other_notations_and_words_for_no_answer_get_a_notice() {
         notes(&loaded, &[&format!("{name:?} counts as one label")]);
     }
     notes(&load("ranking\na>b\nN/A\n", json!({})), &["\"N/A\" counts as a label", "--na"]);
-    assert_eq!(load("ranking\nPop>Rock>Pop-Rock>1>-1\n", json!({})).notices, [""; 0]);
+    assert_eq!(load("ranking\nPop>Rock>Pop-Rock>1>-1\n", json!({})).notices, []);
 }
 
 #[test]
@@ -66,9 +66,9 @@ fn a_comma_marks_thousands_where_other_columns_have_decimal_points() {
 fn a_short_table_of_new_cases_is_not_read_against_the_training_decimal_mark() {
     let training = load("x;ranking\n1.200,5;a>b\n", json!({}));
     let first = |content: &str| {
-        let (folder, columns) = (Folder::new(), training.dataset.features().columns());
+        let folder = Folder::new();
         let path = folder.file("new.csv", content);
-        let mut queries = Queries::open(path, columns, &training.conventions, &options(json!({})))?;
+        let mut queries = Queries::for_model(path, &model_of(&training), &options(json!({})))?;
         queries.next_batch(1).map(|batch| batch.unwrap().features.values()[0])
     };
     says(&first("x;y\n1.250;2\n").unwrap_err().to_string(), &["ambiguous", "--decimal"]);
@@ -95,7 +95,7 @@ fn further_header_rows_are_skipped_with_a_notice() {
 fn a_last_row_of_means_is_pointed_out_unless_the_word_is_a_category() {
     let scores = json!({"scores": ["a", "b"]});
     notes(&load("k,a,b\np,1,2\nq,5,2\nMean,3,2\n", scores.clone()), &["the last row"]);
-    assert_eq!(load("k,a,b\naverage,1,2\ngood,5,2\naverage,3,2\n", scores).notices, [""; 0]);
+    assert_eq!(load("k,a,b\naverage,1,2\ngood,5,2\naverage,3,2\n", scores).notices, []);
 }
 
 #[test]

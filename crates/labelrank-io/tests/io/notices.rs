@@ -21,9 +21,9 @@ impl Terms for Keywords {
 fn options_are_worded_by_the_interface_and_the_user_s_text_is_not() {
     let loaded = load("--na,ranking\n,a>b\n,b>c\n", json!({}));
     let worded = |terms: &dyn Terms| -> Vec<String> {
-        loaded.typed_notices.iter().map(|notice| notice.words(terms)).collect()
+        loaded.notices.iter().map(|notice| notice.words(terms)).collect()
     };
-    assert_eq!(worded(&Flags), loaded.notices);
+    assert_eq!(worded(&Flags), sentences(&loaded.notices));
     says(&worded(&Keywords).concat(), &["column \"--na\"", "use unranked=last"]);
 
     for (json, words) in [
@@ -53,11 +53,11 @@ fn each_column_that_varies_within_an_id_has_its_first_such_cell_named() {
 fn numbered_labels_are_no_slips_and_the_notice_on_absent_labels_comes_first() {
     let rows = (100..=300).map(|rare| format!("L10>L{}>L{rare}\n", rare % 9 + 11));
     let table = rows.fold("ranking\n".to_owned(), |table, row| table + &row);
-    let notices = load(&table, json!({})).notices;
+    let notices = sentences(&load(&table, json!({})).notices);
     assert_eq!(notices.len(), 1);
     says(&notices[0], &["--unranked last"]);
 
-    let notices = load(table + "L10x>L11\n", json!({})).notices;
+    let notices = sentences(&load(table + "L10x>L11\n", json!({})).notices);
     says(&notices[0], &["--unranked last"]);
     says(&notices[1], &["\"L10x\"", "resembles \"L10\""]);
 }

@@ -2,14 +2,14 @@ use std::fs;
 use std::io::Write;
 
 use labelrank_io::OutputFile;
-use labelrank_io::internal::{CsvWriter, write_file};
+use labelrank_io::internal::{TableWriter, write_file};
 
 use crate::support::*;
 
 #[test]
 fn text_that_a_spreadsheet_would_run_gets_an_apostrophe() {
     let mut bytes = Vec::new();
-    let mut writer = CsvWriter::new(&mut bytes);
+    let mut writer = TableWriter::new(&mut bytes);
     for cell in ["=1+1", "@x", "-a", "+a", "'=b", "-5", "it's"] {
         writer.cell(cell).unwrap();
     }

@@ -12,7 +12,7 @@ fn lined_up(content: &str, predicted: Option<Predicted>) -> Result<Vec<String>, 
             .map_err(|error| error.to_string())?;
     let orders = (0..2)
         .map(|row| format_order(truth.dataset.labels(), found.rankings.order(row).as_slice()));
-    Ok(orders.chain(found.notices).collect())
+    Ok(orders.chain(sentences(&found.notices)).collect())
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn row_numbers_join_predictions_to_a_truth_without_ids() {
     assert_eq!(first("row,ranking\n2,b>a\n1,a>b\n"), ("a>b".to_owned(), Vec::new()));
     let (order, notices) = first("row,ranking\n7,b>a\n0,a>b\n");
     assert_eq!(order, "b>a");
-    says(&notices.join("\n"), &["matched by position"]);
+    says(&sentences(&notices).join("\n"), &["matched by position"]);
 }
 
 /// The predictions for any truth, then the notices.
@@ -65,7 +65,7 @@ fn scored(truth: &str, json: serde_json::Value, content: &str) -> Result<Vec<Str
         .map_err(|error| error.to_string())?;
     let orders = (0..truth.dataset.n_rows())
         .map(|row| format_order(truth.dataset.labels(), found.rankings.order(row).as_slice()));
-    Ok(orders.chain(found.notices).collect())
+    Ok(orders.chain(sentences(&found.notices)).collect())
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use labelrank::{Labels, Observations, Relation, Unranked};
-use labelrank_io::internal::{CsvWriter, RankingFormat};
+use labelrank_io::internal::{RankingFormat, TableWriter};
 use labelrank_io::{format_observation, parse_rankings};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -62,9 +62,9 @@ fn labels() -> impl Strategy<Value = Labels> {
 
 fn written(format: RankingFormat, labels: &Labels, order: &[usize]) -> Vec<u8> {
     let (mut bytes, all) = (Vec::new(), Vec::from_iter(0..labels.count()));
-    let mut writer = CsvWriter::new(&mut bytes);
+    let mut writer = TableWriter::new(&mut bytes);
     writer.ranking_header(format, labels, &all).and_then(|()| writer.end_row()).unwrap();
-    writer.ranking(format, labels, &all, order).and_then(|()| writer.end_row()).unwrap();
+    writer.ranking(format, labels, &all, order, None).and_then(|()| writer.end_row()).unwrap();
     drop(writer);
     bytes
 }

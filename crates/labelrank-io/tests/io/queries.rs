@@ -1,4 +1,4 @@
-use labelrank_io::{Conventions, Loaded, Queries};
+use labelrank_io::{Loaded, Queries};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -11,11 +11,10 @@ fn training() -> Loaded {
 
 /// Each batch of at most two cases as text, then the notices.
 fn batches(content: &str, json: Value) -> Result<Vec<String>, String> {
-    let (folder, training) = (Folder::new(), training());
-    let conventions = Conventions::from_json(&training.conventions.to_json()).unwrap();
-    let (path, columns) = (folder.file("new.csv", content), training.dataset.features().columns());
+    let (folder, model) = (Folder::new(), model_of(&training()));
+    let path = folder.file("new.csv", content);
     let run = || -> labelrank_io::Result<Vec<String>> {
-        let mut queries = Queries::open(path, columns, &conventions, &options(json))?;
+        let mut queries = Queries::for_model(path, &model, &options(json))?;
         let mut found = Vec::new();
         while let Some(batch) = queries.next_batch(2)? {
             found.push(format!(
@@ -24,7 +23,7 @@ fn batches(content: &str, json: Value) -> Result<Vec<String>, String> {
                 batch.features.values()
             ));
         }
-        Ok([found, queries.notices()].concat())
+        Ok([found, sentences(&queries.notices())].concat())
     };
     run().map_err(|error| error.to_string())
 }

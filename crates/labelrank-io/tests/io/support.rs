@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use labelrank::Dataset;
-use labelrank_io::{Loaded, ReadOptions, format_observation, read};
+use labelrank::{Dataset, Method, Model, Options, Runtime};
+use labelrank_io::{Conventions, Loaded, Notice, ReadOptions, format_observation, read};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -47,7 +47,24 @@ pub fn says(message: &str, parts: &[&str]) {
 
 #[track_caller]
 pub fn notes(loaded: &Loaded, parts: &[&str]) {
-    says(&loaded.notices.join("\n"), parts);
+    says(&sentences(&loaded.notices).join("\n"), parts);
+}
+
+pub fn sentences(notices: &[Notice]) -> Vec<String> {
+    notices.iter().map(Notice::to_string).collect()
+}
+
+/// A model that remembers how `training` was read.
+pub fn model_of(training: &Loaded) -> Model {
+    model_with(training, &training.conventions.to_json())
+}
+
+/// A model with the columns of `training`, which remembers these `conventions`.
+pub fn model_with(training: &Loaded, conventions: &str) -> Model {
+    let fitted = Model::fit(&training.dataset, &Options::new(Method::Constant), &Runtime::new());
+    let mut model = fitted.unwrap();
+    model.metadata_mut().insert(Conventions::METADATA_KEY.to_owned(), conventions.to_owned());
+    model
 }
 
 pub fn rankings(dataset: &Dataset) -> Vec<String> {

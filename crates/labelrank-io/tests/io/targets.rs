@@ -1,5 +1,5 @@
 use labelrank::{Direction, Shape};
-use labelrank_io::{read, read_like, read_targets};
+use labelrank_io::{read, read_targets, read_test};
 use serde_json::json;
 
 use crate::support::*;
@@ -167,11 +167,11 @@ fn contradictory_options_are_refused() {
 #[test]
 fn a_test_table_takes_the_labels_and_features_of_training() {
     let grouped = json!({"group": "g"});
-    let training = load("g,x,y,ranking\n1,1,u,a>b>c\n2,2,v,c>b>a\n", grouped.clone()).dataset;
+    let training = load("g,x,y,ranking\n1,1,u,a>b>c\n2,2,v,c>b>a\n", grouped.clone());
     let folder = Folder::new();
     let path = folder.file("test.csv", "ranking,y,extra,x\nc>b,v,?,5\n");
-    let test = read_like(path, &options(grouped), &training).unwrap().dataset;
-    assert_eq!(test.labels(), training.labels());
+    let test = read_test(path, &options(grouped), &training).unwrap().dataset;
+    assert_eq!(test.labels(), training.dataset.labels());
     assert_eq!(values(&test), "[5.0, 1.0]");
 }
 

@@ -120,8 +120,8 @@ fn ods_column(cells: &[&str]) -> Vec<u8> {
 /// The workbook's value, and what `10%` in a CSV file is worth to a model of it.
 fn beside_ten_percent(workbook: Vec<u8>) -> [f64; 2] {
     let (loaded, folder) = (load(workbook, json!({})), Folder::new());
-    let (path, columns) = (folder.file("new.csv", "x\n10%\n"), loaded.dataset.features().columns());
-    let queries = Queries::open(path, columns, &loaded.conventions, &options(json!({})));
+    let path = folder.file("new.csv", "x\n10%\n");
+    let queries = Queries::for_model(path, &model_of(&loaded), &options(json!({})));
     let batch = queries.unwrap().next_batch(1).unwrap().unwrap();
     [loaded.dataset.features().values()[0], batch.features.values()[0]]
 }

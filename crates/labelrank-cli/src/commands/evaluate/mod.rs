@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use labelrank::evaluation::{DropMode, Evaluation, Folds, HoldOut};
 use labelrank::{Method, Runtime};
-use labelrank_io::internal::read_test;
+use labelrank_io::read_test;
 
 use crate::args::{DecisionListArgs, MethodArgs, TableArgs, choice, distinct};
 use crate::files;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use labelrank::evaluation::Report;
-use labelrank_io::internal::CsvWriter;
+use labelrank_io::internal::TableWriter;
 use labelrank_io::{Loaded, format_order};
 
 use crate::files::Output;
@@ -15,7 +15,7 @@ pub fn write(path: &Path, report: &Report, tested: &Loaded) -> Result<()> {
     let is_shown = [true, plan.methods.len() > 1, plan.drop.len() > 1, plan.repeats > 1, true];
 
     let mut file = Output::create(path)?;
-    let mut writer = CsvWriter::new(&mut file);
+    let mut writer = TableWriter::new(&mut file);
     let mut write_row = |cells: [&str; 5]| {
         let mut shown = cells.into_iter().zip(is_shown).filter(|&(_, is_shown)| is_shown);
         shown.try_for_each(|(cell, _)| writer.cell(cell))?;
@@ -37,7 +37,6 @@ pub fn write(path: &Path, report: &Report, tested: &Loaded) -> Result<()> {
             }
         }
     }
-    writer.flush()?;
-    drop(writer);
+    writer.finish()?;
     file.commit()
 }

@@ -23,7 +23,7 @@ pub fn json(loaded: &Loaded) -> Result<()> {
         "mean_feature_seconds": mean_feature_seconds(&loaded.dataset),
         "n_folds": n_folds(loaded),
         "columns": loaded.columns,
-        "notices": loaded.notices,
+        "notices": Vec::from_iter(loaded.notices.iter().map(ToString::to_string)),
     }))
 }
 

@@ -139,7 +139,7 @@ impl<W: Write> Sheet<'_, W> {
         let Some(format) = self.ranking_format() else { return Ok(()) };
         let job = self.job;
         let (order, ties) = (job.order(available, ranks), ties.map(TiedRanks::as_slice));
-        self.writer.tied_ranking(format, job.model.labels(), &job.shown, &order, ties)
+        self.writer.ranking(format, job.model.labels(), &job.shown, &order, ties)
     }
 
     fn advice(
