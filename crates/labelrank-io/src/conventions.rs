@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use labelrank::Model;
 use serde::{Deserialize, Serialize};
 
-use crate::Decimal;
 use crate::cell::{Missing, Scale, Style};
+use crate::error::{Error, Result};
+use crate::options::Decimal;
 
 /// What a model remembers of its training file, so that new files are read in the same way.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,7 +61,7 @@ impl Conventions {
     pub const METADATA_KEY: &str = "table";
 
     /// Those that a model keeps, or the usual ones if it keeps none.
-    pub fn of(model: &Model) -> crate::Result<Self> {
+    pub fn of(model: &Model) -> Result<Self> {
         let stored = model.metadata().get(Self::METADATA_KEY);
         stored.map_or_else(|| Ok(Self::default()), |json| Self::from_json(json))
     }
@@ -93,9 +94,9 @@ impl Conventions {
     }
 
     /// Reads what [`to_json`](Self::to_json) wrote.
-    pub fn from_json(json: &str) -> crate::Result<Self> {
+    pub fn from_json(json: &str) -> Result<Self> {
         serde_json::from_str(json).map_err(|error| {
-            crate::Error::new(format!("the model's notes on its table are damaged: {error}"))
+            Error::new(format!("the model's notes on its table are damaged: {error}"))
         })
     }
 }

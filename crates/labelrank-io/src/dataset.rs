@@ -4,18 +4,19 @@ use std::path::{Path, PathBuf};
 
 use labelrank::{Column, ColumnKind, Costs, Dataset, Labels, Objective, Unranked};
 
-use crate::aslib::{FeatureTime, Scenario};
+use crate::aslib::{self, FeatureTime, Scenario};
 use crate::cases::{Cases, Input, Plan, Roles, Schema, keep_features};
 use crate::cell::Style;
-use crate::conventions::OfferColumns;
-use crate::error::refuse;
+use crate::conventions::{Conventions, OfferColumns};
+use crate::error::{Error, Result, refuse};
 use crate::notice::{Doubt, Notice};
 use crate::offers::{Expected, OfferReader};
+use crate::options::ReadOptions;
 use crate::per_label::{LabelNames, LabelTable, side_by_side};
+use crate::summary::ColumnSummary;
 use crate::table::{Hints, Table};
 use crate::target::{self, Target};
 use crate::wording::option;
-use crate::{ColumnSummary, Conventions, Error, ReadOptions, Result, aslib};
 
 /// A data set, and all that was learned in reading it.
 #[derive(Debug)]

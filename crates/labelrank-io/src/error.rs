@@ -148,10 +148,10 @@ impl From<labelrank::Error> for Error {
 /// [`Phrase`].
 macro_rules! refuse {
     ([$($pieces:tt)*]) => {
-        return Err($crate::Error::new($crate::wording::phrase![$($pieces)*]))
+        return Err($crate::error::Error::new($crate::wording::phrase![$($pieces)*]))
     };
     ($($message:tt)*) => {
-        return Err($crate::Error::new(format!($($message)*)))
+        return Err($crate::error::Error::new(format!($($message)*)))
     };
 }
 pub(crate) use refuse;

@@ -14,38 +14,45 @@
 //!
 //! Wherever a function takes a path to read, `-` is standard input.
 
-// In the order that data flows: bytes become rows of text, cells become values, and columns
-// become features and targets.
-mod table;
+// The modules are layers: each imports only from those before it.
 
-mod cell;
-mod ranking;
-
-mod cases;
-mod features;
-mod offers;
-mod per_label;
-mod target;
-
-mod aslib;
-mod conventions;
-mod dataset;
-
-mod observed;
-mod predictions;
-mod queries;
-mod summary;
-
-mod output;
+// What every layer speaks in.
+pub mod limits;
+mod wording;
 
 mod error;
-#[doc(hidden)]
-pub mod internal;
-pub mod limits;
 mod memory;
 mod notice;
 mod options;
-mod wording;
+mod summary;
+
+// Text becomes values, and bytes become rows of cells.
+mod cell;
+mod conventions;
+mod ranking;
+mod table;
+
+// Columns become features, cases and targets.
+mod features;
+
+mod cases;
+mod per_label;
+
+mod offers;
+mod target;
+
+// Whole inputs.
+mod aslib;
+mod dataset;
+mod observed;
+mod predictions;
+mod queries;
+
+// Tables out.
+mod output;
+
+#[doc(hidden)]
+pub mod internal;
 
 pub use conventions::Conventions;
 pub use dataset::{Loaded, read, read_targets, read_test};

@@ -1,6 +1,6 @@
 //! The core's checks for memory, for maps and for many small allocations.
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 pub fn exhausted() -> Error {
     labelrank::Error::OutOfMemory.into()

@@ -8,14 +8,14 @@ use labelrank::{Dataset, Labels, Observation, Order, Rankings, Unranked};
 
 use crate::cases::{self, Id, Schema, join_key};
 use crate::cell::{is_number, text};
-use crate::dataset::Source;
-use crate::error::refuse;
+use crate::dataset::{Loaded, Source};
+use crate::error::{Error, Result, refuse};
 use crate::notice::Notice;
-use crate::options::RANKING;
+use crate::options::{RANKING, ReadOptions};
 use crate::ranking::parse_names;
+use crate::summary::Role;
 use crate::table::{Hints, Table};
 use crate::wording::{counted, listed, option, option_set_to, phrase, quoted};
-use crate::{Loaded, ReadOptions, Result, Role};
 
 /// The column in which `evaluate` numbers cases that have no ids.
 const ROW: &str = "row";
@@ -80,7 +80,7 @@ pub fn read_predictions(
     let found = loaded.dataset;
     let has_spare_column = loaded.columns.iter().any(|column| column.role == Role::LeftOut);
     let rankings = match has_odd_ranks && predicted.is_none() {
-        true => Err(crate::Error::new(phrase![
+        true => Err(Error::new(phrase![
             "the numbers are not ranks from 1; say what they are with ",
             option_set_to("predicted", "scores"),
             " or ",

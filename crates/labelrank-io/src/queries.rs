@@ -4,15 +4,17 @@ use std::path::Path;
 
 use labelrank::{Column, Features, Labels, Model, Scores};
 
+use crate::aslib;
 use crate::cases::{Cases, Id, Input, Plan, Schema};
-use crate::error::refuse;
+use crate::conventions::Conventions;
+use crate::error::{Result, refuse};
 use crate::notice::Notice;
 use crate::observed::Observed;
 use crate::offers::{Expected, OfferReader};
+use crate::options::ReadOptions;
 use crate::per_label::LabelColumn;
 use crate::table::{Hints, Table};
 use crate::wording::{option, purpose};
-use crate::{Conventions, ReadOptions, Result, aslib};
 
 /// Some consecutive cases.
 #[derive(Debug)]

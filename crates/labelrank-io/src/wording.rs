@@ -6,6 +6,8 @@ use labelrank::internal::{Flags, Terms, Wording};
 
 const MAX_QUOTED_CHARS: usize = 60;
 pub const MAX_LISTED: usize = 12;
+pub const LIST_REMEDY: &str =
+    "; if the cells are lists, best first, name what is between their labels in `separator`";
 
 /// The text in quotes, cut if it is long, with control characters escaped.
 pub fn quoted(text: &str) -> String {

@@ -5,9 +5,9 @@ use std::path::Path;
 use labelrank::Direction;
 use yaml_rust2::{Yaml, YamlLoader};
 
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
+use crate::options::ReadOptions;
 use crate::wording::{listed, option, quoted};
-use crate::{Error, ReadOptions, Result};
 
 pub fn load(path: &Path) -> Result<Yaml> {
     let text = quote_unknowns(&String::from_utf8_lossy(&std::fs::read(path)?));

@@ -10,14 +10,14 @@ pub use steps::StepSeconds;
 use steps::Steps;
 
 use crate::cases::{Input, Part};
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
 use crate::features::Repeats;
 use crate::notice::Notice;
+use crate::options::ReadOptions;
 use crate::ranking::Vocabulary;
 use crate::table::{Hints, Row, Table};
 use crate::target::{Failures, Long, Measure, Target, check_outcomes, cost_column};
 use crate::wording::{option, option_set_to};
-use crate::{Error, ReadOptions, Result};
 
 const ID: &str = "instance_id";
 const REPETITION: &str = "repetition";

@@ -9,13 +9,13 @@ use yaml_rust2::Yaml;
 use super::ID;
 use super::description::values;
 use crate::cases::{Id, join_key};
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
 use crate::memory::reserve;
 use crate::notice::Notice;
+use crate::options::ReadOptions;
 use crate::table::{Hints, Row, Table};
 use crate::target::read_cost;
 use crate::wording::{Tally, listed, option, phrase, quoted};
-use crate::{Error, ReadOptions, Result};
 
 /// Stands for the description's `default_steps`.
 const DEFAULT: &str = "default";

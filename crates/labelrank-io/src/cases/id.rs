@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use crate::cell::text;
+use crate::error::{Error, Result};
 use crate::ranking::parse_names;
 use crate::table::{Field, Row, Table};
 use crate::wording::{Phrase, option, phrase};
-use crate::{Error, Result};
 
 /// An id of several columns is the list of their cells, written as `--id` lists their names.
 pub struct Id {

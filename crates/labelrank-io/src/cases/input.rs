@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::Id;
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
 use crate::features::Repeats;
+use crate::options::ReadOptions;
 use crate::table::{Hints, Table};
 use crate::wording::{option, purpose};
-use crate::{Error, ReadOptions, Result};
 
 pub struct Part {
     pub table: Table,

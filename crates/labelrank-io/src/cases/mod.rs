@@ -10,7 +10,7 @@ mod weights;
 
 pub use id::{Id, join_key};
 pub use input::{Input, Part};
-pub use plan::{Plan, Schema, hints};
+pub use plan::{Plan, Schema, hints, with_other_roles};
 pub use reader::Cases;
 pub use roles::Roles;
 pub use selection::keep_features;

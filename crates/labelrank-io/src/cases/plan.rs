@@ -4,15 +4,18 @@ use foldhash::HashSet;
 use labelrank::limits::MAX_FEATURES;
 use labelrank::{Column, ColumnKind};
 
-use super::Input;
+use super::{Id, Input};
 use crate::cell::text;
+use crate::conventions::Conventions;
+use crate::error::{Error, Result};
 use crate::features::ColumnReader;
+use crate::limits;
 use crate::notice::Reason;
-use crate::options::RANKING;
+use crate::options::{RANKING, ReadOptions};
 use crate::ranking::parse_names;
-use crate::table::{Declared, Hints};
+use crate::summary::{ColumnSummary, Role};
+use crate::table::{Declared, Hints, Table};
 use crate::wording::{Phrase, option, phrase, purpose};
-use crate::{ColumnSummary, Conventions, Error, ReadOptions, Result, Role, limits};
 
 /// Which features to read.
 #[derive(Clone, Copy)]
@@ -37,6 +40,18 @@ pub fn hints<'a>(options: &'a ReadOptions, others: impl Iterator<Item = &'a str>
     let mut names = options.named_columns();
     names.extend(others);
     Hints::new(ids.iter().map(String::as_str).chain(names.iter().copied()))
+}
+
+/// The columns that say nothing about single labels.
+pub fn with_other_roles(table: &Table, options: &ReadOptions) -> Result<HashSet<usize>> {
+    let roles = [&options.group, &options.fold_column, &options.weight_column];
+    let mut taken = HashSet::default();
+    let lists = options.id.iter().chain(&options.label_column);
+    let ids: Vec<_> = lists.flat_map(|list| Id::column_names(table, list)).collect();
+    for pattern in roles.into_iter().flatten().chain(&ids).chain(&options.ignore) {
+        taken.extend(table.matching(pattern)?);
+    }
+    Ok(taken)
 }
 
 /// A column, as its part of the input and its index there.

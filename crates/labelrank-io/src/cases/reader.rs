@@ -6,12 +6,12 @@ use foldhash::{HashMap, HashSet};
 
 use super::weights::RowWeights;
 use super::{Id, Input, Part, join_key};
+use crate::error::{Error, Result};
 use crate::features::{ColumnReader, Frame};
 use crate::memory::{self, reserve};
 use crate::notice::Notice;
 use crate::table::Row;
 use crate::wording::{Tally, counted, quoted};
-use crate::{Error, Result};
 
 pub struct Cases {
     pub input: Input,

@@ -3,8 +3,9 @@
 use foldhash::HashMap;
 
 use super::Cases;
+use crate::error::{Error, Result};
+use crate::summary::Role;
 use crate::wording::quoted;
-use crate::{Error, Result, Role};
 
 /// A value for each case, from each of these columns that the input has.
 pub struct Roles {

@@ -1,9 +1,10 @@
 //! Choosing the features to keep, once all cases are read.
 
 use super::{Cases, Plan, Schema};
+use crate::error::Result;
 use crate::features::{Verdict, review};
 use crate::notice::{Notice, Reason};
-use crate::{Result, Role};
+use crate::summary::Role;
 
 /// Reviews the features, records the verdicts in `plan`, and returns those to keep.
 pub fn keep_features(

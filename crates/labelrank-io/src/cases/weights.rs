@@ -1,7 +1,7 @@
 //! The weights that a format puts on rows themselves, as ARFF does.
 
+use crate::error::{Error, Result};
 use crate::memory::reserve;
-use crate::{Error, Result};
 
 #[derive(Default)]
 pub struct RowWeights {

@@ -9,9 +9,9 @@ use labelrank::limits::MAX_MAGNITUDE;
 
 use super::number::{self, Reading};
 use super::{Missing, Scale, Style, date};
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
+use crate::options::Decimal;
 use crate::wording::{option_set_to, quoted};
-use crate::{Decimal, Error, Result};
 
 /// Which of two conventions the cells have shown.
 #[derive(Clone, Copy, Debug)]

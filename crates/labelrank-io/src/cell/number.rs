@@ -1,6 +1,6 @@
 //! Numbers with either decimal mark, and with marks between thousands.
 
-use crate::Decimal;
+use crate::options::Decimal;
 
 const SYMBOLS: [char; 5] = ['%', '$', '€', '£', '¥'];
 const THOUSANDS: [char; 7] = ['.', ',', ' ', '\u{a0}', '\u{202f}', '\'', '’'];

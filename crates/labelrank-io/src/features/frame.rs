@@ -3,11 +3,13 @@
 use labelrank::{ColumnKind, Features};
 
 use super::ColumnReader;
+use crate::error::{Error, Result};
+use crate::limits;
 use crate::memory::reserve;
 use crate::notice::Difference;
+use crate::summary::Role;
 use crate::table::Row;
 use crate::wording::Tally;
-use crate::{Error, Result, Role, limits};
 
 /// What to do when two rows of one id differ in a feature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

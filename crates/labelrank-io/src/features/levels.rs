@@ -6,8 +6,8 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
-use crate::Result;
 use crate::cell::text;
+use crate::error::Result;
 use crate::memory::reserve;
 use crate::table::Cell;
 

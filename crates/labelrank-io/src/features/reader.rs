@@ -6,10 +6,11 @@ use labelrank::{Column, ColumnKind};
 use super::levels::Levels;
 use super::typing;
 use crate::cell::{Scale, Style, is_date, is_number, short_iso};
+use crate::error::{Error, Result};
 use crate::notice::{Difference, Notice};
+use crate::summary::Role;
 use crate::table::{Cell, Field, Row};
 use crate::wording::{Tally, option, phrase, quoted};
-use crate::{Error, Result, Role};
 
 /// Where a column's kind comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,8 +6,8 @@ use labelrank::ColumnKind;
 use super::reader::Origin;
 use super::wild::wild_value;
 use super::{ColumnReader, Frame, typing};
-use crate::Result;
 use crate::cell::{boolean, is_number, text};
+use crate::error::Result;
 use crate::notice::{Difference, Doubt, Lookalike, Reason};
 
 /// With fewer cells than this, being all different or all alike says nothing.

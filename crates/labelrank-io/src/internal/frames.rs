@@ -6,15 +6,18 @@ use labelrank::limits::MAX_FEATURES;
 use labelrank::{Column, ColumnKind, Features, Labels, Model, Objective, Observations, Scores};
 
 use crate::cases::{Cases, Input, Schema};
-use crate::dataset::Source;
-use crate::error::refuse;
+use crate::conventions::Conventions;
+use crate::dataset::{Loaded, Source};
+use crate::error::{Error, Result, refuse};
 use crate::features::{ColumnReader, Frame, Repeats, review_typed};
+use crate::limits;
 use crate::notice::Notice;
 use crate::observed::Observed;
-use crate::queries::open_table;
+use crate::options::ReadOptions;
+use crate::queries::{Batch, Queries, open_table};
 use crate::table::{Columns, Declared, Hints, Row, Table};
+use crate::target;
 use crate::wording::counted;
-use crate::{Batch, Conventions, Error, Loaded, Queries, ReadOptions, Result, limits, target};
 
 /// Reads every column as a feature to learn from. `kinds` has each one's name and, unless the types
 /// of its cells are to decide, its kind.

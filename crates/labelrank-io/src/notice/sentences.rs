@@ -6,7 +6,7 @@ use labelrank::internal::{Terms, Wording};
 
 use super::{Difference, Doubt, Lookalike, Notice, Reason};
 use crate::wording::{
-    MAX_LISTED, Phrase, Tally, counted, listed, option, option_set_to, phrase, quoted,
+    LIST_REMEDY, MAX_LISTED, Phrase, Tally, counted, listed, option, option_set_to, phrase, quoted,
 };
 
 impl Wording for Notice {
@@ -66,7 +66,7 @@ impl Notice {
                 declare()
             ],
             Self::CellsLikeLists => {
-                phrase!["no cell gives an order of its labels", crate::ranking::list_remedy()]
+                phrase!["no cell gives an order of its labels", LIST_REMEDY]
             }
             Self::AnswersLikeSlots => phrase![
                 "the answers are read as names, but could all be slots; if they are, give the labels names that are no slots"

@@ -5,13 +5,14 @@ use labelrank::{Direction, Model, Unranked};
 use crate::cases::Id;
 use crate::cell::Style;
 use crate::conventions::ScoreColumns;
+use crate::error::{Error, Result};
 use crate::notice::Notice;
+use crate::options::ReadOptions;
 use crate::per_label::{LabelColumn, LabelNames};
 use crate::ranking::Vocabulary;
 use crate::table::{Field, Table};
 use crate::target::{Failures, Long, Measure, Target, Wide};
 use crate::wording::{listed, option, phrase};
-use crate::{Error, ReadOptions, Result};
 
 pub struct Layout<'a> {
     pub model: &'a Model,

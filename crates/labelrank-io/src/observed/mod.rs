@@ -9,13 +9,15 @@ use foldhash::HashMap;
 use labelrank::{Direction, Model, Scores};
 use layout::Layout;
 
+use crate::aslib;
 use crate::cases::{self, Cases, Id, Input, join_key};
-use crate::error::refuse;
+use crate::conventions::Conventions;
+use crate::error::{Error, Result, refuse};
 use crate::memory::reserve;
 use crate::notice::{self, Notice};
+use crate::options::ReadOptions;
 use crate::table::{Hints, Table};
 use crate::wording::{Tally, counted, option, phrase, quoted};
-use crate::{Conventions, Error, ReadOptions, Result, aslib};
 
 pub struct Observed {
     /// As the table lists them.

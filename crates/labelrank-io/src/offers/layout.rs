@@ -3,14 +3,15 @@
 use labelrank::internal::varying_name;
 use labelrank::{Column, ColumnKind, Labels};
 
+use crate::cases::with_other_roles;
 use crate::conventions::OfferColumns;
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
 use crate::features::ColumnReader;
+use crate::options::ReadOptions;
 use crate::per_label::{LabelColumn, LabelNames, paired_columns, some_paired_columns, stem};
+use crate::summary::Role;
 use crate::table::{Declared, Field, Table};
-use crate::target::with_other_roles;
 use crate::wording::{listed, option, purpose, quoted};
-use crate::{Error, ReadOptions, Result, Role};
 
 /// The columns of one label in a wide table, or of every label in a long one.
 #[derive(Default)]

@@ -7,17 +7,18 @@ use labelrank::{Column, Labels, Offers};
 use layout::Layout;
 pub use layout::labels_in_header;
 
+use crate::cases::with_other_roles;
 use crate::cell::Style;
-use crate::conventions::OfferColumns;
-use crate::error::refuse;
+use crate::conventions::{Conventions, OfferColumns};
+use crate::error::{Error, Result, refuse};
 use crate::features::{ColumnReader, Frame, Repeats, review};
 use crate::memory::reserve;
 use crate::notice::Notice;
+use crate::options::ReadOptions;
 use crate::per_label::LabelNames;
-use crate::table::{Field, Row, Table};
-use crate::target::with_other_roles;
+use crate::summary::Role;
+use crate::table::{Row, Table};
 use crate::wording::{Tally, option, quoted};
-use crate::{Conventions, Error, ReadOptions, Result, Role};
 
 /// What is known before the table is read.
 pub struct Expected<'a> {
@@ -102,7 +103,7 @@ impl OfferReader {
 
     pub fn read(&mut self, case: usize, row: &Row) -> Result<()> {
         for (mut label, slot) in self.layout.slots.iter_mut().enumerate() {
-            if !slot.available.as_ref().map_or(Ok(true), |field| truth(field, row))? {
+            if !slot.available.as_ref().map_or(Ok(true), |field| field.truth(row))? {
                 continue;
             }
             if let Some(column) = &mut self.layout.label {
@@ -185,13 +186,4 @@ impl OfferReader {
         });
         self.frame.readers.iter().flat_map(ColumnReader::notices).chain(blanks)
     }
-}
-
-/// A cell that must be 1 or 0, or a truth value.
-pub fn truth(field: &Field, row: &Row) -> Result<bool> {
-    let number = field.number(row)?.filter(|number| [0.0, 1.0].contains(number));
-    number.map(|number| number == 1.0).or_else(|| field.boolean(row)).ok_or_else(|| {
-        field
-            .place(row, Error::bad_cell(field.cell(row), "is not 1 or 0, true or false, yes or no"))
-    })
 }

@@ -8,9 +8,9 @@ use labelrank::internal::PART_SEPARATOR;
 use labelrank::{Column, Features, Labels};
 
 use crate::cases::Id;
+use crate::error::{Error, Result};
 use crate::table::{Field, Row, Table};
 use crate::wording::{purpose, quoted};
-use crate::{Error, Result};
 
 /// With several columns a label is a combination, named `x + y`.
 pub struct LabelColumn {

@@ -2,9 +2,9 @@
 
 use super::LabelNames;
 use super::names::stem;
+use crate::error::{Error, Result};
 use crate::table::{Field, Table};
 use crate::wording::{listed, option, phrase, purpose, quoted};
-use crate::{Error, Result};
 
 /// Each label's column, in label order, among those that the `patterns` of the option `flag`
 /// match and that are not `taken`.

@@ -6,11 +6,14 @@ use labelrank::{Features, Model};
 
 use super::{LabelNames, LabelRows};
 use crate::cases::{Cases, Input, Part, Plan, Schema, keep_features};
+use crate::conventions::Conventions;
+use crate::error::{Error, Result};
 use crate::features::Repeats;
 use crate::notice::{self, Notice};
+use crate::options::ReadOptions;
+use crate::summary::{ColumnSummary, Role};
 use crate::table::{Hints, Table};
 use crate::wording::quoted;
-use crate::{ColumnSummary, Conventions, Error, ReadOptions, Result, Role};
 
 pub struct LabelTable {
     file: String,

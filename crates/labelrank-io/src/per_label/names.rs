@@ -5,8 +5,8 @@ use labelrank::Labels;
 use wildmatch::WildMatch;
 
 use crate::cell::text;
+use crate::error::{Error, Result};
 use crate::wording::{listed, quoted};
-use crate::{Error, Result};
 
 /// Finds a label by its name, or by its stem: `gpt` for the label `q_gpt` of the pattern `q_*`.
 pub struct LabelNames<'a> {

@@ -1,9 +1,9 @@
 //! A table with a row for each label, which its first column names.
 
 use super::LabelNames;
+use crate::error::{Error, Result};
 use crate::table::{Field, Row, Table};
 use crate::wording::quoted;
-use crate::{Error, Result};
 
 pub struct LabelRows {
     pub table: Table,

@@ -8,19 +8,11 @@
 
 use std::borrow::Cow;
 
-use crate::Result;
 use crate::cell::text;
-use crate::error::refuse;
-use crate::wording::{Phrase, option, phrase, quoted};
+use crate::error::{Result, refuse};
+use crate::wording::{LIST_REMEDY, quoted};
 
 pub const OPERATORS: [char; 5] = ['>', '=', ',', ';', '|'];
-
-pub fn list_remedy() -> Phrase {
-    phrase![
-        "; if the cells are lists, best first, name what is between their labels in ",
-        option("separator")
-    ]
-}
 
 /// How a name is tied to the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +34,7 @@ pub fn each_name(ranking: &str, mut take: impl FnMut(Link, &str) -> Result<()>) 
                 "a label is missing in ",
                 quoted(ranking),
                 "; write rankings as a>b=c, and put a label that holds any of > = , ; | in double quotes",
-                if ranking.contains('>') { Phrase::default() } else { list_remedy() }
+                if ranking.contains('>') { "" } else { LIST_REMEDY }
             ]);
         }
         take(link, &name)?;

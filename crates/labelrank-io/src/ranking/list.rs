@@ -3,9 +3,8 @@
 use serde_json::Value;
 
 use super::grammar::{Link, first_name};
-use crate::Result;
 use crate::cell::text;
-use crate::error::refuse;
+use crate::error::{Result, refuse};
 use crate::wording::quoted;
 
 /// Calls `take` with each name. Empty ones, as after a final separator, are passed over.

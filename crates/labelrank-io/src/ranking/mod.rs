@@ -9,15 +9,14 @@ mod rows;
 mod vocabulary;
 
 pub use format::{format_observation, format_order, format_ties};
-pub(crate) use grammar::list_remedy;
 pub use grammar::parse_names;
 use labelrank::{Labels, Observations, Unranked};
 pub(crate) use rows::RankingRows;
 pub(crate) use vocabulary::Vocabulary;
 pub use vocabulary::{find_labels, label_order};
 
-use crate::Result;
 use crate::cell::{Missing, text};
+use crate::error::Result;
 use crate::notice::Notice;
 
 /// What [`parse_rankings`] gives.

@@ -5,11 +5,12 @@ use labelrank::{Observations, Relation, Unranked};
 use super::grammar::{self, Link};
 use super::{Parsed, Vocabulary, doubts, letters, list};
 use crate::cell::text;
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
+use crate::limits;
 use crate::memory::{Meter, reserve};
 use crate::notice::Notice;
-use crate::wording::{Tally, option, option_set_to, phrase, quoted};
-use crate::{Error, ReadOptions, Result, limits};
+use crate::options::ReadOptions;
+use crate::wording::{LIST_REMEDY, Tally, option, option_set_to, phrase, quoted};
 
 /// A label's number and its [`Link`], in two bytes.
 #[derive(Clone, Copy)]
@@ -150,7 +151,7 @@ impl RankingRows {
                     quoted(ranking),
                     " states no preference: write an order as a>b>c, since a comma only \
                      separates chains, and put a label that holds a comma in double quotes",
-                    grammar::list_remedy()
+                    LIST_REMEDY
                 ]);
             }
             if chains(self.current()).any(|chain| chain.len() == 1) {
@@ -284,16 +285,13 @@ fn check_is_ordered<'a>(
     let remedy = phrase![
         "if each row names only its best labels, add ",
         option_set_to("unranked", "last"),
-        grammar::list_remedy()
+        LIST_REMEDY
     ];
     match (n_filled, n_names, n_ordered) {
         (0, ..) => refuse!("no usable row: every ranking is empty; fill them in, as a>b does"),
         (_, 1, _) => refuse!("no usable row: all name the same label, but a ranking needs two"),
         (.., 0) if !has_short_row => {
-            refuse!([
-                "no usable row: none puts one label above another, as a>b does",
-                grammar::list_remedy()
-            ])
+            refuse!(["no usable row: none puts one label above another, as a>b does", LIST_REMEDY])
         }
         (.., 0) => {
             refuse!(["no usable row: none puts one label above another, as a>b does; ", remedy])

@@ -7,9 +7,8 @@ use labelrank::Labels;
 use labelrank::limits::{MAX_LABEL_BYTES, MAX_LABELS};
 
 use super::doubts;
-use crate::Result;
 use crate::cell::text;
-use crate::error::refuse;
+use crate::error::{Result, refuse};
 use crate::notice::Notice;
 use crate::wording::{listed, quoted};
 

@@ -7,8 +7,8 @@ use labelrank::ColumnKind;
 use super::Declared;
 use super::row::{Cell, Row, RowSource};
 use super::source::Source;
+use crate::error::{Error, Result};
 use crate::wording::counted;
-use crate::{Error, Result};
 
 /// Named columns of equal length. Clones share the cells.
 #[derive(Clone, Debug)]

@@ -9,9 +9,8 @@ use super::header::{self, Hints};
 use super::lines::{Lines, check_length};
 use super::row::{Row, RowSource};
 use crate::cell::text;
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
 use crate::limits::MAX_COLUMNS;
-use crate::{Error, Result};
 
 /// A later one wins when two fit equally well, since it is less likely to occur by chance.
 const DELIMITERS: [u8; 4] = *b"|,;\t";

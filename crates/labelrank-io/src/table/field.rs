@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::row::{Cell, Row};
 use crate::cell::{Missing, Notation, is_error, text};
+use crate::error::{Error, Result};
 use crate::wording::{option, phrase};
-use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
 pub struct Field {
@@ -142,6 +142,15 @@ impl Field {
             Cell::Bool(truth) => Some(truth),
             _ => crate::cell::boolean(self.cell(row)),
         }
+    }
+
+    /// A cell that must be 1 or 0, or a truth value.
+    pub fn truth(&self, row: &Row) -> Result<bool> {
+        let number = self.number(row)?.filter(|number| [0.0, 1.0].contains(number));
+        number.map(|number| number == 1.0).or_else(|| self.boolean(row)).ok_or_else(|| {
+            let fault = "is not 1 or 0, true or false, yes or no";
+            self.place(row, Error::bad_cell(self.cell(row), fault))
+        })
     }
 
     /// Puts an error at this column's cell.

@@ -5,8 +5,9 @@ use wildmatch::WildMatch;
 
 use super::row::Row;
 use crate::cell::text;
+use crate::error::{Error, Result};
+use crate::options::Decimal;
 use crate::wording::{Phrase, listed, phrase, quoted};
-use crate::{Decimal, Error, Result};
 
 /// The most rows that may stand above the header.
 const MAX_TITLE_ROWS: usize = 50;

@@ -5,9 +5,8 @@ use std::io::{self, BufRead};
 use std::time::Duration;
 
 use super::stream::{GRACE, Text, content_fault};
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
 use crate::limits::{MAX_EMPTY_LINES, MAX_ROW_BYTES};
-use crate::{Error, Result};
 
 pub struct Lines {
     text: Text,

@@ -31,11 +31,12 @@ use source::Source;
 use self::row::Rows;
 use self::tidy::Tidier;
 use crate::cell::{Missing, Notation};
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
+use crate::limits;
 use crate::memory::Meter;
 use crate::notice::Notice;
+use crate::options::{Decimal, ReadOptions};
 use crate::wording::{Phrase, option};
-use crate::{Decimal, Error, ReadOptions, Result, limits};
 
 /// How many rows are read ahead to learn how the columns are written.
 const SAMPLE_ROWS: usize = 1_000;

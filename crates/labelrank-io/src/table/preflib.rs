@@ -8,10 +8,10 @@ use super::Declared;
 use super::lines::Lines;
 use super::row::{Row, RowSource, ranking_of};
 use super::source::Source;
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
+use crate::limits;
 use crate::options::RANKING;
 use crate::wording::quoted;
-use crate::{Error, Result, limits};
 
 #[derive(Default)]
 struct Metadata {

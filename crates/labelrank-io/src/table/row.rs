@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::stream::GRACE;
 use crate::cell::text;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 const SECONDS_PER_DAY: f64 = 86_400.0;
 

@@ -10,9 +10,9 @@ use super::pipe::Pipe;
 use super::row::{Row, RowSource};
 use super::stream::{GZIP_SIGNATURE, Stream, Text, content_fault};
 use super::{Declared, Hints, arff, json, parquet, preflib, workbook};
-use crate::error::refuse;
+use crate::error::{Result, refuse};
+use crate::options::ReadOptions;
 use crate::wording::{Phrase, quoted};
-use crate::{ReadOptions, Result};
 
 const WORKBOOK_SIGNATURES: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
 const OTHER_SIGNATURES: [(&[u8], &str); 7] = [

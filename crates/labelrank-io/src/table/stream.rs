@@ -8,9 +8,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
 use super::pipe::Patience;
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
 use crate::wording::{option, option_set_to, phrase, quoted};
-use crate::{Error, Result};
 
 pub const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b";
 

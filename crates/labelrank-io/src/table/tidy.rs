@@ -5,9 +5,8 @@ use std::collections::VecDeque;
 use super::header::{self, Header, Hints};
 use super::row::{Row, Rows};
 use super::stream::GRACE;
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
 use crate::wording::{Phrase, Tally, counted, quoted};
-use crate::{Error, Result};
 
 const TOTALS: [&str; 4] = ["total", "total:", "totals", "grand total"];
 /// These head summaries too, but may as well be categories, so their rows are kept.

@@ -6,8 +6,7 @@ use foldhash::HashMap;
 
 use super::row::Row;
 use super::tidy::has_import_ids;
-use crate::Result;
-use crate::error::refuse;
+use crate::error::{Result, refuse};
 use crate::wording::{Phrase, option, phrase};
 
 /// Removes the header from the first rows. Returns the columns' names, and their other names.

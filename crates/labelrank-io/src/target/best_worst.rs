@@ -5,11 +5,12 @@ use labelrank::Unranked;
 use super::text::text_of;
 use super::{Outcome, Target};
 use crate::cell::text;
+use crate::error::{Error, Result};
 use crate::notice::Notice;
 use crate::ranking::{RankingRows, Vocabulary};
+use crate::summary::Role;
 use crate::table::{Field, Row};
 use crate::wording::{listed, option, phrase, quoted};
-use crate::{Error, Result, Role};
 
 pub struct BestWorst {
     options: Vec<Field>,

@@ -6,11 +6,12 @@ use labelrank::Unranked;
 use super::text::text_of;
 use super::{Outcome, Target};
 use crate::cell::text;
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
+use crate::options::ReadOptions;
 use crate::ranking::{RankingRows, Vocabulary};
+use crate::summary::Role;
 use crate::table::{Field, Row};
 use crate::wording::{option, phrase, quoted};
-use crate::{Error, ReadOptions, Result, Role};
 
 pub struct Chosen {
     field: Field,

@@ -2,11 +2,11 @@
 
 use labelrank::Labels;
 
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
+use crate::options::ReadOptions;
 use crate::per_label::{LabelNames, LabelRows};
 use crate::table::{Field, Hints, Row, Table};
 use crate::wording::{listed, option, phrase, purpose};
-use crate::{Error, ReadOptions, Result};
 
 /// A cell's cost, or NaN if it is missing.
 pub fn read_cost(field: &Field, row: &Row) -> Result<f64> {

@@ -1,6 +1,5 @@
 //! Choosing the layout that the options describe.
 
-use foldhash::HashSet;
 use labelrank::{Direction, Labels, Unranked};
 
 use super::best_worst::BestWorst;
@@ -8,15 +7,14 @@ use super::choice::{self, Chosen};
 use super::text::{Choices, RankingColumn};
 use super::wide::Wide;
 use super::{Long, Measure, Target};
-use crate::cases::Id;
-use crate::error::refuse;
+use crate::cases::with_other_roles;
+use crate::error::{Result, refuse};
 use crate::offers::labels_in_header;
-use crate::options::RANKING;
+use crate::options::{RANKING, ReadOptions};
 use crate::per_label::{LabelColumn, LabelNames, paired_columns};
 use crate::ranking::Vocabulary;
 use crate::table::{Declared, Field, Table};
 use crate::wording::{listed, option, phrase, purpose, quoted};
-use crate::{ReadOptions, Result};
 
 pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
     check(options)?;
@@ -262,18 +260,6 @@ fn fields(
         refuse!(["the columns of ", option(flag), " are ignored or have another role"]);
     }
     Ok(fields)
-}
-
-/// The columns that say nothing about single labels.
-pub fn with_other_roles(table: &Table, options: &ReadOptions) -> Result<HashSet<usize>> {
-    let roles = [&options.group, &options.fold_column, &options.weight_column];
-    let mut taken = HashSet::default();
-    let lists = options.id.iter().chain(&options.label_column);
-    let ids: Vec<_> = lists.flat_map(|list| Id::column_names(table, list)).collect();
-    for pattern in roles.into_iter().flatten().chain(&ids).chain(&options.ignore) {
-        taken.extend(table.matching(pattern)?);
-    }
-    Ok(taken)
 }
 
 /// Puts `choice2` before `choice10`, if the names differ only in their numbers.

@@ -7,14 +7,16 @@ use super::numbers::{NumberRows, PENALTY_FACTOR, penalized};
 use super::{Measure, Outcome, Target};
 use crate::cell::to_15_digits;
 use crate::conventions::ScoreColumns;
+use crate::error::{Error, Result};
+use crate::limits;
 use crate::memory::reserve;
 use crate::notice::Notice;
-use crate::offers::truth;
+use crate::options::ReadOptions;
 use crate::per_label::LabelColumn;
 use crate::ranking::Vocabulary;
+use crate::summary::Role;
 use crate::table::{Field, Row};
 use crate::wording::Tally;
-use crate::{Error, ReadOptions, Result, Role, limits};
 
 /// Stands for the score of a failed run until the worst score is known.
 const FAILED: f64 = f64::INFINITY;
@@ -133,7 +135,7 @@ impl Target for Long {
                 stored.transpose()?.filter(|score| !score.is_nan()).unwrap_or(FAILED)
             }
             _ if self.is_choice && self.value.is_missing(row) => f64::NAN,
-            _ if self.is_choice => truth(&self.value, row)?.into(),
+            _ if self.is_choice => self.value.truth(row)?.into(),
             _ => penalized(self.measure.read(&self.value, row)?, self.cutoff, &self.value, row)?,
         };
         let cost = self.cost.as_ref().map(|field| read_cost_of(value, field, row)).transpose()?;

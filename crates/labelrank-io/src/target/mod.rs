@@ -11,16 +11,18 @@ mod wide;
 
 pub use costs::{read_cost, read_costs_file};
 use labelrank::{Features, Labels, Observations, Scores, Shape, Unranked};
-pub use layout::{check_outcomes, cost_column, declare_labels, open, with_other_roles};
+pub use layout::{check_outcomes, cost_column, declare_labels, open};
 pub use long::{Failures, Long};
 pub use numbers::Measure;
 pub use wide::Wide;
 
 use crate::conventions::ScoreColumns;
+use crate::error::Result;
 use crate::notice::Notice;
+use crate::options::ReadOptions;
+use crate::summary::Role;
 use crate::table::Row;
 use crate::wording::Tally;
-use crate::{ReadOptions, Result, Role};
 
 /// One layout's reader.
 pub trait Target {

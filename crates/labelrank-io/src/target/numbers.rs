@@ -4,11 +4,12 @@ use labelrank::{Direction, Labels, Observations, Scores, Unranked};
 
 use super::Outcome;
 use crate::cell::ordinal;
+use crate::error::{Error, Result};
+use crate::limits;
 use crate::memory::{self, reserve};
 use crate::notice::Notice;
 use crate::table::{Field, Row};
 use crate::wording::{Tally, option, phrase};
-use crate::{Error, Result, limits};
 
 /// What the numbers are.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,11 +4,13 @@ use labelrank::Unranked;
 
 use super::{Outcome, Target};
 use crate::cell::ordinal;
+use crate::error::Result;
 use crate::notice::Notice;
+use crate::options::ReadOptions;
 use crate::ranking::{Parsed, RankingRows, Vocabulary};
+use crate::summary::Role;
 use crate::table::{Field, Row};
 use crate::wording::Tally;
-use crate::{ReadOptions, Result, Role};
 
 /// One column with cells such as `a>b=c`.
 pub struct RankingColumn {

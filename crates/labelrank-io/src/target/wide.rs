@@ -8,12 +8,14 @@ use super::numbers::{NumberRows, penalized};
 use super::{Measure, Outcome, Target};
 use crate::cell::Scale;
 use crate::conventions::ScoreColumns;
+use crate::error::{Error, Result};
 use crate::memory::reserve;
 use crate::notice::Notice;
+use crate::options::ReadOptions;
 use crate::ranking::Vocabulary;
+use crate::summary::Role;
 use crate::table::{Field, Row};
 use crate::wording::quoted;
-use crate::{Error, ReadOptions, Result, Role};
 
 pub struct Wide {
     /// Each column with its label.

@@ -6,10 +6,9 @@ use labelrank::ColumnKind;
 use super::date::DateFormat;
 use super::syntax::{self, after};
 use crate::cell::{Missing, text};
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
 use crate::table::{Cell, Declared, Row};
 use crate::wording::quoted;
-use crate::{Error, Result};
 
 pub struct Attribute {
     pub name: String,

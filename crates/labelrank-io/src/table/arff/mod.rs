@@ -9,9 +9,9 @@ use self::syntax::{Outline, after};
 use super::lines::Lines;
 use super::row::{Row, RowSource};
 use super::source::Source;
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
+use crate::limits;
 use crate::wording::{counted, quoted};
-use crate::{Error, Result, limits};
 
 struct Arff {
     lines: Lines,

@@ -1,7 +1,6 @@
 //! ARFF's values, quotes, comments and weights.
 
-use crate::Result;
-use crate::error::refuse;
+use crate::error::{Result, refuse};
 use crate::wording::quoted;
 
 const OPERATORS: [char; 3] = ['>', '=', '|'];

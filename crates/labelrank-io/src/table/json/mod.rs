@@ -18,10 +18,10 @@ use super::source::Source;
 use super::stream::{GRACE, Text};
 use super::{Hints, SAMPLE_ROWS, Value};
 use crate::cell::text;
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
+use crate::limits;
 use crate::memory::Meter;
 use crate::wording::{listed, quoted};
-use crate::{Error, Result, limits};
 
 /// Whether the text starts as JSON does, and not as a header such as `[id],x` does.
 pub fn is_json(start: &[u8]) -> bool {

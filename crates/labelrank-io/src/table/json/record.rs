@@ -5,9 +5,9 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::Place;
+use crate::error::{Error, Result};
 use crate::table::Value;
 use crate::table::row::ranking_of;
-use crate::{Error, Result};
 
 /// Gives `take` each key and cell of the record.
 pub fn read(

@@ -4,11 +4,10 @@ use std::io::BufRead;
 use std::time::Duration;
 
 use super::Place;
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
 use crate::table::lines::{check_empty_lines, check_length};
 use crate::table::stream::{Text, content_fault};
 use crate::wording::quoted;
-use crate::{Error, Result};
 
 /// What came last outside the records.
 #[derive(Clone, Copy, PartialEq)]

@@ -9,8 +9,7 @@ use parquet::file::reader::RowGroupReader;
 use super::check_size;
 use super::guard::{damaged, guarded};
 use super::logical::{Logical, Stored};
-use crate::Result;
-use crate::error::refuse;
+use crate::error::{Result, refuse};
 use crate::table::row::ranking_of;
 use crate::table::{Cell, OTHER_LIST, Row};
 

@@ -7,7 +7,7 @@ use std::sync::Once;
 
 use parquet::errors::ParquetError;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 thread_local! {
     static IS_GUARDED: Cell<bool> = const { Cell::new(false) };

@@ -15,8 +15,7 @@ use self::schema::{Column, Content};
 use super::row::{Cell, Row, RowSource};
 use super::source::Source;
 use super::{Hints, OTHER_LIST};
-use crate::Result;
-use crate::error::refuse;
+use crate::error::{Result, refuse};
 use crate::limits::{self, MAX_COLUMNS, MAX_ROW_BYTES};
 
 /// About how many cells are decoded at once.

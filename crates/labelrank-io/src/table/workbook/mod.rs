@@ -13,11 +13,10 @@ use self::entry::Entry;
 use super::header::{self, Hints};
 use super::row::{Cell, Row, RowSource, Rows};
 use crate::cell::text;
-use crate::error::refuse;
+use crate::error::{Error, Result, refuse};
 use crate::limits::{self, MAX_SHEET_CELLS};
 use crate::memory::{self, Meter, reserve};
 use crate::wording::{Phrase, listed, option, phrase, quoted};
-use crate::{Error, Result};
 
 /// The filled cells by row and column. A stray cell far away costs no more than any other.
 type Cells = BTreeMap<(u32, u32), Entry>;
