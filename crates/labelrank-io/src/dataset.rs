@@ -16,7 +16,6 @@ use crate::per_label::{LabelNames, LabelTable, side_by_side};
 use crate::summary::ColumnSummary;
 use crate::table::{Hints, Table};
 use crate::target::{self, Target};
-use crate::wording::option;
 
 /// A data set, and all that was learned in reading it.
 #[derive(Debug)]
@@ -188,7 +187,7 @@ impl Source {
             input.require_constant_features();
         }
         if options.skip_missing_id && input.parts[0].id.is_none() {
-            refuse!([option("skip_missing_id"), " needs ", option("id")]);
+            refuse!(["`skip_missing_id` needs `id`"]);
         }
         let mut taken = target.columns();
         taken.extend(offers.iter().flat_map(OfferReader::columns));

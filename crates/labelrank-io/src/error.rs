@@ -4,7 +4,7 @@ use std::{fmt, io};
 
 use labelrank::internal::{Flags, Terms, Wording};
 
-use crate::wording::{Phrase, option, phrase, quoted};
+use crate::wording::{Phrase, phrase, quoted};
 
 /// A result whose error is [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
@@ -64,7 +64,7 @@ impl Error {
     /// A cell whose content cannot be used.
     pub(crate) fn bad_cell(cell: &str, fault: &str) -> Self {
         Self::new(format!("{} {fault}", quoted(cell)))
-            .with_remedy(phrase!["; correct it, or read it as missing with ", option("na")])
+            .with_remedy(phrase!["; correct it, or read it as missing with `na`"])
     }
 
     /// Sets the words that follow the cause, with their leading punctuation.

@@ -15,7 +15,7 @@ use crate::options::{RANKING, ReadOptions};
 use crate::ranking::parse_names;
 use crate::summary::Role;
 use crate::table::{Hints, Table};
-use crate::wording::{counted, listed, option, option_set_to, phrase, quoted};
+use crate::wording::{counted, listed, quoted};
 
 /// The column in which `evaluate` numbers cases that have no ids.
 const ROW: &str = "row";
@@ -80,12 +80,10 @@ pub fn read_predictions(
     let found = loaded.dataset;
     let has_spare_column = loaded.columns.iter().any(|column| column.role == Role::LeftOut);
     let rankings = match has_odd_ranks && predicted.is_none() {
-        true => Err(Error::new(phrase![
-            "the numbers are not ranks from 1; say what they are with ",
-            option_set_to("predicted", "scores"),
-            " or ",
-            option_set_to("predicted", "ranks")
-        ])),
+        true => Err(Error::new(
+            "the numbers are not ranks from 1; say what they are with `predicted=scores` or \
+             `predicted=ranks`",
+        )),
         false => line_up(&found, truth, is_list, has_spare_column, &mut notices)
             .and_then(|rows| complete(&found, &rows, truth.labels(), &mut notices)),
     };
@@ -175,8 +173,7 @@ fn line_up(
         _ if found.n_rows() != truth.n_rows() => refuse!([
             format!("there are {} ", counted(found.n_rows(), "prediction")),
             format!("but {} of truth; without ", counted(truth.n_rows(), "row")),
-            option("id"),
-            " they are matched by position"
+            "`id` they are matched by position"
         ]),
         (Some(numbers), None) if counts_rows(numbers) => {
             let wanted: Vec<String> = (1..=truth.n_rows()).map(|row| row.to_string()).collect();

@@ -14,7 +14,7 @@ use crate::offers::{Expected, OfferReader};
 use crate::options::ReadOptions;
 use crate::per_label::LabelColumn;
 use crate::table::{Hints, Table};
-use crate::wording::{option, purpose};
+use crate::wording::purpose;
 
 /// Some consecutive cases.
 #[derive(Debug)]
@@ -76,7 +76,7 @@ impl Queries {
         plan.follow(conventions);
         let cases = Cases::new(input, plan.readers).skipping_missing_ids(options.skip_missing_id);
         if options.keep_going && !cases.can_stream() {
-            refuse!([option("keep_going"), " needs one table with a row for each case"]);
+            refuse!(["`keep_going` needs one table with a row for each case"]);
         }
         let offers = open_offers(&cases.input, model, conventions, &options)?;
         let offers = offers.map(|reader| (reader, model.labels().clone()));
@@ -211,7 +211,7 @@ pub(crate) fn open_table(
         options.id.is_some() || options.label_column.is_some() || options.features.is_some();
     options.id = id.filter(|id| needs_id || Id::is_in(&table, id));
     if options.skip_missing_id && options.id.is_none() {
-        refuse!([option("skip_missing_id"), " needs ", option("id")]);
+        refuse!(["`skip_missing_id` needs `id`"]);
     }
     if options.id.is_some() && options.label_column.is_none() {
         options.label_column = present(&conventions.label_column);

@@ -1,5 +1,6 @@
 //! Pieces of messages, kept short whatever the input holds.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use labelrank::internal::{Flags, Terms, Wording};
@@ -84,23 +85,22 @@ impl Tally {
 }
 
 /// Words among which options are named, so that each interface can name them in its own terms.
+///
+/// In a literal, an option stands in backquotes, as `` `id` `` or `` `decimal=point` ``, under the
+/// name of its field in [`ReadOptions`](crate::ReadOptions). A `String` may hold the user's text,
+/// so it is shown as it is.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Phrase(Vec<Piece>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Piece {
-    Text(String),
+    Text(Cow<'static, str>),
     Option(&'static str),
-    OptionSetTo(&'static str, &'static str),
 }
 
-/// An option, by the name of its field in [`ReadOptions`](crate::ReadOptions).
+/// An option whose name is not in a literal.
 pub fn option(name: &'static str) -> Phrase {
     Phrase(vec![Piece::Option(name)])
-}
-
-pub fn option_set_to(name: &'static str, value: &'static str) -> Phrase {
-    Phrase(vec![Piece::OptionSetTo(name, value)])
 }
 
 /// What a column is wanted for, such as "for --id".
@@ -118,13 +118,17 @@ pub(crate) use phrase;
 
 impl From<String> for Phrase {
     fn from(text: String) -> Self {
-        Self(vec![Piece::Text(text)])
+        Self(vec![Piece::Text(text.into())])
     }
 }
 
-impl From<&str> for Phrase {
-    fn from(text: &str) -> Self {
-        text.to_owned().into()
+impl From<&'static str> for Phrase {
+    fn from(literal: &'static str) -> Self {
+        let piece = |(at, words): (usize, &'static str)| match at % 2 {
+            0 => Piece::Text(words.into()),
+            _ => Piece::Option(words),
+        };
+        Self(literal.split('`').enumerate().map(piece).collect())
     }
 }
 
@@ -143,9 +147,11 @@ impl FromIterator<Self> for Phrase {
 impl Wording for Phrase {
     fn words(&self, terms: &dyn Terms) -> String {
         let word = |piece: &Piece| match piece {
-            Piece::Text(text) => text.clone(),
-            Piece::Option(name) => terms.option(name),
-            Piece::OptionSetTo(name, value) => terms.option_set_to(name, value),
+            Piece::Text(text) => text.to_string(),
+            Piece::Option(option) => match option.split_once('=') {
+                Some((name, value)) => terms.option_set_to(name, value),
+                None => terms.option(option),
+            },
         };
         self.0.iter().map(word).collect()
     }

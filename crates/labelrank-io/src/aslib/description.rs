@@ -7,7 +7,7 @@ use yaml_rust2::{Yaml, YamlLoader};
 
 use crate::error::{Error, Result, refuse};
 use crate::options::ReadOptions;
-use crate::wording::{listed, option, quoted};
+use crate::wording::{listed, quoted};
 
 pub fn load(path: &Path) -> Result<Yaml> {
     let text = quote_unknowns(&String::from_utf8_lossy(&std::fs::read(path)?));
@@ -50,12 +50,7 @@ impl Performance {
         let name = value("performance_measures")?;
         let direction = match value("maximize")?.to_lowercase().as_str() {
             "true" | "yes" if options.lower_is_better => {
-                refuse!([
-                    "the scenario maximises ",
-                    quoted(&name),
-                    ", against ",
-                    option("lower_is_better")
-                ])
+                refuse!(["the scenario maximises ", quoted(&name), ", against `lower_is_better`"])
             }
             "true" | "yes" => Direction::HigherIsBetter,
             "false" | "no" => Direction::LowerIsBetter,
@@ -72,13 +67,12 @@ impl Performance {
         }
         let cutoff = match (cutoff.filter(|_| is_time), options.cutoff) {
             (None, Some(_)) => refuse!([
-                option("cutoff"),
+                "`cutoff`",
                 format!(" applies to run times, and {} is none", quoted(&name))
             ]),
             (Some(own), Some(given)) if given > own => refuse!([
                 format!("the runs were stopped after {own} seconds, so "),
-                option("cutoff"),
-                " cannot be later"
+                "`cutoff` cannot be later"
             ]),
             (own, given) => given.or(own),
         };

@@ -17,7 +17,6 @@ use crate::options::ReadOptions;
 use crate::ranking::Vocabulary;
 use crate::table::{Hints, Row, Table};
 use crate::target::{Failures, Long, Measure, Target, check_outcomes, cost_column};
-use crate::wording::{option, option_set_to};
 
 const ID: &str = "instance_id";
 const REPETITION: &str = "repetition";
@@ -54,9 +53,7 @@ pub fn open(folder: &Path, options: &ReadOptions) -> Result<Scenario> {
         || !(options.ranks.is_empty() && options.order.is_empty())
     {
         refuse!([
-            "an ASlib scenario has its own layout; only ",
-            option_set_to("scores", "MEASURE"),
-            " picks another target"
+            "an ASlib scenario has its own layout; only `scores=MEASURE` picks another target"
         ]);
     }
     let path = folder.join(DESCRIPTION);
@@ -69,10 +66,8 @@ pub fn open(folder: &Path, options: &ReadOptions) -> Result<Scenario> {
     let (performance, steps) = describe().map_err(|error: Error| error.in_file(path.display()))?;
     if steps.is_some() && options.features.is_some() {
         refuse!([
-            option("feature_steps"),
-            " picks among the scenario's own features, which ",
-            option("features"),
-            " replaces; give only one"
+            "`feature_steps` picks among the scenario's own features, which `features` replaces; \
+             give only one"
         ]);
     }
     let mut options = ReadOptions { id: Some(ID.to_owned()), ..options.clone() };

@@ -15,7 +15,7 @@ use crate::notice::Notice;
 use crate::options::ReadOptions;
 use crate::table::{Hints, Row, Table};
 use crate::target::read_cost;
-use crate::wording::{Tally, listed, option, phrase, quoted};
+use crate::wording::{Tally, listed, phrase, quoted};
 
 /// Stands for the description's `default_steps`.
 const DEFAULT: &str = "default";
@@ -30,7 +30,7 @@ pub struct Steps {
 impl Steps {
     pub fn choose(description: &Yaml, wanted: &[String]) -> Result<Self> {
         let Some(all) = description["feature_steps"].as_hash() else {
-            refuse!(["the scenario describes no feature_steps for ", option("feature_steps")]);
+            refuse!(["the scenario describes no feature_steps for `feature_steps`"]);
         };
         let all: Vec<(String, &Yaml)> =
             all.iter().filter_map(|(name, step)| Some((values(name).pop()?, step))).collect();
@@ -44,7 +44,7 @@ impl Steps {
             }
             let defaults = values(&description["default_steps"]);
             if defaults.is_empty() {
-                refuse!(["default_steps is missing; name the steps in ", option("feature_steps")]);
+                refuse!(["default_steps is missing; name the steps in `feature_steps`"]);
             }
             names.extend(defaults);
         }

@@ -6,7 +6,7 @@ use crate::cell::text;
 use crate::error::{Error, Result};
 use crate::ranking::parse_names;
 use crate::table::{Field, Row, Table};
-use crate::wording::{Phrase, option, phrase};
+use crate::wording::{Phrase, phrase};
 
 /// An id of several columns is the list of their cells, written as `--id` lists their names.
 pub struct Id {
@@ -38,7 +38,7 @@ impl Id {
         for name in Self::column_names(table, name) {
             let field = table.require(&name, purpose.clone())?;
             if fields.iter().any(|other| other.index == field.index) {
-                let error = Error::new(phrase!["the list names the column twice"]);
+                let error = Error::new("the list names the column twice");
                 return Err(error.in_column(&field.name).in_file(table.name()));
             }
             fields.push(field);
@@ -72,10 +72,8 @@ impl Id {
     pub fn required<'a>(&self, row: &'a Row) -> Result<Cow<'a, str>> {
         let required = |field: &Field| {
             field.required_name(row).map_err(|error| match field.cell(row) {
-                "" => error.with_remedy(phrase![
-                    "; fill it in, or skip such rows with ",
-                    option("skip_missing_id")
-                ]),
+                "" => error
+                    .with_remedy(phrase!["; fill it in, or skip such rows with `skip_missing_id`"]),
                 _ => error,
             })
         };

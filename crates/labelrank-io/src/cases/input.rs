@@ -7,7 +7,7 @@ use crate::error::{Error, Result, refuse};
 use crate::features::Repeats;
 use crate::options::ReadOptions;
 use crate::table::{Hints, Table};
-use crate::wording::{option, purpose};
+use crate::wording::purpose;
 
 pub struct Part {
     pub table: Table,
@@ -32,10 +32,7 @@ impl Input {
         let id = options.id.as_deref().map(require).transpose()?;
         if is_long && id.is_none() {
             refuse!([
-                option("label_column"),
-                " needs ",
-                option("id"),
-                ", the column that tells which rows belong together"
+                "`label_column` needs `id`, the column that tells which rows belong together"
             ]);
         }
         let repeats = if is_long { Repeats::LeaveOut } else { Repeats::Refuse };
@@ -71,10 +68,7 @@ impl Part {
     pub fn features(path: &Path, options: &ReadOptions, hints: &Hints) -> Result<Self> {
         let Some(id) = &options.id else {
             refuse!([
-                option("features"),
-                " needs ",
-                option("id"),
-                ", since tables are joined by id and never by row order"
+                "`features` needs `id`, since tables are joined by id and never by row order"
             ]);
         };
         let options = ReadOptions { sheet: options.features_sheet.clone(), ..options.beside() };

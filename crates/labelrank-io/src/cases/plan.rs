@@ -15,7 +15,7 @@ use crate::options::{RANKING, ReadOptions};
 use crate::ranking::parse_names;
 use crate::summary::{ColumnSummary, Role};
 use crate::table::{Declared, Hints, Table};
-use crate::wording::{Phrase, option, phrase, purpose};
+use crate::wording::{Phrase, purpose};
 
 /// Which features to read.
 #[derive(Clone, Copy)]
@@ -85,11 +85,7 @@ impl Plan {
         let main = &input.parts[0];
         let mut ids = main.id.iter().flat_map(|id| &id.fields);
         if let Some(id) = ids.find(|id| targets.iter().any(|&(at, _)| at == id.index)) {
-            let error = Error::new(phrase![
-                "the column is part of the target, so it cannot be ",
-                option("id"),
-                " too"
-            ]);
+            let error = Error::new("the column is part of the target, so it cannot be `id` too");
             return Err(error.in_column(&id.name).in_file(main.table.name()));
         }
         for (at, part) in input.parts.iter().enumerate() {

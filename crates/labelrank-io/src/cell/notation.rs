@@ -11,7 +11,7 @@ use super::number::{self, Reading};
 use super::{Missing, Scale, Style, date};
 use crate::error::{Error, Result, refuse};
 use crate::options::Decimal;
-use crate::wording::{option_set_to, quoted};
+use crate::wording::quoted;
 
 /// Which of two conventions the cells have shown.
 #[derive(Clone, Copy, Debug)]
@@ -236,9 +236,9 @@ impl Notation {
                     Some(Decimal::Comma) => comma,
                     None => refuse!([
                         format!("{} is ambiguous: it is {point} with ", quoted(cell)),
-                        option_set_to("decimal", "point"),
+                        "`decimal=point`",
                         format!(" and {comma} with "),
-                        option_set_to("decimal", "comma")
+                        "`decimal=comma`"
                     ]),
                 }
             }

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::notice::{Difference, Notice};
 use crate::summary::Role;
 use crate::table::{Cell, Field, Row};
-use crate::wording::{Tally, option, phrase, quoted};
+use crate::wording::{Tally, phrase, quoted};
 
 /// Where a column's kind comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -171,9 +171,7 @@ impl ColumnReader {
 
     fn date(&self, row: &Row) -> Result<f64> {
         let date = self.field.date(row).map_err(|error| match self.origin {
-            Origin::Guess => {
-                error.with_remedy(phrase![", or leave the column out with ", option("ignore")])
-            }
+            Origin::Guess => error.with_remedy(phrase![", or leave the column out with `ignore`"]),
             _ => error,
         });
         date?.map_or_else(|| self.convert(row, ColumnKind::Date), Ok)
@@ -269,12 +267,8 @@ impl ColumnReader {
         }
         let cause = format!("{} is not a {expected}, as most of the column is", quoted(cell));
         Error::new(cause).with_remedy(phrase![
-            "; correct it, read it as missing with ",
-            option("na"),
-            ", or name the column in ",
-            option("categorical"),
-            " or ",
-            option("ignore")
+            "; correct it, read it as missing with `na`, or name the column in `categorical` or \
+             `ignore`"
         ])
     }
 

@@ -5,9 +5,7 @@ use std::fmt;
 use labelrank::internal::{Terms, Wording};
 
 use super::{Difference, Doubt, Lookalike, Notice, Reason};
-use crate::wording::{
-    LIST_REMEDY, MAX_LISTED, Phrase, Tally, counted, listed, option, option_set_to, phrase, quoted,
-};
+use crate::wording::{LIST_REMEDY, MAX_LISTED, Phrase, Tally, counted, listed, phrase, quoted};
 
 impl Wording for Notice {
     fn words(&self, terms: &dyn Terms) -> String {
@@ -24,23 +22,21 @@ impl fmt::Display for Notice {
 impl Notice {
     pub(super) fn phrase(&self) -> Phrase {
         let rows = |tally: &Tally| tally.located("row");
-        let declare = || phrase!["declare the labels with ", option("labels")];
+        let declare = || phrase!["declare the labels with `labels`"];
         match self {
             Self::File { file, words } => phrase![file, ": ", words.clone()],
 
             Self::RepeatedId { id, place } => phrase![
                 format!("the id {} comes again on {}; ", quoted(id), place.first()),
-                "each row is its own case, and ",
-                option("group"),
-                " keeps the rows of an id together in cross-validation"
+                "each row is its own case, and `group` keeps the rows of an id together in \
+                 cross-validation"
             ],
             Self::SkippedWithoutId(tally) => phrase!["skipped ", rows(tally), " with no id"],
             Self::LeftOut { columns, reason } => left_out(columns.iter(), reason),
             Self::Varying(cells) => phrase![
                 left_out(cells.iter().map(|cell| &cell.column), &Reason::VariesWithinId),
                 differences(cells),
-                "; name a feature of each label in ",
-                option("varying")
+                "; name a feature of each label in `varying`"
             ],
             Self::UnrecordedPercentages { column, as_shares } => phrase![
                 format!("column {} has percentages, ", quoted(column)),
@@ -60,9 +56,7 @@ impl Notice {
             ],
             Self::LabelLikeNoAnswer { label } => phrase![
                 quoted(label),
-                " counts as a label; if it means no answer, name it in ",
-                option("na"),
-                ", and if not, ",
+                " counts as a label; if it means no answer, name it in `na`, and if not, ",
                 declare()
             ],
             Self::CellsLikeLists => {
@@ -72,13 +66,13 @@ impl Notice {
                 "the answers are read as names, but could all be slots; if they are, give the labels names that are no slots"
             ],
             Self::ChoicesLikeRanks => phrase![
-                "the choices look like ranks, and count as labels; if each column is a label, name them in ",
-                option("ranks")
+                "the choices look like ranks, and count as labels; if each column is a label, \
+                 name them in `ranks`"
             ],
             Self::DisplayOrders(columns) => phrase![
                 listed(columns),
-                " count as labels, but look like the order in which options were shown; if so, name them in ",
-                option("ignore")
+                " count as labels, but look like the order in which options were shown; if so, \
+                 name them in `ignore`"
             ],
             Self::LabelInForeignNotation { label } => phrase![
                 quoted(label),
@@ -99,10 +93,7 @@ impl Notice {
             }
             Self::AbsentLabels(tally) => phrase![
                 format!("labels are absent from {} and count as unobserved (", rows(tally)),
-                option_set_to("unranked", "unknown"),
-                "); use ",
-                option_set_to("unranked", "last"),
-                " if the rows are top-k lists"
+                "`unranked=unknown`); use `unranked=last` if the rows are top-k lists"
             ],
             Self::LoneLabels(tally) => phrase![
                 format!("in {}, a label stands alone beside a comma ", rows(tally)),
@@ -127,16 +118,11 @@ impl Notice {
             Self::SkippedRanks(tally) => phrase![
                 format!("the ranks skip numbers in {}; ", rows(tally)),
                 "only their order counts, so a skipped place is not kept for an unranked label \
-                 (scores go in ",
-                option("scores"),
-                ")"
+                 (scores go in `scores`)"
             ],
             Self::RanksFromZero => phrase![
                 "every row has one rank of 0, which means unobserved; if the ranks count from 0, \
-                 give the columns as ",
-                option("scores"),
-                " with ",
-                option("lower_is_better")
+                 give the columns as `scores` with `lower_is_better`"
             ],
             Self::Averaged { n_pairs } => phrase![
                 "averaged repeated measurements for ",
@@ -144,9 +130,8 @@ impl Notice {
                 " of id and label"
             ],
             Self::FreeFeatures => phrase![
-                "all features are used, and count as free; ",
-                option_set_to("feature_steps", "default"),
-                " uses those of the scenario's default steps and charges their time"
+                "all features are used, and count as free; `feature_steps=default` uses those of \
+                 the scenario's default steps and charges their time"
             ],
             Self::NoFeatureCosts => {
                 "the scenario has no feature_costs.arff, so its features count as free".into()
@@ -163,13 +148,11 @@ impl Notice {
             ],
             Self::MatchedByPosition => phrase![
                 "rows are matched by position; to join them, give both tables a column of ids and \
-                 name it in ",
-                option("id")
+                 name it in `id`"
             ],
             Self::IdCellsByPosition => phrase![
-                "JSON does not name the columns of an id, so ",
-                option("id"),
-                " must list them in the same order as when the predictions were made"
+                "JSON does not name the columns of an id, so `id` must list them in the same \
+                 order as when the predictions were made"
             ],
             Self::CompletedPredictions(count) => phrase![
                 format!("completed {} with ties or absent labels: ", counted(*count, "prediction")),
@@ -213,11 +196,8 @@ impl Reason {
             Self::OnlyErrors => "has only errors in place of values".into(),
             Self::Constant => "has the same text in every row".into(),
             Self::NearlyUnique => phrase![
-                "is text that differs in nearly every row (",
-                option("categorical"),
-                " keeps it, and ",
-                option("text"),
-                " learns from its words)"
+                "is text that differs in nearly every row (`categorical` keeps it, and `text` \
+                 learns from its words)"
             ],
             Self::Lookalike(lookalike) => lookalike.text().into(),
         }
@@ -245,19 +225,15 @@ impl Doubt {
     /// The rest of a sentence that starts with the column's name.
     fn phrase(&self) -> Phrase {
         match self {
-            Self::LikelyId => phrase![
-                "looks like an id but is used as a feature; name it in ",
-                option("id"),
-                " or ",
-                option("ignore")
-            ],
+            Self::LikelyId => {
+                phrase!["looks like an id but is used as a feature; name it in `id` or `ignore`"]
+            }
             &Self::WildValue { value, others: (from, to) } => {
                 let [value, from, to] = [value, from, to].map(shown);
                 phrase![
                     format!("has {value} among values from {from} to {to}, "),
-                    "which then look almost alike to a model; correct it, or name it in ",
-                    option("na"),
-                    " if it means missing"
+                    "which then look almost alike to a model; correct it, or name it in `na` if \
+                     it means missing"
                 ]
             }
             Self::Lookalike(lookalike) => lookalike.text().into(),

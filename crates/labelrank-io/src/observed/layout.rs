@@ -12,7 +12,7 @@ use crate::per_label::{LabelColumn, LabelNames};
 use crate::ranking::Vocabulary;
 use crate::table::{Field, Table};
 use crate::target::{Failures, Long, Measure, Target, Wide};
-use crate::wording::{listed, option, phrase};
+use crate::wording::listed;
 
 pub struct Layout<'a> {
     pub model: &'a Model,
@@ -24,10 +24,7 @@ impl Layout<'_> {
     /// The reader of a long table.
     pub fn long(&self, table: &Table, label: &str) -> Result<Box<dyn Target>> {
         let [value] = &self.training.names[..] else {
-            return Err(Error::new(phrase![
-                "a long table needs one column of results, named in ",
-                option("scores")
-            ]));
+            return Err(Error::new("a long table needs one column of results, named in `scores`"));
         };
         let mut long = Long::new(
             LabelColumn::require(table, label)?,

@@ -17,7 +17,7 @@ use crate::memory::reserve;
 use crate::notice::{self, Notice};
 use crate::options::ReadOptions;
 use crate::table::{Hints, Table};
-use crate::wording::{Tally, counted, option, phrase, quoted};
+use crate::wording::{Tally, counted, phrase, quoted};
 
 pub struct Observed {
     /// As the table lists them.
@@ -131,8 +131,7 @@ fn check_id(table: &Table, options: &mut ReadOptions, cases_have_ids: bool) -> R
         }
         _ if cases_have_ids || options.label_column.is_some() => refuse!([
             "these results can be matched to the cases only by an id; give both tables one, and \
-             name it in ",
-            option("id")
+             name it in `id`"
         ]),
         _ => options.id = None,
     }
@@ -174,8 +173,8 @@ fn by_position(n_rows: usize, n_cases: usize) -> Result<Vec<Option<usize>>> {
     if n_rows != 0 && n_rows != n_cases {
         return Err(Error::new(phrase![
             format!("the table has {} for {}; ", counted(n_rows, "row"), counted(n_cases, "case")),
-            "write NA in the row of a case without results, or give both tables an id and name it in ",
-            option("id")
+            "write NA in the row of a case without results, or give both tables an id and name it \
+             in `id`"
         ]));
     }
     Ok((0..n_cases).map(|case| (n_rows > 0).then_some(case)).collect())

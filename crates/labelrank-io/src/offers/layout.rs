@@ -11,7 +11,7 @@ use crate::options::ReadOptions;
 use crate::per_label::{LabelColumn, LabelNames, paired_columns, some_paired_columns, stem};
 use crate::summary::Role;
 use crate::table::{Declared, Field, Table};
-use crate::wording::{listed, option, purpose, quoted};
+use crate::wording::{listed, purpose, quoted};
 
 /// The columns of one label in a wide table, or of every label in a long one.
 #[derive(Default)]
@@ -46,8 +46,7 @@ impl Layout {
             matches.retain(|at| !is_taken(at));
             if matches.is_empty() {
                 refuse!([
-                    option("varying"),
-                    " names ",
+                    "`varying` names ",
                     quoted(pattern),
                     ", which has another role or is named twice"
                 ]);
@@ -57,7 +56,7 @@ impl Layout {
         slot.available = match &columns.available[..] {
             [] => None,
             [name] => Some(table.require(name, purpose("available"))?),
-            _ => refuse!(["in a long table, ", option("available"), " takes one column"]),
+            _ => refuse!(["in a long table, `available` takes one column"]),
         };
         let names = slot.varying.iter().map(|field| field.name.clone()).collect();
         Ok(Self { label: Some(label), slots: vec![slot], names })
@@ -75,8 +74,7 @@ impl Layout {
         let mut unmatched = names.labels.names().iter().zip(&available).filter(|it| it.1.is_none());
         if let Some((name, _)) = unmatched.find(|it| columns.restricted.contains(it.0)) {
             refuse!([
-                option("available"),
-                " matches no column for ",
+                "`available` matches no column for ",
                 quoted(name),
                 ", as it did in training"
             ]);
@@ -116,9 +114,7 @@ impl Layout {
             refuse!([
                 "the model needs the varying feature ",
                 name,
-                ", but ",
-                option("varying"),
-                " gives ",
+                ", but `varying` gives ",
                 found
             ]);
         }
@@ -162,14 +158,9 @@ pub fn labels_in_header(table: &Table, options: &ReadOptions) -> Result<Vec<Stri
     let stems = Vec::from_iter(names.filter_map(|name| stem(pattern, name)).map(str::to_owned));
     if stems.is_empty() {
         refuse!([
-            "in a wide table ",
-            option("varying"),
-            " takes patterns in which one * stands for the label, not ",
+            "in a wide table `varying` takes patterns in which one * stands for the label, not ",
             quoted(pattern),
-            "; a long table needs ",
-            option("id"),
-            " and ",
-            option("label_column")
+            "; a long table needs `id` and `label_column`"
         ]);
     }
     Labels::new(&stems)

@@ -18,7 +18,7 @@ use crate::options::ReadOptions;
 use crate::per_label::LabelNames;
 use crate::summary::Role;
 use crate::table::{Row, Table};
-use crate::wording::{Tally, option, quoted};
+use crate::wording::{Tally, quoted};
 
 /// What is known before the table is read.
 pub struct Expected<'a> {
@@ -59,11 +59,7 @@ impl OfferReader {
                 let names = LabelNames::new(labels, expected.label_patterns);
                 Layout::wide(table, &names, columns, &expected.taken)?
             }
-            (None, None) => refuse!([
-                option("available"),
-                " needs the labels here; list them in ",
-                option("labels")
-            ]),
+            (None, None) => refuse!(["`available` needs the labels here; list them in `labels`"]),
         };
         let frame = Frame::new(layout.readers(table, expected.columns, &options.categorical)?);
         let (pairs, lines, spellings) = Default::default();

@@ -49,8 +49,7 @@ pub fn some_paired_columns(
                 ])));
             };
             let label = names.require(stem).map_err(|error| {
-                let remedy =
-                    phrase!["; if the column is not needed, name it in ", option("ignore")];
+                let remedy = phrase!["; if the column is not needed, name it in `ignore`"];
                 in_column(error.with_remedy(remedy))
             })?;
             if let Some(other) = found[label].replace(field).filter(|other| other.name != name) {

@@ -10,7 +10,7 @@ use crate::limits;
 use crate::memory::{Meter, reserve};
 use crate::notice::Notice;
 use crate::options::ReadOptions;
-use crate::wording::{LIST_REMEDY, Tally, option, option_set_to, phrase, quoted};
+use crate::wording::{LIST_REMEDY, Tally, phrase, quoted};
 
 /// A label's number and its [`Link`], in two bytes.
 #[derive(Clone, Copy)]
@@ -179,10 +179,9 @@ impl RankingRows {
             }
             let error =
                 Error::new(format!("the label {} appears twice in one ranking", quoted(name)));
-            return Err(error.with_remedy(phrase![
-                "; to keep its first mention, add ",
-                option_set_to("repeated", "first")
-            ]));
+            return Err(
+                error.with_remedy(phrase!["; to keep its first mention, add `repeated=first`"])
+            );
         }
         if std::mem::take(&mut self.skipped_step) && link == Link::Level {
             link = Link::Below;
@@ -258,9 +257,7 @@ fn check_letter_runs<'a>(
     let first = rows.find(|(_, tokens)| tokens.iter().any(|token| names[token.label()] == run));
     let cause = phrase![
         quoted(run),
-        " may be one label or a tie of one-letter labels; declare the labels, as in ",
-        option("labels"),
-        " ",
+        " may be one label or a tie of one-letter labels; declare the labels, as in `labels` ",
         letters::suggested_labels(&names)
     ];
     Err(Error::new(cause).at_line(first.map_or(1, |(line, _)| line)))
@@ -282,11 +279,8 @@ fn check_is_ordered<'a>(
         has_short_row |= (1..n_names).contains(&tokens.len());
         n_ordered += usize::from(tokens.iter().any(|token| token.link() == Link::Below));
     }
-    let remedy = phrase![
-        "if each row names only its best labels, add ",
-        option_set_to("unranked", "last"),
-        LIST_REMEDY
-    ];
+    let remedy =
+        phrase!["if each row names only its best labels, add `unranked=last`", LIST_REMEDY];
     match (n_filled, n_names, n_ordered) {
         (0, ..) => refuse!("no usable row: every ranking is empty; fill them in, as a>b does"),
         (_, 1, _) => refuse!("no usable row: all name the same label, but a ranking needs two"),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::row::{Cell, Row};
 use crate::cell::{Missing, Notation, is_error, text};
 use crate::error::{Error, Result};
-use crate::wording::{option, phrase};
+use crate::wording::phrase;
 
 #[derive(Clone, Debug)]
 pub struct Field {
@@ -78,8 +78,7 @@ impl Field {
         match self.value(row) {
             Cell::Error(content) if !content.starts_with('#') => {
                 let error = Error::new(format!("the cell holds {content}, which cannot be read"));
-                let remedy =
-                    phrase!["; if the column is not needed, name it in ", option("ignore")];
+                let remedy = phrase!["; if the column is not needed, name it in `ignore`"];
                 Err(self.place(row, error.with_remedy(remedy)))
             }
             _ => Ok(()),

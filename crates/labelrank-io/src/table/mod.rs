@@ -36,7 +36,7 @@ use crate::limits;
 use crate::memory::Meter;
 use crate::notice::Notice;
 use crate::options::{Decimal, ReadOptions};
-use crate::wording::{Phrase, option};
+use crate::wording::Phrase;
 
 /// How many rows are read ahead to learn how the columns are written.
 const SAMPLE_ROWS: usize = 1_000;
@@ -95,7 +95,7 @@ impl Table {
                 ((tidy::take_header(&mut rows.ahead, hints, &mut notices)?, Vec::new()), Vec::new())
             }
             (None, Some(2)) => (two_rows::take_header(&mut rows.ahead, &mut notices)?, Vec::new()),
-            _ => refuse!([option("header_rows"), " must be 1, or 2 for CSV or a workbook"]),
+            _ => refuse!(["`header_rows` must be 1, or 2 for CSV or a workbook"]),
         };
         limits::check("columns", names.width(), limits::MAX_COLUMNS)
             .map_err(|error| Error::from(error).at_line(names.line))?;

@@ -9,7 +9,7 @@ use flate2::read::MultiGzDecoder;
 
 use super::pipe::Patience;
 use crate::error::{Error, Result, refuse};
-use crate::wording::{option, option_set_to, phrase, quoted};
+use crate::wording::{phrase, quoted};
 
 pub const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b";
 
@@ -101,13 +101,7 @@ impl Text {
             let known = |name: &str| Encoding::for_label_no_replacement(name.as_bytes());
             known(name).or_else(|| known(&name.replace('-', ""))).ok_or_else(|| {
                 let name = quoted(name);
-                Error::new(phrase![
-                    "unknown ",
-                    option("encoding"),
-                    " ",
-                    name,
-                    "; try windows-1252 or shift_jis"
-                ])
+                Error::new(phrase!["unknown `encoding` ", name, "; try windows-1252 or shift_jis"])
             })
         });
         let named = named.transpose()?;
@@ -146,12 +140,13 @@ impl Text {
             Ok(text) if !(is_binary || self.is_transcoded && text.contains('\u{fffd}')) => Ok(text),
             _ => {
                 let expected = if self.is_transcoded { "valid in its encoding" } else { "UTF-8" };
-                let example = if is_binary { "utf-16le" } else { "windows-1252" };
+                let example =
+                    if is_binary { "`encoding=utf-16le`" } else { "`encoding=windows-1252`" };
                 refuse!([
                     "the text is not ",
                     expected,
                     "; save it as UTF-8, or name its encoding, as in ",
-                    option_set_to("encoding", example)
+                    example
                 ])
             }
         }

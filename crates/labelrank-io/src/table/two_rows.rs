@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::row::Row;
 use super::tidy::has_import_ids;
 use crate::error::{Result, refuse};
-use crate::wording::{Phrase, option, phrase};
+use crate::wording::{Phrase, phrase};
 
 /// Removes the header from the first rows. Returns the columns' names, and their other names.
 pub fn take_header(
@@ -27,7 +27,7 @@ pub fn take_header(
             "line {} is read as names, but has numbers; if it is data, leave out ",
             lower.line
         );
-        notices.push(phrase![doubt, option("header_rows")]);
+        notices.push(phrase![doubt, "`header_rows`"]);
     }
     // A merged cell holds its text in its first column.
     let mut spanning = "";

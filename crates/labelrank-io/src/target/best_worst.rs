@@ -10,7 +10,7 @@ use crate::notice::Notice;
 use crate::ranking::{RankingRows, Vocabulary};
 use crate::summary::Role;
 use crate::table::{Field, Row};
-use crate::wording::{listed, option, phrase, quoted};
+use crate::wording::{listed, phrase, quoted};
 
 pub struct BestWorst {
     options: Vec<Field>,
@@ -98,7 +98,7 @@ impl BestWorst {
                     quoted(answer)
                 );
                 Err(Error::new(cause)
-                    .with_remedy(phrase!["; if it means no answer, name it in ", option("na")]))
+                    .with_remedy(phrase!["; if it means no answer, name it in `na`"]))
             }
         }
     }

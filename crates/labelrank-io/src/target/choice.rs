@@ -11,7 +11,7 @@ use crate::options::ReadOptions;
 use crate::ranking::{RankingRows, Vocabulary};
 use crate::summary::Role;
 use crate::table::{Field, Row};
-use crate::wording::{option, phrase, quoted};
+use crate::wording::{phrase, quoted};
 
 pub struct Chosen {
     field: Field,
@@ -25,10 +25,10 @@ pub fn codes(options: &ReadOptions) -> Result<Vec<(String, String)>> {
     let mut all = Vec::<(String, String)>::new();
     for pair in &options.choice_codes {
         let Some((code, name)) = pair.split_once('=') else {
-            refuse!([option("choice_codes"), " takes pairs such as 1=train, not ", quoted(pair)]);
+            refuse!(["`choice_codes` takes pairs such as 1=train, not ", quoted(pair)]);
         };
         if all.iter().any(|known| known.0 == key(code.trim())) {
-            refuse!([option("choice_codes"), " has the code ", quoted(code), " twice"]);
+            refuse!(["`choice_codes` has the code ", quoted(code), " twice"]);
         }
         all.push((key(code.trim()).to_owned(), name.trim().to_owned()));
     }
@@ -63,9 +63,8 @@ impl Target for Chosen {
         };
         let remedy = || {
             phrase![
-                "; say what each code means in ",
-                option("choice_codes"),
-                ", such as 1=train, or 0= for no answer"
+                "; say what each code means in `choice_codes`, such as 1=train, or 0= for no \
+                 answer"
             ]
         };
         pushed.map_err(|error| self.field.place(row, error.with_remedy(remedy())))?;

@@ -6,7 +6,7 @@ use crate::error::{Error, Result, refuse};
 use crate::options::ReadOptions;
 use crate::per_label::{LabelNames, LabelRows};
 use crate::table::{Field, Hints, Row, Table};
-use crate::wording::{listed, option, phrase, purpose};
+use crate::wording::{listed, phrase, purpose};
 
 /// A cell's cost, or NaN if it is missing.
 pub fn read_cost(field: &Field, row: &Row) -> Result<f64> {
@@ -59,8 +59,7 @@ fn only_column(rows: &LabelRows) -> Result<Field> {
             refuse!("there is one column, but the labels need one and their costs another")
         }
         Err(fields) => Err(Error::new(phrase![
-            "several columns could hold the costs; name one in ",
-            option("costs_column"),
+            "several columns could hold the costs; name one in `costs_column`",
             format!(" (found: {})", listed(fields.iter().map(|field| &field.name)))
         ])),
     }

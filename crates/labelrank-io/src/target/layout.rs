@@ -55,11 +55,8 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
         if fields.len() == 1 {
             refuse!([
                 option(flag),
-                " names one column; give a column for each label, or add ",
-                option("id"),
-                " and ",
-                option("label_column"),
-                " if the table has a row for each label"
+                " names one column; give a column for each label, or add `id` and `label_column` \
+                 if the table has a row for each label"
             ]);
         }
         let wide = Wide::new(fields, &options.labels, measure, unranked)
@@ -70,9 +67,7 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
     if fields.len() > 1 {
         let names = listed(fields.iter().map(|field| &field.name));
         refuse!([
-            "with ",
-            option("label_column"),
-            ", ",
+            "with `label_column`, ",
             option(flag),
             " takes one column, but it matches ",
             names
@@ -104,7 +99,7 @@ pub fn cost_column(table: &Table, options: &ReadOptions) -> Result<Option<Field>
     match &options.costs[..] {
         [] => Ok(None),
         [name] => table.require(name, purpose("costs")).map(Some),
-        _ => refuse!(["in a long table, ", option("costs"), " takes one column"]),
+        _ => refuse!(["in a long table, `costs` takes one column"]),
     }
 }
 
@@ -126,22 +121,19 @@ pub fn check_outcomes(options: &ReadOptions, has_scores: bool) -> Result<()> {
         ("costs_file", options.costs_file.is_some()),
     ];
     if let Some((flag, _)) = given.into_iter().find(|&(_, is_set)| is_set && !has_scores) {
-        refuse!([option(flag), " needs ", option("scores")]);
+        refuse!([option(flag), " needs `scores`"]);
     }
     if !options.costs.is_empty() && options.costs_file.is_some() {
         refuse!([
-            option("costs"),
-            " and ",
-            option("costs_file"),
-            " each give the costs; give only one, and name a column of the file in ",
-            option("costs_column")
+            "`costs` and `costs_file` each give the costs; give only one, and name a column of \
+             the file in `costs_column`"
         ]);
     }
     if options.costs_column.is_some() && options.costs_file.is_none() {
-        refuse!([option("costs_column"), " needs ", option("costs_file")]);
+        refuse!(["`costs_column` needs `costs_file`"]);
     }
     if options.cutoff.is_some_and(|seconds| !(seconds > 0.0 && seconds.is_finite())) {
-        refuse!([option("cutoff"), " must be a positive number of seconds"]);
+        refuse!(["`cutoff` must be a positive number of seconds"]);
     }
     Ok(())
 }
@@ -153,7 +145,7 @@ fn vocabulary(options: &ReadOptions) -> Result<Vocabulary> {
 fn check(options: &ReadOptions) -> Result<()> {
     check_outcomes(options, !options.scores.is_empty())?;
     if !options.feature_steps.is_empty() {
-        refuse!([option("feature_steps"), " applies to the folder of an ASlib scenario"]);
+        refuse!(["`feature_steps` applies to the folder of an ASlib scenario"]);
     }
     let layouts = [
         ("ranking", options.ranking.is_some()),
@@ -168,20 +160,11 @@ fn check(options: &ReadOptions) -> Result<()> {
         refuse!([option(first), " and ", option(second), " each name the target; give only one"]);
     }
     if (given == ["options"]) != (options.best.is_some() || options.worst.is_some()) {
-        refuse!([
-            option("options"),
-            " goes together with ",
-            option("best"),
-            ", ",
-            option("worst"),
-            " or both"
-        ]);
+        refuse!(["`options` goes together with `best`, `worst` or both"]);
     }
     if given == ["options"] && options.unranked == Some(Unranked::Last) {
         refuse!([
-            "with ",
-            option("options"),
-            ", a label that a case did not see is unobserved, and cannot be last"
+            "with `options`, a label that a case did not see is unobserved, and cannot be last"
         ]);
     }
     if options
@@ -189,39 +172,24 @@ fn check(options: &ReadOptions) -> Result<()> {
         .as_ref()
         .is_some_and(|it| it.is_empty() || !matches!(given[..], [] | ["ranking"]))
     {
-        refuse!([
-            option("separator"),
-            " takes what stands between the labels in the cells of ",
-            option("ranking")
-        ]);
+        refuse!(["`separator` takes what stands between the labels in the cells of `ranking`"]);
     }
     if options.repeated.is_some() && !matches!(given[..], [] | ["ranking" | "order"]) {
-        refuse!([option("repeated"), " is for ", option("ranking"), " and ", option("order")]);
+        refuse!(["`repeated` is for `ranking` and `order`"]);
     }
     if options.lower_is_better && given != ["scores"] {
-        refuse!([
-            option("lower_is_better"),
-            " applies to ",
-            option("scores"),
-            "; among ranks, 1 is always best"
-        ]);
+        refuse!(["`lower_is_better` applies to `scores`; among ranks, 1 is always best"]);
     }
     if options.label_column.is_some() && !matches!(given[..], ["ranks" | "scores" | "choice"]) {
         refuse!([
-            option("label_column"),
-            " needs the column of values too: ",
-            option("scores"),
-            " COLUMN or ",
-            option("ranks"),
-            " COLUMN, or ",
-            option("choice"),
-            " COLUMN"
+            "`label_column` needs the column of values too: `scores` COLUMN or `ranks` COLUMN, or \
+             `choice` COLUMN"
         ]);
     }
     if !options.choice_codes.is_empty()
         && (options.choice.is_none() || options.label_column.is_some())
     {
-        refuse!([option("choice_codes"), " is for ", option("choice"), " in a wide table"]);
+        refuse!(["`choice_codes` is for `choice` in a wide table"]);
     }
     Ok(())
 }
@@ -282,18 +250,8 @@ fn ranking_column(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target
         (None, None) => table.require(
             RANKING,
             phrase![
-                "to learn from; name the target with ",
-                option("ranking"),
-                ", ",
-                option("ranks"),
-                ", ",
-                option("scores"),
-                ", ",
-                option("order"),
-                ", ",
-                option("choice"),
-                " or ",
-                option("options")
+                "to learn from; name the target with `ranking`, `ranks`, `scores`, `order`, \
+                 `choice` or `options`"
             ],
         )?,
     };

@@ -9,7 +9,7 @@ use crate::limits;
 use crate::memory::{self, reserve};
 use crate::notice::Notice;
 use crate::table::{Field, Row};
-use crate::wording::{Tally, option, phrase};
+use crate::wording::{Tally, phrase};
 
 /// What the numbers are.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,9 +32,7 @@ impl Measure {
         if self == Self::Ranks && value < 0.0 {
             let cause = phrase![
                 format!("the rank {value} is negative; 1 is best, scores go in "),
-                option("scores"),
-                ", and codes for no answer in ",
-                option("na")
+                "`scores`, and codes for no answer in `na`"
             ];
             return Err(field.place(row, Error::new(cause)));
         }

@@ -16,7 +16,7 @@ use crate::cell::text;
 use crate::error::{Error, Result, refuse};
 use crate::limits::{self, MAX_SHEET_CELLS};
 use crate::memory::{self, Meter, reserve};
-use crate::wording::{Phrase, listed, option, phrase, quoted};
+use crate::wording::{Phrase, listed, phrase, quoted};
 
 /// The filled cells by row and column. A stray cell far away costs no more than any other.
 type Cells = BTreeMap<(u32, u32), Entry>;
@@ -71,13 +71,7 @@ pub fn open(bytes: &[u8], wanted: Option<&str>, hints: &Hints) -> Result<Chosen>
     }
     let Some((_, name, cells)) = best else { refuse!("the workbook is empty") };
     let notice = (filled.len() > 1).then(|| {
-        phrase![
-            "the workbook has the sheets ",
-            listed(&filled),
-            "; ",
-            option("sheet"),
-            " picks another"
-        ]
+        phrase!["the workbook has the sheets ", listed(&filled), "; `sheet` picks another"]
     });
     Ok(Chosen { sheet: Sheet::new(cells), name, notice })
 }
