@@ -1,7 +1,7 @@
 //! A file that appears whole or not at all.
 
 use std::ffi::OsStr;
-use std::fs::{self, File, OpenOptions, Permissions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, IsTerminal, Seek, Write};
 use std::path::{Path, PathBuf};
 
@@ -71,13 +71,17 @@ impl OutputFile {
     fn finish(&mut self) -> io::Result<()> {
         self.file.flush()?;
         let Some(destination) = self.destination.take() else { return Ok(()) };
-        let file = self.file.get_ref();
-        let permissions = fs::metadata(&destination).ok().map(|found| found.permissions());
         // Only a file with a name can replace another in one step.
-        let named = tempfile::Builder::new()
+        let mut named = tempfile::Builder::new()
             .prefix(".labelrank-")
-            .make_in(folder(&destination), |path| give_name(file, path, permissions.as_ref()))?;
-        named.into_temp_path().persist(&destination)?;
+            .make_in(folder(&destination), |path| File::create_new(path))?;
+        if let Ok(replaced) = fs::metadata(&destination) {
+            named.as_file().set_permissions(replaced.permissions())?;
+        }
+        self.file.get_mut().rewind()?;
+        io::copy(self.file.get_mut(), named.as_file_mut())?;
+        named.as_file().sync_all()?;
+        named.persist(&destination)?;
         // The file is in place by now, and not every system can sync a folder.
         let _ = File::open(folder(&destination)).and_then(|folder| folder.sync_all());
         Ok(())
@@ -106,29 +110,6 @@ pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
     output.commit()
 }
 
-/// Puts a nameless file's content on the disk at `path`, which must be free.
-fn give_name(mut file: &File, path: &Path, permissions: Option<&Permissions>) -> io::Result<()> {
-    let permit = |file: &File| permissions.map_or(Ok(()), |to| file.set_permissions(to.clone()));
-    // Most of Linux's file systems can link the file itself. Anywhere else it is copied.
-    #[cfg(target_os = "linux")]
-    {
-        use std::os::fd::AsRawFd;
-
-        use rustix::fs::{AtFlags, CWD, linkat};
-
-        permit(file)?;
-        file.sync_all()?;
-        let descriptor = format!("/proc/self/fd/{}", file.as_raw_fd());
-        if linkat(CWD, descriptor, CWD, path, AtFlags::SYMLINK_FOLLOW).is_ok() {
-            return Ok(());
-        }
-    }
-    file.rewind()?;
-    let mut copy = File::create_new(path)?;
-    let copied = permit(&copy).and_then(|()| io::copy(&mut file, &mut copy));
-    copied.and_then(|_| copy.sync_all()).inspect_err(|_| drop(fs::remove_file(path)))
-}
-
 /// False for `new/` and `new/.`, which `Path::file_name` reads as `new`.
 fn ends_in_file_name(path: &Path) -> bool {
     let ends_in =
@@ -155,18 +136,4 @@ fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
         }
     }
     Err(io::Error::other("too many levels of symbolic links"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_file_that_cannot_be_linked_is_copied() {
-        let folder = tempfile::tempdir().unwrap();
-        let mut deleted = tempfile::NamedTempFile::new_in(&folder).unwrap().into_file();
-        deleted.write_all(b"content").unwrap();
-        give_name(&deleted, &folder.path().join("named"), None).unwrap();
-        assert_eq!(fs::read(folder.path().join("named")).unwrap(), b"content");
-    }
 }
