@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead};
 use std::time::Duration;
 
-use super::stream::{GRACE, Text, content_fault};
+use super::decoding::Text;
+use super::stream::{GRACE, content_fault};
 use crate::error::{Error, Result, refuse};
 use crate::limits::{MAX_EMPTY_LINES, MAX_ROW_BYTES};
 
@@ -131,8 +132,12 @@ impl Lines {
         }
         self.n_empty = if self.bytes.is_empty() { self.n_empty + 1 } else { 0 };
         check_empty_lines(self.n_empty).map_err(|error| error.at_line(number))?;
-        let text = self.text.check(&self.bytes, number == 1);
-        text.map_err(|error| error.at_line(number))?.clone_into(line);
+        // No header has these. Read on, UTF-16 would give names with a NUL beside every letter.
+        if number == 1 && memchr::memchr_iter(0, &self.bytes).count() > 1 {
+            let cause = "the text has NUL bytes; if it is UTF-16, say so with `encoding=utf-16le`";
+            return Err(Error::new(cause).at_line(number));
+        }
+        self.text.check(&self.bytes).map_err(|error| error.at_line(number))?.clone_into(line);
         Ok(true)
     }
 

@@ -2,6 +2,7 @@
 
 mod arff;
 mod columns;
+mod decoding;
 mod delimited;
 mod field;
 mod header;

@@ -4,11 +4,12 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::Path;
 
+use super::decoding::Text;
 use super::delimited::Delimited;
 use super::lines::Lines;
 use super::pipe::Pipe;
 use super::row::{Row, RowSource};
-use super::stream::{GZIP_SIGNATURE, Stream, Text, content_fault};
+use super::stream::{GZIP_SIGNATURE, Stream, content_fault};
 use super::{Declared, Hints, arff, json, parquet, preflib, workbook};
 use crate::error::{Result, refuse};
 use crate::options::ReadOptions;

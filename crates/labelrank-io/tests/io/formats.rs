@@ -89,7 +89,23 @@ fn text_that_is_not_unicode_needs_the_encoding_option() {
     refused(&unmarked, json!({}), &["--encoding utf-16le"]);
     is_like_clean(&unmarked, json!({"encoding": "utf-16le"}));
     let lone_surrogate = [utf16("\u{feff}ranking\na>", u16::to_le_bytes), vec![0, 0xd8, b'\n', 0]];
-    refused(lone_surrogate.concat(), json!({}), &["line 2", "not valid"]);
+    refused(lone_surrogate.concat(), json!({}), &["line 2", "not valid UTF-16LE"]);
+    let cut_off = &"ranking\na>b\nb>ä".as_bytes()[..15];
+    refused(cut_off, json!({}), &["line 3", "not valid UTF-8"]);
+}
+
+#[test]
+fn a_replacement_character_is_text_like_any_other() {
+    let table = utf16("\u{feff}ranking\na>\u{fffd}\n", u16::to_le_bytes);
+    assert_eq!(rankings(&load(table, json!({})).dataset), ["a>\u{fffd}"]);
+}
+
+#[test]
+fn characters_survive_the_ends_of_buffers() {
+    let table = format!("\u{feff}ranking\n{}", "ä>€>😀\n".repeat(20_000));
+    for bytes in [table.clone().into_bytes(), utf16(&table, u16::to_be_bytes)] {
+        assert_eq!(rankings(&load(bytes, json!({})).dataset), vec!["ä>€>😀"; 20_000]);
+    }
 }
 
 #[test]

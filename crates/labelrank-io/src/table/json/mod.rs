@@ -13,9 +13,10 @@ use foldhash::HashSet;
 use indexmap::IndexMap;
 
 use self::split::Splitter;
+use super::decoding::Text;
 use super::row::{Row, RowSource};
 use super::source::Source;
-use super::stream::{GRACE, Text};
+use super::stream::GRACE;
 use super::{Hints, SAMPLE_ROWS, Value};
 use crate::cell::text;
 use crate::error::{Error, Result, refuse};

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use super::Place;
 use crate::error::{Error, Result, refuse};
+use crate::table::decoding::Text;
 use crate::table::lines::{check_empty_lines, check_length};
-use crate::table::stream::{Text, content_fault};
+use crate::table::stream::content_fault;
 use crate::wording::quoted;
 
 /// What came last outside the records.
@@ -53,7 +54,7 @@ impl Splitter {
         self.n_records += 1;
         let line = self.line;
         let shares_line = std::mem::replace(&mut self.latest_line, line) == line;
-        let record = self.take_record().and_then(|()| self.text.check(&self.bytes, false));
+        let record = self.take_record().and_then(|()| self.text.check(&self.bytes));
         let place = Place { line, number: shares_line.then_some(self.n_records) };
         Ok(Some((place, record.map_err(|error| error.at_line(line))?)))
     }
