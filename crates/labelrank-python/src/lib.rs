@@ -39,4 +39,11 @@ mod _native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// The module has its own copy of Rust's runtime, so other extensions keep their hooks.
+    #[pymodule_init]
+    fn init(_module: &pyo3::Bound<pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        labelrank_io::internal::silence_caught_panics();
+        Ok(())
+    }
 }

@@ -127,6 +127,18 @@ fn a_destination_that_cannot_be_written_is_refused_before_any_input_is_read() {
 }
 
 #[test]
+fn damage_on_which_the_parquet_decoder_panics_is_one_line_of_error() {
+    let mut bytes = include_bytes!("../../../labelrank-io/tests/parquet/duckdb.parquet").to_vec();
+    // The sign of the first column's start or length.
+    bytes[849] ^= 1;
+    let desk = Desk::new();
+    desk.write("t.parquet", bytes);
+    let Outcome { code, stderr, .. } = desk.run("inspect t.parquet", "");
+    assert_eq!((code, stderr.lines().count()), (1, 1), "{stderr}");
+    says(&stderr, &["t.parquet, column \"size\"", "its parts do not fit together"]);
+}
+
+#[test]
 fn control_characters_never_reach_the_terminal() {
     let desk = Desk::new();
     desk.write("t.csv", "x\x07,ranking\n1,a\x1b>b\u{9b}\n2,b\u{9b}>a\x1b\n3,a\x1b>b\u{9b}\n");

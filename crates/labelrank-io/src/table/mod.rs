@@ -29,6 +29,7 @@ use labelrank::ColumnKind;
 pub use row::{Cell, Row};
 use source::Source;
 
+pub use self::parquet::silence_caught_panics;
 use self::row::Rows;
 use self::tidy::Tidier;
 use crate::cell::{Missing, Notation};

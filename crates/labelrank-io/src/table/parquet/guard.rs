@@ -3,7 +3,6 @@
 use std::cell::Cell;
 use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
 
 use parquet::errors::ParquetError;
 
@@ -13,18 +12,20 @@ thread_local! {
     static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
 }
 
+/// Keeps the decoder's panics, which become errors, from being printed too. All others still are.
+///
+/// It wraps the panic hook, so it is for the start of a program, and no reader calls it.
+pub fn silence_caught_panics() {
+    let report = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        if !IS_GUARDED.get() {
+            report(panic);
+        }
+    }));
+}
+
 /// Gives the decoder's error, or its panic, as an error. The decoder must not be used after one.
 pub fn guarded<T>(decode: impl FnOnce() -> std::result::Result<T, ParquetError>) -> Result<T> {
-    // The hook would print a panic before it is caught. All others still reach it.
-    static QUIET_HOOK: Once = Once::new();
-    QUIET_HOOK.call_once(|| {
-        let report = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            if !IS_GUARDED.get() {
-                report(panic);
-            }
-        }));
-    });
     IS_GUARDED.set(true);
     let outcome = panic::catch_unwind(AssertUnwindSafe(decode));
     IS_GUARDED.set(false);

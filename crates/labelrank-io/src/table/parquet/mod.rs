@@ -10,6 +10,7 @@ use std::fs::File;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 
 use self::chunk::Chunk;
+pub use self::guard::silence_caught_panics;
 use self::guard::{damaged, guarded};
 use self::schema::{Column, Content};
 use super::row::{Cell, Row, RowSource};
