@@ -77,7 +77,7 @@ pub fn read_test(
     let labels = training.dataset.labels().names().to_vec();
     let options = ReadOptions { labels, fold_column: None, ..options.clone() };
     let mut source = Source::open(path.as_ref(), &options, schema)?;
-    source.follow(training.conventions.clone(), features.varying_columns());
+    source.training = Some((training.conventions.clone(), features.varying_columns().to_vec()));
     let parts = &source.input.parts;
     let exists =
         |name: &mut String| parts.iter().any(|part| !matches!(part.table.find(name), Ok(None)));
@@ -92,10 +92,8 @@ pub(crate) struct Source {
     input: Input,
     target: Box<dyn Target>,
     options: ReadOptions,
-    /// The conventions of the table that this one is a test of.
-    training: Option<Conventions>,
-    /// Its varying features.
-    varying: Option<Vec<Column>>,
+    /// The conventions and varying features of the training table, if this is not it.
+    pub training: Option<(Conventions, Vec<Column>)>,
     feature_time: FeatureTime,
 }
 
@@ -110,14 +108,7 @@ impl Source {
     fn open(path: &Path, options: &ReadOptions, schema: Schema) -> Result<Self> {
         if path.is_dir() {
             let Scenario { input, target, options, feature_time } = aslib::open(path, options)?;
-            return Ok(Self {
-                input,
-                target,
-                options,
-                training: None,
-                varying: None,
-                feature_time,
-            });
+            return Ok(Self { input, target, options, training: None, feature_time });
         }
         let hints = schema.hints(options);
         Self::of_table(Table::open(path, options, &hints)?, options, &hints)
@@ -129,12 +120,7 @@ impl Source {
         let target = target::open(&table, &options)?;
         let input = Input::new(table, &options, hints)?;
         let feature_time = FeatureTime::default();
-        Ok(Self { input, target, options, training: None, varying: None, feature_time })
-    }
-
-    /// Reads the table as the training table with these conventions and varying features was read.
-    pub fn follow(&mut self, conventions: Conventions, varying: &[Column]) {
-        (self.training, self.varying) = (Some(conventions), Some(varying.to_vec()));
+        Ok(Self { input, target, options, training: None, feature_time })
     }
 
     fn open_offers(&self) -> Result<Option<OfferReader>> {
@@ -143,11 +129,11 @@ impl Source {
         let expected = Expected {
             labels: self.target.labels().or(declared.as_ref()),
             label_patterns: &self.options.label_patterns(),
-            columns: self.varying.as_deref(),
+            columns: self.training.as_ref().map(|(_, varying)| &varying[..]),
             taken: self.target.columns().into_iter().map(|column| column.0).collect(),
         };
         let mut reader = OfferReader::open(self.input.main(), &self.options, &columns, expected)?;
-        self.training.iter().for_each(|conventions| reader.follow(conventions));
+        self.training.iter().for_each(|(conventions, _)| reader.follow(conventions));
         Ok(Some(reader))
     }
 
@@ -193,7 +179,7 @@ impl Source {
         taken.extend(offers.iter().flat_map(OfferReader::columns));
         let mut plan =
             Plan::new(&input, &taken, schema, &options).map_err(|error| input.place(error))?;
-        training.iter().for_each(|conventions| plan.follow(conventions));
+        training.iter().for_each(|(conventions, _)| plan.follow(conventions));
         let mut cases = Cases::new(input, std::mem::take(&mut plan.readers))
             .skipping_missing_ids(options.skip_missing_id);
         assemble(

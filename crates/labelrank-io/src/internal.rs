@@ -7,4 +7,4 @@ pub use crate::options::{FOR_TRAINING, LABELS, one_of};
 pub use crate::output::{RankingFormat, TableWriter, write_file};
 pub use crate::ranking::{find_labels, label_order, parse_names};
 pub use crate::table::{Columns, Value, Values, silence_caught_panics};
-pub use crate::wording::{Phrase, Tally};
+pub use crate::wording::{Phrase, Tally, counted};

@@ -7,6 +7,7 @@ mod table;
 use std::io::{self, Write};
 
 use anyhow::Result;
+pub use labelrank_io::internal::counted;
 pub use progress::with_progress;
 pub use table::Table;
 
@@ -50,11 +51,6 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
     serde_json::to_writer_pretty(&mut output, value)?;
     writeln!(output)?;
     output.commit()
-}
-
-/// `1 row` or `2 rows`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// A share from 0 to 1 as a percentage.

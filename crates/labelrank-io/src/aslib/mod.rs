@@ -16,7 +16,7 @@ use crate::notice::Notice;
 use crate::options::ReadOptions;
 use crate::ranking::Vocabulary;
 use crate::table::{Hints, Row, Table};
-use crate::target::{Failures, Long, Measure, Target, check_outcomes, cost_column};
+use crate::target::{Long, Measure, Target, check_outcomes, cost_column};
 
 const ID: &str = "instance_id";
 const REPETITION: &str = "repetition";
@@ -74,7 +74,7 @@ pub fn open(folder: &Path, options: &ReadOptions) -> Result<Scenario> {
 
     let runs = part(&folder.join(RUNS), &options, Repeats::Refuse, false)?;
     let column = |name| runs.table.require(name, "in this scenario");
-    let failures = Failures { status: column("runstatus")? };
+    let status = column("runstatus")?;
     let target = Long::new(
         column("algorithm")?.into(),
         column(&performance.name)?,
@@ -82,7 +82,7 @@ pub fn open(folder: &Path, options: &ReadOptions) -> Result<Scenario> {
         Measure::Scores(performance.direction),
         options.unranked.unwrap_or_default(),
     )
-    .with_failures(failures)
+    .with_status(Some(status))
     .with_cutoff(performance.cutoff)
     .with_costs(cost_column(&runs.table, &options)?);
 

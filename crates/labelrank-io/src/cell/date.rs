@@ -1,7 +1,7 @@
 //! Dates as days since 1970-01-01.
 
-use jiff::Timestamp;
-use jiff::civil::{self, DateTime};
+use jiff::civil::DateTime;
+use jiff::{SignedDuration, Timestamp};
 
 const SECONDS_PER_DAY: f64 = 86_400.0;
 const CLEAR_FORMS: [&str; 5] = ["%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y"];
@@ -33,23 +33,38 @@ fn iso(cell: &str) -> Option<f64> {
     }
     let has_time = cell.len() > "2000-01-01".len();
     match has_time.then(|| cell.parse::<Timestamp>()) {
-        Some(Ok(instant)) => Some(instant.as_duration().as_secs_f64() / SECONDS_PER_DAY),
-        _ => cell.parse().ok().map(days),
+        Some(Ok(instant)) => Some(days(instant.as_duration())),
+        _ => cell.parse().ok().map(days_since_epoch),
     }
 }
 
 /// The first moment of an ISO date that is cut short or has no hyphens: `2024-01`, `20240131`.
 pub fn short_iso(cell: &str) -> Option<f64> {
-    ["", "-01", "-01-01"].iter().find_map(|rest| [cell, rest].concat().parse().ok()).map(days)
+    ["", "-01", "-01-01"]
+        .iter()
+        .find_map(|rest| [cell, rest].concat().parse().ok())
+        .map(days_since_epoch)
 }
 
 fn in_form(cell: &str, form: &str) -> Option<f64> {
     let times = if cell.contains(':') { &TIMES[1..] } else { &TIMES[..1] };
     let parsed = times.iter().find_map(|time| DateTime::strptime([form, time].concat(), cell).ok());
-    parsed.filter(|moment| moment.year() >= 1_000).map(days)
+    parsed.filter(|moment| moment.year() >= 1_000).map(days_since_epoch)
 }
 
-fn days(moment: DateTime) -> f64 {
-    let epoch = civil::date(1970, 1, 1).at(0, 0, 0, 0);
-    moment.duration_since(epoch).as_secs_f64() / SECONDS_PER_DAY
+/// A span in days, the unit of dates and of times of day.
+pub fn days(span: SignedDuration) -> f64 {
+    span.as_secs_f64() / SECONDS_PER_DAY
+}
+
+pub fn days_since_epoch(moment: DateTime) -> f64 {
+    days(moment.duration_since(DateTime::constant(1970, 1, 1, 0, 0, 0, 0)))
+}
+
+/// `2024-01-31`, with the time to the millisecond unless it is midnight.
+pub fn spell_date(days: f64) -> String {
+    let milliseconds = (days * SECONDS_PER_DAY * 1e3).round() as i64;
+    let Ok(moment) = Timestamp::from_millisecond(milliseconds) else { return days.to_string() };
+    let spelled = moment.strftime("%Y-%m-%d %H:%M:%S%.f").to_string();
+    spelled.trim_end_matches(" 00:00:00").to_owned()
 }

@@ -9,7 +9,7 @@ mod ordinal;
 mod style;
 pub mod text;
 
-pub use date::short_iso;
+pub use date::{days, days_since_epoch, short_iso, spell_date};
 pub use forms::{boolean, is_date, is_error, is_number};
 pub use missing::Missing;
 pub use notation::Notation;

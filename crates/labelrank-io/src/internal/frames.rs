@@ -152,7 +152,7 @@ pub fn read(columns: &Columns, options: &ReadOptions, model: Option<&Model>) -> 
     let mut source =
         Source::of_table(Table::of_columns(columns, options, &hints)?, options, &hints)?;
     if let Some(model) = model {
-        source.follow(Conventions::of(model)?, model.varying_columns());
+        source.training = Some((Conventions::of(model)?, model.varying_columns().to_vec()));
     }
     source.load_usable(schema, Objective::Score)
 }

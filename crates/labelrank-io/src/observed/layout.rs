@@ -11,7 +11,7 @@ use crate::options::ReadOptions;
 use crate::per_label::{LabelColumn, LabelNames};
 use crate::ranking::Vocabulary;
 use crate::table::{Field, Table};
-use crate::target::{Failures, Long, Measure, Target, Wide};
+use crate::target::{Long, Measure, Target, Wide};
 use crate::wording::listed;
 
 pub struct Layout<'a> {
@@ -26,7 +26,7 @@ impl Layout<'_> {
         let [value] = &self.training.names[..] else {
             return Err(Error::new("a long table needs one column of results, named in `scores`"));
         };
-        let mut long = Long::new(
+        let long = Long::new(
             LabelColumn::require(table, label)?,
             self.on_scale(table.require(value, "with the results, as in training")?),
             Vocabulary::new(self.model.labels().names())?,
@@ -34,10 +34,8 @@ impl Layout<'_> {
             Unranked::Unknown,
         );
         let status = self.training.status.as_deref().map(|name| table.find(name)).transpose()?;
-        if let Some(index) = status.flatten() {
-            long = long.with_failures(Failures { status: table.field(index) });
-        }
-        Ok(Box::new(long.with_cutoff(self.model.cutoff())))
+        let status = status.flatten().map(|index| table.field(index));
+        Ok(Box::new(long.with_status(status).with_cutoff(self.model.cutoff())))
     }
 
     /// The reader of a wide table, which needs no column for a label that nobody has tried, and a

@@ -4,14 +4,9 @@ use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use jiff::civil::DateTime;
-use jiff::{SignedDuration, Timestamp};
-
 use super::stream::GRACE;
-use crate::cell::text;
+use crate::cell::{spell_date, text};
 use crate::error::{Error, Result};
-
-const SECONDS_PER_DAY: f64 = 86_400.0;
 
 /// What a source holds in one place. Only `Text` is left to be interpreted.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -184,28 +179,10 @@ impl Type {
     }
 }
 
-/// A span in days, the unit of dates and of times of day.
-pub(super) fn days(span: SignedDuration) -> f64 {
-    span.as_secs_f64() / SECONDS_PER_DAY
-}
-
-/// The value of [`Cell::Date`] for a moment.
-pub(super) fn days_since_epoch(moment: DateTime) -> f64 {
-    days(moment.duration_since(DateTime::constant(1970, 1, 1, 0, 0, 0, 0)))
-}
-
 /// A list of names, best first, as a ranking. The quotes keep each name whole.
 pub(super) fn ranking_of<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     let quoted = names.into_iter().map(|name| format!("\"{}\"", name.replace('"', "\"\"")));
     quoted.collect::<Vec<_>>().join(">")
-}
-
-/// `2024-01-31`, with the time to the millisecond unless it is midnight.
-fn spell_date(days: f64) -> String {
-    let milliseconds = (days * SECONDS_PER_DAY * 1e3).round() as i64;
-    let Ok(moment) = Timestamp::from_millisecond(milliseconds) else { return days.to_string() };
-    let spelled = moment.strftime("%Y-%m-%d %H:%M:%S%.f").to_string();
-    spelled.trim_end_matches(" 00:00:00").to_owned()
 }
 
 /// A file format's rows, in order.

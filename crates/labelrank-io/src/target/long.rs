@@ -21,13 +21,6 @@ use crate::wording::Tally;
 /// Stands for the score of a failed run until the worst score is known.
 const FAILED: f64 = f64::INFINITY;
 
-/// How a table of runs marks those that failed.
-pub struct Failures {
-    /// Any cell but `ok` is a failure. Without a cutoff its score is the stored value, or if there
-    /// is none, just below the worst in the table.
-    pub status: Field,
-}
-
 struct Measurement {
     case: u32,
     label: u16,
@@ -39,7 +32,9 @@ pub struct Long {
     value: Field,
     /// Whether the value only says if the label was chosen.
     is_choice: bool,
-    failures: Option<Failures>,
+    /// In a table of runs, any cell but `ok` here is a failure. Without a cutoff its score is the
+    /// stored value, or if there is none, just below the worst in the table.
+    status: Option<Field>,
     vocabulary: Vocabulary,
     measure: Measure,
     unranked: Unranked,
@@ -61,7 +56,7 @@ impl Long {
             label,
             value,
             is_choice: false,
-            failures: None,
+            status: None,
             vocabulary,
             measure,
             unranked,
@@ -80,8 +75,8 @@ impl Long {
         }
     }
 
-    pub fn with_failures(self, failures: Failures) -> Self {
-        Self { failures: Some(failures), ..self }
+    pub fn with_status(self, status: Option<Field>) -> Self {
+        Self { status, ..self }
     }
 
     pub fn with_cutoff(self, cutoff: Option<f64>) -> Self {
@@ -108,7 +103,7 @@ impl Long {
 
 impl Target for Long {
     fn columns(&self) -> Vec<(usize, Role)> {
-        let status = self.failures.iter().map(|failures| (failures.status.index, Role::Target));
+        let status = self.status.iter().map(|status| (status.index, Role::Target));
         let labels = self.label.fields.iter().map(|field| (field.index, Role::Label));
         let own = labels.chain([(self.value.index, Role::Target)]);
         status.chain(own).chain(self.cost.iter().map(|cost| (cost.index, Role::Cost))).collect()
@@ -118,7 +113,7 @@ impl Target for Long {
         (self.measure != Measure::Ranks).then(|| ScoreColumns {
             names: vec![self.value.name.clone()],
             label: Some(self.label.name.clone()),
-            status: self.failures.as_ref().map(|failures| failures.status.name.clone()),
+            status: self.status.as_ref().map(|status| status.name.clone()),
             scale: self.value.notation.style().scale,
         })
     }
@@ -129,8 +124,8 @@ impl Target for Long {
         let name = declared.map_or_else(|| self.label.label(row), |name| Ok(name.into()))?;
         let label = self.vocabulary.mention(&name).map_err(|error| self.label.place(row, error))?;
         limits::check_table(case + 1, self.vocabulary.names().len())?;
-        let value = match &self.failures {
-            Some(failures) if !failures.status.cell(row).eq_ignore_ascii_case("ok") => {
+        let value = match &self.status {
+            Some(status) if !status.cell(row).eq_ignore_ascii_case("ok") => {
                 let stored = self.cutoff.is_none().then(|| self.measure.read(&self.value, row));
                 stored.transpose()?.filter(|score| !score.is_nan()).unwrap_or(FAILED)
             }

@@ -12,7 +12,7 @@ mod wide;
 pub use costs::{read_cost, read_costs_file};
 use labelrank::{Features, Labels, Observations, Scores, Shape, Unranked};
 pub use layout::{check_outcomes, cost_column, declare_labels, open};
-pub use long::{Failures, Long};
+pub use long::Long;
 pub use numbers::Measure;
 pub use wide::Wide;
 

@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use jiff::civil::Date;
 use jiff::fmt::strtime;
 
-use crate::table::row::{days, days_since_epoch};
+use crate::cell::{days, days_since_epoch};
 
 pub struct DateFormat {
     pub pattern: String,

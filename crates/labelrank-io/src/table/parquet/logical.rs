@@ -1,11 +1,12 @@
 //! Parquet's stored values as cells, by the logical type of their column.
 
+use half::f16;
 use jiff::SignedDuration;
 use labelrank::ColumnKind;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
 use parquet::schema::types::ColumnDescriptor;
 
-use crate::table::row::days;
+use crate::cell::days;
 use crate::table::{Cell, Row};
 
 const BINARY: Cell = Cell::Error("binary data");
@@ -96,7 +97,7 @@ impl Logical {
                 None => Cell::Error("a decimal of over 38 digits"),
             },
             (Self::Half, Stored::Bytes(&[low, high])) => {
-                Cell::Number(half(u16::from_le_bytes([low, high])))
+                Cell::Number(f16::from_le_bytes([low, high]).into())
             }
             (Self::Uuid, Stored::Bytes(bytes)) => return row.push_value(Cell::Name(&uuid(bytes))),
             (Self::String, Stored::Bytes([])) => Cell::Missing,
@@ -126,18 +127,6 @@ fn big_endian(bytes: &[u8]) -> Option<i128> {
     let (first, rest) = bytes.split_first()?;
     let append = |sum: i128, &byte: &u8| sum.checked_mul(256)?.checked_add(byte.into());
     rest.iter().try_fold(first.cast_signed().into(), append)
-}
-
-/// IEEE 754's binary16: a sign, 5 bits of exponent and 10 of fraction.
-fn half(bits: u16) -> f64 {
-    let (exponent, fraction) = (i32::from(bits >> 10 & 31), f64::from(bits & 1023));
-    let magnitude = match exponent {
-        0 => fraction * 2_f64.powi(-24),
-        31 if fraction == 0.0 => f64::INFINITY,
-        31 => f64::NAN,
-        _ => (fraction + 1024.0) * 2_f64.powi(exponent - 25),
-    };
-    if bits >> 15 == 1 { -magnitude } else { magnitude }
 }
 
 fn uuid(bytes: &[u8]) -> String {

@@ -3,8 +3,7 @@
 use calamine::{Data, ExcelDateTime};
 use jiff::civil::DateTime;
 
-use crate::cell::text;
-use crate::table::row::{days, days_since_epoch};
+use crate::cell::{days, days_since_epoch, text};
 use crate::table::{Cell, Row, Value};
 
 #[derive(Clone)]
