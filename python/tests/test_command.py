@@ -74,6 +74,21 @@ def test_read_table_gives_scores_weights_groups_and_folds(tmp_path):
     assert (table.folds.tolist(), table.columns["role"][2]) == ([0, 1, 0], "group")
 
 
+@pytest.mark.parametrize(
+    ("keywords", "expected"),
+    [
+        ({"decimal": "dot"}, "one of 'point', 'comma', not 'dot'"),
+        ({"repeated": "last"}, "one of 'first', not 'last'"),
+        ({"cutoff": "long"}, "a number, not 'long'"),
+        ({"cutoff": True}, "a number, not True"),
+        ({"group": 3}, "a string, not 3"),
+    ],
+)
+def test_a_keyword_of_the_wrong_kind_says_what_it_takes(keywords, expected):
+    with pytest.raises(ValueError, match=f"^{min(keywords)} must be {expected}$"):
+        read_table("absent.csv", **keywords)
+
+
 def test_bad_files_raise_the_usual_errors(tmp_path):
     path = tmp_path / "t.csv"
     for read in (read_table, labelrank.load):

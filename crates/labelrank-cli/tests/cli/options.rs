@@ -60,6 +60,18 @@ fn long_and_wide_choices_give_the_same_logit_and_the_same_chances() {
 }
 
 #[test]
+fn a_list_may_be_repeated_and_may_quote_a_name_with_a_comma() {
+    let desk = Desk::new();
+    desk.write("t.csv", "a,\"b,c\",d=e,x\n1,2,3,-9\n3,2,1,4\n");
+    let line = "inspect t.csv --scores a,\"b,c\" --scores d=e --na -9 --lower-is-better --json";
+    let read = desk.json(line);
+    assert_eq!(read["data"]["labels"], json!(["a", "b,c", "d=e"]));
+    assert_eq!(read["data"]["direction"], "lower-is-better");
+    assert_eq!(read["columns"][3]["n_missing"], 1);
+    desk.fails("inspect t.csv --scores a,\"b", 2, &["--scores", "never closes"]);
+}
+
+#[test]
 fn faults_in_choices_name_their_place() {
     let desk = travel();
     let spoiled = |name: &str, line: &str, flags: &str, parts: &[&str]| {

@@ -104,6 +104,7 @@ fn repeating_the_training_flags_changes_no_prediction() {
     let repeated = desk.ok(&format!("predict m.lrk listeners.csv {flags}"));
     assert_eq!(repeated.stdout, desk.ok("predict m.lrk listeners.csv").stdout);
     says(&repeated.stderr, &["not used"]);
+    desk.fails("predict m.lrk listeners.csv --labels a,b", 2, &["--labels", "--only"]);
 }
 
 #[test]
