@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use clap::{Args, CommandFactory};
+use clap::{Args, Command, CommandFactory};
 use clap_complete::Shell;
 
 use crate::args::Cli;
@@ -21,9 +21,17 @@ impl Completions {
     pub fn run(self) -> Result<()> {
         // The generator panics if a write fails, as it does on a closed pipe.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "labelrank", &mut script);
+        let mut command = Cli::command().mut_subcommands(without_hidden_flags);
+        clap_complete::generate(self.shell, &mut command, "labelrank", &mut script);
         let mut output = Output::stdout();
         output.write_all(&script)?;
         output.commit()
     }
+}
+
+/// The generator would offer them, and clap cannot remove a flag from a command.
+fn without_hidden_flags(command: Command) -> Command {
+    Command::new(command.get_name().to_owned())
+        .about(command.get_about().cloned().unwrap_or_default())
+        .args(command.get_arguments().filter(|flag| !flag.is_hide_set()).cloned())
 }

@@ -57,6 +57,13 @@ fn completions_list_flags_and_methods() {
 }
 
 #[test]
+fn completions_offer_training_flags_only_where_they_are_used() {
+    let script = Desk::new().ok("completions fish").stdout;
+    says(&script, &["fit\" -l ranks ", "predict\" -l sheet "]);
+    assert!(!script.contains("predict\" -l ranks "));
+}
+
+#[test]
 fn a_model_and_its_table_are_described_under_the_same_names() {
     let desk = Desk::with_model("--confidence 0.9");
     let model = desk.json("inspect m.lrk --json");
