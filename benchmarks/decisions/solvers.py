@@ -64,7 +64,7 @@ def run_seed(table: Table, seed: int) -> dict[str, float]:
 
 def run(data: Path) -> None:
     rows = {}
-    for folder in sorted((data / "solvers").iterdir()):
+    for folder in sorted(filter(Path.is_dir, (data / "solvers").iterdir())):
         table = read_table(folder, feature_steps="default")
         rows[folder.name] = mean_of(run_seed(table, seed) for seed in SEEDS)
     print_table(rows, 3, has_mean=False)

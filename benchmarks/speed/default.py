@@ -77,6 +77,25 @@ def top_lists(random: np.random.Generator, _: Path) -> Figures:
     return fitted(X, lists, lists, n_test=100)[1]
 
 
+def scored(random: np.random.Generator, targets: Callable[[np.ndarray], Any]) -> Figures:
+    X = random.normal(size=(3_000, 20))
+    signal = np.sin(X @ random.normal(0, 0.3, (20, 12))) @ random.normal(0, 0.5, (12, 10))
+    y = targets(signal + random.normal(0, 0.5, signal.shape))
+    start = time.perf_counter()
+    labelrank.AutoRanker(n_jobs=1).fit(X, y)
+    return {"fit, s": time.perf_counter() - start}
+
+
+def scores(random: np.random.Generator, _: Path) -> Figures:
+    """3,000 rows of 20 features, with scores of 10 labels."""
+    return scored(random, labelrank.Targets.from_scores)
+
+
+def run_times(random: np.random.Generator, _: Path) -> Figures:
+    """The same as run times, of which about a fifth fail."""
+    return scored(random, lambda it: labelrank.Targets.from_scores(np.exp(2 * it), cutoff=8))
+
+
 def one_row(random: np.random.Generator, _: Path) -> Figures:
     """One row of 768 features from Python, for a model of 1,000 rows and 10 labels."""
     X = pd.DataFrame(random.normal(size=(1_000, 768))).add_prefix("e")
@@ -89,7 +108,7 @@ def one_row(random: np.random.Generator, _: Path) -> Figures:
 
 
 WORKLOADS: dict[str, Callable[[np.random.Generator, Path], Figures]] = {
-    job.__name__: job for job in (boxes, opening, categories, top_lists, one_row)
+    job.__name__: job for job in (boxes, opening, categories, top_lists, scores, run_times, one_row)
 }
 
 
