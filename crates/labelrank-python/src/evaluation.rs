@@ -34,7 +34,7 @@ pub fn score(
         memory::require_for::<u8>(rows.len() * (OBJECT_BYTES + 6 * n_labels))?;
         let rankings = Rankings::new(n_labels, rows.collect::<Result<Vec<_>>>()?)?;
         let card = evaluation::score(&truth()?, &rankings, &top, runtime)?;
-        let notices = sentences(card.typed_notices());
+        let notices = sentences(&card.notices);
         let means = card.metrics.into_iter().map(|metric| (metric.name, metric.mean));
         Ok((means.collect(), notices))
     })
@@ -99,7 +99,7 @@ pub fn consensus<'py>(
         pairwise: rows_of(py, copy(found.pairwise.as_slice())?, &width)?,
         n_compared: rows_of(py, found.n_compared.concat(), &width)?,
         worths: pythonize(py, worths.as_ref().map_or(&[][..], |it| &it.worths))?,
-        notices: worths.map(|it| it.notices).unwrap_or_default(),
+        notices: worths.map(|it| sentences(&it.notices)).unwrap_or_default(),
     })
 }
 
@@ -170,5 +170,5 @@ pub fn evaluate<'py>(
         };
         Ok((labelrank_report::html(&report, &given.title, None), report))
     })?;
-    Ok((pythonize(protocol.py(), &report)?, page, sentences(report.typed_notices())))
+    Ok((pythonize(protocol.py(), &report)?, page, sentences(&report.notices)))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use labelrank::internal::{memory, model_notices};
+use labelrank::internal::memory;
 use labelrank::{Column, ColumnKind, Options, Runtime, Scores};
 use labelrank_io::{Conventions, OutputFile};
 use pyo3::prelude::*;
@@ -143,7 +143,7 @@ impl Model {
 
     #[getter]
     fn notices(&self) -> Vec<String> {
-        sentences(&model_notices(&self.0))
+        sentences(&self.0.notices())
     }
 
     /// Whether a query's numbers may stand for others, as a code for a missing cell does.

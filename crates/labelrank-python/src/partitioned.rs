@@ -86,7 +86,7 @@ impl Plan {
     }
 
     fn notices(&self) -> Vec<String> {
-        sentences(self.plan.typed_notice().as_slice())
+        sentences(self.plan.notice().as_slice())
     }
 
     /// Indexes one partition. Rows are numbered by partition, and then by their place in it.

@@ -16,7 +16,7 @@ struct Page<'a> {
     description: String,
     command: Option<&'a str>,
     order: Vec<&'a str>,
-    notices: &'a [String],
+    notices: &'a [labelrank::Notice],
     charts: Vec<Intervals>,
 }
 

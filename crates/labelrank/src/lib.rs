@@ -22,71 +22,47 @@
 //! On one build and type of CPU, the same data, options and seed give the same predictions,
 //! whatever the number of threads or the size of the batches.
 
-// In the order that data flows.
+// The layers. Each imports only from those above it, which tests/api/layers.rs checks.
+mod base;
+
+mod math;
+
 mod data;
 
-mod encoding;
-mod fingerprint;
-mod training;
+mod features;
 
-mod aggregation;
-mod global;
-mod kinship;
-mod neighborhood;
-mod outcome;
-mod validation;
+mod forecast;
 
-mod evidence;
-mod learner;
-mod ranker;
-mod tuning;
+mod parts;
 
-mod confidence;
-mod decision;
-mod held_out;
+mod methods;
 
-mod consensus;
-mod labelwise;
+mod fit;
+
+mod decide;
+
 mod model;
-mod partitioned;
 
 pub mod evaluation;
 
-// Used throughout.
-mod choice;
-mod error;
-mod folds;
 #[doc(hidden)]
 pub mod internal;
-pub mod limits;
-mod memory;
-mod notice;
-mod options;
-mod random;
-mod runtime;
-mod size;
-mod stored;
-mod terms;
+
 #[cfg(test)]
 mod testing;
 
-pub use confidence::{Calibration, Confidence};
-pub use consensus::{Consensus, Worth, Worths, consensus, worths};
+pub use base::{CalibrationUnit, Error, Notice, Result, Runtime, limits};
 pub use data::{
-    Column, ColumnKind, Costs, Dataset, Direction, Features, Labels, Observation, ObservationError,
-    Observations, Offers, Order, Rankings, Ranks, Relation, Scores, Shape, SparseRows, TiedRanks,
-    Unranked,
+    Aggregate, Assume, Column, ColumnKind, Costs, Dataset, Direction, Distance, Features, Labels,
+    Loss, NeighborWeights, Objective, Observation, ObservationError, Observations, Offers, Order,
+    Rankings, Ranks, Relation, Scale, Scores, Shape, SparseRows, TieBreak, TiedRanks, Unranked,
 };
-pub use decision::{Advice, Decision, Run};
-pub use error::{Error, Result};
-pub use evidence::Pairwise;
-pub use labelwise::{BaseLearner, BinaryTask, Classifier, LabelwiseRanker};
-pub use learner::{Coefficient, Coefficients, Method};
+pub use decide::{Advice, Decision, Run};
+pub use fit::{Calibration, Confidence, Member};
+pub use forecast::Pairwise;
+pub use methods::{Coefficient, Coefficients, Method, Options};
 pub use model::{
-    CloseCall, Explanation, MemberExplanation, Model, Prediction, TrainingRow, TreeNode, Word,
+    BaseLearner, BinaryTask, Classifier, CloseCall, Consensus, Decider, Explanation,
+    LabelwiseRanker, MemberExplanation, Model, Prediction, TrainingRow, TreeNode, Word, Worth,
+    Worths, consensus, worths,
 };
-pub use options::{
-    Aggregate, Assume, Distance, Loss, NeighborWeights, Objective, Options, Scale, TieBreak,
-};
-pub use ranker::Member;
-pub use runtime::Runtime;

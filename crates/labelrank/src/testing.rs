@@ -5,8 +5,8 @@ use proptest::test_runner::RngSeed;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
+use crate::base::{Purpose, Random, stream};
 use crate::data::{Observations, Relation, Unranked};
-use crate::random::{Purpose, Random, stream};
 
 pub(crate) fn config(cases: u32) -> ProptestConfig {
     ProptestConfig {

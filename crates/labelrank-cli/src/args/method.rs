@@ -43,7 +43,7 @@ pub struct MethodArgs {
     #[arg(long, value_name = "WEIGHTS", value_parser = choice(NeighborWeights::ALL), default_value_t)]
     neighbor_weights: NeighborWeights,
     /// What makes a training row near
-    #[arg(long, value_parser = choice(Distance::WITH_SPECIAL), default_value_t)]
+    #[arg(long, value_parser = choice(Distance::ALL), default_value_t)]
     distance: Distance,
     /// The cost of a rank outside a label's interval, for lwd and ordinal
     #[arg(long, value_parser = choice(Loss::ALL), default_value_t)]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use labelrank::internal::{Flags, Notice, Wording, model_notices};
+use labelrank::Notice;
 use labelrank::{Method, Model, Runtime};
 use labelrank_io::Conventions;
 
@@ -31,7 +31,7 @@ pub struct Fit {
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
     /// The way to learn; auto tunes several and blends them
-    #[arg(long, value_parser = choice(Method::WITH_SPECIAL), default_value_t)]
+    #[arg(long, value_parser = choice(Method::ALL), default_value_t)]
     #[arg(help_heading = crate::args::METHOD_HEADING)]
     method: Method,
     #[command(flatten)]
@@ -58,9 +58,9 @@ impl Fit {
         // The reader has named a wild cell already, and more exactly.
         let is_told =
             |notice: &Notice| matches!(notice, Notice::WildCells(_)) && loaded.has_wild_cells();
-        let notices = model_notices(&model).into_iter().filter(|notice| !is_told(notice));
+        let notices = model.notices().into_iter().filter(|notice| !is_told(notice));
         terminal::notices(
-            unused_settings(&model).into_iter().chain(notices.map(|it| it.words(&Flags))),
+            unused_settings(&model).into_iter().chain(notices.map(|it| it.to_string())),
         );
         if io::stderr().is_terminal() {
             let (what, rows) = (super::learned(&model), counted(model.n_rows(), "row"));

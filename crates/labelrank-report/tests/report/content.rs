@@ -121,7 +121,7 @@ fn coverage_that_no_row_can_check_is_said_to_be_unchecked() {
     let report = sample.report(Evaluation::new([lwd().confidence(0.9)]));
     assert_says(&report, "coverage", "Shortlists could not be checked");
     assert_says(&report, "data", "label 1 18 label 2 18");
-    assert!(html(&report, "data", None).contains(&report.notices[0]));
+    assert!(html(&report, "data", None).contains(&report.notices[0].to_string()));
 }
 
 #[test]
@@ -158,7 +158,7 @@ fn scores_of_any_magnitude_give_short_numbers() {
 fn control_characters_are_spelled_out() {
     let mut report = Sample::new(4).report(Evaluation::new([lwd()]));
     report.data.labels[0] = "a\0\x1b\x07".into();
-    report.notices.push("\u{9b}".into());
+    report.notices.push(labelrank::Notice::IgnoresLabelFeatures("\u{9b}"));
     let page = html(&report, "\x7f", Some("\x08"));
     assert!(page.contains(r"a\u{0}\u{1b}\u{7}"));
     assert!(!page.contains(|c: char| c.is_control() && !c.is_ascii_whitespace()));

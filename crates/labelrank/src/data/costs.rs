@@ -1,7 +1,7 @@
 //! What it takes to use a label, such as a price, apart from how well the label does.
 
-use super::Matrix;
-use crate::{Error, Result, limits};
+use crate::base::{Error, Result, limits};
+use crate::math::Matrix;
 
 /// A cost for each row and label, or one for each label that holds in every row.
 #[derive(Clone, Debug)]

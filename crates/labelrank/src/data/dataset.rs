@@ -1,7 +1,8 @@
 //! Features and observations, row by row, with all that may accompany them.
 
 use super::{Costs, Features, Labels, Observations, Offers, Scores, Shape};
-use crate::{Error, Objective, Result, limits};
+use crate::base::{Error, Result, limits};
+use crate::data::Objective;
 
 /// The examples to learn from or to evaluate on.
 #[derive(Clone, Debug)]

@@ -7,11 +7,10 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::labels::first_repeat;
-use super::matrix::gather;
 use super::{Offers, SparseRows};
-use crate::random::Random;
-use crate::stored::v1;
-use crate::{Error, Result, limits};
+use crate::base::{Error, Random, Result, limits};
+use crate::data::stored;
+use crate::math::gather;
 
 /// What a column's cells mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
@@ -92,11 +91,11 @@ impl Column {
         &self.levels
     }
 
-    pub(crate) fn to_record(&self) -> v1::Column {
-        v1::Column { name: self.name.clone(), kind: self.kind, levels: self.levels.to_vec() }
+    pub(crate) fn to_record(&self) -> stored::Column {
+        stored::Column { name: self.name.clone(), kind: self.kind, levels: self.levels.to_vec() }
     }
 
-    pub(crate) fn from_record(v1::Column { name, kind, levels }: v1::Column) -> Self {
+    pub(crate) fn from_record(stored::Column { name, kind, levels }: stored::Column) -> Self {
         Self { name, kind, levels: levels.into() }
     }
 

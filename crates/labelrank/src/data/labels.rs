@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, limits};
+use crate::base::{Error, Result, limits};
 
 /// The labels' names. A label is its index here, and this order settles the last ties.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,17 +3,20 @@
 mod costs;
 mod dataset;
 mod features;
+pub(crate) mod folds;
 mod labels;
-mod matrix;
 mod observation;
 mod observations;
 mod offers;
+mod packed;
 mod partial_order;
 mod points;
 mod ranking;
 mod scores;
+mod settings;
 mod spans;
 mod sparse;
+pub(crate) mod stored;
 
 #[cfg(test)]
 mod tests;
@@ -22,13 +25,17 @@ pub use costs::Costs;
 pub use dataset::Dataset;
 pub use features::{Column, ColumnKind, Features};
 pub use labels::Labels;
-pub(crate) use matrix::{Matrix, runs};
+
 pub(crate) use observation::Span;
 pub use observation::{Observation, Shape};
 pub use observations::{ObservationError, Observations, Relation, Unranked};
 pub use offers::Offers;
+pub use packed::Packed;
 pub(crate) use points::{OfferPoints, Offered, Points};
 pub use ranking::{Order, Rankings, Ranks, TiedRanks};
 pub(crate) use scores::par10;
 pub use scores::{Direction, Scores};
+pub use settings::{
+    Aggregate, Assume, Distance, Loss, NeighborWeights, Objective, Scale, TieBreak,
+};
 pub use sparse::SparseRows;

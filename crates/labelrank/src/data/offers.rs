@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Features;
-use crate::{Error, Result, limits, memory};
+use crate::base::{Error, Result, limits, memory};
 
 /// The labels that are available to each case, with the features that vary from one (case, label)
 /// pair to the next, such as a price. It takes memory only for those pairs.

@@ -1,7 +1,9 @@
 //! The transitive closure of loose preferences.
 
-use super::{Matrix, ObservationError, Relation, Span};
-use crate::stored::{List, v1};
+use super::{ObservationError, Relation, Span};
+use crate::base::List;
+use crate::data::stored;
+use crate::math::Matrix;
 
 const UNOBSERVED: u16 = u16::MAX;
 
@@ -94,15 +96,12 @@ impl PartialOrder {
         2 * size_of::<Self>() + size_of_val(&*self.class_of) + size_of_val(self.beaten.values())
     }
 
-    pub fn to_record(&self) -> v1::Order<'_> {
-        v1::Order { class_of: List::lent(&self.class_of), beaten: self.beaten.to_record() }
+    pub fn to_record(&self) -> stored::Order<'_> {
+        stored::Order { class_of: List::lent(&self.class_of), beaten: self.beaten.clone() }
     }
 
-    pub fn from_record(record: v1::Order) -> crate::Result<Self> {
-        Ok(Self {
-            class_of: record.class_of.into_vec(),
-            beaten: Matrix::from_record(record.beaten)?,
-        })
+    pub fn from_record(record: stored::Order) -> Self {
+        Self { class_of: record.class_of.into_vec(), beaten: record.beaten }
     }
 
     pub fn is_intact(&self, spans: &[Span]) -> bool {

@@ -3,10 +3,10 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::matrix::gather;
+use super::SparseRows;
 use super::offers::Pairs;
-use super::{Matrix, SparseRows};
-use crate::{Result, memory};
+use crate::base::{Result, memory};
+use crate::math::{Matrix, gather};
 
 /// A point for each case, which is all that most learners read, and any offers.
 #[derive(Clone, Debug)]

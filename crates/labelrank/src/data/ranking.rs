@@ -1,6 +1,6 @@
 //! Complete rankings, in their two mutually inverse forms.
 
-use crate::{Error, Result};
+use crate::base::{Error, Result, memory};
 
 /// Each label's rank, 1 being best.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -111,7 +111,7 @@ impl Rankings {
                 let cause = format!("expected {n_labels} ranks, found {}", values.len());
                 return Err(Error::row(row, None, cause));
             }
-            crate::memory::reserve(&mut ranks, n_labels)?;
+            memory::reserve(&mut ranks, n_labels)?;
             ranks.extend(values);
         }
         Ok(Self { n_labels, ranks })

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Matrix, Observations, Unranked};
-use crate::{Error, Result, limits};
+use super::{Observations, Unranked};
+use crate::base::{Error, Result, limits};
+use crate::math::Matrix;
 
 /// Which scores are the good ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

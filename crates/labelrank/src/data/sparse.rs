@@ -1,6 +1,6 @@
 //! Rows in which most cells are 0.
 
-use crate::{Error, Result, limits, memory};
+use crate::base::{Error, Result, limits, memory};
 
 /// Their squares must fit single precision.
 const MAX_VALUE: f64 = 1e15;

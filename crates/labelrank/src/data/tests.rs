@@ -2,9 +2,10 @@ use proptest::prelude::*;
 use rand::RngExt;
 
 use super::Relation::{Beats, Ties};
-use super::*;
-use crate::Runtime;
-use crate::random::{Purpose, stream};
+use crate::base::{Purpose, Runtime, stream};
+use crate::data::{
+    Observation, ObservationError, Observations, Order, Ranks, Relation, Shape, Unranked,
+};
 use crate::testing::{all_orders, config, consistent_relations, mixed_rows, randoms};
 
 fn one_row(n_labels: usize, relations: &[Relation], unranked: Unranked) -> Observations {

@@ -2,8 +2,8 @@
 
 use super::decision_row::RowOutcome;
 use super::measures::Measure;
-use crate::confidence::{Confidence, determines_best, determines_ranks};
 use crate::data::{Dataset, Direction, Observation, Order, Scores, par10};
+use crate::fit::{Confidence, determines_best, determines_ranks};
 
 /// Keeps the log loss finite.
 const LEAST_CHANCE: f64 = 1e-12;

@@ -4,12 +4,13 @@ use super::comparison::{Charge, gains};
 use super::decisions::DecisionKind;
 use super::measures::Measure;
 use crate::data::Dataset;
-use crate::decision::{Forecast, Run, time_taken};
+use crate::decide::{Outlook, Pricing, Run, takeovers, time_taken};
+use crate::forecast::Posterior;
 
 /// The fixed rules of a baseline, or a model with its forecast for the row. Each method takes the
 /// labels that may be used, in the forecast's order, and there is at least one.
-pub(super) trait Decider {
-    fn forecast(&self) -> &Forecast;
+pub(super) trait Policy {
+    fn outlook(&self) -> &Outlook;
 
     /// The first picks within the budget at this place in the plan, each with its probability.
     fn within_budget(&self, usable: &[usize], place: usize) -> Vec<(f64, usize)>;
@@ -22,38 +23,43 @@ pub(super) trait Decider {
     fn schedule(&self, usable: &[usize]) -> Option<Vec<Run>>;
 }
 
-pub(super) struct ModelDecider<'a> {
-    pub forecast: Forecast,
+pub(super) struct ModelPolicy {
+    pub outlook: Outlook,
     /// For each budget of the plan.
-    pub cost_weights: &'a [f64],
+    pub pricings: Vec<Pricing>,
 }
 
-impl Decider for ModelDecider<'_> {
-    fn forecast(&self) -> &Forecast {
-        &self.forecast
+impl Policy for ModelPolicy {
+    fn outlook(&self) -> &Outlook {
+        &self.outlook
     }
 
     fn within_budget(&self, usable: &[usize], place: usize) -> Vec<(f64, usize)> {
-        vec![(1.0, self.forecast.by_cost_weight(usable, self.cost_weights[place])[0])]
+        let Outlook { gains, costs, .. } = &self.outlook;
+        self.pricings[place].mix(&takeovers(usable, |label| gains[label], |label| costs[label]))
     }
 
     fn portfolio(&self, usable: &[usize], size: usize) -> Vec<usize> {
-        self.forecast.portfolio(usable, size, None, 0.0)
+        self.outlook.portfolio(usable, size, 0.0)
     }
 
     fn tries(&self, usable: &[usize], count: usize, gains: &[f64]) -> Vec<f64> {
-        let mut given = self.forecast.prior();
-        let try_next = |_| {
-            if let Some(&label) = self.forecast.next_tries(usable, &given, 0.0).first() {
-                given.enter(label, gains[label]);
+        let (mut posterior, mut untried) = (Posterior::new(&self.outlook.draws), usable.to_vec());
+        let try_next = |step: usize| {
+            let given = (step > 0).then(|| self.outlook.given(&posterior));
+            if let Some(&label) =
+                given.as_ref().unwrap_or(&self.outlook).by_worth(&untried, 0.0).first()
+            {
+                untried.retain(|&other| other != label);
+                posterior.enter(label, gains[label]);
             }
-            given.best
+            posterior.best()
         };
         (0..count).map(try_next).collect()
     }
 
     fn schedule(&self, usable: &[usize]) -> Option<Vec<Run>> {
-        self.forecast.schedule(usable)
+        self.outlook.schedule(usable)
     }
 }
 
@@ -93,18 +99,18 @@ pub(super) fn most_tries(decisions: &[DecisionKind], n_labels: usize) -> usize {
 
 /// `data` must have scores.
 pub(super) fn carry_out(
-    decider: &impl Decider,
+    policy: &impl Policy,
     decisions: &[DecisionKind],
     (data, row): (&Dataset, usize),
     charge: Charge,
 ) -> RowOutcome {
-    let (forecast, scores) = (decider.forecast(), data.scores().expect("checked by the plan"));
+    let (outlook, scores) = (policy.outlook(), data.scores().expect("checked by the plan"));
     let (sign, gain) =
         (scores.direction().sign(), gains(data.observations().row(row), scores, row));
-    let gains = Vec::from_iter((0..forecast.gains.len()).map(|it| gain(it).unwrap_or(f64::NAN)));
+    let gains = Vec::from_iter((0..outlook.gains.len()).map(|it| gain(it).unwrap_or(f64::NAN)));
     let cost = |label: usize| data.costs().map_or(f64::NAN, |costs| costs.row(row)[label]);
-    let scored = forecast.usable(|label| !gains[label].is_nan());
-    let costed = forecast.usable(|label| !(gains[label] + cost(label)).is_nan());
+    let scored = outlook.usable(|label| !gains[label].is_nan());
+    let costed = outlook.usable(|label| !(gains[label] + cost(label)).is_nan());
 
     let best_of = |labels: &[usize], weight: f64| {
         let worth =
@@ -125,7 +131,7 @@ pub(super) fn carry_out(
         }
     };
     let tries = match most_tries(decisions, gains.len()) {
-        count if count > 0 && !scored.is_empty() => decider.tries(&scored, count, &gains),
+        count if count > 0 && !scored.is_empty() => policy.tries(&scored, count, &gains),
         _ => Vec::new(),
     };
     let mut budgets = 0..;
@@ -133,19 +139,19 @@ pub(super) fn carry_out(
         _ if scored.is_empty() => None,
         DecisionKind::CostWeight(_) | DecisionKind::Budget(_) if costed.is_empty() => None,
         DecisionKind::CostWeight(weight) => {
-            Some(pay(&[(1.0, forecast.by_cost_weight(&costed, weight)[0])], weight))
+            Some(pay(&[(1.0, outlook.by_worth(&costed, weight)[0])], weight))
         }
-        DecisionKind::Budget(_) => Some(pay(&decider.within_budget(&costed, budgets.next()?), 0.0)),
+        DecisionKind::Budget(_) => Some(pay(&policy.within_budget(&costed, budgets.next()?), 0.0)),
         DecisionKind::Portfolio(size) => {
-            Some(reach(best_of(&decider.portfolio(&scored, size), 0.0)))
+            Some(reach(best_of(&policy.portfolio(&scored, size), 0.0)))
         }
         DecisionKind::Tries(count) => Some(reach(tries[count.min(tries.len()) - 1])),
         DecisionKind::Schedule => {
-            Some(reach(-time_taken(&decider.schedule(&scored)?, scores.cutoff()?, |it| -gains[it])))
+            Some(reach(-time_taken(&policy.schedule(&scored)?, scores.cutoff()?, |it| -gains[it])))
         }
     };
     RowOutcome {
-        scores: forecast.gains.iter().map(|gain| sign * gain).collect(),
+        scores: outlook.gains.iter().map(|gain| sign * gain).collect(),
         score_intervals: None,
         achieved: decisions.iter().map(achieve).collect(),
         tries: tries.iter().map(|&gain| reach(gain).regret).collect(),

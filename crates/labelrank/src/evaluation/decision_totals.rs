@@ -6,8 +6,8 @@ use super::estimate::{Ratio, Series};
 use super::measures::Measure;
 use super::report::ScoreBand;
 use super::totals::{TestSet, gap_closed};
+use crate::base::{Result, memory};
 use crate::evaluation::DecisionKind;
-use crate::{Result, memory};
 
 /// About this many scores of each repeat are kept for the bands.
 const MAX_PAIRS: usize = 50_000;

@@ -6,8 +6,9 @@ use super::Evaluation;
 use super::estimate::Metric;
 use super::measures::Measure;
 use super::report::by_name;
+use crate::base::{Error, Result};
 use crate::data::Dataset;
-use crate::{Decision, Error, Result};
+use crate::decide::Decision;
 
 /// A decision that an [`Evaluation`] measures.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

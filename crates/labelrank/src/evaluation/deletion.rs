@@ -3,9 +3,8 @@
 use rand::RngExt;
 
 use super::DropMode;
+use crate::base::{Error, Purpose, Random, Result, memory, stream};
 use crate::data::{Observation, Observations, Relation, Shape, Unranked};
-use crate::random::{Purpose, Random, stream};
-use crate::{Error, Result, memory};
 
 pub(super) fn check_share(share: f64) -> Result<()> {
     match (0.0..1.0).contains(&share) {

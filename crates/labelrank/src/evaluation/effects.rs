@@ -1,11 +1,10 @@
 //! How each label's expected rank or score moves with a feature: its partial dependence.
 
+use crate::base::{Purpose, Result, Runtime, sample, stream};
 use crate::data::{ColumnKind, Features};
-use crate::evidence::Need;
-use crate::model::Pool;
-use crate::random::{Purpose, sample, stream};
-use crate::ranker::Reading;
-use crate::{Model, Result, Runtime};
+use crate::fit::Reading;
+use crate::forecast::Need;
+use crate::model::{Model, Pool};
 
 const MAX_FEATURES: usize = 4;
 const MAX_LEVELS: usize = 8;
@@ -45,10 +44,10 @@ pub(super) fn effects(
     let reading = Reading {
         need: if are_scores { Need::Ranks } else { Need::Pairwise },
         bytes: size_of::<f64>() * n_labels,
-        push: &|evidence, _, expected| match are_scores {
-            true => expected.extend_from_slice(&evidence.outcomes.scores),
+        push: &|_, forecast, _, expected| match are_scores {
+            true => expected.extend_from_slice(&forecast.outcomes.scores),
             false => {
-                expected.extend((0..n_labels).map(|label| evidence.pairwise.expected_rank(label)))
+                expected.extend((0..n_labels).map(|label| forecast.pairwise.expected_rank(label)))
             }
         },
     };

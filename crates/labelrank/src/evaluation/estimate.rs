@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::measures::Measure;
-use super::student;
 use super::verdict::Verdict;
+use crate::math::critical_value;
 
 /// One measure of one method.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -100,7 +100,7 @@ impl Series {
         let means: Vec<f64> = units.map(without).collect::<Option<_>>()?;
         let freedom = means.len().checked_sub(1).filter(|&freedom| freedom > 0)?;
         let error = (squared_deviations(&means) * freedom as f64 / means.len() as f64).sqrt();
-        let reach = student::critical_value(freedom, 0.95) * error;
+        let reach = critical_value(freedom, 0.95) * error;
         total.value().map(|mean| [mean - reach, mean + reach])
     }
 

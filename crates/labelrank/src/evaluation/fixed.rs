@@ -1,19 +1,19 @@
-//! `constant-score`: the decisions that do best on the training rows without seeing a feature.
+//! The baseline's decisions: those of `constant-score`, which sees no feature and learns from no result.
 
 use std::sync::OnceLock;
 
-use super::comparison::gains;
-use super::decision_row::Decider;
-use super::estimate::Ratio;
+use super::decision_row::Policy;
+use crate::base::{Result, Runtime, memory};
 use crate::data::Dataset;
-use crate::decision::{Forecast, GainDraws, Run, sort_by_worth, takeovers};
-use crate::{Result, memory};
-
-/// More training rows than this are thinned evenly before they serve as draws.
-const MAX_DRAWS: usize = 5_000;
+use crate::decide::{Outlook, Run, takeovers};
+use crate::features::{Encoding, Training, prepare};
+use crate::fit::{Member, Ranker, Reading};
+use crate::forecast::Need;
+use crate::math::Matrix;
+use crate::methods::Options;
 
 pub(super) struct Fixed<'a> {
-    forecast: Forecast,
+    outlook: Outlook,
     budgets: &'a [f64],
     /// The answers among all labels, which most rows share; portfolios by size.
     portfolios: Vec<OnceLock<Vec<usize>>>,
@@ -21,48 +21,35 @@ pub(super) struct Fixed<'a> {
 }
 
 impl<'a> Fixed<'a> {
-    /// Deleting labels hides no score from it, so that the gap to close stays the same. A label
-    /// with no score goes last. `data` must have scores.
-    pub fn fit(data: &Dataset, rows: &[usize], budgets: &'a [f64]) -> Result<Self> {
-        let (scores, n_labels) =
-            (data.scores().expect("checked by the plan"), data.labels().count());
-        let gain = |row: usize| gains(data.observations().row(row), scores, row);
-        let means = label_means(data, rows, gain);
-        let mut order = Vec::from_iter(0..n_labels);
-        sort_by_worth(&mut order, |label| means[label].unwrap_or(f64::NEG_INFINITY));
-        let means = filled(&means, f64::min);
-        let costs = data.costs().map(|costs| {
-            let cost =
-                |row| move |label: usize| Some(costs.row(row)[label]).filter(|it| !it.is_nan());
-            filled(&label_means(data, rows, cost), f64::max)
-        });
-
-        let is_scored = |&row: &usize| {
-            data.weight(row) > 0.0 && scores.row(row).iter().any(|score| !score.is_nan())
+    /// Deleting labels hides no score from it, so that the gap to close stays the same.
+    pub fn fit(
+        data: &Dataset,
+        rows: &[usize],
+        options: &Options,
+        budgets: &'a [f64],
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let (said, n_labels) = ((data.observations(), None), data.labels().count());
+        let Training { observations, weights, outcomes, .. } = prepare(
+            data,
+            said,
+            memory::copy(rows)?,
+            &options.recipe(data)?,
+            Some(&Encoding::default()),
+        )?
+        .training;
+        let blind = Matrix::try_zeros(observations.n_rows(), 1)?;
+        let training = Training { weights, outcomes, ..Training::new(blind, observations) };
+        let (scale, member) =
+            (training.measured()?.scale, Member { weight: 1.0, options: options.clone() });
+        let reading = Reading {
+            need: Need::Draws,
+            bytes: 0,
+            push: &|_, forecast, decoder, all| all.push(Outlook::new(forecast, decoder, &scale)),
         };
-        memory::require_for::<usize>(2 * rows.len())?;
-        let scored = Vec::from_iter(rows.iter().copied().filter(is_scored));
-        let count = scored.len().min(MAX_DRAWS);
-        memory::require_for::<f64>(2 * count * n_labels)?;
-        let (mut weights, mut draws) = (Vec::new(), Vec::new());
-        for row in (0..count).map(|at| scored[at * scored.len() / count]) {
-            // A hole is as far from its label's mean as the row's other scores are from theirs.
-            let (gain, mut offset) = (gain(row), Ratio::default());
-            for sum in (0..n_labels).filter_map(|label| Some(gain(label)? - means[label])) {
-                offset.add(Ratio { sum, weight: 1.0 });
-            }
-            let offset = offset.value().unwrap_or(0.0);
-            draws.extend((0..n_labels).map(|label| gain(label).unwrap_or(means[label] + offset)));
-            weights.push(data.weight(row));
-        }
-        if weights.is_empty() {
-            (weights, draws) = (vec![1.0], means.clone());
-        }
-        let draws =
-            GainDraws::new(n_labels, &weights, |draw, label| draws[draw * n_labels + label]);
-        let (costs, cutoff) = (costs.unwrap_or_default(), scores.cutoff());
+        let ranker = Ranker::fit(&training, &[member], runtime)?;
         Ok(Self {
-            forecast: Forecast { order, n_available: n_labels, gains: means, costs, cutoff, draws },
+            outlook: ranker.map_few(&training.points.select(&[0]), &[0], &reading)?.swap_remove(0),
             budgets,
             portfolios: vec![OnceLock::new(); n_labels + 1],
             schedule: OnceLock::new(),
@@ -70,7 +57,7 @@ impl<'a> Fixed<'a> {
     }
 
     fn shared<T: Clone>(&self, usable: &[usize], cell: &OnceLock<T>, find: impl Fn() -> T) -> T {
-        if usable.len() == self.forecast.order.len() {
+        if usable.len() == self.outlook.order.len() {
             cell.get_or_init(find).clone()
         } else {
             find()
@@ -78,14 +65,14 @@ impl<'a> Fixed<'a> {
     }
 }
 
-impl Decider for Fixed<'_> {
-    fn forecast(&self) -> &Forecast {
-        &self.forecast
+impl Policy for Fixed<'_> {
+    fn outlook(&self) -> &Outlook {
+        &self.outlook
     }
 
     /// The best mix has at most two labels: neighbors on the curve of gain against cost.
     fn within_budget(&self, usable: &[usize], place: usize) -> Vec<(f64, usize)> {
-        let (Forecast { gains, costs, .. }, budget) = (&self.forecast, self.budgets[place]);
+        let (Outlook { gains, costs, .. }, budget) = (&self.outlook, self.budgets[place]);
         let curve = takeovers(usable, |label| gains[label], |label| costs[label]);
         match curve.iter().position(|&(_, label)| costs[label] <= budget) {
             None => vec![(1.0, curve[curve.len() - 1].1)],
@@ -100,7 +87,7 @@ impl Decider for Fixed<'_> {
 
     fn portfolio(&self, usable: &[usize], size: usize) -> Vec<usize> {
         let cell = &self.portfolios[size.min(usable.len())];
-        self.shared(usable, cell, || self.forecast.portfolio(usable, size, None, 0.0))
+        self.shared(usable, cell, || self.outlook.portfolio(usable, size, 0.0))
     }
 
     /// Tries that ignore their results are a portfolio, so each count gets its own best one.
@@ -110,29 +97,6 @@ impl Decider for Fixed<'_> {
     }
 
     fn schedule(&self, usable: &[usize]) -> Option<Vec<Run>> {
-        self.shared(usable, &self.schedule, || self.forecast.schedule(usable))
+        self.shared(usable, &self.schedule, || self.outlook.schedule(usable))
     }
-}
-
-fn label_means<F: Fn(usize) -> Option<f64>>(
-    data: &Dataset,
-    rows: &[usize],
-    values: impl Fn(usize) -> F,
-) -> Vec<Option<f64>> {
-    let mut totals = vec![Ratio::default(); data.labels().count()];
-    for &row in rows {
-        let (weight, value) = (data.weight(row), values(row));
-        for (label, total) in totals.iter_mut().enumerate() {
-            if let Some(value) = value(label) {
-                total.add(Ratio { sum: weight * value, weight });
-            }
-        }
-    }
-    totals.into_iter().map(Ratio::value).collect()
-}
-
-/// A label without a mean gets the `worse` of all the others.
-fn filled(means: &[Option<f64>], worse: fn(f64, f64) -> f64) -> Vec<f64> {
-    let worst = means.iter().flatten().copied().reduce(worse).unwrap_or(0.0);
-    means.iter().map(|mean| mean.unwrap_or(worst)).collect()
 }

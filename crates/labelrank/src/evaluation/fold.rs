@@ -4,43 +4,28 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use super::comparison::{Charge, Comparison};
-use super::decision_row::{Decider, ModelDecider, RowOutcome, carry_out};
+use super::decision_row::{ModelPolicy, Policy, RowOutcome, carry_out};
 use super::deletion::Deleted;
 use super::estimate::Ratio;
 use super::fixed::Fixed;
 use super::measures::Measure;
 use super::totals::TestSet;
 use super::{Evaluation, HoldOut};
-use crate::confidence::Confidence;
+use crate::base::{Notice, Purpose, Result, Runtime, memory, sample, stream};
 use crate::data::{Dataset, Features, Order, Rankings, TiedRanks};
-use crate::evidence::Need;
-use crate::model::Pool;
-use crate::notice::Notice;
-use crate::random::{Purpose, sample, stream};
-use crate::ranker::Reading;
-use crate::training::{pick, prepare_for};
-use crate::{Decision, Method, Model, Options, Prediction, Result, Runtime, memory};
+use crate::decide::Decision;
+use crate::features::prepare;
+use crate::fit::{Confidence, Reading};
+use crate::forecast::Need;
+use crate::math::pick;
+use crate::methods::{Options, Reads};
+use crate::model::{Model, Pool, Prediction};
 
 /// Importance predicts each of these rows once for every feature.
 const IMPORTANCE_ROWS: usize = 500;
 
-pub(super) enum Contestant {
-    Method(Options),
-    /// The labels in order of their mean score on the training rows.
-    MeanScore,
-}
-
-impl Contestant {
-    pub fn name(&self) -> String {
-        match self {
-            Self::Method(options) => options.method.to_string(),
-            Self::MeanScore => "constant-score".into(),
-        }
-    }
-
-    pub fn is_baseline(&self) -> bool {
-        !matches!(self, Self::Method(options) if options.method != Method::Constant)
-    }
+pub(super) fn is_baseline(options: &Options) -> bool {
+    options.reads() == Some(Reads::Nothing)
 }
 
 pub(super) struct Fold<'a> {
@@ -90,34 +75,41 @@ impl Outcome {
 
 impl Fold<'_> {
     /// Runs in the caller's thread pool.
-    pub fn run(&self, contestant: &Contestant, runtime: &Runtime) -> Result<Outcome> {
-        if contestant.is_baseline() && self.plan.hold_out == HoldOut::Labels {
+    pub fn run(&self, options: &Options, runtime: &Runtime) -> Result<Outcome> {
+        if is_baseline(options) && self.plan.hold_out == HoldOut::Labels {
             return self.guess();
         }
-        let Contestant::Method(options) = contestant else { return self.run_fixed(runtime) };
-        if contestant.is_baseline() && !self.states_an_order() {
+        if is_baseline(options) && options.learns_scores() {
+            return self.run_fixed(options, runtime);
+        }
+        if is_baseline(options) && !self.states_an_order() {
             return self.in_order(Order((0..self.train_data.labels().count()).collect()));
         }
         let (Deleted { observations, hidden }, train) = (self.deleted, memory::copy(&self.train)?);
-        let prepared =
-            prepare_for(self.train_data, observations, hidden.as_deref(), train, options)?;
+        let prepared = prepare(
+            self.train_data,
+            (observations, hidden.as_deref()),
+            train,
+            &options.recipe(self.train_data)?,
+            None,
+        )?;
         let model = Model::train(self.train_data, prepared, options, self.plan.ties, runtime)?;
         memory::require_for::<f64>(self.test.len() * model.columns().len())?;
         let queries = self.test_set.data.features().select(self.test);
         let mut outcome = predict(&model, &queries, runtime)?;
         if self.plan.ties {
-            outcome.tied = model.predict_ties_in_pool(&queries, runtime)?;
+            outcome.tied = model.predict_ties_in(Pool::Callers, &queries, runtime)?;
         }
-        outcome.importance = match self.importance.filter(|_| !contestant.is_baseline()) {
+        outcome.importance = match self.importance.filter(|_| !is_baseline(options)) {
             Some((seed, index)) => self.importance(&model, seed, index, runtime)?,
             None => Vec::new(),
         };
-        outcome.uses_features = !contestant.is_baseline();
+        outcome.uses_features = !is_baseline(options);
         outcome.rows = match model.direction().and(self.test_set.data.scores()) {
             Some(_) => self.decide(&model, &queries, runtime)?,
             None => Vec::new(),
         };
-        Ok(Outcome { notices: model.typed_notices(), ..outcome })
+        Ok(Outcome { notices: model.notices(), ..outcome })
     }
 
     /// Without their features, nothing tells unseen labels apart.
@@ -158,9 +150,9 @@ impl Fold<'_> {
         }
     }
 
-    fn run_fixed(&self, runtime: &Runtime) -> Result<Outcome> {
-        let fixed = Fixed::fit(self.train_data, &self.train, &self.plan.budgets)?;
-        let mut outcome = self.in_order(Order(fixed.forecast().order.clone()))?;
+    fn run_fixed(&self, options: &Options, runtime: &Runtime) -> Result<Outcome> {
+        let fixed = Fixed::fit(self.train_data, &self.train, options, &self.plan.budgets, runtime)?;
+        let mut outcome = self.in_order(Order(fixed.outlook().order.clone()))?;
         if self.has_outcomes {
             self.require_row_outcomes()?;
             let TestSet { data, decisions, .. } = self.test_set;
@@ -181,16 +173,19 @@ impl Fold<'_> {
     ) -> Result<Vec<RowOutcome>> {
         self.require_row_outcomes()?;
         let (TestSet { data, decisions, .. }, plan) = (self.test_set, self.plan);
-        let implied = |&budget: &f64| model.cost_weight(&Decision::new().budget(budget));
-        let cost_weights = &plan.budgets.iter().map(implied).collect::<Result<Vec<_>>>()?;
-        let decide = |at: usize, forecast| {
-            let (row, score_intervals) = (self.test[at], model.score_intervals(&forecast));
-            let (decider, charge) =
-                (ModelDecider { forecast, cost_weights }, Charge::new(data, row, true));
-            RowOutcome { score_intervals, ..carry_out(&decider, decisions, (data, row), charge) }
+        let implied =
+            |&budget: &f64| model.decider(&Decision::new().budget(budget))?.pricings(queries);
+        let pricings = &plan.budgets.iter().map(implied).collect::<Result<Vec<_>>>()?;
+        let decide = |at: usize, outlook| {
+            let (row, score_intervals) = (self.test[at], model.score_intervals(&outlook));
+            let (policy, charge) = (
+                ModelPolicy { outlook, pricings: pricings.iter().map(|all| all[at]).collect() },
+                Charge::new(data, row, true),
+            );
+            RowOutcome { score_intervals, ..carry_out(&policy, decisions, (data, row), charge) }
         };
         let needs_draws = plan.schedule || !plan.portfolios.is_empty() || !plan.tries.is_empty();
-        model.map_forecasts(Pool::Callers, queries, needs_draws, &decide, runtime)
+        model.map_outlooks(Pool::Callers, queries, needs_draws, &decide, runtime)
     }
 
     fn require_row_outcomes(&self) -> Result<()> {
@@ -251,10 +246,10 @@ fn predict(model: &Model, queries: &Features, runtime: &Runtime) -> Result<Outco
     let reading = Reading {
         need: Need::Both,
         bytes: Prediction::n_bytes(n_labels, Need::Ranks),
-        push: &|evidence, decoder, all| {
-            let ranks = decoder.ranks(evidence);
-            let confidence = model.calibration().map(|it| it.apply(ranks, evidence));
-            all.push((ranks.to_vec(), evidence.first_chances(), confidence))
+        push: &|_, forecast, decoder, all| {
+            let ranks = decoder.ranks(forecast);
+            let confidence = model.calibration().map(|it| it.apply(ranks, forecast));
+            all.push((ranks.to_vec(), forecast.first_chances(), confidence))
         },
     };
     let rows = model.map(Pool::Callers, queries, &reading, runtime)?;

@@ -6,13 +6,13 @@ use super::Evaluation;
 use super::conclusion;
 use super::decision_totals::DecisionTotals;
 use super::estimate::Series;
-use super::fold::{Contestant, Outcome};
+use super::fold::{Outcome, is_baseline};
 use super::measures::Measure;
 use super::report::{Importance, MethodResult};
 use super::totals::{TestSet, Totals};
+use crate::base::{Notice, Result, memory};
 use crate::data::{Dataset, Rankings};
-use crate::notice::Notice;
-use crate::{Method, Result, memory};
+use crate::methods::Options;
 
 /// All that one contestant has gathered at one share of deleted labels.
 pub(super) struct FoldResults<'a> {
@@ -60,11 +60,12 @@ impl<'a> FoldResults<'a> {
     }
 }
 
-fn distinct_names(contestants: &[Contestant]) -> Vec<String> {
-    let name = |(at, contestant): (usize, &Contestant)| {
-        let name = contestant.name();
-        let count =
-            |among: &[Contestant]| among.iter().filter(|other| other.name() == name).count();
+fn distinct_names(contestants: &[Options]) -> Vec<String> {
+    let name = |(at, contestant): (usize, &Options)| {
+        let name = contestant.method.to_string();
+        let count = |among: &[Options]| {
+            among.iter().filter(|other| other.method == contestant.method).count()
+        };
         if count(contestants) > 1 {
             format!("{name} #{}", count(&contestants[..=at]))
         } else {
@@ -76,7 +77,7 @@ fn distinct_names(contestants: &[Contestant]) -> Vec<String> {
 
 pub(super) fn summarize(
     plan: &Evaluation,
-    contestants: &[Contestant],
+    contestants: &[Options],
     gathered: Vec<FoldResults>,
     drop: f64,
     data: &Dataset,
@@ -90,16 +91,16 @@ pub(super) fn summarize(
             .map(|((contestant, name), folds)| (contestant, name.as_str(), &folds.totals))
     };
     let baselines: Vec<_> = all()
-        .filter(|entry| entry.0.is_baseline())
+        .filter(|entry| is_baseline(entry.0))
         .map(|(_, name, totals)| (name, totals))
         .collect();
-    let fixed = contestants.iter().position(|it| matches!(it, Contestant::MeanScore));
+    let fixed = contestants.iter().position(|it| is_baseline(it) && it.learns_scores());
     let reference = fixed.map(|at| &gathered[at].totals);
     let gap = reference.and_then(|totals| totals.series(Measure::Regret(1), None));
     let fixed = fixed.map(|at| (names[at].as_str(), &gathered[at].decisions));
-    let measure = |(contestant, folds): (&Contestant, &FoldResults)| {
+    let measure = |(contestant, folds): (&Options, &FoldResults)| {
         let (baselines, fixed) =
-            if contestant.is_baseline() { (&[][..], None) } else { (&baselines[..], fixed) };
+            if is_baseline(contestant) { (&[][..], None) } else { (&baselines[..], fixed) };
         (folds.totals.metrics(baselines, reference), folds.decisions.results(fixed, gap.as_ref()))
     };
     let metrics = Vec::from_iter(contestants.iter().zip(&gathered).map(measure));
@@ -123,19 +124,12 @@ pub(super) fn summarize(
             importance.sort_by(|a, b| b.mean.total_cmp(&a.mean));
             MethodResult {
                 method: name.clone(),
-                options: match contestant {
-                    Contestant::Method(options) if !contestant.is_baseline() => {
-                        Some(options.clone())
-                    }
-                    Contestant::Method(baseline) => {
-                        plan.methods.iter().find(|given| given.method == baseline.method).cloned()
-                    }
-                    Contestant::MeanScore => {
-                        plan.methods.iter().find(|it| it.method == Method::ConstantScore).cloned()
-                    }
+                options: match is_baseline(contestant) {
+                    true => plan.methods.iter().find(|it| it.method == contestant.method).cloned(),
+                    false => Some(contestant.clone()),
                 },
                 drop,
-                is_baseline: contestant.is_baseline(),
+                is_baseline: is_baseline(contestant),
                 verdict: conclusion::verdict(&metrics),
                 metrics,
                 decisions,

@@ -1,8 +1,7 @@
 //! Every measure's name, direction and unit. docs/evaluation.md defines them.
 
-pub use super::notice::picks_notice;
+use crate::base::{Error, Result};
 use crate::data::Direction;
-use crate::{Error, Result};
 
 /// Curves go up to this many picks.
 const CURVE_PICKS: usize = 20;

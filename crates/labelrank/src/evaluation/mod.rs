@@ -11,11 +11,10 @@ mod estimate;
 mod fixed;
 mod fold;
 mod fold_results;
-pub(crate) mod measures;
-mod notice;
+mod measures;
 mod report;
 mod run;
-mod student;
+
 mod tau_x;
 mod totals;
 mod unseen;
@@ -28,17 +27,16 @@ pub use self::deletion::drop_labels;
 pub use self::effects::Effect;
 pub use self::estimate::{Difference, Metric};
 pub use self::measures::{Goal, Measure, Unit};
-#[doc(hidden)]
-pub use self::notice::Notice;
+
 pub use self::report::{
     Curves, DataSummary, Importance, MethodResult, Report, ScoreBand, Scorecard,
 };
 pub use self::run::score;
 pub use self::tau_x::tau_x;
 pub use self::verdict::Verdict;
-use crate::choice::choice;
+use crate::base::{Error, Result, Runtime, choice};
 use crate::data::Dataset;
-use crate::{Error, Options, Result, Runtime};
+use crate::methods::Options;
 
 const MAX_REPEATS: usize = 1_000;
 

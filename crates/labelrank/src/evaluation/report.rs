@@ -7,10 +7,11 @@ use super::decisions::DecisionResult;
 use super::effects::Effect;
 use super::estimate::Metric;
 use super::measures::Measure;
-use super::notice::Notice;
 use super::verdict::{DECIDING, Verdict};
-use crate::data::{Dataset, Direction, Rankings, Shape};
-use crate::{Options, TreeNode, folds};
+use crate::base::Notice;
+use crate::data::{Dataset, Direction, Rankings, Shape, folds};
+use crate::methods::Options;
+use crate::model::TreeNode;
 
 /// The outcome of an [`Evaluation`].
 #[derive(Clone, Debug, Serialize)]
@@ -28,10 +29,8 @@ pub struct Report {
     pub n_folds: usize,
     /// For each share of deleted labels: the methods in the order given, then the baselines.
     pub results: Vec<MethodResult>,
-    /// What the user should know, each as one sentence.
-    pub notices: Vec<String>,
-    #[serde(skip)]
-    pub(super) typed_notices: Vec<Notice>,
+    /// What the user should know.
+    pub notices: Vec<Notice>,
 }
 
 impl Report {
@@ -49,12 +48,6 @@ impl Report {
     /// The better baseline, by the rule of [`best_method`](Self::best_method).
     pub fn best_baseline(&self) -> Option<&MethodResult> {
         best(&self.results, |result| result.is_baseline)
-    }
-
-    /// The [`notices`](Self::notices), for an interface to word in its own terms.
-    #[doc(hidden)]
-    pub fn typed_notices(&self) -> &[Notice] {
-        &self.typed_notices
     }
 }
 
@@ -130,10 +123,8 @@ pub struct Scorecard {
     /// The measures that at least one row counts for.
     #[serde(serialize_with = "by_name")]
     pub metrics: Vec<Metric>,
-    /// What the user should know, each as one sentence.
-    pub notices: Vec<String>,
-    #[serde(skip)]
-    pub(super) typed_notices: Vec<Notice>,
+    /// What the user should know.
+    pub notices: Vec<Notice>,
 }
 
 impl MethodResult {
@@ -152,12 +143,6 @@ impl Scorecard {
     /// The metric with this name, such as `kendall_tau`.
     pub fn metric(&self, name: &str) -> Option<&Metric> {
         self.metrics.iter().find(|metric| metric.name == name)
-    }
-
-    /// The [`notices`](Self::notices), for an interface to word in its own terms.
-    #[doc(hidden)]
-    pub fn typed_notices(&self) -> &[Notice] {
-        &self.typed_notices
     }
 }
 

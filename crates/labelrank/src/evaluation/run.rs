@@ -5,18 +5,17 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::effects::effects;
-use super::fold::{Contestant, Fold, Outcome};
+use super::fold::{Fold, Outcome, is_baseline};
 use super::fold_results::{FoldResults, summarize};
-use super::notice::{Notice, sentences};
 use super::report::{DataSummary, MethodResult, Report, Scorecard};
 use super::totals::{TestSet, Totals};
 use super::unseen::UnseenLabels;
 use super::{Evaluation, Folds, HoldOut, conclusion, deletion, measures};
-use crate::data::{Dataset, Rankings};
-use crate::fingerprint::Fingerprints;
-use crate::random::{Purpose, stream};
-use crate::training::prepare_for;
-use crate::{Error, Method, Model, Objective, Options, Result, Runtime, folds, memory};
+use crate::base::{Error, Notice, Purpose, Result, Runtime, memory, stream};
+use crate::data::{Dataset, Objective, Rankings, folds};
+use crate::features::{Fingerprints, no_usable_row, prepare};
+use crate::methods::{Method, Options};
+use crate::model::Model;
 
 /// Folds of larger data run one at a time, each on all threads, to bound memory.
 const PARALLEL_FOLD_CELLS: usize = 500_000;
@@ -47,19 +46,14 @@ pub fn score(
         let outcome = Outcome { uses_features: true, ..Outcome::new(rankings) };
         totals.record(&memory::collect(0..truth.n_rows())?, &outcome)?;
         let notices = Vec::from_iter(Notice::of_picks(top, truth.labels().count()));
-        Ok(Scorecard {
-            data: DataSummary::new(truth),
-            metrics: totals.metrics(&[], None),
-            notices: sentences(&notices),
-            typed_notices: notices,
-        })
+        Ok(Scorecard { data: DataSummary::new(truth), metrics: totals.metrics(&[], None), notices })
     })
 }
 
 fn check_measurable(data: &Dataset, objective: Objective) -> Result<()> {
     match (0..data.n_rows()).any(|row| data.is_usable(row) || data.is_usable_for(row, objective)) {
         true => Ok(()),
-        false => Err(crate::training::no_usable_row()),
+        false => Err(no_usable_row()),
     }
 }
 
@@ -89,7 +83,9 @@ pub(super) fn evaluate(
     }
     let contestants = contestants(plan, has_scores);
     let all_rows = memory::collect(0..data.n_rows())?;
-    let copies = (!trains_on_all).then(|| Fingerprints::new(data, &all_rows)).transpose()?;
+    let copies = (!trains_on_all)
+        .then(|| Fingerprints::new(data, &all_rows, Objective::Order))
+        .transpose()?;
     let (joined, n_copies) = copies.and_then(|prints| prints.copies()).unzip();
     let groups = joined.as_deref().or(tested.groups());
     let mut test_set = TestSet::new(
@@ -173,8 +169,11 @@ pub(super) fn evaluate(
             }
         }
         for notice in gathered.iter().flat_map(|results| &results.notices) {
-            let notice =
-                Notice::FromFit { notice: notice.clone(), drop, is_from_fold: test.is_none() };
+            let notice = Notice::FromFit {
+                notice: notice.clone().into(),
+                drop,
+                is_from_fold: test.is_none(),
+            };
             if !notices.contains(&notice) {
                 notices.push(notice);
             }
@@ -187,8 +186,13 @@ pub(super) fn evaluate(
     for result in results.iter_mut().filter(is_shown) {
         let Some(options) = result.options.clone() else { continue };
         let options = Options { confidence: None, assume: None, ..options };
-        let prepared =
-            prepare_for(data, data.observations(), None, memory::copy(&all_rows)?, &options)?;
+        let prepared = prepare(
+            data,
+            (data.observations(), None),
+            memory::copy(&all_rows)?,
+            &options.recipe(data)?,
+            None,
+        )?;
         let model = Model::train(data, prepared, &options, false, &runtime.silent())?;
         result.effects = effects(&model, data.features(), plan.seed, &runtime.silent())?;
         result.tree = model.tree();
@@ -201,23 +205,18 @@ pub(super) fn evaluate(
         evaluation: plan.clone(),
         n_folds,
         results,
-        notices: sentences(&notices),
-        typed_notices: notices,
+        notices,
     })
 }
 
 /// The methods, then the baselines.
-fn contestants(plan: &Evaluation, has_scores: bool) -> Vec<Contestant> {
+fn contestants(plan: &Evaluation, has_scores: bool) -> Vec<Options> {
     let mut constant = Options::new(Method::Constant).seed(plan.seed);
     constant.confidence = plan.methods.iter().find_map(|options| options.confidence);
     constant.assume = plan.methods.iter().find_map(|options| options.assume);
-    let is_baseline = |method| matches!(method, Method::Constant | Method::ConstantScore);
-    let methods = plan.methods.iter().filter(|options| !is_baseline(options.method)).cloned();
-    methods
-        .chain([constant])
-        .map(Contestant::Method)
-        .chain(has_scores.then_some(Contestant::MeanScore))
-        .collect()
+    let methods = plan.methods.iter().filter(|options| !is_baseline(options)).cloned();
+    let by_score = has_scores.then(|| Options::new(Method::ConstantScore).seed(plan.seed));
+    methods.chain([constant]).chain(by_score).collect()
 }
 
 fn test_folds(

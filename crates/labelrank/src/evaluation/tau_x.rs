@@ -1,7 +1,7 @@
 //! Emond and Mason's tau-x, for predictions that may tie.
 
+use crate::base::{Error, Result};
 use crate::data::{Dataset, Observation, TiedRanks};
-use crate::{Error, Result};
 
 /// The mean over the pairs that the truth orders or ties: 1 where both say the same, -1 where
 /// they are opposite, and 0 where only one ties. `None` if there is no such pair.
@@ -30,5 +30,5 @@ pub fn tau_x(truth: &Dataset, predictions: &[TiedRanks]) -> Result<f64> {
             (sum, total) = (sum + truth.weight(row) * value, total + truth.weight(row));
         }
     }
-    if total > 0.0 { Ok(sum / total) } else { Err(crate::training::no_usable_row()) }
+    if total > 0.0 { Ok(sum / total) } else { Err(crate::features::no_usable_row()) }
 }

@@ -9,8 +9,8 @@ use super::fold::Outcome;
 use super::measures::Measure;
 use super::report::Curves;
 use super::verdict;
-use crate::data::{Dataset, Direction};
-use crate::{Result, folds, memory};
+use crate::base::{Result, memory};
+use crate::data::{Dataset, Direction, folds};
 
 /// More rows or groups than this are pooled into this many units for resampling.
 const MAX_UNITS: usize = 2_000;

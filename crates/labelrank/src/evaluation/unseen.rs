@@ -5,9 +5,8 @@
 
 use super::deletion::Deleted;
 use super::{Evaluation, Folds};
-use crate::data::{Dataset, Features, Offers, Scores};
-use crate::random::{Purpose, stream};
-use crate::{Error, Result, folds, limits, memory};
+use crate::base::{Error, Purpose, Result, limits, memory, stream};
+use crate::data::{Dataset, Features, Offers, Scores, folds};
 
 pub(super) struct UnseenLabels {
     /// Each label's fold, if it has one.

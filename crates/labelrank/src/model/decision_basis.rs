@@ -1,93 +1,99 @@
 //! What a model learns from held-out rows for its decisions: costs of picks, and score intervals.
 
-use crate::decision::{BudgetRecord, BudgetTable, CostedRow, Forecast, HeldOutGain, IntervalRule};
-use crate::evidence::Need;
-use crate::ranker::{Member, Reading};
-use crate::stored::{Reader, Record, intact};
-use crate::training::Training;
-use crate::{Options, Result, Runtime, held_out, memory};
+use crate::base::{Reader, Result, Runtime};
+use crate::decide::{BudgetTable, CostedRow, Outlook};
+use crate::features::{Source, Training};
+use crate::fit::{Member, Reading, ScoreIntervals, held_out};
+use crate::forecast::{Decoder, Forecast, Need};
 
 #[derive(Default)]
 pub(super) struct DecisionBasis {
     pub budgets: Option<BudgetTable>,
-    pub intervals: Option<IntervalRule>,
+    pub intervals: Option<ScoreIntervals>,
 }
 
 impl DecisionBasis {
     /// Runs in the caller's thread pool.
     pub fn fit(
-        training: &Training,
+        (training, source): (&Training, Source),
         members: &[Member],
-        options: &Options,
+        level: Option<f64>,
         runtime: &Runtime,
     ) -> Result<Self> {
-        let (level, n_labels) = (options.confidence, training.n_labels());
         let measured = training.outcomes.as_ref();
         let Some(measured) = measured.filter(|it| level.is_some() || it.costs.is_some()) else {
             return Ok(Self::default());
         };
+        let compare = |row: usize, outlook: Outlook| {
+            let scores = measured.scores.row(row).iter().enumerate();
+            let gains =
+                scores.filter(|it| level.is_some() && !it.1.is_nan()).map(|(label, score)| {
+                    let gains = [outlook.gains[label], measured.scale.direction.sign() * score];
+                    ScoreIntervals::hold_out(&outlook.draws, label, gains, training.weight(row))
+                });
+            (Vec::from_iter(gains), costed(training, row, &outlook))
+        };
+
+        let push = &|row, forecast: &Forecast, decoder: &mut Decoder, all: &mut Vec<_>| {
+            all.push(compare(row, Outlook::new(forecast, decoder, &measured.scale)))
+        };
         let need = if level.is_some() { Need::Draws } else { Need::Ranks };
-        let reading = Reading {
-            need,
-            bytes: Forecast::n_bytes(n_labels, need),
-            push: &|evidence, decoder, all| {
-                let ranks = decoder.ranks(evidence);
-                all.push(Forecast::new(ranks, evidence, need, measured.direction, measured.cutoff));
-            },
+        let reading = Reading { need, bytes: 80 * training.n_labels(), push };
+        let table = training.score_table(source.recipe.seed)?;
+        let means = |rows: &[usize]| {
+            let weight = |row| {
+                training.weight(row)
+                    * f64::from(rows.is_empty() || rows.binary_search(&row).is_ok())
+            };
+            table.means().column_means(weight)
         };
-        let compare = |row: usize, forecast: Forecast| {
-            let (weight, scores) = (training.weight(row), measured.scores.row(row));
-            let scored = (0..n_labels).filter(|&label| level.is_some() && !scores[label].is_nan());
-            let gains = scored.map(|label| {
-                let gain = measured.direction.sign() * scores[label];
-                HeldOutGain::new(&forecast.draws, label, gain, weight)
-            });
-            let costed = measured.costs.as_ref().map(|costs| {
-                let cell = |(label, &cost): (usize, &f64)| {
-                    let expected = forecast.costs[label];
-                    if forecast.order[forecast.n_available..].contains(&label) {
-                        // No weight can then pick it.
-                        let dearest = forecast.costs.iter().copied().fold(0.0, f64::max);
-                        return [
-                            forecast.gains.iter().copied().fold(0.0, f64::min),
-                            dearest,
-                            dearest,
-                        ];
-                    }
-                    [forecast.gains[label], expected, if cost.is_nan() { expected } else { cost }]
-                };
-                CostedRow { weight, labels: costs.row(row).iter().enumerate().map(cell).collect() }
-            });
-            (Vec::from_iter(gains), costed)
-        };
-        let rows = held_out::map(training, members, options.seed, &reading, &compare, runtime)?;
-        memory::require_for::<[HeldOutGain; 3]>(rows.len() * n_labels)?;
-        let (mut gains, mut costed) = (Vec::new(), Vec::new());
-        for row in rows {
-            gains.extend(row.0);
-            costed.extend(row.1);
+        let (overall, mut gains, mut costed) = (means(&[]), Vec::new(), Vec::new());
+        for (train, rows) in
+            held_out::map((training, source), |_| true, members, &reading, runtime)?
+        {
+            // Each fold's model favors other labels by chance, and a budget must suit the final one.
+            let shifts = overall.iter().zip(means(&train)).map(|(all, own)| all - own);
+            let shifts =
+                Vec::from_iter(shifts.map(|shift| measured.scale.direction.sign() * shift));
+            for (own_gains, mut own_costs) in rows {
+                let cells = own_costs.iter_mut().flat_map(|row| row.labels.iter_mut().zip(&shifts));
+                cells.for_each(|(cell, shift)| cell.iter_mut().for_each(|cell| cell[0] += shift));
+                gains.extend(own_gains);
+                costed.extend(own_costs);
+            }
         }
-        Ok(Self {
-            budgets: BudgetTable::new(&costed)?,
-            intervals: level.and_then(|level| IntervalRule::new(&gains, level)),
-        })
+        let intervals =
+            level.and_then(|level| ScoreIntervals::new(&gains, training.n_labels(), level));
+        Ok(Self { budgets: BudgetTable::new(&costed), intervals })
     }
 
-    /// The last record of a model's body, which is left out when it has nothing to say.
-    pub fn record(&self) -> Option<Box<dyn Record + '_>> {
-        let budgets = self.budgets.as_ref().map(BudgetTable::to_record);
-        (budgets.is_some() || self.intervals.is_some())
-            .then(|| Box::new((budgets, self.intervals)) as Box<dyn Record>)
+    pub fn record(&self) -> impl borsh::BorshSerialize {
+        (&self.budgets, self.intervals.as_ref().map(ScoreIntervals::record))
     }
 
+    /// The last record of a body. Before format 3 it is left out when it has nothing to say.
     pub fn read(body: &mut Reader, n_labels: usize) -> Result<Self> {
-        if body.0.is_empty() {
+        if body.format < 3 && body.bytes.is_empty() {
             return Ok(Self::default());
         }
-        let (budgets, intervals): (Option<BudgetRecord>, Option<IntervalRule>) = body.read()?;
-        intact(budgets.is_some() || intervals.is_some(), "length")?;
-        intact(intervals.is_none_or(|rule| rule.is_sound()), "score intervals")?;
-        let budgets = budgets.map(|record| BudgetTable::from_record(record, n_labels));
-        Ok(Self { budgets: budgets.transpose()?, intervals })
+        Ok(Self {
+            budgets: body.read::<bool>()?.then(|| BudgetTable::read(body, n_labels)).transpose()?,
+            intervals: body
+                .read::<bool>()?
+                .then(|| ScoreIntervals::read(body, n_labels))
+                .transpose()?,
+        })
     }
+}
+
+/// `None` without costs. One that was not observed is taken to be as expected.
+fn costed(training: &Training, row: usize, outlook: &Outlook) -> Option<CostedRow> {
+    let costs = training.outcomes.as_ref()?.costs.as_ref()?.row(row);
+    let mut labels = vec![None; costs.len()];
+    for &label in &outlook.order[..outlook.n_available] {
+        let expected = outlook.costs[label];
+        let paid = if costs[label].is_nan() { expected } else { costs[label] };
+        labels[label] = Some([outlook.gains[label], expected, paid]);
+    }
+    Some(CostedRow { weight: training.weight(row), labels })
 }

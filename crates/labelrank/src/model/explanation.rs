@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 use super::Model;
-use crate::data::{Features, Matrix, Observation, Order, Points, Shape};
-use crate::decision::Decoder;
-use crate::evidence::{Evidence, Need, Pairwise, RankBy};
-use crate::learner::Fitted;
-use crate::{Error, Method, Result, Runtime, memory};
+use crate::base::{Error, Result, Runtime, memory};
+use crate::data::{Features, Observation, Order, Points, Shape};
+use crate::forecast::{Decoder, Forecast, Need, Pairwise, RankBy};
+use crate::math::Matrix;
+use crate::methods::{Fitted, Method};
 
 /// One prediction and its grounds. Tables and lists of ranks are in the order of `labels`.
 #[derive(Clone, Debug, Serialize)]
@@ -198,22 +198,22 @@ impl Model {
         let neighbors = self.training_rows(self.ranker.members[index].1.as_ref(), query)?;
         let n_labels = self.labels().count();
         memory::require_for::<u8>(2 * self.ranker.working_bytes(1))?;
-        let mut evidence = Evidence::new(n_labels);
-        self.ranker.member_predictor(index)(query, Need::Both, &mut evidence, &mut |_| {});
+        let mut forecast = Forecast::new(n_labels);
+        self.ranker.member_predictor(index)(query, Need::Both, &mut forecast, &mut |_| {});
         if let Some(direction) = self.direction() {
-            evidence.rank_by_scores(direction);
+            forecast.rank_by_scores(direction);
         }
-        let order = self.offered_order(Decoder::default().ranks(&evidence), query);
+        let order = self.offered_order(Decoder::default().ranks(&forecast), query);
         let costs_of =
-            |label| (0..n_labels).map(|position| evidence.costs.at(position, label)).collect();
-        let has_costs = matches!(evidence.rank_by, RankBy::Costs(_));
+            |label| (0..n_labels).map(|position| forecast.costs.at(position, label)).collect();
+        let has_costs = matches!(forecast.rank_by, RankBy::Costs(_));
         Ok(MemberExplanation {
             method: member.options.method,
             weight: member.weight,
             order: self.name_all(&order),
             costs: has_costs.then(|| (0..n_labels).map(costs_of).collect()),
-            scores: Some(evidence.outcomes.scores).filter(|scores| !scores.is_empty()),
-            pairwise: evidence.pairwise,
+            scores: Some(forecast.outcomes.scores).filter(|scores| !scores.is_empty()),
+            pairwise: forecast.pairwise,
             neighbors,
         })
     }

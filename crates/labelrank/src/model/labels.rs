@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::Model;
+use crate::base::{Error, Result, limits};
 use crate::data::{Column, ColumnKind, Features, Labels};
-use crate::encoding::Descriptions;
-use crate::{Error, Result, limits};
+use crate::features::Descriptions;
 
 /// What stands between the parts in the name of a label that is a combination.
 pub const PART_SEPARATOR: &str = " + ";

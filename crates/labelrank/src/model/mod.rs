@@ -1,35 +1,37 @@
 //! A fitted model: everything between a user's table and a ranking of named labels.
 
-mod decision;
+mod consensus;
+mod decider;
 mod decision_basis;
 mod explanation;
 mod file;
 mod labels;
+mod labelwise;
+pub(crate) mod partitioned;
 pub(crate) mod parts;
 mod prediction;
-mod record;
+
 mod ties;
 mod tree;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use self::consensus::{Consensus, MAX_WORTH_LABELS, Worth, Worths, consensus, worths};
+pub use self::decider::Decider;
 use self::decision_basis::DecisionBasis;
 pub use self::explanation::{CloseCall, Explanation, MemberExplanation, TrainingRow, Word};
 pub use self::labels::PART_SEPARATOR;
+pub use self::labelwise::{BaseLearner, BinaryTask, Classifier, Decomposition, LabelwiseRanker};
 pub(crate) use self::prediction::Pool;
 pub use self::prediction::Prediction;
 use self::ties::TieForest;
 pub use self::tree::TreeNode;
-use crate::confidence::Calibration;
-use crate::data::{Column, Dataset, Direction, Features, Labels};
-use crate::encoding::Encoding;
-use crate::learner::{Coefficients, settings};
-use crate::notice::Notice;
-use crate::ranker::{Member, Ranker};
-use crate::terms::{Flags, Wording};
-use crate::training::{Prepared, prepare_for};
-use crate::{Error, Method, Objective, Options, Result, Runtime, memory, tuning};
+use crate::base::{Error, Notice, Result, Runtime, memory};
+use crate::data::{Column, Dataset, Direction, Features, Labels, Objective};
+use crate::features::{Encoding, Prepared, Source, prepare};
+use crate::fit::{Calibration, Member, Ranker, tune};
+use crate::methods::{Coefficients, Method, Options, Reads, settings};
 
 /// A fitted label ranker, with its feature encoding and label names.
 #[derive(Clone)]
@@ -49,13 +51,8 @@ pub struct Model {
     /// Where each training row was in the data, and its id; empty if no member keeps rows.
     source_rows: Vec<u32>,
     ids: Vec<String>,
-    /// What fitting noticed in the features, which a file does not keep.
+    /// What fitting noticed in the features and scores, which a file does not keep.
     remarks: Vec<Notice>,
-}
-
-/// A model's [notices](Model::notices), for an interface to word in its own terms.
-pub fn model_notices(model: &Model) -> Vec<Notice> {
-    model.typed_notices()
 }
 
 /// Rows with a model's own columns, which need neither a copy nor a check. For one query of many
@@ -70,7 +67,8 @@ impl Model {
         options.check()?;
         runtime.install(|| {
             let rows = memory::collect(0..data.n_rows())?;
-            let prepared = prepare_for(data, data.observations(), None, rows, options)?;
+            let prepared =
+                prepare(data, (data.observations(), None), rows, &options.recipe(data)?, None)?;
             Self::train(data, prepared, options, true, runtime)
         })
     }
@@ -84,15 +82,14 @@ impl Model {
         runtime: &Runtime,
     ) -> Result<Self> {
         let (training, encoding) = (&prepared.training, &prepared.training.encoding);
-        encoding.monotony(options)?;
-        let needs_features = options.method.learner().is_some_and(|it| it.needs_features());
-        if needs_features && !encoding.has_features() {
+        options.monotony(training)?;
+        if options.reads() == Some(Reads::Cases) && !encoding.has_features() {
             return Err(Error::Data(format!(
                 "the method {} needs at least one feature, and there is none",
                 options.method
             )));
         }
-        let members = tuning::tune(training, options, runtime)?;
+        let members = tune(training, options, runtime)?;
         let tie_forest =
             if learns_ties { TieForest::fit(training, &members, runtime)? } else { None };
         Ok(Self { tie_forest, ..Self::of_members(data, prepared, options, members, runtime)? })
@@ -108,18 +105,28 @@ impl Model {
     ) -> Result<Self> {
         let Prepared { mut training, mut rows, notices } = prepared;
         let encoding = training.encoding.clone();
-        let calibrate = |level| Calibration::fit(&training, &members, level, options, runtime);
+        let source =
+            Source { features: data.features(), rows: &rows, recipe: options.recipe(data)? };
+        let basis = Arc::new(DecisionBasis::fit(
+            (&training, source),
+            &members,
+            options.confidence,
+            runtime,
+        )?);
+        let calibrate =
+            |level| Calibration::fit((&training, source), &members, level, options, runtime);
         let calibration = options.confidence.map(calibrate).transpose()?;
-        let basis = Arc::new(DecisionBasis::fit(&training, &members, options, runtime)?);
+
         runtime.report("fitting", 0, 1);
         // Equally distant neighbors go by their row in the user's table.
-        if options.distance_in_use().is_some() && !rows.is_sorted() {
+        if options.nearest().is_some() && !rows.is_sorted() {
             let mut places = memory::collect(0..rows.len())?;
             places.sort_unstable_by_key(|&at| rows[at]);
             training = training.select(&places)?;
             rows.sort_unstable();
         }
         let ranker = Ranker::fit(&training, &members, runtime)?;
+
         if !ranker.keeps_rows() {
             rows.clear();
         }
@@ -191,7 +198,7 @@ impl Model {
 
     /// Whether it learned costs.
     pub fn has_costs(&self) -> bool {
-        self.ranker.scoring.as_ref().is_some_and(|scoring| scoring.costs.is_some())
+        self.ranker.scoring.as_ref().is_some_and(|scoring| scoring.has_costs())
     }
 
     /// Its coefficients, if it was fitted with [`Method::Logit`].
@@ -204,24 +211,18 @@ impl Model {
         self.calibration.as_ref()
     }
 
-    /// What the user should know of the fit, each as one sentence.
-    pub fn notices(&self) -> Vec<String> {
-        self.typed_notices().iter().map(|notice| notice.words(&Flags)).collect()
-    }
-
-    pub(crate) fn typed_notices(&self) -> Vec<Notice> {
-        let method = self.options.method;
-        let is_constant = matches!(method, Method::Constant | Method::ConstantScore);
-        let is_blind =
-            !self.encoding.has_features() && self.varying_columns().is_empty() && !is_constant;
-        let ignores_labels = self.encoding.describes_labels()
-            && method.learner().is_some_and(|it| !it.uses_label_features() && !is_constant);
+    /// What the user should know of the fit.
+    pub fn notices(&self) -> Vec<Notice> {
+        let (method, reads) = (self.options.method, self.options.reads());
+        let has_features = self.encoding.has_features() || !self.varying_columns().is_empty();
+        let is_blind = !has_features && reads != Some(Reads::Nothing);
+        let ignores_labels = self.encoding.describes_labels() && reads == Some(Reads::Cases);
         let mut used = self.members.iter().flat_map(|member| settings(&member.options));
         let neighbors =
             self.options.neighbors.filter(|_| used.any(|(name, _)| name == "neighbors"));
         [
             is_blind.then_some(Notice::NoFeatures),
-            ignores_labels.then_some(Notice::IgnoresLabelFeatures(method)),
+            ignores_labels.then_some(Notice::IgnoresLabelFeatures(method.name())),
             Notice::of_neighbors(neighbors, self.n_rows),
             self.calibration().and_then(Calibration::shortfall),
         ]
@@ -229,7 +230,7 @@ impl Model {
         .flatten()
         .chain(Notice::of_rare_labels(
             &self.ranker.rare,
-            &self.labels,
+            self.labels.names(),
             self.label_features().is_some(),
         ))
         .chain(self.remarks.iter().cloned())

@@ -3,14 +3,12 @@
 //! The rows are dealt at random into a few parts. One of them fixes the encoding; each is then
 //! fitted alone, and the model is the mean of those fits.
 
-use std::sync::Arc;
-
 use super::{Model, TieForest};
+use crate::base::{Error, Result, Runtime, memory};
 use crate::data::Dataset;
-use crate::learner::Fitted;
-use crate::ranker::{Member, Part, Ranker, Scoring};
-use crate::training::{Prepared, prepare_for, prepare_like};
-use crate::{Error, Method, Options, Result, Runtime, memory, tuning};
+use crate::features::prepare;
+use crate::fit::{Member, Part, tune};
+use crate::methods::{Method, Options};
 
 /// The trees that a forest keeps at least, when the parts share them out.
 const MIN_TREES: usize = 25;
@@ -23,7 +21,8 @@ pub fn plan(data: &Dataset, options: &Options, runtime: &Runtime) -> Result<Mode
     }
     runtime.install(|| {
         let rows = memory::collect(0..data.n_rows())?;
-        let mut prepared = prepare_for(data, data.observations(), None, rows, options)?;
+        let mut prepared =
+            prepare(data, (data.observations(), None), rows, &options.recipe(data)?, None)?;
         prepared.training.outcomes = None;
         let blind = Options::new(Method::Constant);
         let members = vec![Member { weight: 1.0, options: blind.clone() }];
@@ -45,12 +44,14 @@ pub fn fit_part(
     let mut options = plan.options.clone();
     options.seed = options.seed.wrapping_add(index as u64);
     runtime.install(|| {
-        let mut prepared: Prepared = prepare_like(data, &options, &plan.encoding)?;
+        let (rows, recipe) = (memory::collect(0..data.n_rows())?, options.recipe(data)?);
+        let mut prepared =
+            prepare(data, (data.observations(), None), rows, &recipe, Some(&plan.encoding))?;
         if index > 0 {
             (options.confidence, options.assume) = (None, None);
             prepared.training.outcomes.iter_mut().for_each(|measured| measured.costs = None);
         }
-        let mut members = tuning::tune(&prepared.training, &options, runtime)?;
+        let mut members = tune(&prepared.training, &options, runtime)?;
         for forest in members.iter_mut().filter(|it| it.options.method == Method::Forest) {
             forest.options.trees =
                 forest.options.trees.map(|count| (count / n_parts).max(MIN_TREES));
@@ -82,21 +83,8 @@ pub fn merge(parts: &[&Model]) -> Result<Model> {
     let members = Vec::from_iter(
         parts.iter().map(|part| Member { weight: weight(part), options: options.clone() }),
     );
-    let fitted = |part: &&Model| {
-        (
-            weight(part),
-            Box::new(Part::new(&part.ranker, &part.members, part.n_rows)) as Box<dyn Fitted>,
-        )
-    };
-    let scoring = first.ranker.scoring.as_ref().map(|scoring| {
-        let mut scale = scoring.scale;
-        for other in parts.iter().filter_map(|part| part.ranker.scoring.as_ref()) {
-            (scale.low, scale.high) =
-                (scale.low.min(other.scale.low), scale.high.max(other.scale.high));
-        }
-        Arc::new(Scoring::new(scale, scoring.costs.clone(), &members))
-    });
-    let ranker =
-        Ranker { members: parts.iter().map(fitted).collect(), scoring, ..first.ranker.clone() };
+    let ranker = Part::merge(&Vec::from_iter(
+        parts.iter().map(|it| (&it.ranker, &it.members[..], it.n_rows)),
+    ));
     Ok(Model { ranker, members, n_rows, source_rows: Vec::new(), ids: Vec::new(), ..first.clone() })
 }

@@ -1,15 +1,14 @@
 //! Predicting for a table of queries.
 
 use super::Model;
-use crate::confidence::Confidence;
+use crate::base::{Error, Result, Runtime, limits, memory};
 use crate::data::{Features, Offers, Rankings, Ranks};
-use crate::encoding::Encoder;
-use crate::evidence::{Need, Pairwise};
-use crate::ranker::Reading;
-use crate::{Error, Result, Runtime, limits, memory};
+use crate::features::Encoder;
+use crate::fit::{Confidence, Reading};
+use crate::forecast::{Need, Pairwise};
 
 /// Up to this many queries are answered on the calling thread, which is quicker than starting more.
-pub(super) const INLINE_ROWS: usize = 4;
+const INLINE_ROWS: usize = 4;
 /// Queries are encoded about this many cells at a time.
 const SLAB_CELLS: usize = 1 << 22;
 
@@ -75,7 +74,7 @@ impl Model {
         let reading = Reading {
             need: Need::Ranks,
             bytes: 2 * size_of::<u16>() * self.labels().count(),
-            push: &|evidence, decoder, all| all.extend_from_slice(decoder.ranks(evidence)),
+            push: &|_, forecast, decoder, all| all.extend_from_slice(decoder.ranks(forecast)),
         };
         let ranks = self.map(pool, features, &reading, runtime)?;
         Ok(Rankings { n_labels: self.labels().count(), ranks })
@@ -108,9 +107,9 @@ impl Model {
         let reading = Reading {
             need: Need::Both,
             bytes: Prediction::n_bytes(n_labels, Need::Ranks),
-            push: &|evidence, decoder, all| {
-                let ranks = decoder.ranks(evidence);
-                all.push((ranks.to_vec(), calibration.apply(ranks, evidence)))
+            push: &|_, forecast, decoder, all| {
+                let ranks = decoder.ranks(forecast);
+                all.push((ranks.to_vec(), calibration.apply(ranks, forecast)))
             },
         };
         let rows = self.map(pool, features, &reading, runtime)?;
@@ -129,14 +128,14 @@ impl Model {
         let reading = Reading {
             need: Need::Both,
             bytes: Prediction::n_bytes(self.labels().count(), Need::Both),
-            push: &|evidence, decoder, all| {
-                let (ranks, pairwise) = (decoder.ranks(evidence), &evidence.pairwise);
-                let confidence = self.calibration().map(|it| it.apply(ranks, evidence));
+            push: &|_, forecast, decoder, all| {
+                let (ranks, pairwise) = (decoder.ranks(forecast), &forecast.pairwise);
+                let confidence = self.calibration().map(|it| it.apply(ranks, forecast));
                 let learned = |values: &[f64]| (!values.is_empty()).then(|| values.to_vec());
                 let (scores, costs) =
-                    (learned(&evidence.outcomes.scores), learned(&evidence.outcomes.costs));
+                    (learned(&forecast.outcomes.scores), learned(&forecast.outcomes.costs));
                 let (ranks, pairwise) = (Ranks(ranks.to_vec()), pairwise.clone());
-                let p_first = evidence.first_chances();
+                let p_first = forecast.first_chances();
                 all.push(Prediction { ranks, pairwise, p_first, confidence, scores, costs })
             },
         };
@@ -149,7 +148,7 @@ impl Model {
         let reading = Reading {
             need: Need::Pairwise,
             bytes: Prediction::n_bytes(self.labels().count(), Need::Ranks),
-            push: &|evidence, _, all| all.push(evidence.first_chances()),
+            push: &|_, forecast, _, all| all.push(forecast.first_chances()),
         };
         self.map(Pool::Own, features, &reading, runtime)
     }
@@ -176,7 +175,10 @@ impl Model {
             Pool::Own if n_rows > INLINE_ROWS => {
                 runtime.install(|| self.map_in_pool(&encoder, n_rows, reading, runtime))
             }
-            Pool::Own => self.ranker.map_few(&encoder.encode(&Vec::from_iter(0..n_rows)), reading),
+            Pool::Own => {
+                let rows = Vec::from_iter(0..n_rows);
+                self.ranker.map_few(&encoder.encode(&rows), &rows, reading)
+            }
         }
     }
 
@@ -197,7 +199,7 @@ impl Model {
         for start in (0..n_rows).step_by(per_slab) {
             runtime.report("predicting", start, n_rows);
             let rows = memory::collect(start..n_rows.min(start + per_slab))?;
-            self.ranker.map(&encoder.par_encode(&rows)?, reading, runtime, &mut items)?;
+            self.ranker.map(&encoder.par_encode(&rows)?, &rows, reading, runtime, &mut items)?;
         }
         Ok(items)
     }

@@ -2,19 +2,14 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use super::{Model, Pool, Prediction};
-use crate::aggregation::has_ties;
+use super::{Model, Pool};
+use crate::base::{Purpose, Reader, Result, Runtime, limits, sample, stream};
 use crate::data::{Features, Shape, TiedRanks};
-use crate::decision::tied_ranks;
-use crate::evidence::Need;
-use crate::learner::{Fitted, Sizes};
-use crate::random::{Purpose, sample, stream};
-use crate::ranker::{Member, Reading, SLAB_BYTES};
-use crate::stored::Reader;
-use crate::training::Training;
-use crate::{Method, Options, Result, Runtime, limits, memory};
+use crate::features::Training;
+use crate::fit::{Member, Reading};
+use crate::forecast::{Need, tied_ranks};
+use crate::methods::{Fitted, Method, Options, Reads, Sizes};
+use crate::parts::has_ties;
 
 const MAX_ROWS: usize = 4_000;
 const TREES: usize = 100;
@@ -27,20 +22,14 @@ pub(super) struct TieForest {
     pub fitted: Arc<dyn Fitted>,
 }
 
-/// The member that can tell: a forest, or a lone one that keeps rows or is a tree.
+/// The member that can tell.
 fn teller(members: &[Member]) -> Option<usize> {
-    let tells_alone =
-        |it: &Member| it.options.method == Method::Tree || it.options.distance_in_use().is_some();
-    members
-        .iter()
-        .position(|it| it.options.method == Method::Forest || members.len() == 1 && tells_alone(it))
+    let tells =
+        |it: &Member| it.options.learner().is_ok_and(|it| it.tells_ties(members.len() == 1));
+    members.iter().position(tells)
 }
 
 impl TieForest {
-    fn member(options: Options) -> Member {
-        Member { weight: 1.0, options: Options { method: Method::Forest, ..options } }
-    }
-
     /// `None` if it is not needed. Runs in the caller's thread pool.
     pub fn fit(training: &Training, members: &[Member], runtime: &Runtime) -> Result<Option<Self>> {
         if teller(members).is_some() {
@@ -53,17 +42,17 @@ impl TieForest {
         if rows.is_empty() || !has_ties(&training.observations.try_select(&rows)?) {
             return Ok(None);
         }
-        let is_blind = members.iter().all(|it| it.learner().is_ok_and(|it| it.ignores_features()));
+        let is_blind = members.iter().all(|it| it.options.reads() == Some(Reads::Nothing));
         let (trees, leaf_size) = if is_blind { (1, rows.len()) } else { (TREES, LEAF_SIZE) };
-        let member = Self::member(Options::default().trees(trees).leaf_size(leaf_size).seed(seed));
-        let fitted =
-            member.learner()?.fit(&training.select(&rows)?, &member.options, &runtime.silent())?;
+        let options = Options::new(Method::Forest).trees(trees).leaf_size(leaf_size).seed(seed);
+        let ordered = Training { outcomes: None, ..training.select(&rows)? };
+        let fitted = options.learner()?.fit(&ordered, &options, &runtime.silent())?;
         Ok(Some(Self { n_rows: rows.len(), fitted: fitted.into() }))
     }
 
     /// Runs in the caller's thread pool.
     pub fn read(body: &mut Reader, sizes: Sizes) -> Result<Self> {
-        let fitted = Self::member(Options::default()).read(body, sizes, None)?.into();
+        let fitted = Options::new(Method::Forest).learner()?.read(body, sizes)?.into();
         Ok(Self { n_rows: sizes.n_rows, fitted })
     }
 }
@@ -81,42 +70,31 @@ impl Model {
 
     /// The rankings of [`predict`](Self::predict), in which labels that are likely to tie do.
     pub fn predict_ties(&self, features: &Features, runtime: &Runtime) -> Result<Vec<TiedRanks>> {
-        runtime.install(|| self.predict_ties_in_pool(features, runtime))
+        self.predict_ties_in(Pool::Own, features, runtime)
     }
 
-    pub(crate) fn predict_ties_in_pool(
+    pub(crate) fn predict_ties_in(
         &self,
+        pool: Pool,
         features: &Features,
         runtime: &Runtime,
     ) -> Result<Vec<TiedRanks>> {
-        let (n_rows, n_labels) = (features.n_rows(), self.labels.count());
-        limits::check_table(n_rows, n_labels)?;
-        memory::require_for::<u16>(n_rows * (n_labels + 24))?;
+        let (encoder, n_labels) = (self.bind(features)?, self.labels.count());
+        limits::check_table(features.n_rows(), n_labels)?;
         let reading = Reading {
             need: Need::Both,
-            bytes: Prediction::n_bytes(n_labels, Need::Both),
-            push: &|evidence, decoder, all| {
+            bytes: 2 * (n_labels + 24),
+            push: &|row, forecast, decoder, all| {
                 let n_available =
-                    (0..n_labels).filter(|&label| evidence.is_available(label)).count();
-                all.push((decoder.ranks(evidence).to_vec(), n_available, evidence.pairwise.clone()))
+                    (0..n_labels).filter(|&label| forecast.is_available(label)).count();
+                let ties =
+                    self.tie_source().and_then(|it| it.tie_shares(encoder.encode(&[row]).row(0)));
+                let ranks = decoder.ranks(forecast);
+                let tied =
+                    ties.map(|ties| tied_ranks(ranks, n_available, &forecast.pairwise, &ties));
+                all.push(TiedRanks(tied.unwrap_or_else(|| ranks.to_vec())))
             },
         };
-        let (encoder, mut all) = (self.bind(features)?, Vec::new());
-        for rows in memory::collect(0..n_rows)?.chunks((SLAB_BYTES / reading.bytes).clamp(1, 4_096))
-        {
-            let said = self.map(Pool::Callers, &features.select(rows), &reading, runtime)?;
-            all.par_extend(rows.par_iter().zip(said).map(
-                |(&row, (ranks, n_available, pairwise))| {
-                    let ties = self
-                        .tie_source()
-                        .and_then(|it| it.tie_shares(encoder.encode(&[row]).row(0)));
-                    TiedRanks(
-                        ties.map(|ties| tied_ranks(&ranks, n_available, &pairwise, &ties))
-                            .unwrap_or(ranks),
-                    )
-                },
-            ));
-        }
-        Ok(all)
+        self.map(pool, features, &reading, runtime)
     }
 }

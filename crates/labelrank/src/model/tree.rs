@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::Model;
 use crate::data::Order;
-use crate::decision::Decoder;
-use crate::learner::tree::{Node, path};
+use crate::forecast::Decoder;
+use crate::methods::{Node, path_to_leaf};
 
 /// The cases that meet a condition, and those of all the nodes above.
 #[derive(Clone, Debug, Serialize)]
@@ -60,6 +60,10 @@ impl Model {
             let sides = self.encoding.conditions(node.axis, node.threshold).1;
             sides[usize::from(point[node.axis] > node.threshold)].clone()
         };
-        path(nodes, point).map(|at| &nodes[at]).filter(|node| node.left > 0).map(words).collect()
+        path_to_leaf(nodes, point)
+            .map(|at| &nodes[at])
+            .filter(|node| node.left > 0)
+            .map(words)
+            .collect()
     }
 }

@@ -49,7 +49,7 @@ fn too_few_telling_rows_give_the_worst_case_and_a_warning() {
         let partial =
             with_observations(&data, drop_labels(data.observations(), 0.7, mode, 0).unwrap());
         let model = fit(&partial, &Options::new(Method::Linear).confidence(0.9));
-        assert!(model.calibration().unwrap().notices()[0].contains("needs 9"));
+        assert!(model.calibration().unwrap().shortfall().unwrap().to_string().contains("needs 9"));
         let (_, all) = model.predict_confidence(data.features(), &Runtime::new()).unwrap();
         assert!(all.iter().all(|one| one.intervals.iter().all(|ranks| *ranks == (1..=8))));
         assert_eq!(all.iter().any(|one| one.shortlist.len() < 8), calibrates_shortlists);
@@ -65,6 +65,7 @@ fn too_few_groups_give_a_notice() {
     for n_groups in [1, 8] {
         assert!(
             notices(n_groups)[0]
+                .to_string()
                 .contains(&format!("needs 9 groups to calibrate on, and has {n_groups};"))
         );
     }

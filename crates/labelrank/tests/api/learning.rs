@@ -179,8 +179,10 @@ fn every_method_learns_many_labels() {
     let [train, test] =
         [1, 2].map(|seed| generate(seed, 120, 40, |label, point, _| linear(label, point)));
     for method in methods().filter(|&method| method != Method::Constant) {
+        // A boosted tree tells only a few labels apart.
+        let n_trees = if method == Method::Boost { 200 } else { 20 };
         let tau = tau_of(
-            &Options::new(method).trees(20).components(30).neighbors(5).penalty(1.0),
+            &Options::new(method).trees(n_trees).components(30).neighbors(5).penalty(1.0),
             &train,
             &test,
         );

@@ -6,13 +6,16 @@ mod evaluation;
 mod evaluation_decisions;
 mod explanation;
 mod features;
-mod format_2;
+
 mod label_features;
+mod layers;
 mod learning;
 #[cfg(target_os = "linux")]
 mod memory;
 mod model_file;
 mod offers;
 mod options;
+mod records;
 mod released;
+mod scores;
 mod synthetic;

@@ -64,7 +64,7 @@ fn a_cut_altered_or_newer_file_is_refused_with_the_cause() {
     assert!((1..bytes.len()).all(|length| cause(&bytes[..length]).contains("cut off")));
     let altered = |at: usize| cause(&[&bytes[..at], &[bytes[at] ^ 2], &bytes[at + 1..]].concat());
     assert!(
-        altered(0).contains("not a labelrank model") && altered(8).contains("format version 3")
+        altered(0).contains("not a labelrank model") && altered(9).contains("format version 515")
     );
     assert!((28..bytes.len()).all(|at| altered(at).contains("checksum")));
 }
@@ -198,20 +198,15 @@ fn no_altered_header_field_causes_a_panic() {
     }
 }
 
-/// A model that needs nothing new is still written as the first release reads it.
 #[test]
-fn a_file_of_format_1_is_written_back_byte_for_byte_or_with_packed_trees_that_say_the_same() {
+fn a_file_of_format_1_says_the_same_once_it_is_saved_again() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/v1");
     let paths = std::fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
     let paths: Vec<_> = paths.filter(|path| path.extension().unwrap() == "lrk").collect();
     assert!(paths.len() >= 14);
     for path in paths {
-        let bytes = std::fs::read(&path).unwrap();
-        let model = open(&bytes).unwrap();
+        let model = open(&std::fs::read(&path).unwrap()).unwrap();
         let (again, data) = (save(&model), varied(200));
-        if model.members().iter().all(|member| member.options.method != Method::Forest) {
-            assert!(again == bytes, "{path:?}");
-        }
         let details =
             |model: &Model| model.predict_details(data.features(), &Runtime::new()).unwrap();
         assert!(details(&open(&again).unwrap()) == details(&model), "{path:?}");

@@ -88,7 +88,7 @@ fn separation_and_collinear_columns_give_a_notice_and_finite_values() {
     for (data, word) in [(separated, "separation"), (doubled.unwrap(), "collinear")] {
         let model = fit(&data, &Options::new(Method::Logit));
         assert!(
-            model.notices().len() == 1 && model.notices()[0].starts_with(word),
+            model.notices().len() == 1 && model.notices()[0].to_string().starts_with(word),
             "{:?}",
             model.notices()
         );
@@ -100,7 +100,7 @@ fn separation_and_collinear_columns_give_a_notice_and_finite_values() {
 #[test]
 fn every_method_ranks_an_unavailable_label_last_and_gives_it_no_chance() {
     let (data, runtime) = (linear_choices(120), Runtime::new());
-    for &method in Method::WITH_SPECIAL.iter().filter(|&&it| it != Method::ConstantScore) {
+    for &method in Method::ALL.iter().filter(|&&it| it != Method::ConstantScore) {
         let model = fit(&data, &Options::new(method).trees(10).components(10).confidence(0.8));
         let ranks = predict(&model, &data);
         for (row, it) in
@@ -115,7 +115,11 @@ fn every_method_ranks_an_unavailable_label_last_and_gives_it_no_chance() {
         assert_eq!(model.explain(data.features(), 0, &runtime).unwrap().order.len(), 3);
         let uses_them =
             matches!(method, Method::Auto | Method::Logit | Method::Boost | Method::Constant);
-        assert_eq!(model.notices().iter().any(|it| it.contains("varying")), !uses_them, "{method}");
+        assert_eq!(
+            model.notices().iter().any(|it| it.to_string().contains("varying")),
+            !uses_them,
+            "{method}"
+        );
     }
 }
 

@@ -31,7 +31,9 @@ fn more_neighbors_than_rows_give_a_notice_where_neighbors_are_used() {
     let data = noisy(1, 20, 3);
     let notices = |method, k| fit(&data, &Options::new(method).neighbors(k)).notices();
     assert!(
-        notices(Method::Lwd, 21)[0].starts_with("21 neighbors are more than the usable rows (20)")
+        notices(Method::Lwd, 21)[0]
+            .to_string()
+            .starts_with("21 neighbors are more than the usable rows (20)")
     );
     assert!(notices(Method::Lwd, 20).is_empty() && notices(Method::Linear, 21).is_empty());
 }
@@ -41,7 +43,8 @@ fn an_evaluation_gives_each_notice_once() {
     let methods = [Method::Lwd, Method::Vote].map(|method| Options::new(method).neighbors(19));
     let report =
         Evaluation::new(methods).top([3, 4]).cross_validate(&noisy(1, 20, 3), &Runtime::new());
-    let [top, neighbors]: [String; 2] = report.unwrap().notices.try_into().unwrap();
+    let notices: [Notice; 2] = report.unwrap().notices.try_into().unwrap();
+    let [top, neighbors] = notices.map(|notice| notice.to_string());
     assert!(top.starts_with("top 4 is more than the 3 labels"));
     assert!(neighbors.starts_with("in at least one fold, 19 neighbors"));
 }

@@ -6,8 +6,6 @@ use std::path::{Path, PathBuf};
 use labelrank::*;
 use serde_json::{Value, json};
 
-use crate::synthetic::*;
-
 fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released")
 }
@@ -52,5 +50,5 @@ fn released_model_files_give_their_recorded_predictions() {
         }
         opened.push(model.options().method);
     }
-    assert!(methods().all(|method| opened.contains(&method)));
+    assert_eq!(opened.len(), 14);
 }

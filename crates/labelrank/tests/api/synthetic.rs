@@ -10,8 +10,9 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 pub type Random = Xoshiro256PlusPlus;
 
+/// Every method that learns from orders.
 pub fn methods() -> impl Iterator<Item = Method> {
-    Method::ALL.iter().copied()
+    Method::ALL.iter().copied().filter(|&method| method != Method::ConstantScore)
 }
 
 pub fn labels(count: usize) -> Labels {

@@ -34,7 +34,7 @@ pub struct Evaluate {
     #[arg(help = super::DATA)]
     data: PathBuf,
     /// The methods to compare, separated by commas
-    #[arg(long, value_delimiter = ',', value_parser = choice(Method::WITH_SPECIAL), default_value = "auto")]
+    #[arg(long, value_delimiter = ',', value_parser = choice(Method::ALL), default_value = "auto")]
     #[arg(help_heading = crate::args::METHOD_HEADING)]
     method: Vec<Method>,
     /// The number of folds, or loo to leave out one row or group at a time

@@ -19,7 +19,7 @@ pub fn notices(report: &Report, asked_for_folds: bool) -> Vec<String> {
     };
     let capped = (asked_for_folds && is_capped)
         .then(|| format!("using {} folds, one for each {unit}", report.n_folds));
-    capped.into_iter().chain(report.notices.iter().cloned()).collect()
+    capped.into_iter().chain(report.notices.iter().map(ToString::to_string)).collect()
 }
 
 pub fn of(report: &Report) -> Page {

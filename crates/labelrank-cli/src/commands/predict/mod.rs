@@ -3,14 +3,14 @@
 mod json;
 mod table;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use labelrank::internal::picks_notice;
-use labelrank::{Advice, Calibration, Decision, Labels, Model, Ranks, Runtime, TiedRanks};
+
+use labelrank::{Advice, Calibration, Decision, Labels, Model, Notice, Ranks, Runtime, TiedRanks};
 use labelrank_io::internal::{TableWriter, find_labels};
 use labelrank_io::{Batch, Queries};
 
@@ -99,8 +99,8 @@ struct Job<'a> {
     /// Shortlists and intervals are calibrated among all labels, and hold for no subset.
     has_confidence: bool,
     decision: &'a Decision,
-    /// Whether the output needs more than the model's own ranking.
-    needs_advice: bool,
+    /// If the output needs more than the model's own ranking.
+    advise: Option<&'a dyn Fn(&Batch) -> labelrank::Result<Vec<Advice>>>,
     has_ties: bool,
     /// The bad rows so far, if it goes on after them.
     n_failed: Option<&'a Cell<usize>>,
@@ -138,9 +138,7 @@ impl Predict {
             Some(_) if !has_all => terminal::notices([
                 "shortlists and rank intervals hold among all labels, so --only leaves them out",
             ]),
-            calibration => {
-                terminal::notices(calibration.into_iter().flat_map(Calibration::notices))
-            }
+            calibration => terminal::notices(calibration.and_then(Calibration::shortfall)),
         }
 
         ensure!(!(self.ties && self.format == Format::Scores), "--format scores has no --ties");
@@ -148,7 +146,7 @@ impl Predict {
             (self.ties && !model.knows_ties())
                 .then_some("the model learned no tie, so no labels tie"),
         );
-        terminal::notices(self.top.and_then(|top| picks_notice(&[top.get()], shown.len())));
+        terminal::notices(self.top.and_then(|top| Notice::of_picks(&[top.get()], shown.len())));
 
         let mut queries = self.table.open(&self.data, &model, observed, self.keep_going)?;
         let mut output = Output::create(&self.output)?;
@@ -157,6 +155,17 @@ impl Predict {
             let top = self.top.map_or(usize::MAX, NonZeroUsize::get);
             let has_confidence = has_all && model.calibration().is_some() && !decision_reorders;
             let (model, shown, has_ties) = (&model, shown.clone(), self.ties);
+            let decider = needs_advice.then(|| model.decider(decision)).transpose()?;
+            let advise = decider.map(RefCell::new).map(|decider| {
+                move |Batch { features, ids, observed, .. }: &Batch| {
+                    decider.borrow_mut().decide(
+                        features,
+                        ids.as_deref(),
+                        observed.as_ref(),
+                        runtime,
+                    )
+                }
+            });
             let job = Job {
                 model,
                 runtime,
@@ -164,7 +173,7 @@ impl Predict {
                 top,
                 has_confidence,
                 decision,
-                needs_advice,
+                advise: advise.as_ref().map(|it| it as _),
                 has_ties,
                 n_failed: n_failed.as_ref(),
             };
@@ -242,11 +251,7 @@ impl Job<'_> {
 
     /// The decision for each case; none at all if the output needs none.
     fn advice(&self, batch: &Batch) -> Result<Vec<Advice>> {
-        if !self.needs_advice {
-            return Ok(Vec::new());
-        }
-        let observed = batch.observed.as_ref();
-        Ok(self.model.decide(&batch.features, self.decision, observed, self.runtime)?)
+        Ok(self.advise.map(|advise| advise(batch)).transpose()?.unwrap_or_default())
     }
 
     /// The ranks with ties for each case; none at all unless they were asked for.

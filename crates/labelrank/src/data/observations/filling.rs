@@ -5,11 +5,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::{CELLS_PER_TASK, ObservationError, Observations, Table, check_table};
-use crate::choice::choice;
+use crate::base::{Error, Result, Runtime, choice, limits, memory};
 use crate::data::partial_order::PartialOrder;
 use crate::data::spans::{self, append_rows};
 use crate::data::{Shape, Span};
-use crate::{Error, Result, Runtime, limits, memory};
 
 /// Up to this many ranks are read on the calling thread, which is quicker than starting more.
 const INLINE_CELLS: usize = 1 << 17;

@@ -11,10 +11,10 @@ use fearless_simd::{i16x16, prelude::*};
 
 pub use self::error::ObservationError;
 pub use self::filling::{Relation, Unranked};
-use super::matrix::{gather, try_gather};
 use super::partial_order::PartialOrder;
 use super::{Observation, Shape, Span};
-use crate::{Error, Result, limits, memory};
+use crate::base::{Error, Result, limits, memory};
+use crate::math::{gather, try_gather};
 
 const CELLS_PER_TASK: usize = 1 << 12;
 /// What each row says about the labels: rankings, with or without gaps and ties, or loose pairs.

@@ -4,17 +4,16 @@ use rayon::prelude::*;
 
 use super::filling::rank_key;
 use super::{CELLS_PER_TASK, Observations, Table, Unranked};
+use crate::base::{Choice, List, Result, memory};
 use crate::data::partial_order::PartialOrder;
 use crate::data::spans::append_rows;
-use crate::data::{Shape, Span};
-use crate::stored::{Choice, List, v1};
-use crate::{Result, memory};
+use crate::data::{Shape, Span, stored};
 
 impl Observations {
-    pub(crate) fn to_record(&self) -> Result<v1::Rows<'_>> {
+    pub(crate) fn to_record(&self) -> Result<stored::Rows<'_>> {
         let Table { n_labels, spans, shapes, loose } = &*self.0;
         let loose = loose.iter().map(|(row, order)| (*row, order.to_record()));
-        Ok(v1::Rows {
+        Ok(stored::Rows {
             n_labels: *n_labels,
             spans: List::lent(bytemuck::cast_slice(spans)),
             shapes: List::owned(memory::collect(shapes.iter().copied().map(Choice))?),
@@ -23,11 +22,11 @@ impl Observations {
     }
 
     /// From a file, it must not be used before [`is_intact`](Self::is_intact) has passed it.
-    pub(crate) fn from_record(record: v1::Rows) -> Result<Self> {
+    pub(crate) fn from_record(record: stored::Rows) -> Result<Self> {
         let mut loose = Vec::new();
         for (row, order) in record.loose.into_items() {
             memory::reserve(&mut loose, 1)?;
-            loose.push((row, PartialOrder::from_record(order)?));
+            loose.push((row, PartialOrder::from_record(order)));
         }
         let spans: Vec<Span> = bytemuck::cast_vec(record.spans.into_vec());
         let shapes = memory::collect(record.shapes.into_items().map(|shape| shape.0))?;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::filling::rank_key;
 use super::{Observations, Relation, Unranked};
+use crate::base::{Error, Result, memory};
 use crate::data::{Observation, Shape};
-use crate::{Error, Result, memory};
 
 impl Observations {
     /// Makes the labels unobserved that `mark(row, kept)` does not keep. A top-k list stays one.

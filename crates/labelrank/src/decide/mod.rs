@@ -1,0 +1,20 @@
+//! From a forecast of scores to what to do. Nothing here knows which method gave the forecast.
+
+mod budget;
+mod cost_weight;
+mod lottery;
+mod outlook;
+mod portfolio;
+mod request;
+mod schedule;
+
+#[cfg(test)]
+mod tests;
+
+pub(crate) use self::budget::{BudgetTable, CostedRow, Pricing};
+pub(crate) use self::cost_weight::{sort_by_worth, takeovers};
+pub(crate) use self::lottery::Lottery;
+pub(crate) use self::outlook::Outlook;
+pub use self::request::{Advice, Decision};
+pub use self::schedule::Run;
+pub(crate) use self::schedule::time_taken;

@@ -1,0 +1,101 @@
+//! One case's forecast as gains, of which more is better, and the decisions that follow from it.
+
+use super::portfolio::Portfolio;
+use super::schedule::Schedule;
+use crate::data::Order;
+use crate::decide::{Run, sort_by_worth};
+use crate::features::ScoreScale;
+use crate::forecast::{Decoder, Forecast, GainDraws, Posterior};
+
+/// Every decision takes `usable`: the labels that it may use, in the outlook's order.
+#[derive(Clone)]
+pub(crate) struct Outlook {
+    /// The model's own order, which settles ties.
+    pub order: Vec<usize>,
+    /// The labels at its start that the case can have.
+    pub n_available: usize,
+    /// Each label's expected gain.
+    pub gains: Vec<f64>,
+    /// Each label's expected cost; empty if costs are not known.
+    pub costs: Vec<f64>,
+    pub cutoff: Option<f64>,
+    pub draws: GainDraws,
+    /// The best gain among the results so far, or minus infinity.
+    pub best: f64,
+}
+
+impl Outlook {
+    pub fn new(forecast: &Forecast, decoder: &mut Decoder, scale: &ScoreScale) -> Self {
+        let (ranks, outcomes) = (decoder.ranks(forecast), &forecast.outcomes);
+        Self {
+            order: Order::from_ranks(ranks).0,
+            n_available: (0..ranks.len()).filter(|&label| forecast.is_available(label)).count(),
+            gains: outcomes.scores.iter().map(|score| scale.direction.sign() * score).collect(),
+            costs: outcomes.costs.clone(),
+            cutoff: scale.cutoff,
+            draws: outcomes.gains(scale.direction),
+            best: f64::NEG_INFINITY,
+        }
+    }
+
+    /// The same given the results that were entered into a posterior of its draws. An expected gain
+    /// moves as the mean of its draws does.
+    pub fn given(&self, posterior: &Posterior) -> Self {
+        let draws = posterior.draws();
+        let gain = |(label, &prior): (usize, &f64)| {
+            let within = |it: [f64; 2], &gain: &f64| [it[0].min(gain), it[1].max(gain)];
+            let [low, high] = draws.of(label).iter().fold([draws.mean(label); 2], within);
+            let moved = prior + draws.mean(label) - self.draws.mean(label);
+            posterior.results[label].unwrap_or(moved.max(low).min(high))
+        };
+        let gains = self.gains.iter().enumerate().map(gain).collect();
+        Self {
+            order: self.order.clone(),
+            costs: self.costs.clone(),
+            gains,
+            draws,
+            best: posterior.best(),
+            ..*self
+        }
+    }
+
+    pub fn usable(&self, is_usable: impl Fn(usize) -> bool) -> Vec<usize> {
+        self.order[..self.n_available].iter().copied().filter(|&label| is_usable(label)).collect()
+    }
+
+    fn charge(&self, label: usize, cost_weight: f64) -> f64 {
+        self.costs.get(label).map_or(0.0, |cost| cost_weight * cost)
+    }
+
+    /// In the order in which to try them: by expected gain less the weighted cost or, once there are
+    /// results, by expected improvement on the best of those less the weighted cost.
+    pub fn by_worth(&self, usable: &[usize], cost_weight: f64) -> Vec<usize> {
+        let (mut order, mut worths) = (usable.to_vec(), self.gains.clone());
+        sort_by_worth(&mut order, |label| self.gains[label]);
+        for &label in usable.iter().filter(|_| self.best.is_finite()) {
+            worths[label] =
+                self.draws.expect(self.draws.of(label).iter().map(|it| (it - self.best).max(0.0)));
+        }
+        sort_by_worth(&mut order, |label| worths[label] - self.charge(label, cost_weight));
+        order
+    }
+
+    /// `usable` must be [by worth](Self::by_worth) at this cost weight, and hold no tried label.
+    pub fn portfolio(&self, usable: &[usize], size: usize, cost_weight: f64) -> Vec<usize> {
+        // One label's worth is known without the noise of draws.
+        if size == 1 {
+            return usable.iter().copied().take(1).collect();
+        }
+        let charges = &Vec::from_iter(self.costs.iter().map(|cost| cost_weight * cost));
+        Portfolio { draws: &self.draws, candidates: usable, floor: self.best, charges }.best(size)
+    }
+
+    /// `None` without a cutoff.
+    pub fn schedule(&self, usable: &[usize]) -> Option<Vec<Run>> {
+        if usable.is_empty() {
+            return self.cutoff.map(|_| Vec::new());
+        }
+        let (draws, gains) = (&self.draws, &self.gains);
+        Some(Schedule { draws, gains, candidates: usable, cutoff: self.cutoff? }.best())
+    }
+}

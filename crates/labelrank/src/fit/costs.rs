@@ -1,0 +1,111 @@
+//! The cost to expect of each label: as given if it is fixed, and otherwise learned as a score is.
+
+use crate::base::{Reader, Record, Result, Runtime, Sequence, intact, limits, memory};
+use crate::data::{Direction, Objective, Points};
+use crate::features::{Measured, ScoreScale, Training};
+use crate::forecast::{Forecast, LabelSpace, Need};
+use crate::methods::{Fitted, Method, Options, Sizes};
+
+/// Costs are far less noisy than scores, and so get a small forest that needs no tuning.
+const TREES: usize = 50;
+const LEAF_SIZE: usize = 4;
+
+pub(crate) enum CostModel {
+    Fixed(Vec<f64>),
+    /// A forest on the `n_rows` that have a cost.
+    Learned {
+        n_rows: usize,
+        scale: ScoreScale,
+        forest: Box<dyn Fitted>,
+    },
+}
+
+const FIXED_TAG: u8 = 0;
+const LEARNED_TAG: u8 = 1;
+
+fn forest() -> Options {
+    Options::new(Method::Forest).objective(Objective::Score).trees(TREES).leaf_size(LEAF_SIZE)
+}
+
+impl CostModel {
+    pub fn fit(training: &Training, seed: u64, runtime: &Runtime) -> Result<Option<Self>> {
+        let Some(costs) = &training.measured()?.costs else { return Ok(None) };
+        let means = costs.values.column_means(|row| training.weight(row));
+        let is_mean =
+            |(cost, mean): (&f64, &f64)| cost.is_nan() || (cost - mean).abs() <= 1e-9 * mean;
+        if costs.is_fixed() {
+            return Ok(Some(Self::Fixed(costs.row(0).to_vec())));
+        }
+        let are_alike = costs.values.rows().all(|row| row.iter().zip(&means).all(is_mean));
+        if are_alike || !training.cases_differ() {
+            // A label whose cost was never seen must not look cheap.
+            let most = means.iter().copied().fold(0.0, f64::max);
+            return Ok(Some(Self::Fixed(means.iter().map(|mean| mean.min(most)).collect())));
+        }
+        let mut rows = memory::collect(0..training.n_rows())?;
+        rows.retain(|&row| costs.row(row).iter().any(|cost| !cost.is_nan()));
+        let outcomes = Measured::of(
+            costs.values.try_select(&rows)?,
+            Direction::LowerIsBetter,
+            None,
+            training.label_order(),
+        );
+        let scale = outcomes.scale;
+        let priced = Training { outcomes: None, ..training.clone() }.select(&rows)?;
+        let priced = Training { outcomes: Some(outcomes), ..priced };
+        let options = forest().seed(seed);
+        let forest = options.learner()?.fit(&priced, &options, &runtime.silent())?;
+        Ok(Some(Self::Learned { n_rows: rows.len(), scale, forest }))
+    }
+
+    /// Sets a list to the costs of each query in turn. A new label costs what its kin do.
+    pub fn predictor<'a>(&'a self, space: &'a LabelSpace) -> impl FnMut(&Points, &mut Vec<f64>) {
+        let (fixed, mut learned) = match self {
+            Self::Fixed(costs) => (costs.as_slice(), None),
+            Self::Learned { forest, .. } => {
+                (&[][..], Some((forest.predictor(space), Forecast::new(space.n_trained))))
+            }
+        };
+        move |queries, costs| {
+            costs.clear();
+            match &mut learned {
+                Some((predict, forecast)) => predict(queries, Need::Ranks, forecast, &mut |said| {
+                    costs.extend(space.mix(&said.outcomes.scores))
+                }),
+                None => queries.rows().for_each(|_| costs.extend(space.mix(fixed))),
+            }
+        }
+    }
+
+    pub fn working_bytes(&self, n_queries: usize) -> usize {
+        match self {
+            Self::Fixed(_) => 0,
+            Self::Learned { forest, .. } => forest.working_bytes(n_queries),
+        }
+    }
+
+    pub fn record(&self) -> Result<Box<dyn Record + '_>> {
+        Ok(match self {
+            Self::Fixed(costs) => Box::new((FIXED_TAG, costs)),
+            Self::Learned { n_rows, scale, forest } => {
+                let own = (LEARNED_TAG, *n_rows, scale.record());
+                Box::new(Sequence(vec![Box::new(own), forest.record()?]))
+            }
+        })
+    }
+
+    pub fn read(reader: &mut Reader, sizes: Sizes) -> Result<Self> {
+        let tag: u8 = reader.read()?;
+        if tag == FIXED_TAG {
+            let costs: Vec<f64> = reader.read()?;
+            let are_costs = costs.iter().all(|cost| (0.0..=limits::MAX_MAGNITUDE).contains(cost));
+            intact(costs.len() == sizes.n_labels && are_costs, "costs")?;
+            return Ok(Self::Fixed(costs));
+        }
+        let (n_rows, scale) = (reader.read()?, ScoreScale::read(reader)?);
+        intact(tag == LEARNED_TAG && scale.low >= 0.0, "costs")?;
+        let forest =
+            forest().learner()?.read(reader, Sizes { n_rows, scale: Some(scale), ..sizes })?;
+        Ok(Self::Learned { n_rows, scale, forest })
+    }
+}

@@ -1,0 +1,65 @@
+//! Choosing a model's members and the settings that the user left open, from the training rows alone.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use super::blend;
+use super::search::search;
+use super::validation::Validation;
+use crate::base::{Result, Runtime};
+use crate::features::Training;
+use crate::fit::Member;
+use crate::methods::{Method, Options, Reads, settings};
+
+/// The members to fit, heaviest first, with all their settings.
+pub(crate) fn tune(
+    training: &Training,
+    options: &Options,
+    runtime: &Runtime,
+) -> Result<Vec<Member>> {
+    let options = Options { confidence: None, assume: None, ..options.clone() };
+    let mut entries = match options.method.learner() {
+        Some(learner) => vec![learner.complete(training, options.clone(), runtime)?],
+        None => offers(training, &options),
+    };
+    let is_open =
+        entries.len() > 1 || settings(&entries[0]).iter().any(|(_, value)| value == "null");
+    let validation = if is_open { Validation::new(training, options.seed)? } else { None };
+    let Some(validation) = validation else {
+        return Ok(vec![Member { weight: 1.0, options: entries.swap_remove(0) }]);
+    };
+    let done = AtomicUsize::new(0);
+    runtime.report("tuning", 0, entries.len());
+    let candidates = entries.par_iter().map(|options| {
+        let candidate = search(&validation, options, &runtime.silent());
+        runtime.report("tuning", done.fetch_add(1, Ordering::Relaxed) + 1, entries.len());
+        candidate
+    });
+    let candidates = candidates.collect::<Result<Vec<_>>>()?;
+    let weighted =
+        blend::weights(&validation, &candidates, options.seed).into_iter().zip(candidates);
+    let mut members =
+        Vec::from_iter(weighted.map(|(weight, it)| Member { weight, options: it.options }));
+    members.retain(|member| member.weight > 0.0);
+    members.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    Ok(members)
+}
+
+/// What `auto` tries on these rows. The first reads no feature.
+fn offers(training: &Training, options: &Options) -> Vec<Options> {
+    let (objective, cases_differ) = (training.objective(), training.cases_differ());
+    let offer = |&method: &Method| {
+        let learner = method.learner().filter(|it| it.objectives().contains(&objective))?;
+        let has_signal = match learner.reads() {
+            Reads::Nothing => true,
+            Reads::Cases => cases_differ,
+            Reads::Labels => cases_differ || training.encoding.describes_labels(),
+        };
+        let options = Options { method, ..options.clone() }.objective(objective);
+        has_signal.then(|| learner.offer(training, options))?
+    };
+    let mut offers = Vec::from_iter(Method::ALL.iter().filter_map(offer));
+    offers.sort_by_key(|options| options.reads() != Some(Reads::Nothing));
+    offers
+}

@@ -1,0 +1,20 @@
+//! Matrices, optimizers and distributions. Nothing here starts threads, and every sum has a fixed order.
+
+pub(crate) mod assignment;
+mod cholesky;
+mod distributions;
+mod eigen;
+mod kemeny;
+pub(crate) mod lbfgs;
+mod matrix;
+mod product;
+
+#[cfg(test)]
+mod tests;
+
+pub(crate) use self::cholesky::Cholesky;
+pub(crate) use self::distributions::{critical_value, sigmoid, spread_evenly};
+pub(crate) use self::eigen::eigenvectors;
+pub(crate) use self::kemeny::{improve_order, optimal_order};
+pub(crate) use self::matrix::{Matrix, gather, pick, runs, try_gather, try_pick};
+pub(crate) use self::product::{add_product, dot, view};

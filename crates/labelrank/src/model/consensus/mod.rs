@@ -1,0 +1,68 @@
+//! The one ranking that best sums up a table of rankings.
+
+mod worths;
+
+pub use self::worths::{MAX_WORTH_LABELS, Worth, Worths, worths};
+use crate::base::{Result, Runtime, memory};
+use crate::data::{Dataset, Order};
+use crate::features::Usable;
+use crate::forecast::{Decoder, Pairwise};
+use crate::math::optimal_order;
+use crate::parts::{Tally, standings};
+
+/// The order that agrees with the most observed pairs (Kemeny's rule).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Consensus {
+    /// The labels, best first. Among equally good orders, mean rank decides.
+    pub order: Order,
+    /// The weighted share of the observed pairs that the order agrees with.
+    pub agreement: f64,
+    /// Whether the order is proven best, as it is with up to 18 labels. If not, no move of a
+    /// single label improves it.
+    pub is_exact: bool,
+    /// How often each label beat each other; estimated through others where no row compares them.
+    pub pairwise: Pairwise,
+    /// For each label and each other: the summed weight, as given, of the rows that order the two.
+    pub n_compared: Vec<Vec<f64>>,
+}
+
+/// Sums up the observations, with their weights. Features are ignored.
+pub fn consensus(data: &Dataset, runtime: &Runtime) -> Result<Consensus> {
+    runtime.install(|| {
+        let usable = Usable::new(data, data.observations(), memory::collect(0..data.n_rows())?)?;
+        let (rows, weights) =
+            (&data.observations().try_select(&usable.rows)?, usable.weights.as_deref());
+        let tally = Tally::of(rows, weights, runtime)?;
+        let standings = standings(rows, weights, &tally)?;
+        let mut order = Order::from_ranks(Decoder::default().by_utility(&standings)).0;
+        let is_exact = optimal_order(
+            &mut order,
+            |a, b| tally.wins(a, b) - tally.wins(b, a),
+            1e-12 * rows.n_rows() as f64,
+        );
+
+        let pairs = || {
+            order
+                .iter()
+                .enumerate()
+                .flat_map(|(place, &a)| order[place + 1..].iter().map(move |&b| (a, b)))
+        };
+        let agreement = pairs().map(|(a, b)| tally.wins(a, b)).sum::<f64>()
+            / pairs().map(|(a, b)| tally.votes(a, b)).sum::<f64>();
+        let (labels, count) = (0..order.len(), usable.rows.len() as f64);
+        let mean_weight = usable.rows.iter().map(|&row| data.weight(row) / count).sum::<f64>();
+        // Whole counts stay whole, though the tally's weights were divided by their mean.
+        let votes = |a: usize, b: usize| f64::from((mean_weight * tally.votes(a, b)) as f32);
+        memory::require_for::<f64>(order.len().pow(2))?;
+        let n_compared =
+            labels.clone().map(|a| labels.clone().map(|b| votes(a, b)).collect()).collect();
+        Ok(Consensus {
+            order: Order(order),
+            agreement,
+            is_exact,
+            pairwise: tally.shares()?,
+            n_compared,
+        })
+    })
+}

@@ -1,0 +1,190 @@
+//! Plackett-Luce worths by maximum likelihood, with their errors.
+
+use serde::Serialize;
+
+use crate::base::{Error, Notice, Result, Runtime, limits, memory};
+use crate::data::Dataset;
+use crate::features::{Training, Usable};
+use crate::math::{Matrix, sigmoid, try_pick};
+use crate::parts::{Logit, Tally};
+
+/// Worths take the cube of the labels, so they are for at most this many.
+pub const MAX_WORTH_LABELS: usize = 500;
+/// Where the likelihood has no maximum, log-worths get a normal prior with this precision.
+const PRIOR: f64 = 0.1;
+const Z_95: f64 = 1.959_964;
+const SWEEPS: usize = 100;
+
+/// One label's strength.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Worth {
+    /// Its name.
+    pub label: String,
+    /// The logarithm of its worth, less that of the reference or else the mean.
+    pub estimate: f64,
+    /// The standard error of that difference; clustered if the rows have groups.
+    pub std_error: f64,
+    /// Any two labels' difference has about the root of the sum of these errors' squares.
+    pub quasi_std_error: f64,
+    /// The summed weight of the usable rows that name it.
+    pub n_seen: f64,
+    /// Its chance of beating the reference, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub p_beats_reference: Option<f64>,
+    /// The 95% interval of that chance.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub p_interval: Option<[f64; 2]>,
+}
+
+/// What [`worths`] gives.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Worths {
+    /// In the order of the labels.
+    pub worths: Vec<Worth>,
+    /// The label whose estimate is 0, if one was given.
+    pub reference: Option<usize>,
+    /// What the user should know.
+    pub notices: Vec<Notice>,
+}
+
+/// Fits one worth to each label. A row of weight 3 counts as three rows, and features are ignored.
+pub fn worths(data: &Dataset, reference: Option<usize>, runtime: &Runtime) -> Result<Worths> {
+    let (names, n_labels) = (data.labels().names(), data.labels().count());
+    limits::check("labels for worths", n_labels, MAX_WORTH_LABELS)?;
+    if reference.is_some_and(|label| label >= n_labels) {
+        return Err(Error::option("reference", format!("must be one of the {n_labels} labels")));
+    }
+    runtime.install(|| {
+        let rows = Usable::new(data, data.observations(), memory::collect(0..data.n_rows())?)?.rows;
+        let training = Training {
+            weights: data.weights().map(|all| try_pick(all, &rows)).transpose()?,
+            groups: data.groups().map(|all| try_pick(all, &rows)).transpose()?,
+            ..Training::new(
+                Matrix::try_zeros(rows.len(), 1)?,
+                data.observations().try_select(&rows)?,
+            )
+        };
+        let problem = Logit::new(&training, Vec::new(), Vec::new())?;
+        let tally = Tally::of(&training.observations, None, runtime)?;
+        let faults = faults(&tally, &problem.seen, names);
+        let estimate = problem.fit(if faults.is_empty() { 0.0 } else { PRIOR }, None, runtime)?;
+        let (fitted, Logit { blocks, seen, .. }) = (problem.covariance(&estimate)?, &problem);
+
+        // Every label less the mean of those seen. One that was never seen has only the prior.
+        let share = (seen.iter().filter(|&&it| it).count() as f64).recip();
+        let own = |label: usize| blocks[label].map_or(0.0, |at| estimate.parameters[at]);
+        let mean = share * estimate.parameters.iter().sum::<f64>();
+        let centered = |label: usize| if seen[label] { own(label) - mean } else { 0.0 };
+        let with_mean = Vec::from_iter(
+            blocks.iter().map(|at| at.map_or(0.0, |at| share * fitted.row(at).iter().sum::<f64>())),
+        );
+        let of_mean = share * with_mean.iter().sum::<f64>();
+        let covariance = |a: usize, b: usize| match seen[a] && seen[b] {
+            true => {
+                blocks[a].zip(blocks[b]).map_or(0.0, |(a, b)| fitted.row(a)[b])
+                    - with_mean[a]
+                    - with_mean[b]
+                    + of_mean
+            }
+            false => f64::from(a == b) / PRIOR,
+        };
+        let contrast = |a: usize, b: usize| {
+            (covariance(a, a) + covariance(b, b) - 2.0 * covariance(a, b)).max(0.0)
+        };
+        let quasi = quasi_variances(n_labels, contrast);
+
+        let worth = |label: usize| {
+            let estimate = centered(label) - reference.map_or(0.0, centered);
+            let std_error = reference
+                .map_or_else(|| covariance(label, label).max(0.0), |it| contrast(label, it))
+                .sqrt();
+            let rows = training.observations.rows().enumerate().filter(|(_, row)| row.lists(label));
+            Worth {
+                label: names[label].clone(),
+                estimate,
+                std_error,
+                quasi_std_error: quasi[label].sqrt(),
+                n_seen: rows.fold(0.0, |sum, (row, _)| sum + training.weight(row)),
+                p_beats_reference: reference.map(|_| sigmoid(estimate)),
+                p_interval: reference
+                    .map(|_| [-Z_95, Z_95].map(|z| sigmoid(estimate + z * std_error))),
+            }
+        };
+        let unseen =
+            Vec::from_iter((0..n_labels).filter(|&it| !seen[it]).map(|it| names[it].clone()));
+        let notices = faults
+            .into_iter()
+            .chain((!unseen.is_empty()).then_some(Notice::UnobservedLabels(unseen)))
+            .chain(Notice::of_clusters(problem.n_clusters()));
+        let notices = notices.collect();
+        Ok(Worths { worths: (0..n_labels).map(worth).collect(), reference, notices })
+    })
+}
+
+/// The likelihood has a maximum just if a chain of wins leads from every label to every other.
+fn faults(tally: &Tally, seen: &[bool], names: &[String]) -> Vec<Notice> {
+    let labels = || (0..seen.len()).filter(|&label| seen[label]);
+    let wins = |label: usize| labels().any(|other| tally.wins(label, other) > 0.0);
+    let loses = |label: usize| labels().any(|other| tally.wins(other, label) > 0.0);
+    let n_rivals = |&label: &usize| {
+        (wins(label) && loses(label), labels().filter(|&it| tally.votes(label, it) > 0.0).count())
+    };
+    let reached = |beats: &dyn Fn(usize, usize) -> bool| {
+        let (mut reached, mut pending) =
+            (vec![false; seen.len()], Vec::from_iter(labels().max_by_key(n_rivals)));
+        while let Some(label) = pending.pop() {
+            if !std::mem::replace(&mut reached[label], true) {
+                pending.extend(labels().filter(|&other| !reached[other] && beats(label, other)));
+            }
+        }
+        reached
+    };
+    let (below, above) =
+        (reached(&|a, b| tally.wins(a, b) > 0.0), reached(&|a, b| tally.wins(b, a) > 0.0));
+    let notice = |kind: fn(Vec<String>) -> Notice, is_it: &dyn Fn(usize) -> bool| {
+        let names = Vec::from_iter(labels().filter(|&it| is_it(it)).map(|it| names[it].clone()));
+        (!names.is_empty()).then(|| kind(names))
+    };
+    [
+        notice(Notice::NeverWins, &|label| !wins(label)),
+        notice(Notice::NeverLoses, &|label| !loses(label)),
+        notice(Notice::Unconnected, &|label| {
+            wins(label) && loses(label) && !(below[label] && above[label])
+        }),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+/// Firth and de Menezes (2004): the q that best fit `ln(q_a + q_b)` to the logarithm of each
+/// difference's variance, by Gauss-Newton steps in one label at a time.
+fn quasi_variances(count: usize, variance: impl Fn(usize, usize) -> f64) -> Vec<f64> {
+    let others = |a: usize| (0..count).filter(move |&b| b != a);
+    let logs = Matrix::new(
+        count,
+        (0..count * count).map(|at| variance(at / count, at % count).max(1e-100).ln()).collect(),
+    );
+    let least = |a: usize| others(a).map(|b| logs.row(a)[b]).fold(f64::MAX, f64::min).exp() / 2.0;
+    let mut quasi = Vec::from_iter((0..count).map(least));
+    for a in (0..SWEEPS).flat_map(|_| 0..count) {
+        let (slope, curvature) = others(a).fold((0.0, 0.0), |(slope, curvature), b| {
+            let sum = quasi[a] + quasi[b];
+            (slope + (logs.row(a)[b] - sum.ln()) / sum, curvature + sum.powi(-2))
+        });
+        quasi[a] = (quasi[a] + slope / curvature).max(quasi[a] / 2.0);
+    }
+    quasi
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn quasi_variances_are_exact_where_the_errors_are_independent() {
+        let own = [0.5, 0.01, 2.0, 0.3];
+        let found = super::quasi_variances(4, |a, b| own[a] + own[b]);
+        assert!(found.iter().zip(own).all(|(a, b)| (a - b).abs() < 1e-6), "{found:?}");
+    }
+}
