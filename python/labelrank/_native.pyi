@@ -88,7 +88,12 @@ class Model:
         self, x: Features, threads: int
     ) -> tuple[Integers, list[list[int]], Integers]: ...
     def decide(
-        self, x: Features, request: _Options, observed: Floats | None, threads: int
+        self,
+        x: Features,
+        request: _Options,
+        observed: Floats | None,
+        ids: list[str] | None,
+        threads: int,
     ) -> dict[str, Any]: ...
     def explain(self, x: Features, row: int) -> dict[str, Any]: ...
 

@@ -233,6 +233,7 @@ class Ranker(BaseRanker):
         schedule: bool = False,
         observed: Targets | TableLike | None = None,
         only: Iterable[Hashable] | None = None,
+        ids: Iterable[Hashable] | None = None,
     ) -> Advice:
         """Decide by the outcomes that the model expects. It must have learned scores.
 
@@ -251,6 +252,9 @@ class Ranker(BaseRanker):
             After `read_table`, it may also be a long frame like the training table.
         only : list of labels, optional
             The labels that may be used.
+        ids : list, optional
+            A name for each case, by which a budget mixes picks. Give them if equal cases come in
+            separate calls, since those otherwise all get the same pick.
         """
         queries = self._queries(X := self._as_cases(X))
         request = to_options(
@@ -265,7 +269,8 @@ class Ranker(BaseRanker):
             }
         )
         results = None if observed is None else self._results(X, observed)
-        found = self._model.decide(queries, request, results, to_threads(self.n_jobs))
+        names = None if ids is None else list(map(str, ids))
+        found = self._model.decide(queries, request, results, names, to_threads(self.n_jobs))
         return to_advice(found, self.labels_)
 
     def explain(self, X: TableLike, row: int = 0) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from labelrank import AutoRanker, Cases, Targets
+from labelrank import AutoRanker, Cases, Targets, evaluate
 from scipy.special import expit
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -211,3 +211,45 @@ def test_the_order_of_columns_and_the_sign_of_scores_change_no_answer(seed, hole
     for size in (2, 3):
         found, expected = (it.decide(new, portfolio=size).portfolio for it in (changed, ranker))
         assert list(map(set, found)) == list(map(set, expected))
+
+
+def test_a_budget_is_kept_over_calls_of_one_case_each():
+    costs, n_new = np.array([2, 11]), 1000
+    scores = np.random.default_rng(0).normal([40, 55], 5, (200, 2))
+    ranker = AutoRanker().fit(np.empty((200, 0)), Targets.from_scores(scores).with_costs(costs))
+    chosen = [picks(ranker, np.empty((1, 0)), budget=6, ids=[at])[0] for at in range(n_new)]
+    assert costs[chosen].mean() == pytest.approx(6, abs=4 * np.sqrt(4 * 5 / n_new))
+    assert picks(ranker, np.empty((n_new, 0)), budget=6, ids=range(n_new)).tolist() == chosen
+
+
+@pytest.mark.parametrize(("n_scores", "varies"), [(3, False), (0, False), (3, True)])
+def test_a_label_with_few_scores_keeps_its_own_cost(n_scores, varies):
+    random = np.random.default_rng(0)
+    X, prices = random.normal(size=(400, 2)), np.array([100.0, 3, 2, 1])
+    scores = random.normal([9, 3, 2, 1] + X[:, :1])
+    scores[n_scores:, 0] = np.nan
+    costs = prices * random.uniform(0.95, 1.05, scores.shape) + 0 * scores if varies else prices
+    advice = AutoRanker().fit(X, Targets.from_scores(scores).with_costs(costs)).decide(X)
+    assert advice.costs.mean(axis=0) == pytest.approx(prices, rel=0.1 if varies else 1e-9)
+
+
+def test_a_solver_with_few_runs_gets_only_possible_times():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(400, 1))
+    others = run_times(random, random.random(400) < 0.4, 1000)
+    times = np.column_stack([others, random.uniform(100, 200, 400)])
+    times[4:, 3] = np.nan
+    advice = fit(x, times, cutoff=1000, confidence=LEVEL).decide(x)
+    # An interval is stretched to its expected score, which may lie anywhere.
+    highs = advice.score_intervals[:, 3, 1]
+    is_possible = (highs < 1000) | (highs == 10_000) | (highs == advice.scores[:, 3])
+    assert is_possible.mean() >= 0.95
+
+
+def test_the_conclusion_credits_features_that_help_only_within_a_budget():
+    random = np.random.default_rng(0)
+    x = random.random((600, 1))
+    scores = np.hstack([x, np.full_like(x, 1.5)]) + random.normal(0, 0.05, (600, 2))
+    y = Targets.from_scores(scores).with_costs([1, 3])
+    report = evaluate(AutoRanker(), x, y, budget=[2], folds=3)
+    assert report.conclusion.startswith("The features help with 1 of 1 decisions")

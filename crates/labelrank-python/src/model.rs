@@ -238,6 +238,7 @@ impl Model {
         x: Features,
         request: &Bound<'py, PyDict>,
         observed: Option<Matrix>,
+        ids: Option<Vec<String>>,
         threads: usize,
     ) -> Result<AdviceColumns<'py>> {
         let (py, decision) = (request.py(), keywords::<Request>(request)?.decision());
@@ -249,7 +250,7 @@ impl Model {
                 Some((cells, direction)) => Some(Scores::new(n_labels, copy(cells)?, direction)?),
                 None => None,
             };
-            Ok(self.0.decide(x, &decision, observed.as_ref(), runtime)?)
+            Ok(self.0.decider(&decision)?.decide(x, ids.as_deref(), observed.as_ref(), runtime)?)
         })?;
         AdviceColumns::new(py, &advice, n_labels, self.0.cost_weight(&decision)?)
     }

@@ -67,7 +67,14 @@ pub(super) fn conclusion(results: &[MethodResult], hold_out: HoldOut) -> String 
     let both = |answer: &str, order: String| {
         format!("{features} help with {answer}: for {method}, {figures}, while {order}.")
     };
+    let verdicts =
+        result.decisions.iter().filter_map(|it| Some(it.headline()?.difference.as_ref()?.verdict));
+    let (n_won, n_all) =
+        (verdicts.filter(|&it| it == Verdict::Better).count(), result.decisions.len());
     match (contest.difference.verdict, order) {
+        (Verdict::Unclear | Verdict::Worse, _) if 2 * n_won > n_all => format!(
+            "{features} help with {n_won} of {n_all} decisions, but not with the first pick alone: for {method}, {figures}."
+        ),
         (Verdict::Better, Some((Verdict::Worse, order))) => {
             both("the first pick, but the whole order is worse", order)
         }

@@ -3,7 +3,7 @@
 use crate::base::{Reader, Record, Result, Runtime, Sequence, intact, limits, memory};
 use crate::data::{Direction, Objective, Points};
 use crate::features::{Measured, ScoreScale, Training};
-use crate::forecast::{Forecast, LabelSpace, Need};
+use crate::forecast::{Forecast, LabelSpace, Need, mean_of};
 use crate::methods::{Fitted, Method, Options, Sizes};
 
 /// Costs are far less noisy than scores, and so get a small forest that needs no tuning.
@@ -27,6 +27,16 @@ fn forest() -> Options {
     Options::new(Method::Forest).objective(Objective::Score).trees(TREES).leaf_size(LEAF_SIZE)
 }
 
+/// A hole costs its label's usual cost, times what the row's other cells cost as a share of theirs.
+fn fill_holes(row: &mut [f64], usual: &[f64]) {
+    let known = row.iter().zip(usual).filter(|cell| !cell.0.is_nan());
+    let (paid, expected) = known.fold((0.0, 0.0), |sums, it| (sums.0 + it.0, sums.1 + it.1));
+    let share = if expected > 0.0 { paid / expected } else { 1.0 };
+    for (cell, usual) in row.iter_mut().zip(usual).filter(|cell| cell.0.is_nan()) {
+        *cell = (share * usual).min(limits::MAX_MAGNITUDE);
+    }
+}
+
 impl CostModel {
     pub fn fit(training: &Training, seed: u64, runtime: &Runtime) -> Result<Option<Self>> {
         let Some(costs) = &training.measured()?.costs else { return Ok(None) };
@@ -37,19 +47,17 @@ impl CostModel {
             return Ok(Some(Self::Fixed(costs.row(0).to_vec())));
         }
         let are_alike = costs.values.rows().all(|row| row.iter().zip(&means).all(is_mean));
+        // A label whose cost was never seen must not look cheap.
+        let most = means.iter().copied().fold(0.0, f64::max);
+        let usual = Vec::from_iter(means.iter().map(|mean| mean.min(most)));
         if are_alike || !training.cases_differ() {
-            // A label whose cost was never seen must not look cheap.
-            let most = means.iter().copied().fold(0.0, f64::max);
-            return Ok(Some(Self::Fixed(means.iter().map(|mean| mean.min(most)).collect())));
+            return Ok(Some(Self::Fixed(usual)));
         }
         let mut rows = memory::collect(0..training.n_rows())?;
         rows.retain(|&row| costs.row(row).iter().any(|cost| !cost.is_nan()));
-        let outcomes = Measured::of(
-            costs.values.try_select(&rows)?,
-            Direction::LowerIsBetter,
-            None,
-            training.label_order(),
-        );
+        let mut table = costs.values.try_select(&rows)?;
+        table.rows_mut().for_each(|row| fill_holes(row, &usual));
+        let outcomes = Measured::of(table, Direction::LowerIsBetter, None, training.label_order());
         let scale = outcomes.scale;
         let priced = Training { outcomes: None, ..training.clone() }.select(&rows)?;
         let priced = Training { outcomes: Some(outcomes), ..priced };
@@ -58,7 +66,7 @@ impl CostModel {
         Ok(Some(Self::Learned { n_rows: rows.len(), scale, forest }))
     }
 
-    /// Sets a list to the costs of each query in turn. A new label costs what its kin do.
+    /// Sets a list to the costs of each query in turn. A label whose cost is unknown costs what its kin do.
     pub fn predictor<'a>(&'a self, space: &'a LabelSpace) -> impl FnMut(&Points, &mut Vec<f64>) {
         let (fixed, mut learned) = match self {
             Self::Fixed(costs) => (costs.as_slice(), None),
@@ -66,13 +74,26 @@ impl CostModel {
                 (&[][..], Some((forest.predictor(space), Forecast::new(space.n_trained))))
             }
         };
+        let is_stated = learned.is_none();
+        let cost = move |known: &[f64], label: usize| {
+            let mix = &space.mixes[label];
+            let was_seen = mix.iter().any(|&(kin, share)| kin == label && share > 0.0);
+            if label < space.n_trained && (is_stated || was_seen || space.points.is_none()) {
+                known[label]
+            } else {
+                mean_of(mix, known)
+            }
+        };
         move |queries, costs| {
+            let labels = || 0..space.mixes.len();
             costs.clear();
             match &mut learned {
                 Some((predict, forecast)) => predict(queries, Need::Ranks, forecast, &mut |said| {
-                    costs.extend(space.mix(&said.outcomes.scores))
+                    costs.extend(labels().map(|label| cost(&said.outcomes.scores, label)))
                 }),
-                None => queries.rows().for_each(|_| costs.extend(space.mix(fixed))),
+                None => queries
+                    .rows()
+                    .for_each(|_| costs.extend(labels().map(|label| cost(fixed, label)))),
             }
         }
     }

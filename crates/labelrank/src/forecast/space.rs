@@ -2,7 +2,7 @@
 
 use crate::features::Training;
 use crate::forecast::{Decoder, Forecast, Need, Predictor, RankBy};
-use crate::math::Matrix;
+use crate::math::{Matrix, spread_evenly};
 
 /// Labels, each with a share; the shares sum to 1.
 pub(crate) type Mix = Vec<(usize, f64)>;
@@ -41,10 +41,11 @@ impl LabelSpace {
 
     /// The trained label that stands for a label in one of many draws, which has a number from 0 to 1.
     #[inline]
-    pub fn stand_in(&self, label: usize, mut draw: f64) -> usize {
-        if label < self.n_trained {
-            return label;
-        }
+    pub fn stand_in(&self, label: usize, draw: f64) -> usize {
+        if label < self.n_trained { label } else { self.draw_from_mix(label, draw) }
+    }
+
+    fn draw_from_mix(&self, label: usize, mut draw: f64) -> usize {
         let mix = &self.mixes[label];
         let reaches = |kin: &&(usize, f64)| {
             draw -= kin.1;
@@ -103,9 +104,11 @@ impl LabelSpace {
                 if !said.outcomes.scores.is_empty() {
                     let (own, outcomes) = (&said.outcomes, &mut forecast.outcomes);
                     outcomes.start(self.mix(&own.scores));
-                    for (weight, draw) in own.draws().filter(|_| need.draws()) {
+                    // A mean of several labels' draws would be too sure, and perhaps no possible score.
+                    for (at, (weight, draw)) in own.draws().filter(|_| need.draws()).enumerate() {
+                        let of = |label| draw[self.draw_from_mix(label, spread_evenly(0.5, at))];
                         outcomes.weights.push(weight);
-                        outcomes.draws.extend(self.mix(draw));
+                        outcomes.draws.extend((0..self.mixes.len()).map(of));
                     }
                 }
                 emit(forecast);

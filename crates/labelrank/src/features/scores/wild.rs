@@ -19,29 +19,39 @@ const FALSE_ALARMS: f64 = 1e-3;
 /// Each wild cell's place among the values, with the most extreme value on its side that is not wild.
 pub(super) fn wild_cells(table: &Matrix, median: f64) -> Vec<(usize, f64)> {
     let values = table.values();
-    let on_side = |side: f64| {
-        let distance = |at: usize| side * (values[at] - median);
-        let mut farthest = Vec::new();
-        for at in (0..values.len()).filter(|&at| distance(at) > 0.0) {
-            let place = farthest.partition_point(|&other| distance(other) >= distance(at));
-            farthest.insert(place, at);
-            farthest.truncate(MAX_WILD + TAIL + 1);
+    let farthest = |side: f64| {
+        let mut cells = Vec::<(f64, usize)>::new();
+        for (at, distance) in values.iter().map(|value| side * (value - median)).enumerate() {
+            if distance > 0.0 {
+                cells.insert(cells.partition_point(|other| other.0 >= distance), (distance, at));
+                cells.truncate(MAX_WILD + TAIL + 1);
+            }
         }
+        cells
+    };
+    let on_side = |own: &[(f64, usize)], opposite: &[(f64, usize)]| {
         let are_wild = |&count: &usize| {
-            let logs = Vec::from_iter(farthest.iter().map(|&at| distance(at).ln()));
-            let tail = &logs[count..logs.len().min(count + TAIL + 1)];
+            // Where the median is near an end, as among scores of 0 and 1, the other side shows the tail.
+            let borrowed = if own.len() < count + MIN_TAIL { opposite } else { &[] };
+            let mut tail = Vec::from_iter(own[count..].iter().chain(borrowed).map(|it| it.0.ln()));
+            tail.sort_by(|a, b| b.total_cmp(a));
+            tail.truncate(TAIL + 1);
+            if tail.len() < MIN_TAIL {
+                return false;
+            }
             let n_gaps = (tail.len() - 1) as f64;
             let index = tail.iter().map(|log| log - tail[tail.len() - 1]).sum::<f64>() / n_gaps;
-            let gap = (logs[count - 1] - logs[count]) / index.max(LEAST_INDEX);
-            let label = |at: usize| farthest[at] % table.width();
+            let gap = (own[count - 1].0.ln() - tail[0]).max(0.0) / index.max(LEAST_INDEX);
+            let label = |at: usize| own[at].1 % table.width();
             (1.0 + gap / n_gaps).powf(-n_gaps) < FALSE_ALARMS
                 && (0..count).all(|a| (0..a).all(|b| label(a) != label(b)))
         };
-        let most = MAX_WILD.min(farthest.len().saturating_sub(MIN_TAIL));
-        let count = (1..=most).rev().find(are_wild).unwrap_or(0);
-        Vec::from_iter(farthest[..count].iter().map(|&at| (at, values[farthest[count]])))
+        let count = (1..=MAX_WILD.min(own.len())).rev().find(are_wild).unwrap_or(0);
+        let counted = own.get(count).map_or(median, |it| values[it.1]);
+        Vec::from_iter(own[..count].iter().map(|it| (it.1, counted)))
     };
-    [on_side(1.0), on_side(-1.0)].concat()
+    let [above, below] = [1.0, -1.0].map(farthest);
+    [on_side(&above, &below), on_side(&below, &above)].concat()
 }
 
 #[cfg(test)]
@@ -71,6 +81,16 @@ mod tests {
             cells.values_mut()[at] = typo;
         }
         assert_eq!(wild_cells(&cells, 50.0), [(1, most), (5, most), (9, least)]);
+    }
+
+    #[test]
+    fn a_typo_among_scores_of_0_and_1_is_wild_whichever_is_the_median() {
+        for (threshold, median) in [(-0.5, 1.0), (0.5, 0.0)] {
+            let mut cells = table(1, |z| f64::from(z > threshold));
+            assert_eq!(wild_cells(&cells, median), []);
+            (cells.values_mut()[7], cells.values_mut()[8]) = (1_000.0, -999.0);
+            assert_eq!(wild_cells(&cells, median), [(7, 1.0), (8, 0.0)]);
+        }
     }
 
     #[test]
