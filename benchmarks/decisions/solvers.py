@@ -12,6 +12,7 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 
+SCENARIOS = ("ASP-POTASSCO", "QBF-2016", "SAT11-HAND", "SAT11-RAND", "MIP-2016")
 SEEDS = range(3)
 Schedule = list[tuple[int, float]]
 
@@ -64,7 +65,7 @@ def run_seed(table: Table, seed: int) -> dict[str, float]:
 
 def run(data: Path) -> None:
     rows = {}
-    for folder in sorted(filter(Path.is_dir, (data / "solvers").iterdir())):
+    for folder in (data / "solvers" / name for name in SCENARIOS):
         table = read_table(folder, feature_steps="default")
         rows[folder.name] = mean_of(run_seed(table, seed) for seed in SEEDS)
     print_table(rows, 3, has_mean=False)

@@ -12,7 +12,7 @@ pub mod labelwise {
     pub use crate::model::Decomposition;
 }
 
-/// Allocation that fails with [`Error::OutOfMemory`](Error::OutOfMemory).
+/// Allocation that fails with [`Error::OutOfMemory`](crate::Error::OutOfMemory).
 pub mod memory {
     pub use crate::base::memory::{collect, filled, require, require_for, reserve, with_capacity};
 }

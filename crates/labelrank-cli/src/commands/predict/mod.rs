@@ -100,11 +100,13 @@ struct Job<'a> {
     has_confidence: bool,
     decision: &'a Decision,
     /// If the output needs more than the model's own ranking.
-    advise: Option<&'a dyn Fn(&Batch) -> labelrank::Result<Vec<Advice>>>,
+    advise: Option<&'a Advise<'a>>,
     has_ties: bool,
     /// The bad rows so far, if it goes on after them.
     n_failed: Option<&'a Cell<usize>>,
 }
+
+type Advise<'a> = dyn Fn(&Batch) -> labelrank::Result<Vec<Advice>> + 'a;
 
 /// Some cases, or the error of a bad row.
 type Next = std::result::Result<Batch, String>;

@@ -74,8 +74,10 @@ pub(crate) struct Reading<'a, T> {
     /// At most the bytes of one query's items, with all that they own.
     pub bytes: usize,
     /// Takes the query's row, and must add the same number of items every time.
-    pub push: &'a (dyn Fn(usize, &Forecast, &mut Decoder, &mut Vec<T>) + Sync),
+    pub push: &'a Push<'a, T>,
 }
+
+type Push<'a, T> = dyn Fn(usize, &Forecast, &mut Decoder, &mut Vec<T>) + Sync + 'a;
 
 impl Ranker {
     /// Fits members whose settings are all tuned. Runs in the caller's thread pool.
