@@ -169,22 +169,21 @@ impl Schedule<'_> {
     }
 
     fn time(&self, runs: &[Run]) -> f64 {
-        let draws = self.draws;
-        let times = (0..draws.weights().len()).map(|draw| {
-            let (mut unsolved, mut elapsed) = (1.0, 0.0);
-            for run in runs {
-                let (time, share) = (-draws.of(run.label)[draw], run.seconds / self.cutoff);
-                let chance = chance_to_end(time / self.cutoff, share);
-                elapsed += unsolved * (run.seconds - chance * (run.seconds - time).max(0.0));
-                unsolved *= 1.0 - chance;
+        let mut unsolved = self.draws.weights().to_vec();
+        let mut elapsed = vec![0.0; unsolved.len()];
+        let per_cutoff = self.cutoff.recip();
+        for &Run { label, seconds } in runs {
+            let (per_run, gains) = (seconds.recip(), self.draws.of(label));
+            for ((unsolved, elapsed), gain) in unsolved.iter_mut().zip(&mut elapsed).zip(gains) {
+                // The true time is log-logistic around the drawn one, and within the cutoff.
+                let time = -gain;
+                let chance = (1.0 + (time * per_cutoff).powi(3)) / (1.0 + (time * per_run).powi(3));
+                let chance = if time < self.cutoff { chance } else { 0.0 };
+                *elapsed += *unsolved * (seconds - chance * (seconds - time).max(0.0));
+                *unsolved *= 1.0 - chance;
             }
-            elapsed + unsolved * (par10(self.cutoff) - self.cutoff)
-        });
-        draws.expect(times)
+        }
+        let penalty = par10(self.cutoff) - self.cutoff;
+        elapsed.iter().zip(unsolved).map(|(elapsed, unsolved)| elapsed + unsolved * penalty).sum()
     }
-}
-
-/// Both are in cutoffs. The true time is log-logistic around the drawn one, and within the cutoff.
-fn chance_to_end(time: f64, limit: f64) -> f64 {
-    if time >= 1.0 { 0.0 } else { (1.0 + time.powi(3)) / (1.0 + (time / limit).powi(3)) }
 }

@@ -19,6 +19,8 @@ const SWEEPS: usize = 200;
 /// The features get no weight if their gain is below the first number of standard errors, and
 /// their full weight from the second.
 const DOUBT: (f64, f64) = (1.0, 2.0);
+/// A second measure gives luck a second chance, and so must show this many standard errors more.
+const SECOND_LOOK: f64 = 1.0;
 
 /// A weight for each candidate. The first must be the constant, to which the blend falls back.
 pub(super) fn weights(validation: &Validation, candidates: &[Candidate], seed: u64) -> Vec<f64> {
@@ -43,7 +45,11 @@ pub(super) fn weights(validation: &Validation, candidates: &[Candidate], seed: u
         found.for_each(|(sum, weight)| *sum += weight / SAMPLES as f64);
     }
 
-    let gain = gain_in_standard_errors(validation, candidates, &weights);
+    let guesses = [&candidates[0].guesses, &blended(candidates, &weights)];
+    let mut gain = gain_in_standard_errors(validation, guesses.map(|it| validation.losses(it)));
+    if let [Some(fixed), Some(own)] = guesses.map(|it| validation.own_errors(it)) {
+        gain = gain.max(gain_in_standard_errors(validation, [fixed, own]) - SECOND_LOOK);
+    }
     let trust = ((gain - DOUBT.0) / (DOUBT.1 - DOUBT.0)).clamp(0.0, 1.0);
     weights.iter_mut().for_each(|weight| *weight *= trust);
     weights[0] += 1.0 - trust;
@@ -52,12 +58,12 @@ pub(super) fn weights(validation: &Validation, candidates: &[Candidate], seed: u
     weights.into_iter().map(|weight| weight / total).collect()
 }
 
-fn blended_losses(validation: &Validation, candidates: &[Candidate], weights: &[f64]) -> Vec<f64> {
+fn blended(candidates: &[Candidate], weights: &[f64]) -> Vec<f64> {
     let mut guesses = vec![0.0; candidates[0].guesses.len()];
     for (candidate, weight) in candidates.iter().zip(weights).filter(|it| *it.1 > 0.0) {
         guesses.iter_mut().zip(&candidate.guesses).for_each(|(sum, it)| *sum += weight * it);
     }
-    validation.losses(&guesses)
+    guesses
 }
 
 /// For each held-out row, the matrix `P` for which `w' P w` is its loss under each candidate alone
@@ -66,7 +72,7 @@ fn quadratic_forms(validation: &Validation, candidates: &[Candidate]) -> Matrix 
     let count = candidates.len();
     let halfway = |(a, b): (usize, usize)| {
         let weights = (0..count).map(|at| (f64::from(at == a) + f64::from(at == b)) / 2.0);
-        blended_losses(validation, candidates, &Vec::from_iter(weights))
+        validation.losses(&blended(candidates, &Vec::from_iter(weights)))
     };
     let pairs = Vec::from_iter((0..count).flat_map(|a| (0..=a).map(move |b| (a, b))));
     let losses: Vec<Vec<f64>> = pairs.into_par_iter().map(halfway).collect();
@@ -100,17 +106,10 @@ fn minimize_on_simplex(products: &[Vec<f64>]) -> Vec<f64> {
 }
 
 /// The blend's gain over the constant, with rows, or groups where given, as independent units.
-fn gain_in_standard_errors(
-    validation: &Validation,
-    candidates: &[Candidate],
-    weights: &[f64],
-) -> f64 {
-    let ((rows, n_units), blended) =
-        (validation.units(), blended_losses(validation, candidates, weights));
+fn gain_in_standard_errors(validation: &Validation, [fixed, blended]: [Vec<f64>; 2]) -> f64 {
+    let (rows, n_units) = validation.units();
     let mut units = vec![(0.0, 0.0); n_units];
-    for (((unit, weight), own), loss) in
-        rows.into_iter().zip(validation.losses(&candidates[0].guesses)).zip(blended)
-    {
+    for (((unit, weight), own), loss) in rows.into_iter().zip(fixed).zip(blended) {
         units[unit] = (units[unit].0 + own - loss, units[unit].1 + weight);
     }
     let gain: f64 = units.iter().map(|unit| unit.0).sum();

@@ -6,6 +6,8 @@
 //! that change a pick, and those alone, where squared error sees mostly the failures of labels that
 //! nobody would pick. The second is squared error, for the other labels and for the level of a row.
 
+use statrs::statistics::Statistics;
+
 use crate::base::Result;
 use crate::data::folds;
 use crate::features::{Measured, Split, Training};
@@ -49,6 +51,26 @@ impl Validation {
             weight * (TEMPERATURE * smooth + SQUARES_WEIGHT * squares(cells(), error))
         };
         self.rows.iter().map(of_row).collect()
+    }
+
+    /// Each held-out row's squared errors, with each label measured in its own spread; `None` for orders.
+    /// It sees a signal in quiet labels that a loud one hides from [`losses`](Self::losses).
+    pub fn own_errors(&self, guesses: &[f64]) -> Option<Vec<f64>> {
+        let Measured { scores, labels, .. } = self.split.rows.outcomes.as_ref()?;
+        let variance = |&label: &usize| {
+            let cells = scores.rows().map(|row| row[label]).filter(|it| !it.is_nan());
+            let variance = Statistics::population_variance(cells.clone());
+            // Equal scores differ from their mean by rounding.
+            (variance > 1e-20 * cells.mean().powi(2)).then_some((label, variance))
+        };
+        let variances = Vec::from_iter(labels.iter().filter_map(variance));
+        let of_row = |(&(row, weight), own): (&(usize, f64), &[f64])| {
+            let errors = variances
+                .iter()
+                .map(|&(at, variance)| (own[at] - scores.row(row)[at]).powi(2) / variance);
+            weight * errors.filter(|it| !it.is_nan()).sum::<f64>()
+        };
+        Some(self.rows.iter().zip(guesses.chunks_exact(labels.len())).map(of_row).collect())
     }
 
     /// Each held-out row's unit, and the number of all units.

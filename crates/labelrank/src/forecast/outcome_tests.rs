@@ -29,6 +29,21 @@ proptest! {
     #![proptest_config(config(32))]
 
     #[test]
+    fn draws_take_the_margins_of_others_and_keep_their_own_order(mut random in randoms()) {
+        let ((mut own, _), (other, _)) = (outcomes(&mut random), outcomes(&mut random));
+        let column = |it: &Outcomes, label: usize| Vec::from_iter(it.draws().map(|it| it.1[label] as u8));
+        let before = [0, 1, 2, 3].map(|label| column(&own, label));
+        own.take_margins_of(&other);
+        for (label, before) in before.into_iter().enumerate() {
+            let mut pairs = Vec::from_iter(before.into_iter().zip(column(&own, label)));
+            let mut margin = column(&other, label);
+            pairs.sort_unstable();
+            margin.sort_unstable();
+            prop_assert_eq!(Vec::from_iter(pairs.into_iter().map(|it| it.1)), margin);
+        }
+    }
+
+    #[test]
     fn a_vote_counts_the_draws_that_each_label_wins(mut random in randoms()) {
         let ((outcomes, scale), mut pairwise) = (outcomes(&mut random), Pairwise::even(4));
         outcomes.vote(scale.direction, 12.0, &mut pairwise);

@@ -84,6 +84,32 @@ impl Outcomes {
         }
     }
 
+    /// Gives each label the distribution that it has in `other`. Its draws keep their order, and so the
+    /// labels vary together as before. Of equal draws, that of the greater row counts as greater.
+    pub fn take_margins_of(&mut self, other: &Self) {
+        let n_labels = self.scores.len();
+        let sums = Vec::from_iter(self.draws().map(|it| it.1.iter().sum::<f64>()));
+        let mut order = Vec::from_iter(0..sums.len());
+        for label in 0..n_labels {
+            let mut margin = Vec::from_iter(other.draws().map(|it| (it.1[label], it.0)));
+            margin.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let own = |at: usize| self.draws[at * n_labels + label];
+            order.sort_by(|&a, &b| {
+                own(a).total_cmp(&own(b)).then(sums[a].total_cmp(&sums[b])).then(a.cmp(&b))
+            });
+            let (mut below, mut passed, mut next) = (0.0, 0.0, 0);
+            for &at in &order {
+                let middle = below + self.weights[at] / 2.0;
+                below += self.weights[at];
+                while next + 1 < margin.len() && passed + margin[next].1 < middle {
+                    passed += margin[next].1;
+                    next += 1;
+                }
+                self.draws[at * n_labels + label] = margin[next].0;
+            }
+        }
+    }
+
     /// Gives the draws the expected scores as their mean, by moving each label's draws a share of the
     /// way to one end of the range. They keep their order, and so their correlations.
     pub fn center_draws(&mut self, scale: &ScoreScale) {

@@ -116,18 +116,32 @@ impl Ranker {
         outcomes: &mut Outcomes,
     ) {
         let Some(scoring) = &self.scoring else { return };
-        let mut all = Outcomes { scores: outcomes.scores.clone(), ..Outcomes::default() };
-        let mut most = MAX_DRAWS;
+        let empty = || Outcomes { scores: outcomes.scores.clone(), ..Outcomes::default() };
+        let (mut all, mut rows, mut most) = (empty(), empty(), MAX_DRAWS);
+        let is_mixed = members.len() > 1 && scoring.drawing.is_none();
+        // Which runs fail together differs from case to case, and only nearby rows know how.
+        let shaping = self
+            .members
+            .iter()
+            .position(|it| it.1.keeps_rows())
+            .filter(|_| is_mixed && scoring.scale.cutoff.is_some());
 
         for (at, (weight, predict)) in members.iter_mut().enumerate() {
             if scoring.drawing.is_none_or(|only| only == at) {
                 predict(query, Need::Draws, scratch, &mut |said| {
                     most = most.max(said.outcomes.weights.len());
-                    said.outcomes
-                        .draws()
-                        .for_each(|it| all.add_draw(*weight * it.0, it.1.iter().copied()));
+                    for (share, draw) in said.outcomes.draws() {
+                        all.add_draw(*weight * share, draw.iter().copied());
+                        if shaping == Some(at) {
+                            rows.add_draw(share, draw.iter().copied());
+                        }
+                    }
                 });
             }
+        }
+        if shaping.is_some() {
+            rows.take_margins_of(&all);
+            all = rows;
         }
         thin(all.draws(), most)
             .for_each(|(weight, draw)| outcomes.add_draw(weight, draw.iter().copied()));

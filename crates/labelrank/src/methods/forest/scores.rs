@@ -100,7 +100,7 @@ impl ScoresInLeaves {
             offsets: vec![0.0; training.n_labels()],
             orders: OnceLock::new(),
         };
-        if fitted.table.has_holes() {
+        if fitted.has_levels() {
             let all =
                 (0..training.n_rows()).map(|row| Neighbor { row, weight: training.weight(row) });
             let mut buffers = Buffers { neighbors: memory::collect(all)?, ..Buffers::default() };
@@ -153,6 +153,12 @@ impl ScoresInLeaves {
         neighbors.extend(rows.map(|row| Neighbor { row, weight: unit * weight(row) }));
     }
 
+    /// Whether rows with holes are compared by their levels. Run times are not: one solver's
+    /// failures would drown the times of the others.
+    fn has_levels(&self) -> bool {
+        self.table.has_holes() && !self.table.scale.is_logarithmic()
+    }
+
     /// The neighbors' mean level, plus each label's mean difference from it, in which imputed
     /// cells count less. Without holes that is just the mean score.
     fn average(&self, Buffers { neighbors, totals, .. }: &mut Buffers, scores: &mut [f64]) {
@@ -167,7 +173,11 @@ impl ScoresInLeaves {
                 scores.iter_mut().zip(means).for_each(|(sum, score)| *sum += weight * score);
                 continue;
             }
-            let own = means.iter().sum::<f64>() / means.len() as f64;
+            let own = if self.has_levels() {
+                means.iter().sum::<f64>() / means.len() as f64
+            } else {
+                0.0
+            };
             level += weight * self.levels[row] / total;
             for (label, observed) in table.observed.row(row).iter().enumerate() {
                 let weight = if observed.is_nan() { IMPUTED_WEIGHT * weight } else { weight };
@@ -176,12 +186,14 @@ impl ScoresInLeaves {
             }
         }
         scores.iter_mut().zip(totals).for_each(|(score, total)| *score /= *total);
-        if table.has_holes() {
+        if self.has_levels() {
             level -= scores.iter().sum::<f64>() / scores.len() as f64;
+            scores
+                .iter_mut()
+                .zip(&self.offsets)
+                .for_each(|(score, offset)| *score += level + offset);
         }
-        for (score, offset) in scores.iter_mut().zip(&self.offsets) {
-            *score = table.scale.bound(level + *score + offset);
-        }
+        scores.iter_mut().for_each(|score| *score = table.scale.bound(*score));
     }
 }
 
