@@ -10,6 +10,7 @@ from common import Array, mean_of, print_table, random_folds
 from labelrank import AutoRanker, Targets, read_table
 from reactions import SCREENS, read_screen
 from routing import read_routing, topics
+from solvers import SCENARIOS
 
 FOLDS = 5
 
@@ -33,7 +34,7 @@ def run(data: Path) -> None:
         screen = read_screen(data, name)
         y = Targets.from_scores(screen.yields)
         rows[name] = mean_of(coverage(screen.cases, y, seed) for seed in range(3))
-    for folder in sorted((data / "solvers").iterdir()):
+    for folder in (data / "solvers" / name for name in SCENARIOS):
         table = read_table(folder, feature_steps="default")
         rows[folder.name] = coverage(table.X, table.y, 0)
     train, test, prices = read_routing(data)
