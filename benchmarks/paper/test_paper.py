@@ -90,7 +90,7 @@ def test_the_check_allows_three_cells_that_label_order_repairs(
 
 def test_the_check_fails_on_noise(tmp_path):
     generator = random.Random(0)
-    rows = [",".join(map(str, [n, *generator.sample([1, 2, 3, 4], 4)])) for n in range(30)]
+    rows = [",".join(map(str, [n / 3, *generator.sample([1, 2, 3, 4], 4)])) for n in range(30)]
     for one in PUBLIC_SETS:
         (tmp_path / f"{one.name}.csv").write_text("\n".join(["A1,L1,L2,L3,L4", *rows]))
     done = run("reproduce.py", tmp_path, "--check")

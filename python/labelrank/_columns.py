@@ -24,7 +24,7 @@ class TypedColumn(NamedTuple):
     type: Literal["numbers", "booleans", "dates", "coded"]
     cells: Array
     """Floats, of which NaN is missing; if coded, places in ``distinct``, of which -1 is."""
-    distinct: list[bool | int | float | str | Days]
+    distinct: list[bool | int | float | str | Days | list[Any]]
 
 
 def typed_column(name: str, cells: Array) -> TypedColumn:
@@ -38,6 +38,8 @@ def typed_column(name: str, cells: Array) -> TypedColumn:
             return TypedColumn(name, "dates", days, [])
         case "m":
             return TypedColumn(name, "numbers", cells / np.timedelta64(1, "s"), [])
+    if cells.dtype == object and not {list, np.ndarray}.isdisjoint(map(type, cells)):
+        cells = np.fromiter(map(_hashable, cells), dtype=object, count=len(cells))
     codes, distinct = factorize(name, cells)
     values = []
     for code, cell in enumerate(distinct):
@@ -76,7 +78,19 @@ def whole_as_int(cell: Any) -> Any:
     return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
 
 
-def _value(cell: Any) -> bool | int | float | str | Days:
+class _Items(tuple[str | None, ...]):
+    """A list's names, with None for any other item."""
+
+
+def _hashable(cell: Any) -> Any:
+    if not isinstance(cell, list | np.ndarray):
+        return cell
+    return _Items(item if isinstance(item, str) else None for item in cell)
+
+
+def _value(cell: Any) -> bool | int | float | str | Days | list[Any]:
+    if isinstance(cell, _Items):
+        return list(cell)
     if isinstance(cell, bool | np.bool_):
         return bool(cell)
     if isinstance(cell, date | np.datetime64):

@@ -19,18 +19,20 @@ from ._typing import ColumnLike, TargetsLike
 
 @dataclass(frozen=True, eq=False)
 class Consensus:
-    """The order that agrees with the most observed pairs (Kemeny's rule), and the worths."""
+    """One order for all rows, and the worths."""
 
     order: list[Any]
     """The labels, best first."""
     agreement: float
     """The weighted share of the observed pairs that the order agrees with."""
     is_exact: bool
-    """Whether the order is proven best. If not, no move of a single label improves it."""
+    """Whether it is proven that no order agrees with more."""
     pairwise: pd.DataFrame
     """How often the label of each row beat the label of each column, or else an estimate."""
     n_compared: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """The summed weight of the rows that order each two labels."""
+    """The cases that order each two labels, with weights whose mean is 1."""
+    follows_worths: bool = False
+    """It does where rows are partial. Otherwise it agrees with the most pairs (Kemeny's rule)."""
     _worths: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
     _page: str | None = field(default=None, repr=False)
     _notices: tuple[str, ...] = field(default=(), repr=False)
@@ -39,6 +41,7 @@ class Consensus:
     def worths(self) -> pd.DataFrame:
         """A row for each of up to 500 labels, as ``labelrank consensus --json`` gives them.
 
+        The ends of each ``interval`` are ``low`` and ``high``.
         Doubts about them do not touch the order, so it is here that they become warnings.
         """
         warn_of(self._notices)
@@ -60,33 +63,38 @@ def consensus(
     sample_weight: ColumnLike | None = None,
     *,
     reference: Hashable | None = None,
+    counts: ColumnLike | None = None,
     groups: ColumnLike | None = None,
     title: str = "Consensus",
 ) -> Consensus:
     """Sum up rankings, in any form that ``fit`` takes, as one order and as Plackett-Luce worths.
 
-    Worths are measured from that of ``reference``, or else from their mean. A row of weight 3
-    counts as three rows, and ``groups`` cluster the standard errors.
+    Worths are measured from that of ``reference``, or else from their mean. A tie is half a
+    win. ``sample_weight``, ``counts`` and ``groups`` are as in `Ranker.fit`.
 
     >>> consensus(["a>b>c", "b>a", "b>c>a"]).order
     ['b', 'a', 'c']
     """
-    targets = to_targets(y)
-    check_pairing("y", targets, sample_weight=sample_weight, groups=groups)
+    targets = to_targets(y, to_learn=True)
+    check_pairing("y", targets, sample_weight=sample_weight, counts=counts, groups=groups)
     at = (
         None
         if reference is None
         else find_labels("reference", to_labels([reference]), targets.labels)[0]
     )
-    found = _native.consensus(to_dataset(None, targets, sample_weight, groups), at, title)
+    found = _native.consensus(
+        to_dataset(None, targets, sample_weight, groups, counts=counts), at, title
+    )
     labels = targets.labels.tolist()
     pairwise, n_compared = (
         pd.DataFrame(found[it], labels, labels) for it in ("pairwise", "n_compared")
     )
+    for worth in found["worths"]:
+        worth["low"], worth["high"] = worth.pop("interval")
     worths = pd.DataFrame(found["worths"], labels if found["worths"] else None)
     order, worths = (
         [labels[at] for at in found["order"]],
         worths.drop(columns="label", errors="ignore"),
     )
-    rest = n_compared, worths, found["page"], tuple(found["notices"])
+    rest = n_compared, found["follows_worths"], worths, found["page"], tuple(found["notices"])
     return Consensus(order, found["agreement"], found["is_exact"], pairwise, *rest)

@@ -8,8 +8,9 @@ import pandas as pd
 from . import _native
 from ._features import Features, to_numbers, training_features
 from ._frames import place, to_array
+from ._ids import case_names
 from ._targets import Targets
-from ._typing import Array, ColumnLike, Floats
+from ._typing import Array, ColumnLike, Floats, TableLike
 
 
 class Dataset(NamedTuple):
@@ -18,7 +19,9 @@ class Dataset(NamedTuple):
     scores: Floats | None
     lower_is_better: bool
     weights: Floats | None
+    counts: Floats | None
     groups: Array | None
+    keeps_ids: bool
     ids: list[str] | None
     cutoff: float | None
     costs: Floats | None
@@ -33,17 +36,26 @@ def to_dataset(
     sample_weight: ColumnLike | None = None,
     groups: ColumnLike | None = None,
     ids: ColumnLike | None = None,
+    *,
+    counts: ColumnLike | None = None,
+    X: TableLike = None,
 ) -> Dataset:
-    """The library checks that all parts have the same number of rows."""
+    """The library checks that all parts have the same number of rows.
+
+    Without ``ids``, an index of ``targets`` or ``X`` that has a name says which rows are one case.
+    """
     are_fixed = targets.costs is not None and targets.costs.ndim == 1
+    names = case_names(targets, X) if ids is None else _to_vector("ids", ids)
     return Dataset(
         features or Features([], np.empty((len(targets), 0))),
         targets._rows,
         targets.scores,
         targets.lower_is_better,
         None if sample_weight is None else to_weights(sample_weight),
-        None if groups is None else to_codes("groups", groups),
-        None if ids is None else list(map(str, _to_vector("ids", ids).tolist())),
+        targets.counts if counts is None else to_weights(counts, "counts"),
+        targets._groups if groups is None else to_codes("groups", groups),
+        ids is not None,
+        None if names is None else _spelled(names),
         targets.cutoff,
         None if are_fixed else targets.costs,
         targets.costs if are_fixed else None,
@@ -52,9 +64,13 @@ def to_dataset(
     )
 
 
-def to_weights(sample_weight: ColumnLike) -> Floats:
-    cells = _to_vector("sample_weight", sample_weight)
-    return to_numbers(cells[:, None], ["sample_weight"]).ravel()
+def _spelled(ids: Array | pd.Index) -> list[str]:
+    """A missing id is empty, and so like no other."""
+    return ["" if it is None or it is pd.NA or str(it) == "nan" else str(it) for it in ids.tolist()]
+
+
+def to_weights(cells: ColumnLike, what: str = "sample_weight") -> Floats:
+    return to_numbers(_to_vector(what, cells)[:, None], [what]).ravel()
 
 
 def to_codes(what: str, cells: ColumnLike) -> Array:

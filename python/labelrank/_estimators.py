@@ -218,7 +218,8 @@ class LogitRanker(_MonotoneRanker, method="logit"):
     Attributes
     ----------
     coefficients_ : DataFrame
-        Each ``feature``, ``label`` (None if shared), ``estimate`` and ``std_error``.
+        Each ``feature``, ``label`` (None if shared), ``estimate`` and ``std_error``, the ends
+        ``low`` and ``high`` of its 95% interval, and ``p``. A term that is not identified has NaN.
     log_likelihood_ : float
     """
 
@@ -227,11 +228,10 @@ class LogitRanker(_MonotoneRanker, method="logit"):
     @property
     def coefficients_(self) -> pd.DataFrame:
         self._check_fitted()
-        frame = pd.DataFrame(
-            self._model.coefficients[1], columns=["feature", "label", "estimate", "std_error"]
-        )
+        columns = ["feature", "label", "estimate", "std_error", "low", "high", "p"]
+        frame = pd.DataFrame(self._model.coefficients[1], columns=columns)
         names = self.labels_.tolist()
-        labels = [None if at is None else names[at] for _, at, _, _ in self._model.coefficients[1]]
+        labels = [None if at is None else names[at] for _, at, *_ in self._model.coefficients[1]]
         return frame.assign(label=pd.Series(labels, dtype=object))
 
     @property

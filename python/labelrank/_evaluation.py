@@ -105,6 +105,7 @@ def evaluate(
     y: TargetsLike,
     *,
     sample_weight: ColumnLike | None = None,
+    counts: ColumnLike | None = None,
     groups: ColumnLike | None = None,
     folds: int | Literal["loo"] | ColumnLike | None = None,
     test: tuple[TableLike, TargetsLike] | None = None,
@@ -131,12 +132,12 @@ def evaluate(
     ----------
     estimators : Ranker or list of Ranker
         They are not changed. One with ``confidence`` set also gets its coverage measured.
-    X, y, sample_weight, groups
+    X, y, sample_weight, counts, groups
         As in `Ranker.fit`. Groups never straddle folds. If ``y`` has scores, regret is measured.
     folds : int, "loo" or array of shape (rows,), optional
         The number of folds (10 by default), one for each row or group, or each row's fold.
     test : (X, y), optional
-        Train on all the data and measure on this instead.
+        Train on all the data and measure on the new cases of this instead.
     hold_out : {"cases", "labels"}, default="cases"
         Whether to measure on new cases, or on new labels that are known only by their features.
     repeats : int, default=1
@@ -173,14 +174,16 @@ def evaluate(
     if test is not None and folds is not None:
         raise ValueError("give folds or test, not both")
     X = to_frame(X)
-    targets = to_targets(y, X.labels if isinstance(X, Cases) else None)
+    targets = to_targets(y, X.labels if isinstance(X, Cases) else None, to_learn=True)
     text = sorted({name for it in _as_list(estimators) for name in to_list(it.text)})
     for estimator in _as_list(estimators):
         refuse_sparse_distances(estimator, X)
         refuse_sparse_distances(estimator, test and test[0])
     is_exact = any(it._needs_every_column for it in _as_list(estimators))
     features = training_input(X, targets.labels, text, is_exact)
-    check_pairing("X", X, y=targets, sample_weight=sample_weight, groups=groups, folds=folds)
+    check_pairing(
+        "X", X, y=targets, sample_weight=sample_weight, counts=counts, groups=groups, folds=folds
+    )
     held_out = None
     if test is not None:
         X_test, y_test = test
@@ -189,7 +192,7 @@ def evaluate(
         varying = features.offers.columns if features.offers else []
         queries = query_input(X_test, schema, targets.labels, varying)
         check_pairing("X_test", X_test, y_test=y_test)
-        held_out = to_dataset(queries, to_targets(y_test, targets.labels))
+        held_out = to_dataset(queries, to_targets(y_test, targets.labels), X=X_test)
     protocol = {
         "hold_out": hold_out,
         "repeats": repeats,
@@ -207,7 +210,10 @@ def evaluate(
         "title": title,
         "random_state": random_state,
     }
-    data, splits = to_dataset(features, targets, sample_weight, groups), _splits(folds)
+    data, splits = (
+        to_dataset(features, targets, sample_weight, groups, counts=counts, X=X),
+        _splits(folds),
+    )
     options, threads = to_options(protocol), to_threads(n_jobs)
     content, page, notices = _native.evaluate(methods, data, held_out, splits, options, threads)
     warn_of(notices)

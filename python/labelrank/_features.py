@@ -1,6 +1,8 @@
 """``X`` as the library takes it. An array of float64 in C order is passed on untouched."""
 
+import re
 from collections.abc import Iterable, Sequence
+from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
@@ -78,7 +80,7 @@ def training_features(X: TableLike, text: Sequence[str] = (), is_exact: bool = F
         kind = "date" if array.dtype.kind == "M" else "number"
         return _of_one_kind(array, _positional_names(array.shape[1]), kind)
     check_size(X, has_features=True)
-    names = _names(X) or _positional_names(X.shape[1])
+    names = _names(X) or _numbered_names(X)
     if has_only_numbers(X) and not text:
         return _of_one_kind(to_array("X", X), names, "number")
     kinds = ["category" if is_categorical(dtype) else None for dtype in X.dtypes]
@@ -112,7 +114,8 @@ def query_features(X: TableLike, schema: Schema) -> Features:
         X = X.toarray()
     if is_frame(X := to_frame(X)):
         _native.check_size(len(X), n_features=len(columns))
-        places = _find(schema, _names(X), X.shape[1])
+        numbered = _names(X) is None and {it.name for it in columns} == set(_numbered_names(X))
+        places = _find(schema, _numbered_names(X) if numbered else _names(X), X.shape[1])
         if places != list(range(X.shape[1])) or not has_only_numbers(X):
             return _read_queries(_cells(X, places), len(X), schema)
     array = to_matrix("X", X)
@@ -156,7 +159,7 @@ def is_named(X: TableLike) -> bool:
 def feature_names(columns: Sequence[Column], has_names: bool) -> Array | None:
     """The value of ``feature_names_in_``, or None if the names were made up by position."""
     names = [column.name for column in columns]
-    if names == _positional_names(len(names)) and not has_names:
+    if not has_names and all(re.fullmatch(r"x\d+", name) for name in names):
         return None
     return np.array(names, dtype=object)
 
@@ -207,6 +210,14 @@ def _features(
 
 def _positional_names(count: int) -> list[str]:
     return [f"x{index}" for index in range(count)]
+
+
+def _numbered_names(frame: TableLike) -> list[str]:
+    """Columns that are only numbered keep their numbers, so that their order does not matter."""
+    numbers = column_names(frame)
+    if all(isinstance(number, Integral) and int(number) >= 0 for number in numbers):
+        return [f"x{number}" for number in numbers]
+    return _positional_names(len(numbers))
 
 
 def _names(frame: TableLike) -> list[str] | None:

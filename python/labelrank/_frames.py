@@ -1,5 +1,6 @@
 """What the package needs of frames and arrays, without importing Polars or PyArrow."""
 
+import csv
 import re
 import sys
 from collections import Counter
@@ -31,6 +32,17 @@ def column_names(frame: TableLike) -> list[Any]:
     names = list(frame.columns)
     check_distinct("columns", names)
     return names
+
+
+def listed_columns(listing: str, names: list[Any]) -> list[Any]:
+    """The columns that a text such as ``plate,well`` means, as the command finds them, or None."""
+
+    def fold(name: object) -> str:
+        return re.sub("[_-]", " ", str(name).strip().lower())
+
+    known = {fold(name): name for name in names} | {str(name): name for name in names}
+    wanted = [listing] if fold(listing) in known else next(csv.reader([listing]))
+    return [known.get(name, known.get(fold(name))) for name in wanted]
 
 
 def check_distinct(what: str, names: Iterable[Hashable]) -> None:

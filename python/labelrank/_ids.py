@@ -1,12 +1,12 @@
 """Rows are paired by position. Where they also carry ids, the ids must not say otherwise."""
 
 from collections import Counter
+from collections.abc import Hashable
 from typing import Any
 
 import pandas as pd
 
 from ._frames import column_at, column_names, is_frame, place, to_array, to_frame
-from ._notices import warn_of
 from ._typing import TableLike
 
 
@@ -18,7 +18,7 @@ def ids_of(rows: Any) -> pd.Index | None:
 
 
 def check_pairing(what: str, table: TableLike, **others: Any) -> None:
-    """Warn of each of ``others`` that has the ids of ``table`` in another order."""
+    """Refuse any of ``others`` that has ids of ``table`` in other places."""
     for name, rows in others.items():
         theirs = ids_of(rows)
         if theirs is None:
@@ -27,22 +27,27 @@ def check_pairing(what: str, table: TableLike, **others: Any) -> None:
         own = ids_of(table) if own is None else own
         if own is None or (row := _first_stray(own, theirs)) is None:
             continue
-        warn_of(
-            [
-                f"{what} and {name} have the same ids in different orders, but rows are paired by "
-                f"position: {place(row)} is {own[row]} in {what} and {theirs[row]} in {name}; "
-                f"align them with {name}.loc[{what}.index], or with ids= in Targets.from_long"
-            ]
+        raise ValueError(
+            f"{what} and {name} share ids in different places, but rows are paired by position: "
+            f"{place(row)} is {own[row]} in {what} and {theirs[row]} in {name}; align them with "
+            f"{name}.loc[{what}.index], or with ids= in Targets.from_long; if the positions are "
+            "right, reset both indexes"
         )
 
 
-def _id_column(table: TableLike, name: object) -> pd.Index | None:
+def case_names(*tables: Any) -> pd.Index | None:
+    """The first index that has a name. One without may merely number the rows."""
+    indexes = (index for index in map(ids_of, tables) if index is not None)
+    return next((index for index in indexes if any(index.names)), None)
+
+
+def _id_column(table: TableLike, name: Hashable) -> pd.Index | None:
     if name is None or not is_frame(table := to_frame(table)):
         return None
     names = column_names(table)
     if name not in names:
         return None
-    return pd.Index(to_array("ids", column_at(table, names.index(name))))
+    return pd.Index(to_array("ids", column_at(table, names.index(name))), name=name)
 
 
 def _first_stray(own: pd.Index, theirs: pd.Index) -> int | None:
@@ -51,10 +56,9 @@ def _first_stray(own: pd.Index, theirs: pd.Index) -> int | None:
         return None
     # Ids from a file are text, whatever they spell.
     left, right = list(map(str, own)), list(map(str, theirs))
-    # A fold keeps only some of the ids. But numbers may be mere row numbers, of which one side
-    # was renumbered, so they tell nothing unless all are shared.
+    # Beside an index with a name, numbers without one are row numbers, unless all are shared.
     are_numbers = own.dtype.kind in "iu" or theirs.dtype.kind in "iu"
-    if are_numbers and Counter(left) != Counter(right):
+    if are_numbers and own.name != theirs.name and Counter(left) != Counter(right):
         return None
     shared = set(right)
     pairs = enumerate(zip(left, right, strict=True))

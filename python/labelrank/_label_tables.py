@@ -13,10 +13,8 @@ from ._strings import ORDERS_HINT
 from ._typing import Array, Floats, TableLike
 
 
-def read_wide(
-    what: str, table: TableLike, labels: Iterable[Hashable] | None
-) -> tuple[Floats, Array]:
-    """A table's numbers and labels, with a frame's columns put in the order of ``labels``."""
+def arranged(what: str, table: TableLike, labels: Iterable[Hashable] | None) -> tuple[Array, Array]:
+    """A table's cells and labels, with a frame's columns put in the order of ``labels``."""
     table = to_frame(table)
     array = to_matrix(what, table)
     if array.dtype.kind == "b" and what == "ranks":
@@ -26,8 +24,16 @@ def read_wide(
     order = slice(None) if labels is None else match_labels(own, known)
     if is_frame(table):
         check_positions(own, known)
+    return array[:, order], known
+
+
+def read_wide(
+    what: str, table: TableLike, labels: Iterable[Hashable] | None
+) -> tuple[Floats, Array]:
+    """As `arranged`, for cells that must be numbers."""
+    cells, known = arranged(what, table, labels)
     try:
-        return to_numbers(array[:, order], names_of(known)), known
+        return to_numbers(cells, names_of(known)), known
     except ValueError as error:
         hint = f"; {ORDERS_HINT}" if what in ("ranks", "scores") else ""
         raise ValueError(f"{error}{hint}") from None

@@ -7,7 +7,6 @@ import numpy as np
 
 from . import _native
 from ._frames import check_distinct, place
-from ._notices import warn_of
 from ._typing import Array
 
 _TYPE_KEY = "label_type"
@@ -66,17 +65,15 @@ def match_labels(given: Array, wanted: Array) -> list[int] | slice:
 
 
 def check_positions(given: Array, wanted: Array) -> None:
-    """Warn if labels that are matched by position share a name in different places."""
+    """Refuse labels that are matched by position, but share a name in different places."""
     given_names, wanted_names = names_of(given), names_of(wanted)
     known = set(wanted_names)
     if set(given_names) == known:
         return
     if any(a != b and a in known for a, b in zip(given_names, wanted_names, strict=True)):
-        warn_of(
-            [
-                f"the labels {listed(given)} are not the labels {listed(wanted)}, and are matched "
-                "by position; give both the same names"
-            ]
+        raise ValueError(
+            f"the labels {listed(given)} are not the labels {listed(wanted)}, and by position they "
+            "would be mixed up; give both the same names, or pass an array"
         )
 
 

@@ -80,8 +80,10 @@ class LabelwiseRanker(BaseRanker):
         """Learn from the rows that state a preference. The arguments are as in `Ranker.fit`."""
         if not hasattr(self.estimator, "predict_proba"):
             raise TypeError(f"estimator must have predict_proba, and {self.estimator!r} has none")
-        X, targets = _to_table(X), to_targets(y)
+        X, targets = _to_table(X), to_targets(y, to_learn=True)
         weights = None if sample_weight is None else to_weights(sample_weight)
+        if targets.counts is not None:
+            weights = targets.counts * (1 if weights is None else weights)
         rows = _usable_rows(X.shape[0], targets, weights)
         check_pairing("X", X, y=targets, sample_weight=sample_weight)
         X, targets = take_rows(X, rows), targets[rows]

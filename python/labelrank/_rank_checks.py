@@ -6,6 +6,8 @@ from ._frames import place
 from ._typing import Floats
 
 _SAMPLE_ROWS = 1_000
+_UNTIED_ROWS, _LONGER_RANKING = 20, 3
+"""Some columns of a longer ranking have no tie in so many rows, and ranks up to so many times."""
 
 
 def refuse_zero_beside_nan(values: Floats) -> None:
@@ -18,10 +20,10 @@ def refuse_zero_beside_nan(values: Floats) -> None:
         )
 
 
-def score_notices(values: Floats) -> list[str]:
-    """A notice if no ranking of the labels has these ranks, even with ties and deleted labels.
+def check_are_ranks(values: Floats) -> list[str]:
+    """Refuse numbers that no ranking of the labels has, even with ties and deleted labels.
 
-    Scores show in nearly every row, so evenly spaced rows are enough.
+    Scores show in many rows, so evenly spaced rows are enough. A few such rows get a notice.
     """
     step, n_labels = len(values) // _SAMPLE_ROWS + 1, values.shape[1]
     ranks = np.sort(np.where(values[::step] > 0, values[::step], np.nan), axis=1)
@@ -32,8 +34,17 @@ def score_notices(values: Floats) -> list[str]:
     if not is_odd.any():
         return []
     row = int(np.argmax(is_odd.any(axis=1)))
-    return [
-        f"y looks like scores: in {place(row * step)}, {ranks[row, is_odd[row]][-1]:g} cannot be "
-        f"a rank among the {n_labels} labels. It is read as ranks, so the lowest number is best; "
-        "pass Targets.from_scores(y) for scores, or Targets.from_ranks(y) if they are ranks"
-    ]
+    number = ranks[row, is_odd[row]][-1]
+    odd = f"in {place(row * step)}, {number:g} cannot be a rank among the {n_labels} labels"
+    is_part_of_longer = (
+        len(ranks) >= _UNTIED_ROWS
+        and ends_tie.all()
+        and not (ranks % 1 > 0).any()
+        and np.nanmax(ranks) <= _LONGER_RANKING * n_labels
+    )
+    if is_odd.any(axis=1).mean() > 0.2 and not is_part_of_longer and (ranks[:, 0] != 1).any():
+        raise ValueError(
+            f"y looks like scores: {odd}; pass Targets.from_scores(y) for scores, or "
+            "Targets.from_ranks(y) if the lowest number is best and only the order counts"
+        )
+    return [f"{odd}; only the order of each row's numbers counts, and the lowest is best"]

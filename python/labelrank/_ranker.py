@@ -18,7 +18,7 @@ from ._cases import Cases, conventions_of, from_native, has_names, query_input, 
 from ._cells import Column
 from ._dataset import to_dataset
 from ._features import Features, Schema, feature_names, plain_numbers, query_features, typed_columns
-from ._frames import column_names, is_frame, to_frame
+from ._frames import column_names, is_frame, listed_columns, to_frame
 from ._ids import check_pairing, ids_of
 from ._label_tables import find_labels
 from ._labels import label_metadata, stored_labels, to_labels
@@ -40,6 +40,7 @@ from .metrics import tau_x
 
 _TABLE_KEY = "table"
 _NAMES_KEY = "feature_names"
+_TIES_KEY = "ties"
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +115,7 @@ class Ranker(BaseRanker):
         y: TargetsLike,
         sample_weight: ColumnLike | None = None,
         *,
+        counts: ColumnLike | None = None,
         groups: ColumnLike | None = None,
         ids: ColumnLike | None = None,
     ) -> Self:
@@ -126,21 +128,32 @@ class Ranker(BaseRanker):
         y : array or frame of shape (rows, labels), ranking strings, or Targets
             In a table of ranks, 1 is best, equal numbers tie and NaN is unobserved.
         sample_weight : array of shape (rows,), optional
-            Only ratios matter, and a row of weight 0 is left out.
+            Sampling weights. Only ratios matter, and a row of weight 0 is left out.
+        counts : array of shape (rows,), optional
+            How many equal cases each row stands for.
         groups : array of shape (rows,), optional
-            Rows of one group stay together in tuning and calibration.
+            Rows of one group count as one in tuning, calibration and standard errors. Without
+            groups, so do those of one id, or of one value of an index that has a name.
         ids : array of shape (rows,), optional
-            Names for the rows, which `explain` shows.
+            Names for the rows, which the model then holds, and `explain` shows.
         """
         options, threads = self._options(), to_threads(self.n_jobs)
         refuse_sparse_distances(self, X)
         X = to_frame(X)
-        targets = to_targets(y, X.labels if isinstance(X, Cases) else None, threads)
+        targets = to_targets(y, X.labels if isinstance(X, Cases) else None, threads, to_learn=True)
         features = training_input(X, targets.labels, to_list(self.text), self._needs_every_column)
-        data = to_dataset(features, targets, sample_weight, groups, ids)
+        data = to_dataset(features, targets, sample_weight, groups, ids, counts=counts, X=X)
         if data.weights is not None and not data.weights.any():
             raise ValueError("no usable row: every sample_weight is zero")
-        check_pairing("X", X, y=targets, sample_weight=sample_weight, groups=groups)
+        check_pairing(
+            "X",
+            X,
+            y=targets,
+            sample_weight=sample_weight,
+            counts=counts,
+            groups=groups,
+            ids=None if isinstance(ids, pd.Index) else ids,
+        )
         metadata = label_metadata(targets.labels)
         if (conventions := conventions_of(X)) is not None:
             metadata[_TABLE_KEY] = conventions
@@ -163,6 +176,7 @@ class Ranker(BaseRanker):
 
     def score(self, X: TableLike, y: TargetsLike, sample_weight: ColumnLike | None = None) -> float:
         """The mean Kendall tau over the pairs that ``y`` observes; with ``ties``, tau-x."""
+        X = self._as_cases(X)
         if not self.ties:
             return super().score(X, y, sample_weight)
         check_pairing("X", X, y=y, sample_weight=sample_weight)
@@ -287,7 +301,7 @@ class Ranker(BaseRanker):
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model file, which `labelrank.load` and the command open."""
         self._check_fitted()
-        self._model.save(path)
+        self._model.save(path, _TIES_KEY, "true" if self.ties else None)
 
     @property
     def members_(self) -> list[dict[str, Any]]:
@@ -344,10 +358,18 @@ class Ranker(BaseRanker):
         noted = self._model.metadata.get(_TABLE_KEY, "")
         return json.loads(noted) if noted.startswith('{"id":') else {}
 
+    def _long_id(self, frame: TableLike) -> list[Any]:
+        """The columns of the id, if the frame is long as the training table was."""
+        conventions, names = self._conventions, column_names(frame)
+        if not conventions.get("label_column"):
+            return []
+        keys, labels = (listed_columns(conventions[it], names) for it in ("id", "label_column"))
+        return [] if None in [*keys, *labels] else keys
+
     def _as_cases(self, X: TableLike) -> TableLike:
-        """Reads a frame as the training table was read, if that had offers."""
+        """Reads a frame as the training table was read, if that had offers, or both are long."""
         self._check_fitted()
-        if not (is_frame(X := to_frame(X)) and "offers" in self._conventions):
+        if not (is_frame(X := to_frame(X)) and ("offers" in self._conventions or self._long_id(X))):
             return X
         read = _native.read_cases(typed_columns(X), len(X), self._model)
         warn_of(read["notices"])
@@ -382,6 +404,6 @@ def _own_params(options: dict[str, Any]) -> dict[str, Any]:
 def from_model(model: _native.Model) -> Ranker:
     options, labels = model.options, stored_labels(model)
     text = [name for name, kind, _ in model.columns if kind == "text"] or None
-    return Ranker._by_method[options["method"]](**_own_params(options), text=text)._adopt(
-        model, labels
-    )
+    return Ranker._by_method[options["method"]](
+        **_own_params(options), text=text, ties=_TIES_KEY in model.metadata
+    )._adopt(model, labels)

@@ -1,5 +1,6 @@
 """Columns of ranking strings such as ``a>b=c``."""
 
+import json
 from uuid import uuid4
 
 import numpy as np
@@ -25,6 +26,8 @@ def to_texts(rankings: ColumnLike) -> list[str]:
         raise ValueError(f"expected one string for each row, but the shape is {cells.shape}")
     texts = np.where(pd.isna(cells.ravel()), "", cells.ravel().astype(object)).tolist()
     for row, text in enumerate(texts):
+        if isinstance(text, list | np.ndarray) and all(isinstance(name, str) for name in text):
+            texts[row] = text = json.dumps(list(text))
         if not isinstance(text, str):
             cause = f"expected a ranking such as 'a>b>c', not {text!r}; {ORDERS_HINT}"
             raise TypeError(f"{place(row)}: {cause}")

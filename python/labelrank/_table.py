@@ -26,7 +26,9 @@ class Table:
     X: Any
     """A frame of features, indexed by id if there are ids; `Cases` if the table has offers."""
     y: Targets
+    """It carries the counts and the groups too, so that they need not be passed."""
     sample_weight: Floats | None
+    counts: Floats | None
     groups: Array | None
     folds: Array | None
     ids: list[str] | None
@@ -58,14 +60,26 @@ def read_table(path: str | os.PathLike[str] | TableLike, **options: Any) -> Tabl
     X = from_native(read["cases"], labels)
     if read["conventions"] is not None:
         own_features(X).attrs[CONVENTIONS] = read["conventions"]
-    parts = {name: read[name] for name in ("cutoff", "costs", "feature_seconds")}
+    parts = {name: read[name] for name in ("cutoff", "costs", "feature_seconds", "counts")}
+    ids = ids_of(X)
+    if ids is not None and read["cases"]["ids"] is not None:
+        ids = ids.rename(given.get("id", "id"))
     if read["label_features"] is not None:
         columns, values = read["label_features"]
         parts["label_features"] = to_pandas(columns, values, pd.Index(labels))
     return Table(
         X=X,
-        y=Targets(labels, rows, read["scores"], read["lower_is_better"], **parts, _ids=ids_of(X)),
+        y=Targets(
+            labels,
+            rows,
+            read["scores"],
+            read["lower_is_better"],
+            **parts,
+            _groups=read["groups"],
+            _ids=ids,
+        ),
         sample_weight=read["weights"],
+        counts=read["counts"],
         groups=read["groups"],
         folds=read["folds"],
         ids=read["cases"]["ids"],

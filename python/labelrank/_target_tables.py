@@ -1,6 +1,7 @@
 """Frames of choices and long frames, handed to the reader that the command uses for files."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,12 +9,15 @@ import pandas as pd
 
 from . import _native
 from ._columns import TypedColumn, coded_column, factorize, typed_column, whole_as_int
-from ._frames import column_at, column_names, is_frame, place, to_array, to_frame
+from ._frames import column_at, column_names, is_frame, place, to_array, to_frame, to_matrix
 from ._ids import ids_of
+from ._label_tables import arranged
 from ._labels import found_labels, listed, names_of, to_labels
 from ._notices import warn_of
 from ._params import Unranked
 from ._typing import Array, Floats, TableLike
+
+_MOST_SETTINGS = 21
 
 
 class Cases(NamedTuple):
@@ -46,6 +50,21 @@ def read_choices(
     return known, _read(columns, known, {"order": list(named), "unranked": unranked})[0]
 
 
+def has_words(table: TableLike) -> bool:
+    cells = to_matrix("scores", table)
+    return cells.dtype == object and str in set(map(type, cells.ravel()))
+
+
+def read_words(
+    table: TableLike, labels: Iterable[Hashable] | None, options: dict[str, Any]
+) -> tuple[Array, _native.Observations, Floats | None]:
+    """A wide table of scores that has words or bounds among them."""
+    cells, known = arranged("scores", table, labels)
+    names = names_of(known)
+    columns = [typed_column(name, column) for name, column in zip(names, cells.T, strict=True)]
+    return known, *_read(columns, known, options | {"scores": names})[:2]
+
+
 def read_long(
     frame: TableLike,
     id: Hashable | list[Hashable],
@@ -53,23 +72,38 @@ def read_long(
     values: Mapping[str, Hashable],
     labels: Iterable[Hashable] | None,
     options: dict[str, Any],
+    ignore: list[Hashable],
 ) -> Cases:
-    """``values`` names the column of ``"ranks"`` or ``"scores"``, and any of ``"costs"``."""
-    ids = _case_ids(frame, _id_names(frame, id))
+    """``values`` names the column of each role, such as ``"scores"``."""
+    ids = _case_ids(frame, id_names := _id_names(frame, id))
     named = {_heading(label_column, "label"): _cells_of(frame, label_column)}
     (names,), known = _label_columns(named, labels, lambda cell: cell)
     typed = {
         role: typed_column(_heading(name, role), _cells_of(frame, name))
         for role, name in values.items()
     }
+    taken = [*id_names, label_column, *values.values(), *ignore]
+    columns = [names, *typed.values(), *_other_columns(frame, taken)]
     # Ids may be of any type, so the reader gets their numbers, under a name that is not taken.
-    codes, _ = ids.factorize()
-    columns = [names, *typed.values()]
-    cases = typed_column("_" * (max(len(column.name) for column in columns) + 1), codes)
-    roles = {role: [column.name] for role, column in typed.items()}
+    (codes, _), heading = ids.factorize(), ",".join(_heading(name, "id") for name in id_names)
+    while any(column.name == heading for column in columns):
+        heading += "_"
+    cases = typed_column(heading, codes)
+    roles = {role: it.name if role == "status" else [it.name] for role, it in typed.items()}
     options = options | roles | {"id": cases.name, "label_column": names.name}
     rows, scores, costs = _read([cases, *columns], known, options)
     return Cases(known, rows, scores, costs, ids[np.unique(codes, return_index=True)[1]])
+
+
+def _other_columns(frame: TableLike, taken: list[Hashable]) -> Iterator[TypedColumn]:
+    """Those that the reader checks for a status, and for settings that tell repeats apart."""
+    headings = {str(name).strip() for name in taken}
+    for name in (name for name in _names(frame) if str(name).strip() not in headings):
+        cells = _cells_of(frame, name)
+        # Measurements are neither, and nor are cells that the reader does not take.
+        if cells.dtype.kind != "f" or len(np.unique(cells[:1_000])) <= _MOST_SETTINGS:
+            with suppress(TypeError, ValueError):
+                yield typed_column(str(name), cells)
 
 
 def _heading(name: Hashable, role: str) -> str:

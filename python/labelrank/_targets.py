@@ -14,10 +14,10 @@ from ._label_tables import read_costs, read_label_features, read_wide
 from ._labels import listed, names_of, to_labels
 from ._lists import has_ties, indices_of_pairs, ranks_of_orders
 from ._notices import warn_of
-from ._params import DropMode, RandomState, Unranked, to_seed
-from ._rank_checks import refuse_zero_beside_nan, score_notices
+from ._params import DropMode, Names, RandomState, Unranked, to_list, to_seed
+from ._rank_checks import check_are_ranks, refuse_zero_beside_nan
 from ._strings import is_text, to_texts
-from ._target_tables import read_choices, read_long
+from ._target_tables import has_words, read_choices, read_long, read_words
 from ._typing import Array, ColumnLike, Floats, TableLike, TargetsLike
 
 _SHOWN_ROWS = 5
@@ -31,7 +31,8 @@ class Targets:
     ``y`` of ``train_test_split``, ``cross_val_score`` and ``GridSearchCV``.
 
     In every method, ``labels`` gives the labels and their order. ``unranked`` says what a row's
-    silence about a label means: ``"unknown"``, or ``"last"`` if the rows are top-k lists.
+    silence about a label means: ``"unknown"``, or ``"last"`` if the rows are top-k lists. Partial
+    rows that may be such lists are refused without it.
 
     >>> y = Targets.from_strings(["b>a>c", "a=b", "c>a"])
     >>> y[1:]
@@ -56,6 +57,9 @@ class Targets:
     """The time that each row's features took, which `evaluate` charges."""
     label_features: pd.DataFrame | None = field(default=None, kw_only=True)
     """A row of features for each label."""
+    counts: Floats | None = field(default=None, kw_only=True)
+    """How many cases each row stands for, if `read_table` found counts."""
+    _groups: Array | None = field(default=None, kw_only=True)
     _ids: pd.Index | None = field(default=None, kw_only=True)
     """The ids that the rows came with, if any."""
 
@@ -65,7 +69,7 @@ class Targets:
         ranks: TableLike,
         *,
         labels: Iterable[Hashable] | None = None,
-        unranked: Unranked = "unknown",
+        unranked: Unranked | None = None,
     ) -> "Targets":
         """One column for each label: 1 is best, equal numbers tie, and NaN is unranked.
 
@@ -82,20 +86,28 @@ class Targets:
         *,
         lower_is_better: bool = False,
         cutoff: float | None = None,
+        failed: Names = None,
         labels: Iterable[Hashable] | None = None,
         unranked: Unranked = "unknown",
     ) -> Self:
         """One column for each label, such as yields or run times. NaN is unranked; 0 is a score.
 
-        With a ``cutoff`` they are run times, and those at or past it have failed.
+        With a ``cutoff`` they are run times, and those at or past it have failed. So have cells
+        that are infinitely bad, or among ``failed``. Text such as ``"<5"`` is a bound.
 
         >>> import pandas as pd
         >>> Targets.from_scores(pd.DataFrame({"a": [0.0], "b": [7.5], "c": [7.5]}))
         Targets(['b=c>a'], labels=['a', 'b', 'c'])
         """
-        values, known = read_wide("scores", scores, labels)
-        is_lower, names = bool(lower_is_better) or cutoff is not None, names_of(known)
-        rows, values = _native.Observations.from_scores(names, values, is_lower, cutoff, unranked)
+        is_lower = bool(lower_is_better) or cutoff is not None
+        if failed is not None or has_words(scores):
+            options = {"lower_is_better": is_lower, "cutoff": cutoff, "unranked": unranked}
+            known, rows, values = read_words(scores, labels, options | {"failed": _texts(failed)})
+        else:
+            given, known = read_wide("scores", scores, labels)
+            rows, values = _native.Observations.from_scores(
+                names_of(known), given, is_lower, cutoff, unranked
+            )
         return cls(known, rows, values, is_lower, cutoff=cutoff, _ids=ids_of(scores))
 
     @classmethod
@@ -104,14 +116,16 @@ class Targets:
         rankings: ColumnLike,
         *,
         labels: Iterable[Hashable] | None = None,
-        unranked: Unranked = "unknown",
+        unranked: Unranked | None = None,
     ) -> Self:
         """Texts such as ``a>b=c`` or ``a>b, c>d``. An empty or missing one observes nothing."""
         known = None if labels is None else to_labels(labels)
         names = None if known is None else names_of(known)
         check_size(rankings)
         texts = to_texts(rankings)
-        rows, notices = _native.Observations.from_strings(names, texts, unranked)
+        rows, notices = _native.Observations.from_strings(names, texts, unranked or "unknown")
+        if unranked is None:
+            rows.check_absent(are_lists=any(text.startswith("[") for text in texts))
         warn_of(notices)
         return cls(to_labels(rows.labels) if known is None else known, rows, _ids=ids_of(rankings))
 
@@ -121,11 +135,11 @@ class Targets:
         orders: TableLike,
         *,
         labels: Iterable[Hashable] | None = None,
-        unranked: Unranked = "unknown",
+        unranked: Unranked | None = None,
     ) -> "Targets":
         """Lists of labels, best first, or a frame of choices. A nested list is a tie.
 
-        >>> Targets.from_orders([["c", ["a", "b"]], ["b", "a", None]])
+        >>> Targets.from_orders([["c", ["a", "b"]], ["b", "a", None]], unranked="unknown")
         Targets(['c>a=b', 'b>a'], labels=['a', 'b', 'c'])
         """
         check_size(orders := to_frame(orders))
@@ -133,11 +147,14 @@ class Targets:
         if is_frame(orders):
             choices = [to_array("orders", column_at(orders, at)) for at in range(orders.shape[1])]
             if choices and not any(map(has_ties, choices)):
-                known, observations = read_choices(choices, labels, unranked)
+                known, observations = read_choices(choices, labels, unranked or "unknown")
+                if unranked is None:
+                    observations.check_absent(are_lists=True)
                 return Targets(known, observations, _ids=ids_of(orders))
             rows = to_array("orders", orders)
         ranks, known = ranks_of_orders(rows, labels)
-        return Targets(known, _observe_ranks(ranks, known, unranked, 0), _ids=ids_of(orders))
+        observations = _observe_ranks(ranks, known, unranked, 0, are_lists=True)
+        return Targets(known, observations, _ids=ids_of(orders))
 
     @classmethod
     def from_pairs(
@@ -168,16 +185,22 @@ class Targets:
         lower_is_better: bool = False,
         cutoff: float | None = None,
         costs: Hashable | None = None,
+        status: Hashable | None = None,
+        ok: Names = None,
+        failed: Names = None,
+        ignore: Names = None,
         ids: ColumnLike | None = None,
         labels: Iterable[Hashable] | None = None,
-        unranked: Unranked = "unknown",
+        unranked: Unranked | None = None,
     ) -> "Targets":
         """A frame with one row for each case and label, and a column of ranks or of scores.
 
         There is a row for each of ``ids``, so pass the ids of ``X`` to match its rows. By default,
         cases are in the order in which they first appear. Repeated measurements are averaged.
         If ``id`` is a list of columns, ``ids`` is a frame with those columns or a list of tuples.
-        ``cutoff`` is as in `from_scores`, and ``costs`` names a column of costs.
+        ``cutoff`` and ``failed`` are as in `from_scores`. ``costs`` names a column of costs, and
+        ``status`` one whose cells other than ``ok`` mark failed runs. Any further column that may
+        do so, or that tells repeated measurements apart, must be named in ``ignore``.
 
         >>> import pandas as pd
         >>> runs = pd.DataFrame({"task": [7, 7, 9], "solver": list("aba"), "time": [3, 2, 1]})
@@ -190,9 +213,19 @@ class Targets:
             raise ValueError("give exactly one of ranks and scores")
         measure, column = ("ranks", ranks) if scores is None else ("scores", scores)
         is_lower = (bool(lower_is_better) or cutoff is not None) and scores is not None
-        options = {"unranked": unranked, "lower_is_better": is_lower, "cutoff": cutoff}
-        values = {measure: column} | ({} if costs is None else {"costs": costs})
-        long = read_long(to_frame(frame), id, label_column, values, labels, options)
+        options: dict[str, Any] = {
+            "unranked": unranked or "unknown",
+            "lower_is_better": is_lower,
+            "cutoff": cutoff,
+        }
+        options |= {"ok": _texts(ok), "failed": _texts(failed)}
+        given = {measure: column, "costs": costs, "status": status}
+        values = {role: name for role, name in given.items() if name is not None}
+        long = read_long(
+            to_frame(frame), id, label_column, values, labels, options, to_list(ignore)
+        )
+        if unranked is None and scores is None:
+            long.rows.check_absent(are_lists=False)
         if ids is not None:
             long = long.of_cases(ids)
         return Targets(
@@ -254,7 +287,7 @@ class Targets:
             rows = np.array(range(len(self))[key], dtype=np.uintp, ndmin=1)
         else:
             rows = np.arange(len(self), dtype=np.uintp)[key].ravel()
-        names = ["scores", "feature_seconds", "_ids"]
+        names = ["scores", "feature_seconds", "counts", "_groups", "_ids"]
         if self.costs is not None and self.costs.ndim == 2:
             names.append("costs")
         parts = {name: part[rows] for name in names if (part := getattr(self, name)) is not None}
@@ -276,19 +309,30 @@ def drop_labels(
     """Delete, on average, the share ``drop`` of each row's labels, to imitate incomplete data.
 
     ``"random"`` deletes each label independently, and ``"top"`` keeps a binomial number of leading
-    labels as a top-k list. What remains is renumbered, so no true position leaks.
+    labels as a top-k list. What remains is renumbered, so no true position leaks. A deleted
+    label loses its score and cost.
 
     >>> incomplete = drop_labels([[1, 2, 3, 4]] * 1000, 0.3)
     >>> print(np.isnan(incomplete.to_ranks()).mean().round(1))
     0.3
     """
     targets = to_targets(y)
-    rows = targets._rows.drop_labels(drop, drop_mode, to_seed(random_state))
-    return Targets(targets.labels, rows, label_features=targets.label_features, _ids=targets._ids)
+    rows, cells = targets._rows.drop_labels(drop, drop_mode, to_seed(random_state))
+    parts: dict[str, Any] = {}
+    for name in ("scores", "costs"):
+        if cells is not None and (table := getattr(targets, name)) is not None and table.ndim == 2:
+            parts[name] = np.where(np.frombuffer(cells, bool).reshape(table.shape), np.nan, table)
+    return replace(targets, _rows=rows, **parts)
 
 
-def to_targets(y: TargetsLike, labels: Array | None = None, threads: int = 0) -> Targets:
-    """Read ``y``. ``labels`` apply unless it is already `Targets`."""
+def to_targets(
+    y: TargetsLike, labels: Array | None = None, threads: int = 0, *, to_learn: bool = False
+) -> Targets:
+    """Read ``y``. ``labels`` apply unless it is already `Targets`.
+
+    What may be top-k lists is refused only ``to_learn``, since a fold of it may look otherwise.
+    """
+    unranked: Unranked | None = None if to_learn else "unknown"
     if isinstance(y, Targets):
         return y
     if y is None:
@@ -296,7 +340,9 @@ def to_targets(y: TargetsLike, labels: Array | None = None, threads: int = 0) ->
     check_size(y)
     table = y if is_frame(y := to_frame(y)) else to_array("y", y)
     if is_text(table):
-        return replace(Targets.from_strings(table, labels=labels), _ids=ids_of(y))
+        return replace(
+            Targets.from_strings(table, labels=labels, unranked=unranked), _ids=ids_of(y)
+        )
     if len(table.shape) != 2:
         raise ValueError(
             f"y has the shape {table.shape}, but needs a column of ranks for each label, or a "
@@ -304,12 +350,21 @@ def to_targets(y: TargetsLike, labels: Array | None = None, threads: int = 0) ->
         )
     values, known = read_wide("ranks", table, labels)
     rows = _observe_ranks(values, known, "unknown", threads)
-    warn_of(score_notices(values))
+    warn_of(check_are_ranks(values))
+    if to_learn:
+        rows.check_absent(are_lists=False)
     return Targets(known, rows, _ids=ids_of(y))
 
 
 def _observe_ranks(
-    values: Floats, labels: Array, unranked: Unranked, threads: int
+    values: Floats, labels: Array, unranked: Unranked | None, threads: int, are_lists: bool = False
 ) -> _native.Observations:
     refuse_zero_beside_nan(values)
-    return _native.Observations.from_ranks(names_of(labels), values, unranked, threads)
+    rows = _native.Observations.from_ranks(names_of(labels), values, unranked or "unknown", threads)
+    if unranked is None:
+        rows.check_absent(are_lists=are_lists)
+    return rows
+
+
+def _texts(values: Any) -> list[str]:
+    return list(map(str, to_list(values)))

@@ -65,8 +65,7 @@ def test_read_table_gives_scores_weights_groups_and_folds(tmp_path):
     rows = ["p;1,5;x;2;1;3;4", "q;2,5;y;1;2;6;5", "r;3,5;x;1;1;1;"]
     (tmp_path / "t.csv").write_text("\n".join(["id;dose;site;w;fold;t_a;t_b", *rows]))
     columns = {"id": "id", "group": "site", "weight_column": "w", "fold_column": "fold"}
-    with pytest.warns(UserWarning, match="count as unobserved"):
-        table = read_table(tmp_path / "t.csv", scores="t_*", lower_is_better=True, **columns)
+    table = read_table(tmp_path / "t.csv", scores="t_*", lower_is_better=True, **columns)
     assert table.X.to_dict() == {"dose": {"p": 1.5, "q": 2.5, "r": 3.5}}
     assert_array_equal(table.y.scores, [[3, 4], [6, 5], [1, float("nan")]])
     assert table.y.lower_is_better and table.y.to_ranks()[1].tolist() == [2, 1]

@@ -226,7 +226,14 @@ def test_lazy_queries_truth_and_weights_give_what_they_give_in_memory(make_data)
     assert ranker.score(*(da.from_array(part, 10) for part in (X, Y, np.arange(30)))) == expected
 
 
-def test_scores_in_place_of_ranks_get_a_warning():
+def test_scores_in_place_of_ranks_are_refused():
     X, Y = da.from_array(np.eye(2), (1, 2)), da.from_array([[1, 2], [42, 96]], (1, 2))
-    with pytest.warns(UserWarning, match="partition 1: y looks like scores"):
+    with pytest.raises(ValueError, match="partition 1: y looks like scores"):
         PartitionedLWDRanker(1).fit(X, Y)
+
+
+def test_partitions_whose_indexes_disagree_are_refused(make_data):
+    X, Y = map(pd.DataFrame, make_data(40))
+    frames = (dd.from_pandas(it, 2, sort=False) for it in (X, Y.sample(frac=1, random_state=0)))
+    with pytest.raises(ValueError, match="share ids in different places"):
+        PartitionedLWDRanker(1).fit(*frames)

@@ -103,7 +103,7 @@ def as_long(features, scores, random, measure="scores"):
     others = random.permutation(np.r_[np.flatnonzero(np.arange(scores.size) % 4), repeats])
     rows, labels = np.divmod(np.r_[np.arange(0, scores.size, 4), others], 4)
     values = (scores[rows, labels] + random.integers(2, size=len(rows)) / 10).round(1)
-    values = values if measure == "scores" else (values * 3).round()
+    values = values if measure == "scores" else (values * 3).round() % 3 + 1
     table = beside(features.take(rows), ["tree", "y"], [np.array(LABELS)[labels], values])
 
     def read(view, **keywords):

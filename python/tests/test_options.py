@@ -42,10 +42,12 @@ def test_a_frame_gives_the_logit_of_the_command(trips, command, tmp_path):
     assert ranker.predict_top(trips, 3)[0, 2] is None
 
 
-def test_standard_errors_from_few_groups_get_a_warning(trips):
+def test_intervals_from_few_groups_follow_students_t(trips):
     table = read_table(trips, **LAYOUT)
-    with pytest.warns(UserWarning, match="only 5 groups"):
-        LogitRanker().fit(table.X, table.y, groups=np.arange(300) % 5)
+    found = LogitRanker().fit(table.X, table.y, groups=np.arange(300) % 5).coefficients_.iloc[0]
+    assert (found["high"] - found["estimate"]) / found["std_error"] == pytest.approx(
+        2.776, abs=1e-3
+    )
 
 
 def test_arrays_give_the_same_cases_and_scikit_learn_splits_them(trips):

@@ -1,4 +1,4 @@
-"""Mistakes in pairing rows, labels and columns get a warning or an error, and sound calls none."""
+"""Mistakes in pairing rows, labels and columns are refused, and sound calls get no warning."""
 
 import labelrank
 import numpy as np
@@ -38,15 +38,17 @@ CALLS = {
 
 @pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
 @pytest.mark.parametrize("row", [[42, 96], [0.25, 0.75], [1.2, 1.4]])
-def test_scores_given_as_ranks_get_a_warning(call, row):
-    with pytest.warns(UserWarning, match=r"Targets\.from_scores") as caught:
+def test_scores_given_as_ranks_are_refused(call, row):
+    with pytest.raises(ValueError, match=r"Targets\.from_scores"):
         call(X, pd.DataFrame([row] * 12, index=IDS, columns=["a", "b"]))
-    assert caught[0].filename == __file__
 
 
 def test_ratings_that_leave_no_room_for_the_worse_labels_get_a_warning():
-    with pytest.warns(UserWarning, match=r"row 2 \(index 1\), 3 cannot be a rank among the 4"):
+    with pytest.warns(
+        UserWarning, match=r"row 2 \(index 1\), 3 cannot be a rank among the 4"
+    ) as caught:
         consensus([[1, 2, 3, 4], [4, 4, 3, 1]])
+    assert caught[0].filename == __file__
     assert consensus(Targets.from_ranks([[42, 96, 48]])).order == [0, 2, 1]
 
 
@@ -78,42 +80,48 @@ FORMS = {
 
 @pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
 @pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
-def test_the_same_ids_in_another_order_get_a_warning(call, form):
-    with pytest.warns(UserWarning, match=r"same ids in different orders.*\.loc\["):
+def test_the_same_ids_in_another_order_are_refused(call, form):
+    with pytest.raises(ValueError, match=r"share ids in different places.*\.loc\["):
         call(X, form(RANKS[::-1]))
     call(X, form(RANKS))
 
 
-@pytest.mark.parametrize("name", ["sample_weight", "groups"])
-def test_weights_and_groups_in_another_order_get_a_warning(name):
-    with pytest.warns(UserWarning, match=f"X and {name} have the same ids"):
+@pytest.mark.parametrize("name", ["sample_weight", "counts", "groups"])
+def test_weights_and_groups_in_another_order_are_refused(name):
+    with pytest.raises(ValueError, match=f"X and {name} share ids"):
         LWDRanker(1).fit(X, RANKS, **{name: X["dose"][::-1] + 1})
 
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
 def test_the_ids_of_a_long_table_are_compared_with_their_column_in_x(frame):
     ranker, cases = LWDRanker(1).fit(X, RANKS), frame({"case": IDS, "dose": np.arange(12.0)})
-    with pytest.warns(UserWarning, match=r"row 1 \(index 0\) is case0 in X and case11 in y"):
-        assert ranker.score(cases, long_targets(RANKS[::-1])) == -1
+    with pytest.raises(ValueError, match=r"row 1 \(index 0\) is case0 in X and case11 in y"):
+        ranker.score(cases, long_targets(RANKS[::-1]))
     assert ranker.score(cases, long_targets(RANKS[::-1], ids=cases["case"])) == 1
 
 
-def test_ids_are_compared_within_a_fold_but_row_numbers_are_not():
-    shuffled = np.random.default_rng(0).permutation(12)
-    with pytest.warns(UserWarning, match="different orders"):
-        cross_val_score(LWDRanker(1), X, RANKS.iloc[shuffled], cv=3)
-    renumbered, with_gaps = X.reset_index(drop=True), RANKS.set_axis(range(0, 24, 2))
-    assert cross_val_score(LWDRanker(1), renumbered, with_gaps, cv=3).shape == (3,)
-    with pytest.warns(UserWarning, match="different orders"):
-        LWDRanker(1).fit(renumbered, RANKS.set_axis(shuffled))
+def test_indexes_that_share_only_some_ids_are_compared_too():
+    features, ranks = X.reset_index(drop=True), RANKS.reset_index(drop=True)
+    with pytest.raises(ValueError, match="is 1 in X and 0 in y"):
+        LWDRanker(1).fit(features.drop(0), ranks.drop(11))
+    named = long_targets(RANKS.set_axis(range(1, 13)))
+    assert cross_val_score(LWDRanker(1), features, named, cv=3).shape == (3,)
+
+
+def test_numbered_columns_are_matched_by_their_numbers():
+    frame = pd.DataFrame({0: np.arange(12.0), 1: np.arange(12.0) % 2})
+    for fitted in frame, frame[[1, 0]]:
+        ranker = LWDRanker(1).fit(fitted, RANKS.to_numpy())
+        assert ranker.score(frame[[1, 0]], RANKS.to_numpy()) == 1
+        assert ranker.score(frame, RANKS.to_numpy()) == 1
 
 
 @pytest.mark.parametrize("form", [lambda frame: frame, Targets.from_ranks])
 @pytest.mark.parametrize(("fitted", "given"), [([1, 2, 3], [0, 1, 2]), ([0, 1, 2], [1, 2, 3])])
-def test_labels_that_count_from_another_number_get_a_warning(form, fitted, given):
+def test_labels_that_count_from_another_number_are_refused(form, fitted, given):
     ranker = ConstantRanker().fit([[0]], pd.DataFrame([[2, 1, 3]], columns=fitted))
-    with pytest.warns(UserWarning, match="matched by position"):
-        assert ranker.score([[0]], form(pd.DataFrame([[2, 1, 3]], columns=given))) == 1
+    with pytest.raises(ValueError, match="would be mixed up"):
+        ranker.score([[0]], form(pd.DataFrame([[2, 1, 3]], columns=given)))
     assert ranker.score([[0]], [[2, 1, 3]]) == 1
 
 

@@ -33,7 +33,7 @@ def test_worths_are_at_the_maximum_of_the_literal_likelihood():
     ]
     covariance = np.linalg.inv(np.array(corners) / 4e-6)
     y = [">".join("vwxyz"[label] for label in order) for order in orders]
-    worths = consensus(y, counts, reference="v").worths
+    worths = consensus(y, counts=counts, reference="v").worths
     assert_allclose(worths["estimate"], np.r_[0, best], atol=1e-4)
     assert_allclose(worths["std_error"][1:], np.sqrt(np.diag(covariance)), atol=1e-4)
     assert_allclose(
@@ -141,7 +141,7 @@ def tied():
 def test_every_method_predicts_the_ties_that_it_saw(method, tied, tmp_path):
     ranker = method(ties=True).fit(*tied)
     ranker.save(tmp_path / "tied.lrk")
-    found = load(tmp_path / "tied.lrk").set_params(ties=True).predict([[0.7], [-0.7]])
+    found = load(tmp_path / "tied.lrk").predict([[0.7], [-0.7]])
     assert_array_equal(found, ranker.predict([[0.7], [-0.7]]))
     if method is ConstantRanker:
         assert_array_equal(*found)

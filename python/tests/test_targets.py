@@ -30,7 +30,9 @@ KEYS = {"id": "case", "label_column": "label"}
         lambda: Targets.from_scores(pd.DataFrame(RANKS), lower_is_better=True),
         lambda: Targets.from_strings(pl.Series(STRINGS)),
         lambda: Targets.from_strings(pd.Series(STRINGS, dtype="category")),
-        lambda: Targets.from_orders([list("bac"), [{"a", "b"}, "c"], ("c", "d", None)]),
+        lambda: Targets.from_orders(
+            [list("bac"), [{"a", "b"}, "c"], ("c", "d", None)], unranked="unknown"
+        ),
         lambda: Targets.from_long(pd.DataFrame(LONG), **KEYS, ranks="rank"),
         lambda: Targets.from_long(pl.DataFrame(LONG), **KEYS, scores="time", lower_is_better=True),
     ],
@@ -42,7 +44,9 @@ def test_every_layout_gives_the_same_targets(make):
 
 
 def test_choice_columns_of_numbers_keep_their_labels():
-    targets = Targets.from_orders(pd.DataFrame({"first": [10, 2], "second": [2, None]}))
+    targets = Targets.from_orders(
+        pd.DataFrame({"first": [10, 2], "second": [2, None]}), unranked="last"
+    )
     assert (targets.labels.tolist(), targets.to_strings()) == ([2, 10], ["10>2", "2"])
 
 
@@ -109,7 +113,8 @@ def test_consensus_follows_the_weights():
         ([[1], [2]], ValueError, "at least 2 labels"),
         ([1, 2], ValueError, "a column of ranks for each label"),
         ([["a", "b"], ["b", "a"]], ValueError, '"a" is not a number.*from_orders'),
-        (pd.Series([["a", "b"], ["b"]]), TypeError, "from_orders"),
+        (pd.Series([["a", "b"], ["b"]]), ValueError, "unranked"),
+        (pd.Series([[1, 2], [2, 1]]), TypeError, "from_orders"),
         ([[nan, 1, 2], [2, 0, 1]], ValueError, r"index 1\): a rank is 0 .* add 1"),
         (["a", "b"], ValueError, 'add unranked="last"'),
         (None, ValueError, "requires y"),

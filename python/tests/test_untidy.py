@@ -23,7 +23,7 @@ def coverage(ranker, X, Y):
 
 def test_copies_of_noise_stay_noise():
     X, Y = curved(300, noise=1e6)
-    with pytest.warns(UserWarning, match="cop"):
+    with pytest.warns(UserWarning, match="600 rows are"):
         report = evaluate(AutoRanker(), np.tile(X, (2, 1)), np.tile(Y, (2, 1)), folds=3)
     assert abs(report.means.loc[("auto", 0), "kendall_tau"]) < 0.1
     assert "features help" not in report.conclusion
@@ -32,7 +32,7 @@ def test_copies_of_noise_stay_noise():
 def test_copies_of_discrete_rows_are_found_too():
     random = np.random.default_rng(0)
     X, Y = random.integers(4, size=(300, 6)), rankdata(random.random((300, 3)), axis=1)
-    with pytest.warns(UserWarning, match="cop"):
+    with pytest.warns(UserWarning, match="600 rows are"):
         report = evaluate(AutoRanker(), np.tile(X, (2, 1)), np.tile(Y, (2, 1)), folds=3)
     assert report.means.loc[("auto", 0), "kendall_tau"] < 0.15
 

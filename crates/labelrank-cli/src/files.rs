@@ -51,7 +51,10 @@ pub fn check_destination<'a>(
         // An input that is a folder is an ASlib scenario.
         let is_scenario_file =
             real.ends_with("description.txt") || real.extension().is_some_and(|end| end == "arff");
-        let mut inputs = inputs.into_iter().filter_map(|input| input.canonicalize().ok());
+        // Standard input may have been redirected from the file.
+        let named =
+            |input: &'a Path| if input == Path::new("-") { Path::new("/dev/stdin") } else { input };
+        let mut inputs = inputs.into_iter().filter_map(|input| named(input).canonicalize().ok());
         let is_input = inputs
             .any(|input| input == real || (is_scenario_file && real.parent() == Some(&input)));
         ensure!(
@@ -61,6 +64,17 @@ pub fn check_destination<'a>(
         );
     }
     OutputFile::create(path)?;
+    Ok(())
+}
+
+/// Refuses to put a model in the place of anything but a model or an empty file.
+pub fn check_holds_no_other(path: &Path) -> Result<()> {
+    let is_filled = path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+    ensure!(
+        path == Path::new("-") || !is_filled || is_model(path),
+        "{}: the file is no model, and would be lost; give another name, or delete it first",
+        path.display()
+    );
     Ok(())
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cell::{Missing, Scale, Style};
 use crate::error::{Error, Result};
-use crate::options::Decimal;
+use crate::options::{Decimal, ReadOptions};
 
 /// What a model remembers of its training file, so that new files are read in the same way.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +31,8 @@ pub struct Conventions {
     /// The patterns that picked the labels' columns, if labels have features.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) label_patterns: Vec<String>,
+    /// Whether durations were read as seconds. Up to version 0.2, each format had its own unit.
+    pub(crate) has_seconds: Option<bool>,
 }
 
 /// Where a training table said which labels a case had. In a long one, so did its rows.
@@ -51,9 +53,23 @@ pub struct ScoreColumns {
     pub names: Vec<String>,
     /// The column that names the label, if the table is long.
     pub label: Option<String>,
-    /// The column that marks failed runs.
+    /// The column or pattern that marks failed runs.
     pub status: Option<String>,
     pub scale: Scale,
+    /// The options of these names.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ok: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failed: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ignore: Vec<String>,
+}
+
+impl ScoreColumns {
+    pub fn new(names: Vec<String>, scale: Scale, options: &ReadOptions) -> Self {
+        let ReadOptions { status, ok, failed, ignore, .. } = options.clone();
+        Self { names, label: None, status, scale, ok, failed, ignore }
+    }
 }
 
 impl Conventions {
@@ -76,7 +92,14 @@ impl Conventions {
     /// Whether they say more of the table than a frame of its features can.
     #[doc(hidden)]
     pub fn are_special(&self) -> bool {
-        self.offers.is_some() || !self.text.is_empty() || self.changes_numbers()
+        self.offers.is_some()
+            || self.label_column.is_some()
+            || !self.text.is_empty()
+            || self.changes_numbers()
+    }
+
+    pub(crate) fn has_other_durations(&self) -> bool {
+        self.has_seconds == Some(false)
     }
 
     pub(crate) fn style(&self, feature: &str) -> Style {
@@ -95,7 +118,8 @@ impl Conventions {
 
     /// Reads what [`to_json`](Self::to_json) wrote.
     pub fn from_json(json: &str) -> Result<Self> {
-        serde_json::from_str(json).map_err(|error| {
+        let noted = |it: Self| Self { has_seconds: it.has_seconds.or(Some(false)), ..it };
+        serde_json::from_str(json).map(noted).map_err(|error| {
             Error::new(format!("the model's notes on its table are damaged: {error}"))
         })
     }

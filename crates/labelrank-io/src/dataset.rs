@@ -2,26 +2,29 @@
 
 use std::path::{Path, PathBuf};
 
+use labelrank::internal::failure_score;
 use labelrank::{Column, ColumnKind, Costs, Dataset, Labels, Objective, Unranked};
 
 use crate::aslib::{self, FeatureTime, Scenario};
-use crate::cases::{Cases, Input, Plan, Roles, Schema, keep_features};
+use crate::cases::{Cases, Input, Plan, Roles, Schema, implied_group, is_like_id, keep_features};
 use crate::cell::Style;
 use crate::conventions::{Conventions, OfferColumns};
 use crate::error::{Error, Result, refuse};
-use crate::notice::{Doubt, Notice};
+use crate::features::Frame;
+use crate::notice::{Doubt, Notice, Reason};
 use crate::offers::{Expected, OfferReader};
-use crate::options::ReadOptions;
+use crate::options::{Content, ReadOptions};
 use crate::per_label::{LabelNames, LabelTable, side_by_side};
-use crate::summary::ColumnSummary;
+use crate::summary::{ColumnSummary, Role};
 use crate::table::{Hints, Table};
-use crate::target::{self, Target};
+use crate::target::{self, Target, UnnamedColumns};
 
 /// A data set, and all that was learned in reading it.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Loaded {
-    /// The cases, with their ids, weights, groups and scores if the table has them.
+    /// The cases, with their ids, weights, counts, groups and scores if the table has them. A model
+    /// holds the ids only after [`keep_ids`](Dataset::keep_ids).
     pub dataset: Dataset<'static>,
     /// Each case's fold, from 0 in the order of the folds' names, if the input gives folds.
     pub folds: Option<Vec<u32>>,
@@ -50,14 +53,16 @@ pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {
         .load_usable(Schema::Inferred, Objective::Score)
 }
 
-/// Reads a table's rankings and leaves its features unread.
+/// Reads a table's rankings. Of its features it reads only free text, which can identify a case.
 ///
 /// Unless the options name the id column, it is the one called `id`, if there is one.
 pub fn read_targets(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {
-    let schema = Schema::Given(&[]);
+    let schema = Schema::Units;
     let mut source = Source::open(path.as_ref(), options, schema)?;
     let main = &mut source.input.parts[0];
-    if let (None, Ok(Some(index))) = (&main.id, main.table.find("id")) {
+    // The id of a counted row names the row, not one case.
+    if let (None, None, Ok(Some(index))) = (&main.id, &options.count_column, main.table.find("id"))
+    {
         source.options.id = Some(main.id.insert(main.table.field(index).into()).name.clone());
     }
     source.feature_time = FeatureTime::default();
@@ -66,7 +71,7 @@ pub fn read_targets(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loa
 
 /// Reads a test table with the labels, features, percentages and dates of `training`.
 ///
-/// Its group and weight columns are used if it has them.
+/// Its group, weight and count columns are used if it has them.
 pub fn read_test(
     path: impl AsRef<Path>,
     options: &ReadOptions,
@@ -75,7 +80,18 @@ pub fn read_test(
     let features = training.dataset.features();
     let schema = Schema::Given(features.columns());
     let labels = training.dataset.labels().names().to_vec();
-    let options = ReadOptions { labels, fold_column: None, ..options.clone() };
+    let data = &training.dataset;
+    let worst_score = data.scores().map(|scores| {
+        let all = (0..data.n_rows()).flat_map(|row| scores.row(row)).copied();
+        failure_score(all, scores.direction(), scores.cutoff())
+    });
+    let options = ReadOptions {
+        labels,
+        fold_column: None,
+        content: Content::Test,
+        worst_score,
+        ..options.clone()
+    };
     let mut source = Source::open(path.as_ref(), &options, schema)?;
     source.training = Some((training.conventions.clone(), features.varying_columns().to_vec()));
     let parts = &source.input.parts;
@@ -83,6 +99,7 @@ pub fn read_test(
         |name: &mut String| parts.iter().any(|part| !matches!(part.table.find(name), Ok(None)));
     source.options.group.take_if(|name| !exists(name));
     source.options.weight_column.take_if(|name| !exists(name));
+    source.options.count_column.take_if(|name| !exists(name));
     source.feature_time.notices.retain(|notice| matches!(notice, Notice::File { .. }));
     source.load_usable(schema, Objective::Score)
 }
@@ -102,6 +119,7 @@ struct Extras {
     offers: Option<OfferReader>,
     label_table: Option<LabelTable>,
     feature_time: FeatureTime,
+    unnamed: UnnamedColumns,
 }
 
 impl Source {
@@ -179,7 +197,8 @@ impl Source {
         taken.extend(offers.iter().flat_map(OfferReader::columns));
         let mut plan =
             Plan::new(&input, &taken, schema, &options).map_err(|error| input.place(error))?;
-        training.iter().for_each(|(conventions, _)| plan.follow(conventions));
+        training.iter().try_for_each(|(conventions, _)| plan.follow(&input, conventions))?;
+        let unnamed = UnnamedColumns::new(input.main(), &options, taken.iter().map(|it| it.0))?;
         let mut cases = Cases::new(input, std::mem::take(&mut plan.readers))
             .skipping_missing_ids(options.skip_missing_id);
         assemble(
@@ -188,7 +207,7 @@ impl Source {
             target,
             schema,
             options,
-            Extras { offers, label_table, feature_time },
+            Extras { offers, label_table, feature_time, unnamed },
         )
         .map_err(|error| cases.input.place(error))
     }
@@ -200,10 +219,11 @@ fn assemble(
     mut target: Box<dyn Target>,
     schema: Schema,
     options: ReadOptions,
-    Extras { mut offers, label_table, feature_time }: Extras,
+    Extras { mut offers, label_table, feature_time, mut unnamed }: Extras,
 ) -> Result<(Loaded, bool)> {
     cases.read(usize::MAX, |case, row| {
         target.read(case, row)?;
+        unnamed.read(&*target, row)?;
         offers.iter_mut().try_for_each(|offers| offers.read(case, row))
     })?;
     if cases.lines.is_empty() && cases.has_skipped() {
@@ -212,18 +232,36 @@ fn assemble(
     if cases.lines.is_empty() {
         refuse!("no usable row: there is a header, but no data below it");
     }
+    unnamed.check()?;
     let score_columns = target.score_columns(&options);
     let mut outcome = target.finish(&cases.lines)?;
     cases.require_working_memory()?;
     let mut notices = cases.notices();
-    let kept = keep_features(cases, &mut plan, schema, &mut notices)?;
+    let Roles { weights, counts, mut groups, folds } = Roles::of(cases)?;
+    if let Some((index, implied, n_groups)) =
+        implied_group(cases).filter(|_| !matches!(schema, Schema::Given(_)))
+    {
+        let reader = &cases.frame.readers[index];
+        plan.columns[reader.part][reader.field.index].role = Role::Group;
+        notices.push(Notice::ImpliedGroup { column: reader.name.clone(), n_groups });
+        groups = Some(implied);
+    }
+    let objection = |frame: &Frame, index: usize| {
+        let is_answer = |form: &target::AnswerForm| {
+            form.fits(
+                &outcome.labels,
+                &frame.readers[index].name,
+                &frame.tally(index, outcome.labels.count() + 26),
+            )
+        };
+        let answer = outcome.answers.as_ref().is_some_and(is_answer).then_some(Reason::OtherAnswer);
+        answer.or_else(|| is_like_id(frame, index).then_some(Reason::LikeId))
+    };
+    let kept = keep_features(cases, &mut plan, schema, objection, &mut notices)?;
     // With offers, an absent label is an unavailable one, and with options one that was not shown.
     let is_explained = offers.is_some() || !options.options.is_empty();
     let unranked = options.unranked.or(is_explained.then_some(Unranked::Unknown));
-    let mut on_rows = outcome.take_notices(&cases.lines, unranked);
-    if matches!(schema, Schema::Inferred) && options.group.is_none() {
-        on_rows.extend(cases.repeated_id());
-    }
+    let on_rows = outcome.take_notices(&cases.lines, counts.as_deref(), unranked)?;
     let counts_rows = cases.input.main().counts_rows();
     notices.extend(on_rows.into_iter().map(|notice| notice.counting_rows(counts_rows)));
     notices.extend(feature_time.notices);
@@ -231,7 +269,7 @@ fn assemble(
     let fixed_costs = target::read_costs_file(&outcome.labels, &options)?;
     let mut conventions =
         Conventions { scores: score_columns, ..conventions(cases, &kept, &options) };
-    let Roles { weights, groups, folds } = Roles::of(cases)?;
+
     let mut features = cases.frame.take(&kept)?;
     if let Some(offers) = &mut offers {
         offers.review()?;
@@ -262,6 +300,9 @@ fn assemble(
     if let Some(weights) = weights {
         dataset = dataset.with_weights(weights)?;
     }
+    if let Some(counts) = counts {
+        dataset = dataset.with_counts(counts)?;
+    }
     if let Some(groups) = groups {
         dataset = dataset.with_groups(groups)?;
     }
@@ -277,7 +318,7 @@ fn assemble(
         if let Some(seconds) = &feature_time.seconds {
             dataset = dataset.with_feature_seconds(seconds.of(&ids)?)?;
         }
-        dataset = dataset.with_ids(ids)?;
+        dataset = dataset.with_ids(ids)?.keep_ids(false);
     }
     Ok((Loaded { dataset, folds, columns, conventions, notices }, outcome.has_odd_ranks))
 }
@@ -314,5 +355,6 @@ fn conventions(cases: &Cases, features: &[usize], options: &ReadOptions) -> Conv
         offers,
         text,
         label_patterns,
+        has_seconds: Some(true),
     }
 }

@@ -74,9 +74,13 @@ impl Error {
     }
 
     /// The error for a table in memory, which is no file and is read without a file's options.
-    pub(crate) fn in_memory(mut self) -> Self {
+    pub(crate) fn in_memory(self) -> Self {
+        self.without_file().with_remedy(Phrase::default())
+    }
+
+    pub(crate) fn without_file(mut self) -> Self {
         self.0.file = None;
-        self.with_remedy(Phrase::default())
+        self
     }
 
     pub(crate) fn counting_rows(mut self) -> Self {

@@ -58,7 +58,7 @@ pub use conventions::Conventions;
 pub use dataset::{Loaded, read, read_targets, read_test};
 pub use error::{Error, Result};
 pub use notice::Notice;
-pub use options::{Decimal, ReadOptions, Repeated};
+pub use options::{Answers, Decimal, ReadOptions, Repeated};
 pub use output::OutputFile;
 pub use per_label::with_label_features;
 pub use predictions::{Predicted, Predictions, read_predictions};

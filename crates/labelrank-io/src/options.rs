@@ -12,7 +12,7 @@ use labelrank::internal::choice;
 use serde::{Deserialize, Serialize};
 
 const TARGET: &str = "Target";
-const OUTCOMES: &str = "Run times and costs";
+const OUTCOMES: &str = "Failures and costs";
 const CASES: &str = "Cases and their features";
 /// The heading of the flags that describe the labels.
 pub const LABELS: &str = "Features of the labels";
@@ -59,6 +59,12 @@ pub struct ReadOptions {
     /// The column with the worst of them
     #[arg(long, help_heading = TARGET, value_name = "COL")]
     pub worst: Option<String>,
+    /// Whether --best and --worst hold names or slots, where they could be either
+    #[arg(long, help_heading = TARGET, value_name = "KIND", value_parser = one_of(Answers::ALL))]
+    pub answers: Option<Answers>,
+    /// Learn nothing from a row whose best is its worst [default: an error]
+    #[arg(long, help_heading = TARGET)]
+    pub skip_contradictions: bool,
     /// The chosen label: a column of its name or, in a long table, of 1 for it and 0 for the others
     #[arg(long, help_heading = TARGET, value_name = "COL")]
     pub choice: Option<String>,
@@ -69,13 +75,21 @@ pub struct ReadOptions {
     #[arg(long, help_heading = TARGET, value_name = "NAMES")]
     pub labels: Vec<String>,
     /// Whether labels absent from a row are unobserved, or last as in a top-k list
-    /// [default: unknown]
     #[arg(long, help_heading = TARGET, value_name = "MEANING", value_parser = one_of(Unranked::ALL))]
     pub unranked: Option<Unranked>,
 
     /// The scores are run times, and one at or past this is a failure that counts ten times it
     #[arg(long, help_heading = OUTCOMES, value_name = "SECONDS", allow_negative_numbers = true)]
     pub cutoff: Option<f64>,
+    /// The column that says whether a run succeeded, or a pattern ('status_*') paired with that of --scores
+    #[arg(long, help_heading = OUTCOMES, value_name = "COL")]
+    pub status: Option<String>,
+    /// The cells of --status that mean success [default: ok, solved, true and the like]
+    #[arg(long, help_heading = OUTCOMES, value_name = "VALUES", allow_hyphen_values = true)]
+    pub ok: Vec<String>,
+    /// Cells among the scores that mean failure, such as TIMEOUT or trace
+    #[arg(long, help_heading = OUTCOMES, value_name = "VALUES", allow_hyphen_values = true)]
+    pub failed: Vec<String>,
     /// The cost column of a long table, or a pattern ('cost_*') paired with that of --scores
     #[arg(long, help_heading = OUTCOMES, value_name = "COLS")]
     pub costs: Vec<String>,
@@ -113,21 +127,27 @@ pub struct ReadOptions {
     #[arg(long, help_heading = LABELS, value_name = "COLS")]
     pub available: Vec<String>,
 
-    /// Rows that share a value here stay together in every cross-validation
+    /// Rows that share a value here count as one, in every cross-validation and standard error
     #[arg(long, help_heading = COLUMNS, value_name = "COL")]
     pub group: Option<String>,
     /// The column that gives each row's fold
     #[arg(long, help_heading = COLUMNS, value_name = "COL")]
     pub fold_column: Option<String>,
-    /// The column that gives each row's weight
+    /// The column of sampling weights, whose scale does not matter
     #[arg(long, help_heading = COLUMNS, value_name = "COL")]
     pub weight_column: Option<String>,
+    /// The column that says how many cases each row stands for
+    #[arg(long, help_heading = COLUMNS, value_name = "COL")]
+    pub count_column: Option<String>,
     /// Columns that are not features
     #[arg(long, help_heading = COLUMNS, value_name = "COLS")]
     pub ignore: Vec<String>,
     /// Columns that are categories, whatever they look like
     #[arg(long, help_heading = COLUMNS, value_name = "COLS")]
     pub categorical: Vec<String>,
+    /// Columns of numbers that are features, though they look like an id or a status
+    #[arg(long, help_heading = COLUMNS, value_name = "COLS")]
+    pub numeric: Vec<String>,
     /// Columns of free text, such as prompts, whose words are features
     #[arg(long, help_heading = COLUMNS, value_name = "COLS")]
     pub text: Vec<String>,
@@ -159,6 +179,24 @@ pub struct ReadOptions {
     #[arg(skip)]
     #[serde(skip)]
     pub(crate) admits_other_labels: bool,
+    #[arg(skip)]
+    #[serde(skip)]
+    pub(crate) content: Content,
+    /// The worst score of the training table, if this is another. A failure scores no better.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub(crate) worst_score: Option<f64>,
+}
+
+/// What a table holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Content {
+    #[default]
+    Examples,
+    /// Read with the flags of the training table, which may have another format.
+    Test,
+    /// Any tool's answers, which have checks of their own.
+    Predictions,
 }
 
 impl ReadOptions {
@@ -181,6 +219,8 @@ impl ReadOptions {
             &self.group,
             &self.fold_column,
             &self.weight_column,
+            &self.count_column,
+            &self.status,
             &self.choice,
             &self.best,
             &self.worst,
@@ -219,5 +259,15 @@ choice! {
     pub enum Repeated for "repeated" {
         /// The first; the labels after a later one move up.
         First,
+    }
+}
+
+choice! {
+    /// How the best and the worst of a row's options are given.
+    pub enum Answers for "answers" {
+        /// As the label's name.
+        Names,
+        /// As its place among the options: `A` or `1` for the first.
+        Slots,
     }
 }

@@ -11,7 +11,7 @@ use crate::cell::{is_number, text};
 use crate::dataset::{Loaded, Source};
 use crate::error::{Error, Result, refuse};
 use crate::notice::Notice;
-use crate::options::{RANKING, ReadOptions};
+use crate::options::{Content, RANKING, ReadOptions};
 use crate::ranking::parse_names;
 use crate::summary::Role;
 use crate::table::{Hints, Table};
@@ -65,6 +65,7 @@ pub fn read_predictions(
         na: options.na.clone(),
         decimal: options.decimal,
         admits_other_labels: options.labels.is_empty(),
+        content: Content::Predictions,
         ..ReadOptions::default()
     };
     let table = Table::open(path.as_ref(), &shared, &hints)?;

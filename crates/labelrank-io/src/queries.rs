@@ -68,12 +68,13 @@ impl Queries {
             group: None,
             fold_column: None,
             weight_column: None,
+            count_column: None,
             ..options.clone()
         };
         let mut input = open(conventions, &mut options)?;
         input.require_constant_features();
         let mut plan = Plan::new(&input, &[], Schema::Given(model.columns()), &options)?;
-        plan.follow(conventions);
+        plan.follow(&input, conventions)?;
         let cases = Cases::new(input, plan.readers).skipping_missing_ids(options.skip_missing_id);
         if options.keep_going && !cases.can_stream() {
             refuse!(["`keep_going` needs one table with a row for each case"]);
@@ -202,7 +203,7 @@ pub(crate) fn open_table(
         (hints.keeps_going, hints.features) =
             (true, columns.iter().map(|it| it.name().to_owned()).collect());
     }
-    let table = open(options, &hints)?;
+    let mut table = open(options, &hints)?;
     let present = |name: &Option<String>| name.clone().filter(|name| Id::is_in(&table, name));
     if let Some(name) = &options.label_column {
         LabelColumn::require(&table, name)?;
@@ -216,6 +217,7 @@ pub(crate) fn open_table(
     if options.id.is_some() && options.label_column.is_none() {
         options.label_column = present(&conventions.label_column);
     }
+    table.read_as_queries(options.id.is_none());
     Input::new(table, options, &hints)
 }
 

@@ -35,6 +35,10 @@ pub enum Role {
     Available,
     /// It describes the labels.
     LabelFeature,
+    /// It says how many cases the row stands for.
+    Count,
+    /// It says whether a run succeeded.
+    Status,
 }
 
 /// How one column was read.

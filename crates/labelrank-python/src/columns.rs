@@ -3,7 +3,7 @@
 use labelrank::internal::memory;
 use labelrank_io::internal::{Columns, Value, Values};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyFloat, PyInt, PyString};
+use pyo3::types::{PyBool, PyFloat, PyInt, PyList, PyString};
 
 use crate::arrays::Vector;
 use crate::buffers::{List, copy, require_texts};
@@ -54,6 +54,9 @@ fn values(cells: &[Bound<PyAny>]) -> Result<Vec<Value>> {
 fn value(cell: &Bound<PyAny>) -> PyResult<Value> {
     Ok(if let Ok(text) = cell.cast::<PyString>() {
         Value::Name(text.to_str()?.into())
+    } else if cell.is_instance_of::<PyList>() {
+        let names: Option<Vec<String>> = cell.extract().ok();
+        Value::list(names.as_ref().map(|names| names.iter().map(String::as_str)))
     } else if cell.is_instance_of::<PyBool>() {
         Value::Bool(cell.extract()?)
     } else if cell.is_instance_of::<PyInt>() {

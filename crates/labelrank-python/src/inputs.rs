@@ -110,6 +110,8 @@ pub struct Data<'py> {
     scores: Option<Matrix<'py>>,
     lower_is_better: bool,
     weights: Option<Vector<'py, f64>>,
+    counts: Option<Vector<'py, f64>>,
+    keeps_ids: bool,
     groups: Option<Vector<'py, u32>>,
     ids: Option<List<PyBackedStr>>,
     cutoff: Option<f64>,
@@ -130,6 +132,8 @@ impl Data<'_> {
         let feature_seconds = self.feature_seconds.as_ref().map(Input::cells).transpose()?;
         let described = self.label_features.as_ref().map(Features::borrow).transpose()?;
         let weights = self.weights.as_ref().map(Input::cells).transpose()?;
+        let (counts, keeps_ids) =
+            (self.counts.as_ref().map(Input::cells).transpose()?, self.keeps_ids);
         let groups = self.groups.as_ref().map(Input::cells).transpose()?;
         Ok(move || {
             let mut data = Dataset::new(labels.clone(), features()?, rows.clone())?;
@@ -158,11 +162,14 @@ impl Data<'_> {
             if let Some(weights) = weights {
                 data = data.with_weights(copy(weights)?)?;
             }
+            if let Some(counts) = counts {
+                data = data.with_counts(copy(counts)?)?;
+            }
             if let Some(groups) = groups {
                 data = data.with_groups(copy(groups)?)?;
             }
             if let Some(ids) = ids {
-                data = data.with_ids(copy_texts(&ids.0)?)?;
+                data = data.with_ids(copy_texts(&ids.0)?)?.keep_ids(keeps_ids);
             }
             Ok(data)
         })

@@ -22,7 +22,7 @@ use crate::terms::sentences;
 /// So few queries are answered sooner than a thread could be started to watch for Ctrl-C.
 const BRIEF_ROWS: usize = 4;
 
-type CoefficientTuple = (String, Option<usize>, f64, f64);
+type CoefficientTuple = (String, Option<usize>, f64, f64, f64, f64, f64);
 
 #[pyclass(frozen, module = "labelrank._native")]
 pub struct Model(pub labelrank::Model);
@@ -59,10 +59,16 @@ impl Model {
         })
     }
 
-    fn save(&self, py: Python, path: PathBuf) -> Result<()> {
+    /// Sets or clears one note of the metadata in the file.
+    fn save(&self, py: Python, path: PathBuf, key: String, note: Option<String>) -> Result<()> {
+        let mut model = self.0.clone();
+        match note {
+            Some(note) => model.metadata_mut().insert(key, note),
+            None => model.metadata_mut().remove(&key),
+        };
         call::brief(py, || {
             let mut file = OutputFile::create(path)?;
-            self.0.write(&mut file)?;
+            model.write(&mut file)?;
             Ok(file.commit()?)
         })
     }
@@ -99,7 +105,11 @@ impl Model {
         let rows = table.coefficients.into_iter();
         Some((
             table.log_likelihood,
-            rows.map(|it| (it.feature, it.label, it.estimate, it.std_error)).collect(),
+            rows.map(|it| {
+                let ([low, high], p) = (it.interval(), it.p_value());
+                (it.feature, it.label, it.estimate, it.std_error, low, high, p)
+            })
+            .collect(),
         ))
     }
 

@@ -1,8 +1,7 @@
 //! What the rows of a target say about named labels.
 
-use labelrank::evaluation::drop_labels;
 use labelrank::internal::transport::Packed;
-use labelrank::internal::{memory, size};
+use labelrank::internal::{drop_scores, memory, size};
 use labelrank::{Direction, Error, Labels, Relation, Scores, Shape, Unranked, limits};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
@@ -149,10 +148,26 @@ impl Observations {
         Ok(self.with_rows(rows))
     }
 
-    fn drop_labels(&self, py: Python, share: f64, mode: &Bound<PyAny>, seed: u64) -> Result<Self> {
+    fn drop_labels(
+        &self,
+        py: Python,
+        share: f64,
+        mode: &Bound<PyAny>,
+        seed: u64,
+    ) -> Result<(Self, Option<Vec<u8>>)> {
         let mode = argument("drop_mode", mode)?;
         require_rows(self.rows.n_rows(), &self.labels)?;
-        call::brief(py, || Ok(self.with_rows(drop_labels(&self.rows, share, mode, seed)?)))
+        let (rows, hidden) = call::brief(py, || Ok(drop_scores(&self.rows, share, mode, seed)?))?;
+        Ok((self.with_rows(rows), hidden.map(|cells| cells.into_iter().map(u8::from).collect())))
+    }
+
+    /// Refuses partial rows that may be top-k lists.
+    fn check_absent(&self, py: Python, are_lists: bool) -> Result<()> {
+        let row_number = |row| row as u64 + 1;
+        call::brief(py, || {
+            Ok(labelrank_io::internal::check_absent(&self.rows, are_lists, None, row_number)
+                .map(drop)?)
+        })
     }
 
     fn to_strings(&self, py: Python) -> Result<Vec<String>> {

@@ -37,9 +37,16 @@ pub fn consensus_html(
         interval,
         figures: vec![Figure { text, detail, verdict: None }],
     };
+    let largest_factor =
+        sorted.iter().map(|it| (it.interval[1] - it.estimate) / it.std_error).fold(1.96, f64::max);
     let rows = sorted.iter().map(|it| {
-        let (reach, seen) =
-            (1.96 * it.quasi_std_error, format!("seen {}", Format::Fixed(0).plain(it.n_seen)));
+        // Student's factor, as in the label's own interval.
+        let factor =
+            Some((it.interval[1] - it.estimate) / it.std_error).filter(|it| it.is_finite());
+        let (reach, seen) = (
+            factor.unwrap_or(largest_factor) * it.quasi_std_error,
+            format!("seen {}", Format::Fixed(0).plain(it.n_seen)),
+        );
         row(
             it,
             it.estimate,
@@ -49,7 +56,7 @@ pub fn consensus_html(
         )
     });
     let caption = format!(
-        "0 is {}. Bars reach 1.96 quasi-standard errors, so any two can be compared: labels whose bars do not overlap clearly differ.",
+        "0 is {}. Bars are 95% intervals by quasi-standard errors, so any two can be compared: labels whose bars do not overlap clearly differ.",
         reference.unwrap_or("the mean")
     );
     let heading = ("Log-worths".to_owned(), caption);

@@ -1,6 +1,5 @@
 """The default method on a table that no one worker holds."""
 
-import csv
 import warnings
 from typing import Any
 
@@ -14,6 +13,7 @@ from sklearn.base import clone
 from .. import _native
 from .._estimators import AutoRanker
 from .._features import typed_columns
+from .._frames import listed_columns
 from .._labels import join_labels, stored_labels, to_labels
 from .._notices import warn_of
 from .._params import check_count, to_list, to_threads
@@ -85,12 +85,10 @@ def _keys(columns: pd.Index, layout: dict[str, Any]) -> list[str]:
     """The columns whose equal cells must go to one part: those of the id of a long table."""
     if "label_column" not in layout or "id" not in layout:
         return []
-    known = {str(name).casefold(): name for name in columns} | {name: name for name in columns}
-    is_one = layout["id"].casefold() in known
-    names = [layout["id"]] if is_one else next(csv.reader([layout["id"]]))
-    if unknown := [name for name in names if name.casefold() not in known]:
-        raise ValueError(f"id names the column {unknown[0]!r}, which the table does not have")
-    return [known.get(name, known[name.casefold()]) for name in names]
+    keys = listed_columns(layout["id"], list(columns))
+    if None in keys:
+        raise ValueError(f"id names {layout['id']!r}, but the table lacks such a column")
+    return keys
 
 
 def _deal(

@@ -30,6 +30,7 @@ from .._features import (
     training_features,
 )
 from .._frames import to_matrix
+from .._ids import check_pairing
 from .._labels import join_labels, to_labels
 from .._notices import warn_of
 from .._params import (
@@ -43,7 +44,7 @@ from .._params import (
     to_options,
     to_threads,
 )
-from .._rank_checks import score_notices
+from .._rank_checks import check_are_ranks
 from .._strings import is_text, names_in, to_texts
 from .._targets import Targets
 from .._typing import Array, ColumnLike, TableLike, TargetsLike
@@ -195,7 +196,7 @@ def _doubts(index: int, y: TargetsLike) -> list[str]:
         return []
     with in_partition(index):
         ranks = to_numbers(to_matrix("y", y), map(str, range(y.shape[1])))
-    return [f"partition {index}: {notice}" for notice in score_notices(ranks)]
+        return [f"partition {index}: {notice}" for notice in check_are_ranks(ranks)]
 
 
 def _joined(parts: list[list[str]]) -> list[str]:
@@ -213,6 +214,7 @@ def _read(
     read = Targets.from_strings if _is_text(y) else Targets.from_ranks
     with in_partition(index):
         targets = read(y, labels=labels, unranked=unranked)
+        check_pairing("X", X, y=y, sample_weight=sample_weight)
         return to_dataset(training_features(X), targets, sample_weight)
 
 

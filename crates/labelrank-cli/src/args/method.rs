@@ -1,6 +1,6 @@
 //! Flags for a method's settings.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use labelrank::internal::settings;
 use labelrank::{
@@ -100,6 +100,30 @@ impl MethodArgs {
         options.check()?;
         Ok(options)
     }
+}
+
+/// Refuses a setting that none of these methods could read. They all have the same settings.
+pub fn check_settings_act(methods: &[Options]) -> Result<()> {
+    let Some(given) = methods.first() else { return Ok(()) };
+    let has_auto = methods.iter().any(|it| it.method == Method::Auto);
+    let with = |&method: &Method| {
+        let mut options = given.clone();
+        options.method = method;
+        options
+    };
+    let users = if has_auto { Method::ALL.iter().map(with).collect() } else { methods.to_vec() };
+    let mut unused = unused_flags(given, users.iter());
+    let has_own_scale = |it: &Options| matches!(it.method, Method::Logit | Method::Tree);
+    if given.scale != Scale::default() && users.iter().all(has_own_scale) {
+        unused.push(super::flag("scale"));
+    }
+    let names = Vec::from_iter(methods.iter().map(|it| it.method.to_string())).join(" or ");
+    ensure!(
+        unused.is_empty(),
+        "{} cannot act on {names}; leave it out, or choose another --method",
+        unused.join(" and ")
+    );
+    Ok(())
 }
 
 /// The flags of the settings in `given` that none of the methods of `users` reads.

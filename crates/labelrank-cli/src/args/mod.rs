@@ -14,7 +14,7 @@ pub use decision::{DecisionArgs, DecisionListArgs};
 use labelrank::Runtime;
 use labelrank::internal::{Flags, Terms};
 pub use labelrank_io::internal::one_of as choice;
-pub use method::{MethodArgs, unused_flags};
+pub use method::{MethodArgs, check_settings_act, unused_flags};
 pub use query::QueryArgs;
 pub use table::TableArgs;
 pub use values::{Names, distinct};

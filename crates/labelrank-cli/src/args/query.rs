@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::{Arg, Args};
-use labelrank::{Model, Runtime};
-use labelrank_io::Queries;
+use labelrank::{Column, ColumnKind, Direction, Model, Runtime};
 use labelrank_io::internal::{FOR_TRAINING, LABELS};
+use labelrank_io::{Queries, ReadOptions};
 
 use super::{Names, TableArgs};
 use crate::{files, terminal};
@@ -67,13 +67,16 @@ impl QueryArgs {
         observed: Option<&Path>,
         keep_going: bool,
     ) -> Result<Queries> {
-        // --scores names the results so far, if the model does not remember their column.
+        // These say how to read the results so far, beyond what the model remembers.
+        let reads_results = |flag: &Arg| {
+            ["scores", "status", "ok", "failed", "ignore"].contains(&flag.get_id().as_str())
+        };
         let is_used =
-            |flag: &Arg| is_for_queries(flag) || (observed.is_some() && flag.get_id() == "scores");
+            |flag: &Arg| is_for_queries(flag) || (observed.is_some() && reads_results(flag));
+        check_agreement(&self.table.options()?, model)?;
         if !self.table.given().iter().all(is_used) {
             terminal::notices([
-                "a prediction needs no target, and the model has its features, so the flags that \
-                 describe training data are not used",
+                "the model remembers its training table, so the flags that describe that are not needed",
             ]);
         }
         let mut options = self.table.options_of(is_for_queries)?;
@@ -88,5 +91,33 @@ impl QueryArgs {
     /// The files that are read beside the table.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.table.files()
+    }
+}
+
+/// Refuses a flag of training that asks for something other than what the model learned.
+fn check_agreement(given: &ReadOptions, model: &Model) -> Result<()> {
+    let kind_of =
+        |name: &String| model.columns().iter().find(|it| it.name() == name).map(Column::kind);
+    let is_other = |names: &[String], kind| names.iter().filter_map(kind_of).any(|it| it != kind);
+    let differences = [
+        ("cutoff", given.cutoff.is_some() && given.cutoff != model.cutoff()),
+        (
+            "lower_is_better",
+            given.lower_is_better && model.direction() == Some(Direction::HigherIsBetter),
+        ),
+        ("costs", !given.costs.is_empty()),
+        ("costs_file", given.costs_file.is_some()),
+        ("costs_column", given.costs_column.is_some()),
+        ("ignore", given.ignore.iter().any(|name| kind_of(name).is_some())),
+        ("categorical", is_other(&given.categorical, ColumnKind::Category)),
+        ("numeric", is_other(&given.numeric, ColumnKind::Number)),
+        ("text", is_other(&given.text, ColumnKind::Text)),
+    ];
+    match differences.into_iter().find(|it| it.1) {
+        Some((name, _)) => bail!(
+            "{} cannot change a model that is fitted; leave it out, or give it to fit",
+            super::flag(name)
+        ),
+        None => Ok(()),
     }
 }

@@ -17,8 +17,8 @@ use crate::terminal::{self, Page, Table, percent};
 
 /// Sum up a table of rankings: their one best order, and each label's worth
 ///
-/// The order agrees with the most observed pairs (Kemeny's rule), and the worths are those of the
-/// Plackett-Luce model. Features are not needed and not read.
+/// The worths are those of the Plackett-Luce model. Where rows are partial the order follows them,
+/// and otherwise it agrees with the most observed pairs (Kemeny's rule). Features are not needed.
 #[derive(Args)]
 pub struct Consensus {
     #[arg(help = super::DATA)]
@@ -74,6 +74,7 @@ impl Consensus {
             "order": Vec::from_iter(found.order.as_slice().iter().map(|&label| &labels.names()[label])),
             "agreement": found.agreement,
             "is_exact": found.is_exact,
+            "follows_worths": found.follows_worths,
             "pairwise": found.pairwise,
             "n_compared": found.n_compared,
             "reference": reference.map(|label| &labels.names()[label]),
@@ -98,6 +99,7 @@ fn page(labels: &Labels, found: &labelrank::Consensus, worths: Option<&Worths>) 
         table.row([&(place + 1).to_string(), &labels.names()[label], &share, &rows]);
     }
     let proof = match found.is_exact {
+        _ if found.follows_worths => "since rows are partial, it follows the worths",
         true => "no order agrees with more",
         false => "moving any one label would not raise that",
     };

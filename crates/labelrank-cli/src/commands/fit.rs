@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use labelrank::Notice;
 use labelrank::{Method, Model, Runtime};
@@ -34,6 +34,9 @@ pub struct Fit {
     #[arg(long, value_parser = choice(Method::ALL), default_value_t)]
     #[arg(help_heading = crate::args::METHOD_HEADING)]
     method: Method,
+    /// Keep the cases' ids in the model, for explain to show in place of row numbers
+    #[arg(long)]
+    keep_ids: bool,
     #[command(flatten)]
     table: TableArgs,
     #[command(flatten)]
@@ -44,7 +47,11 @@ impl Fit {
     pub fn run(self, runtime: &Runtime) -> Result<()> {
         let options = self.settings.options(self.method)?;
         files::check_destination(&self.output, self.table.files().chain([&*self.data]))?;
-        let loaded = self.table.read(&self.data)?;
+        files::check_holds_no_other(&self.output)?;
+        args::check_settings_act(&[options.clone()])?;
+        let mut loaded = self.table.read(&self.data)?;
+        ensure!(!self.keep_ids || loaded.dataset.ids().is_some(), "--keep-ids needs --id");
+        loaded.dataset = loaded.dataset.keep_ids(self.keep_ids);
         let mut model =
             with_progress(runtime, |runtime| Model::fit(&loaded.dataset, &options, runtime))?;
         model
@@ -71,17 +78,9 @@ impl Fit {
     }
 }
 
-/// A notice for each setting that was given but that no member of the model has.
+/// A notice for each setting that went to a member which then got no weight.
 fn unused_settings(model: &Model) -> Vec<String> {
     let members = model.members().iter().map(|member| &member.options);
-    args::unused_flags(model.options(), members)
-        .into_iter()
-        .map(|flag| match (flag, model.options().method) {
-            // The setting may have gone to a member that then got no weight.
-            (flag, Method::Auto) => {
-                format!("{flag} applies to none of the members that auto chose")
-            }
-            (flag, method) => format!("{flag} has no effect on this {method} model"),
-        })
-        .collect()
+    let unused = args::unused_flags(model.options(), members).into_iter();
+    unused.map(|flag| format!("{flag} applies to none of the members that auto chose")).collect()
 }

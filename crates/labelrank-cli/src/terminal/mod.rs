@@ -58,11 +58,13 @@ pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
-/// A quantity in the user's own unit, to about three digits and never without its whole part.
+/// A quantity in the user's own unit, to three significant digits and never without its whole part.
 pub fn amount(value: f64) -> String {
     match value.abs() {
         0.0 => "0".to_owned(),
-        1e-3..1.0 => format!("{value:.3}"),
+        1e-3..1e-2 => format!("{value:.5}"),
+        1e-2..0.1 => format!("{value:.4}"),
+        0.1..1.0 => format!("{value:.3}"),
         1.0..10.0 => format!("{value:.2}"),
         10.0..100.0 => format!("{value:.1}"),
         100.0..1e9 => format!("{value:.0}"),

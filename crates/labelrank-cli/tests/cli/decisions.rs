@@ -129,10 +129,12 @@ fn results_so_far_are_matched_by_id_and_change_the_next_try() {
 fn results_are_matched_by_position_only_where_there_is_no_id() {
     let desk = routing("--ignore usd_*");
     desk.write("bare.csv", "hard\n0\n1\n");
-    desk.write("seen.csv", "q_dear,q_cheap,q_waek\nNA,NA,NA\n3,,\n");
+    desk.write("slip.csv", "q_dear,q_cheap,q_waek\nNA,NA,NA\n3,,\n");
+    desk.fails("predict m.lrk bare.csv --observed slip.csv", 1, &["resembles \"q_weak\""]);
+    desk.write("seen.csv", "q_dear,q_cheap,remark\nNA,NA,NA\n3,,\n");
     let found = desk.ok("predict m.lrk bare.csv --observed seen.csv");
     assert!(found.stdout.ends_with(">q_dear\n"), "{}", found.stdout);
-    says(&found.stderr, &["seen.csv", "name no label: \"q_waek\""]);
+    says(&found.stderr, &["seen.csv", "name no label: \"remark\""]);
     desk.fails("predict m.lrk new.csv --observed seen.csv", 1, &["seen.csv", "no column \"id\""]);
     desk.write("short.csv", "q_dear,q_cheap\n3,\n");
     desk.fails("predict m.lrk bare.csv --observed short.csv", 1, &["1 row for 2 cases"]);
@@ -198,7 +200,8 @@ fn fit_refuses_flags_that_do_not_go_together() {
     let desk = routing("--ignore usd_*");
     let fails = |flags, parts| desk.fails(&format!("fit train.csv --id id {flags}"), 1, parts);
     fails("-o m.lrk --ranks q_* --cutoff 5", &["--cutoff needs --scores"]);
-    fails("-o m.lrk --ranks q_* --objective score", &["--objective", "scores"]);
+    fails("-o m.lrk --ranks q_*", &["no ranks", "--scores"]);
+    desk.fails("fit music.csv -o m.lrk --objective score", 1, &["--objective", "scores"]);
     fails("-o m.lrk --scores q_* --costs usd_* --costs-file prices.csv", &["only one"]);
     fails("-o m.lrk --scores q_* --costs-column out", &["needs --costs-file"]);
     fails("-o m.lrk --scores q_* --costs-file prices.csv", &["prices.csv", "--costs-column"]);

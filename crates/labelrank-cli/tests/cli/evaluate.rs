@@ -26,16 +26,11 @@ fn every_method_and_share_stands_beside_the_baseline() {
 }
 
 #[test]
-fn a_setting_that_no_method_reads_gets_a_notice() {
-    let notes = |methods: &str| {
-        Desk::new()
-            .ok(&format!(
-                "evaluate music.csv --id person --folds 2 --neighbors 5 --method {methods}"
-            ))
-            .stderr
-    };
-    says(&notes("linear"), &["--neighbors has no effect"]);
-    assert!(!notes("linear,lwd").contains("--neighbors"));
+fn a_setting_that_no_method_reads_is_refused() {
+    let (desk, line) =
+        (Desk::new(), "evaluate music.csv --id person --folds 2 --neighbors 5 --method");
+    desk.fails(&format!("{line} linear"), 1, &["--neighbors cannot act on linear"]);
+    assert!(!desk.ok(&format!("{line} linear,lwd")).stderr.contains("--neighbors"));
 }
 
 #[test]
@@ -86,7 +81,16 @@ fn folds_come_from_groups_a_column_or_a_test_table() {
     let n_folds = |flags: &str| desk.json(&format!("{LWD} {flags} --json"))["n_folds"].clone();
     assert_eq!(n_folds("--group home --folds loo"), 3);
     assert_eq!(n_folds("--fold-column plays_instrument"), 2);
-    assert_eq!(n_folds("--test music.csv"), 1);
+    desk.fails(
+        &format!("{LWD} --test music.csv"),
+        1,
+        &["only cases that are in the training data"],
+    );
+    desk.write(
+        "new.csv",
+        "person,age,hours_per_week,home,plays_instrument,ranking\nn,30,1.25,city,no,Pop>Rock\n",
+    );
+    assert_eq!(n_folds("--test new.csv"), 1);
     says(
         &desk.ok(&format!("{LWD} --group home --folds 5")).stderr,
         &["3 folds, one for each group"],
@@ -115,12 +119,15 @@ fn the_report_has_the_command_that_made_it() {
 #[test]
 fn a_test_table_is_described_beside_the_training_table() {
     let desk = Desk::new();
-    desk.write("few.csv", desk.read("music.csv").lines().take(21).collect::<Vec<_>>().join("\n"));
+    let all = desk.read("music.csv");
+    let lines = Vec::from_iter(all.lines());
+    desk.write("few.csv", lines[..21].join("\n"));
+    desk.write("music.csv", [&lines[..1], &lines[21..]].concat().join("\n"));
     let page = desk.ok(&format!("{LWD} --test few.csv --report report.html")).stdout;
-    says(&page, &["Trained on 300 rows", "Tested on 20 rows", " pts"]);
+    says(&page, &["Trained on 280 rows", "Tested on 20 rows", " pts"]);
     says(&desk.read("report.html"), &["Rows trained on"]);
     let report = desk.json(&format!("{LWD} --test few.csv --json"));
-    assert_eq!([&report["training_data"]["n_rows"], &report["data"]["n_rows"]], [300, 20]);
+    assert_eq!([&report["training_data"]["n_rows"], &report["data"]["n_rows"]], [280, 20]);
 }
 
 #[test]

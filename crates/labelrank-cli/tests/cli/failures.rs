@@ -8,7 +8,7 @@ fn bad_input_leaves_an_existing_output_untouched() {
     desk.write("kept", "old");
     desk.write("cycle.csv", "x,ranking\n1,A>B\n2,\"A>B, B>A\"\n");
     desk.fails(
-        "fit cycle.csv -o kept",
+        "fit cycle.csv -o m.lrk",
         1,
         &["error: cycle.csv, line 3, column \"ranking\"", "cycle"],
     );

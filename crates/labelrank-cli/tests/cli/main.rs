@@ -3,6 +3,7 @@
 mod decisions;
 mod evaluate;
 mod failures;
+mod losses;
 mod options;
 mod predict;
 mod reports;

@@ -90,9 +90,12 @@ fn a_calibrated_model_adds_shortlists_and_intervals() {
 }
 
 #[test]
-fn a_setting_that_the_method_lacks_gets_a_notice() {
-    let fitted = Desk::new().ok("fit music.csv --id person -o m.lrk --method lwd --trees 5");
-    assert_eq!(fitted.stderr, "note: --trees has no effect on this lwd model\n");
+fn a_setting_that_the_method_lacks_is_refused() {
+    Desk::new().fails(
+        "fit music.csv -o m.lrk --method lwd --trees 5",
+        1,
+        &["--trees cannot act on lwd"],
+    );
     let blend = Desk::new().ok("fit music.csv --id person -o m.lrk --trees 5 --loss l2");
     says(&blend.stderr, &["--loss applies to none of the members that auto chose"]);
 }
@@ -100,10 +103,11 @@ fn a_setting_that_the_method_lacks_gets_a_notice() {
 #[test]
 fn repeating_the_training_flags_changes_no_prediction() {
     let desk = Desk::with_model("");
-    let flags = "--scores y --lower-is-better --unranked last --group g --ignore age";
+    let flags = "--scores y --lower-is-better --unranked last --group g --ignore notes";
     let repeated = desk.ok(&format!("predict m.lrk listeners.csv {flags}"));
     assert_eq!(repeated.stdout, desk.ok("predict m.lrk listeners.csv").stdout);
-    says(&repeated.stderr, &["not used"]);
+    says(&repeated.stderr, &["not needed"]);
+    desk.fails("predict m.lrk listeners.csv --ignore age", 1, &["--ignore cannot change"]);
     desk.fails("predict m.lrk listeners.csv --labels a,b", 2, &["--labels", "--only"]);
 }
 

@@ -16,10 +16,11 @@ use crate::notice::Notice;
 use crate::options::ReadOptions;
 use crate::ranking::Vocabulary;
 use crate::table::{Hints, Row, Table};
-use crate::target::{Long, Measure, Target, check_outcomes, cost_column};
+use crate::target::{Long, Measure, Results, Target, check_outcomes, cost_column};
 
 const ID: &str = "instance_id";
 const REPETITION: &str = "repetition";
+const STATUS: &str = "runstatus";
 const DESCRIPTION: &str = "description.txt";
 pub const RUNS: &str = "algorithm_runs.arff";
 const FEATURES: &str = "feature_values.arff";
@@ -46,6 +47,9 @@ pub struct FeatureTime {
 pub fn open(folder: &Path, options: &ReadOptions) -> Result<Scenario> {
     require(folder, RUNS)?;
     check_outcomes(options, true)?;
+    if options.status.is_some() {
+        refuse!(["an ASlib scenario has its own `status`"]);
+    }
     let has_other_id = options.id.as_ref().is_some_and(|id| id != ID);
     let has_layout = has_other_id || options.ranking.is_some() || options.label_column.is_some();
     if has_layout
@@ -74,16 +78,16 @@ pub fn open(folder: &Path, options: &ReadOptions) -> Result<Scenario> {
 
     let runs = part(&folder.join(RUNS), &options, Repeats::Refuse, false)?;
     let column = |name| runs.table.require(name, "in this scenario");
-    let status = column("runstatus")?;
+    (options.status, options.ok) = (Some(STATUS.to_owned()), vec!["ok".to_owned()]);
+    let mut results = Results::new(performance.direction, &options, vec![Some(column(STATUS)?)]);
+    (results.cutoff, results.keeps_logged) = (performance.cutoff, true);
     let target = Long::new(
         column("algorithm")?.into(),
         column(&performance.name)?,
         Vocabulary::new(&options.labels)?,
-        Measure::Scores(performance.direction),
+        Measure::Scores(results),
         options.unranked.unwrap_or_default(),
     )
-    .with_status(Some(status))
-    .with_cutoff(performance.cutoff)
     .with_costs(cost_column(&runs.table, &options)?);
 
     let features = features(folder, &mut options)?;

@@ -1,6 +1,7 @@
 //! The cases of a problem: one for each row of a wide table, or for each id of a long one.
 
 mod id;
+mod id_like;
 mod input;
 mod plan;
 mod reader;
@@ -9,6 +10,7 @@ mod selection;
 mod weights;
 
 pub use id::{Id, join_key};
+pub use id_like::{implied_group, is_like_id};
 pub use input::{Input, Part};
 pub use plan::{Plan, Schema, hints, with_other_roles};
 pub use reader::Cases;

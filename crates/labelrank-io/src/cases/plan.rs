@@ -1,9 +1,10 @@
 //! Giving every column its role.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use labelrank::limits::MAX_FEATURES;
 use labelrank::{Column, ColumnKind};
 
+use super::id_like::is_id_name;
 use super::{Id, Input};
 use crate::cell::text;
 use crate::conventions::Conventions;
@@ -22,6 +23,8 @@ use crate::wording::{Phrase, purpose};
 pub enum Schema<'a> {
     /// Every column without another role, typed by its cells.
     Inferred,
+    /// Just those that may show which rows belong together: free text, and columns named like an id.
+    Units,
     /// Just these.
     Given(&'a [Column]),
 }
@@ -44,7 +47,8 @@ pub fn hints<'a>(options: &'a ReadOptions, others: impl Iterator<Item = &'a str>
 
 /// The columns that say nothing about single labels.
 pub fn with_other_roles(table: &Table, options: &ReadOptions) -> Result<HashSet<usize>> {
-    let roles = [&options.group, &options.fold_column, &options.weight_column];
+    let roles =
+        [&options.group, &options.fold_column, &options.weight_column, &options.count_column];
     let mut taken = HashSet::default();
     let lists = options.id.iter().chain(&options.label_column);
     let ids: Vec<_> = lists.flat_map(|list| Id::column_names(table, list)).collect();
@@ -96,17 +100,25 @@ impl Plan {
         }
         plan.add_roles(input, options)?;
         match schema {
-            Schema::Inferred => plan.infer_features(input, options)?,
+            Schema::Inferred | Schema::Units => plan.infer_features(input, schema, options)?,
             Schema::Given(columns) => plan.find_features(input, columns)?,
         }
         Ok(plan)
     }
 
     /// Reads each feature as the training table with these conventions had it.
-    pub fn follow(&mut self, conventions: &Conventions) {
+    pub fn follow(&mut self, input: &Input, conventions: &Conventions) -> Result<()> {
         for reader in self.readers.iter_mut().filter(|reader| reader.role == Role::Feature) {
-            reader.follow(conventions.style(&reader.name));
+            let table = &input.parts[reader.part].table;
+            reader
+                .follow(conventions.style(&reader.name))
+                .map_err(|error| error.in_file(table.name()))?;
+            if table.has_durations(reader.field.index) && conventions.has_other_durations() {
+                let cause = "the column holds durations, and the model learned those in the unit of their format, not in seconds; fit it again, or write them as plain numbers in its unit";
+                return Err(Error::new(cause).in_column(&reader.field.name).in_file(table.name()));
+            }
         }
+        Ok(())
     }
 
     fn add_roles(&mut self, input: &Input, options: &ReadOptions) -> Result<()> {
@@ -114,6 +126,7 @@ impl Plan {
             (&options.group, "group", Role::Group, ColumnKind::Category),
             (&options.fold_column, "fold_column", Role::Fold, ColumnKind::Category),
             (&options.weight_column, "weight_column", Role::Weight, ColumnKind::Number),
+            (&options.count_column, "count_column", Role::Count, ColumnKind::Number),
         ];
         for (name, flag, role, kind) in roles {
             let Some(name) = name else { continue };
@@ -137,14 +150,38 @@ impl Plan {
         Ok(())
     }
 
-    fn infer_features(&mut self, input: &Input, options: &ReadOptions) -> Result<()> {
+    fn infer_features(
+        &mut self,
+        input: &Input,
+        schema: Schema,
+        options: &ReadOptions,
+    ) -> Result<()> {
         let ignored = match_everywhere(input, &options.ignore, purpose("ignore"))?;
-        let categorical = match_everywhere(input, &options.categorical, purpose("categorical"))?;
-        let texts = match_everywhere(input, &options.text, purpose("text"))?;
+        let mut asked = HashMap::default();
+        let kinds = [
+            (&options.numeric, "numeric", ColumnKind::Number),
+            (&options.categorical, "categorical", ColumnKind::Category),
+            (&options.text, "text", ColumnKind::Text),
+        ];
+        for (patterns, flag, kind) in kinds {
+            asked.extend(
+                match_everywhere(input, patterns, purpose(flag))?
+                    .into_iter()
+                    .map(|place| (place, kind)),
+            );
+        }
         for (at, part) in input.parts.iter().enumerate().filter(|(_, part)| part.has_features) {
             let table = &part.table;
             for (index, name) in table.header.names().iter().enumerate() {
-                let summary = &mut self.columns[at][index];
+                let (summary, mut asked) =
+                    (&mut self.columns[at][index], asked.get(&(at, index)).copied());
+                // One part of an id, such as a trait, may describe the case too.
+                if summary.role == Role::Id
+                    && asked.is_some()
+                    && part.id.as_ref().is_some_and(Id::is_list)
+                {
+                    summary.role = Role::LeftOut;
+                }
                 if summary.role != Role::LeftOut {
                     continue;
                 }
@@ -152,11 +189,14 @@ impl Plan {
                     summary.leave_out(&Reason::Ignored);
                     continue;
                 }
-                let (is_categorical, is_text) =
-                    (categorical.contains(&(at, index)), texts.contains(&(at, index)));
-                if let Some(reason) =
-                    objection(input, (at, index))?.filter(|_| !is_categorical && !is_text)
-                {
+                let is_asked = asked.is_some();
+                if matches!(schema, Schema::Units) && asked != Some(ColumnKind::Text) {
+                    if is_asked || !is_id_name(name) || table.find(name).is_err() {
+                        continue;
+                    }
+                    asked = Some(ColumnKind::Category);
+                }
+                if let Some(reason) = objection(input, (at, index))?.filter(|_| !is_asked) {
                     summary.leave_out(&reason);
                     self.surprises
                         .extend(table.sample(index).next().map(|_| (name.clone(), reason)));
@@ -166,12 +206,12 @@ impl Plan {
                 table.find(name)?;
                 summary.assign(Role::Feature);
                 let fixed = |kind| ColumnReader::fixed(table.field(index), at, Role::Feature, kind);
-                self.readers.push(match table.declared(index) {
-                    _ if is_text => fixed(ColumnKind::Text),
-                    _ if is_categorical => fixed(ColumnKind::Category),
-                    &Declared::Kind(kind) => fixed(kind),
+                let mut reader = match (asked, table.declared(index)) {
+                    (Some(kind), _) | (None, &Declared::Kind(kind)) => fixed(kind),
                     _ => ColumnReader::guessed(table.field(index), at, table.sample_values(index)),
-                });
+                };
+                reader.is_asked = is_asked;
+                self.readers.push(reader);
             }
         }
         let n_features = self.readers.iter().filter(|reader| reader.role == Role::Feature).count();

@@ -180,14 +180,10 @@ impl Cases {
         self.input.parts[0].id.is_some().then(|| std::mem::take(&mut self.ids))
     }
 
-    /// A notice if two cases have one id, since they may well be one case.
-    pub fn repeated_id(&self) -> Option<Notice> {
+    /// Whether two cases have one id.
+    pub fn ids_repeat(&self) -> bool {
         let mut seen = HashSet::default();
-        let case = self.ids.iter().position(|id| !id.is_empty() && !seen.insert(id))?;
-        Some(Notice::RepeatedId {
-            id: self.ids[case].clone(),
-            place: Tally::once(self.lines[case]),
-        })
+        !self.input.is_long && self.ids.iter().any(|id| !id.is_empty() && !seen.insert(id))
     }
 
     /// What there is to say about the tables as such.

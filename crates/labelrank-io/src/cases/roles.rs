@@ -1,4 +1,4 @@
-//! The cases' weights, groups and folds.
+//! The cases' weights, counts, groups and folds.
 
 use foldhash::HashMap;
 
@@ -10,6 +10,7 @@ use crate::wording::quoted;
 /// A value for each case, from each of these columns that the input has.
 pub struct Roles {
     pub weights: Option<Vec<f64>>,
+    pub counts: Option<Vec<f64>>,
     pub groups: Option<Vec<u32>>,
     pub folds: Option<Vec<u32>>,
 }
@@ -21,9 +22,14 @@ impl Roles {
         if let (Some(group), Some(fold)) = (group, fold) {
             check_groups_lie_in_folds(cases, group, fold)?;
         }
-        let weights = weight.map(|index| cases.frame.column(index).collect());
+        let numbers = |column: Option<usize>, has_own: bool| {
+            let numbers = column.map(|index| cases.frame.column(index).collect());
+            if has_own { cases.weights.times(numbers, cases.lines.len()) } else { Ok(numbers) }
+        };
+        let has_counts = cases.input.main().has_counts();
         Ok(Self {
-            weights: cases.weights.times(weights, cases.lines.len())?,
+            weights: numbers(weight, !has_counts)?,
+            counts: numbers(role_column(cases, Role::Count)?, has_counts)?,
             groups: group.map(|index| numbered_by_name(cases, index)),
             folds: fold.map(|index| numbered_by_name(cases, index)),
         })

@@ -2,30 +2,49 @@
 
 use super::{Cases, Plan, Schema};
 use crate::error::Result;
-use crate::features::{Verdict, review};
+use crate::features::{Frame, Verdict, review};
 use crate::notice::{Notice, Reason};
 use crate::summary::Role;
 
-/// Reviews the features, records the verdicts in `plan`, and returns those to keep.
+/// Reviews the features, records the verdicts in `plan`, and returns those to keep. `objection` may
+/// rule out one that the user did not ask for.
 pub fn keep_features(
     cases: &mut Cases,
     plan: &mut Plan,
     schema: Schema,
+    objection: impl Fn(&Frame, usize) -> Option<Reason>,
     notices: &mut Vec<Notice>,
 ) -> Result<Vec<usize>> {
     const MAX_WARNINGS: usize = 10;
     let readers = cases.frame.readers.iter().enumerate();
     let features: Vec<usize> =
         readers.filter(|(_, reader)| reader.role == Role::Feature).map(|(at, _)| at).collect();
-    if let Schema::Given(_) = schema {
-        return Ok(features);
+    let is_asked = |index: &usize| {
+        cases.frame.readers[*index].is_asked && !cases.frame.readers[*index].varies()
+    };
+    match schema {
+        Schema::Given(_) => return Ok(features),
+        Schema::Units => return Ok(features.into_iter().filter(is_asked).collect()),
+        Schema::Inferred => {}
     }
     let (mut kept, mut warnings, mut varying) = (Vec::new(), Vec::new(), Vec::new());
     for index in features {
         let reader = &cases.frame.readers[index];
         let (part, column) = (reader.part, reader.field.index);
         let summary = &mut plan.columns[part][column];
-        match review(&mut cases.frame, index).map_err(|error| error.in_file(&summary.file))? {
+        if summary.role == Role::Group {
+            continue;
+        }
+        let verdict = match (!reader.is_asked && !reader.varies())
+            .then(|| objection(&cases.frame, index))
+            .flatten()
+        {
+            Some(reason) => Verdict::LeaveOut(reason),
+            None => {
+                review(&mut cases.frame, index).map_err(|error| error.in_file(&summary.file))?
+            }
+        };
+        match verdict {
             Verdict::Keep { kind, n_missing, n_levels, warning } => {
                 (summary.kind, summary.n_missing, summary.n_levels) =
                     (Some(kind), Some(n_missing), n_levels);

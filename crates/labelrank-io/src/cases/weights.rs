@@ -1,4 +1,4 @@
-//! The weights that a format puts on rows themselves, as ARFF does.
+//! The weights that a format puts on rows themselves, as ARFF does, or the counts, as PrefLib does.
 
 use crate::error::{Error, Result};
 use crate::memory::reserve;

@@ -6,6 +6,7 @@ mod missing;
 mod notation;
 mod number;
 mod ordinal;
+pub mod outcome;
 mod style;
 pub mod text;
 

@@ -186,7 +186,16 @@ impl Notation {
         }
     }
 
-    /// The same for a number that its source stores as one, perhaps shown as a percentage.
+    /// The number of a cell such as `<5`, which may have the percent sign or lack it.
+    pub fn bound(&self, text: &str) -> Result<Option<f64>> {
+        let (bare, sign) = number::split_symbol(text);
+        let scale = if sign.is_some() { Scale::Plain } else { self.scale };
+        Ok(Self { scale, missing: Arc::default(), ..self.clone() }
+            .number(&bare)?
+            .filter(|it| !it.is_nan()))
+    }
+
+    /// The same as [`number`](Self::number), for one that its source stores as one, perhaps shown as a percentage.
     #[inline]
     pub fn stored<'a>(
         &self,

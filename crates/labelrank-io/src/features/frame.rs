@@ -100,6 +100,24 @@ impl Frame {
         &self.values[self.values.len() - self.readers.len()..]
     }
 
+    /// The distinct cells of a category or a column of numbers, each with its count; none if there are over `most`.
+    pub fn tally(&self, index: usize, most: usize) -> Vec<(String, usize)> {
+        let mut counts = indexmap::IndexMap::<u64, usize>::new();
+        for value in self.column(index).filter(|value| !value.is_nan()) {
+            *counts.entry(value.to_bits()).or_default() += 1;
+            if counts.len() > most {
+                return Vec::new();
+            }
+        }
+        let spelled = |value: f64| {
+            self.readers[index]
+                .level_names()
+                .nth(value as usize)
+                .map_or_else(|| value.to_string(), str::to_owned)
+        };
+        counts.into_iter().map(|(bits, count)| (spelled(f64::from_bits(bits)), count)).collect()
+    }
+
     pub fn column(&self, index: usize) -> impl Iterator<Item = f64> + Clone {
         self.values.iter().skip(index).step_by(self.readers.len()).copied()
     }

@@ -31,6 +31,8 @@ pub struct ColumnReader {
     /// Which of the input's tables has the column.
     pub part: usize,
     pub role: Role,
+    /// Whether the user named it as a feature of some kind.
+    pub is_asked: bool,
     /// `None` until a cell has a value.
     pub(super) kind: Option<ColumnKind>,
     pub(super) origin: Origin,
@@ -40,8 +42,6 @@ pub struct ColumnReader {
     unseen: Tally,
     /// The first few cells that a model does not know.
     unseen_levels: IndexSet<String>,
-    /// The scale of the column's percentages, if a model has none on record.
-    unrecorded: Option<Scale>,
     /// How many cases have a value.
     pub(super) n_filled: usize,
     /// Where two rows of one id first differ here.
@@ -57,13 +57,14 @@ impl ColumnReader {
             field,
             part,
             role,
+            is_asked: false,
             kind: Some(kind),
             origin: Origin::Given,
             levels: Levels::default(),
             first_word: None,
             unseen: Tally::default(),
             unseen_levels: IndexSet::new(),
-            unrecorded: None,
+
             n_filled: 0,
             difference: None,
             fault: None,
@@ -110,13 +111,22 @@ impl ColumnReader {
     }
 
     /// Reads the column as the training table's was.
-    pub fn follow(&mut self, training: Style) {
-        let own = self.field.notation.style().scale;
-        let is_number = self.kind == Some(ColumnKind::Number);
-        if is_number && own != Scale::Plain && training.scale == Scale::Plain {
-            self.unrecorded = Some(own);
+    pub fn follow(&mut self, training: Style) -> Result<()> {
+        let has_percentages = self.field.notation.style().scale != Scale::Plain;
+        if self.kind == Some(ColumnKind::Number)
+            && has_percentages
+            && training.scale == Scale::Plain
+        {
+            let cause = "the column has percentages, but the model learned plain numbers, so 45% may be 45 or 0.45; write them as they were in training";
+            return Err(Error::new(cause).in_column(&self.field.name));
         }
         self.field.notation.follow(training);
+        Ok(())
+    }
+
+    /// Whether two rows of one id differ here.
+    pub fn varies(&self) -> bool {
+        self.difference.is_some()
     }
 
     pub fn match_levels_exactly(&mut self, is_exact: bool) {
@@ -138,8 +148,15 @@ impl ColumnReader {
     pub(super) fn read(&mut self, row: &Row) -> Result<f64> {
         match self.kind {
             Some(ColumnKind::Number) => match self.field.number(row)? {
-                Some(weight) if self.role == Role::Weight && weight < 0.0 => {
-                    let cause = format!("the weight {weight} is negative");
+                Some(count) if self.role == Role::Count && count.fract() > 0.0 => {
+                    let cause = phrase![
+                        format!("the count {count} is no whole number; "),
+                        "sampling weights go in `weight_column`"
+                    ];
+                    Err(self.field.place(row, Error::new(cause)))
+                }
+                Some(number) if matches!(self.role, Role::Weight | Role::Count) && number < 0.0 => {
+                    let cause = format!("the {} {number} is negative", self.role);
                     Err(self.field.place(row, Error::new(cause)))
                 }
                 Some(number) => Ok(number),
@@ -299,10 +316,6 @@ impl ColumnReader {
             let levels = self.unseen_levels.iter().cloned().collect();
             Notice::UnseenCategories { column: self.name.clone(), rows, levels }
         });
-        let percentages = self.unrecorded.map(|scale| Notice::UnrecordedPercentages {
-            column: self.name.clone(),
-            as_shares: scale == Scale::Shares,
-        });
-        unseen.into_iter().chain(percentages)
+        unseen.into_iter()
     }
 }

@@ -6,7 +6,7 @@ use labelrank::ColumnKind;
 use super::reader::Origin;
 use super::wild::wild_value;
 use super::{ColumnReader, Frame, typing};
-use crate::cell::{boolean, is_number, text};
+use crate::cell::{boolean, is_number};
 use crate::error::Result;
 use crate::notice::{Difference, Doubt, Lookalike, Reason};
 
@@ -55,9 +55,6 @@ fn judge(frame: &mut Frame, index: usize) -> Result<Verdict> {
         }
         Some(kind @ ColumnKind::Category) => {
             keep(kind, Some(frame.readers[index].n_levels()), None)
-        }
-        Some(kind @ ColumnKind::Number) if is_likely_id(frame, index) => {
-            keep(kind, None, Some(Doubt::LikelyId))
         }
         Some(kind @ ColumnKind::Number) => keep(kind, None, wild_value(frame.column(index))),
         Some(kind) => keep(kind, None, None),
@@ -125,25 +122,4 @@ fn case_twins<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<Doubt> {
     let (first, second) =
         names.find_map(|name| Some((seen.insert(name.to_lowercase(), name)?, name)))?;
     Some(Doubt::CaseTwins(first.to_owned(), second.to_owned()))
-}
-
-/// Distinct whole numbers that count the rows, or that have an id's name.
-fn is_likely_id(frame: &Frame, index: usize) -> bool {
-    const WORDS: [&str; 8] = ["id", "index", "idx", "key", "no", "nr", "number", "row"];
-    let n_rows = frame.n_rows();
-    if n_rows < MIN_CELLS_TO_JUDGE || frame.column(index).any(|value| value.fract() != 0.0) {
-        return false;
-    }
-    let name = &frame.readers[index].name;
-    let is_named = text::fold(name).split([' ', '.']).any(|word| WORDS.contains(&word))
-        || name.ends_with("Id")
-        || name.ends_with("ID");
-    let (low, high) = (frame.column(index))
-        .fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
-    if !is_named && high - low + 1.0 != n_rows as f64 {
-        return false;
-    }
-    let mut values: Vec<f64> = frame.column(index).collect();
-    values.sort_unstable_by(f64::total_cmp);
-    values.windows(2).all(|pair| pair[0] != pair[1])
 }

@@ -16,7 +16,7 @@ use crate::observed::Observed;
 use crate::options::ReadOptions;
 use crate::queries::{Batch, Queries, open_table};
 use crate::table::{Columns, Declared, Hints, Row, Table};
-use crate::target;
+use crate::target::{self, UnnamedColumns};
 use crate::wording::counted;
 
 /// Reads every column as a feature to learn from. `kinds` has each one's name and, unless the types
@@ -64,11 +64,11 @@ pub fn query_features(
         let reader = |(at, column): (usize, &Column)| {
             let mut reader =
                 ColumnReader::expected(table.field(at), 0, column).in_frame(column.name());
-            reader.follow(conventions.style(column.name()));
+            reader.follow(conventions.style(column.name()))?;
             reader.match_levels_exactly(is_exact);
-            reader
+            Ok(reader)
         };
-        let readers = expected.iter().enumerate().map(reader).collect();
+        let readers = expected.iter().enumerate().map(reader).collect::<Result<_>>()?;
         finish(fill(table, readers)?, Vec::new())
     };
     read().map_err(Error::in_memory)
@@ -126,11 +126,16 @@ pub fn targets(columns: &Columns, options: &ReadOptions) -> Result<Targets> {
         let hints = Hints::new([]);
         let table = Table::of_columns(columns, options, &hints)?;
         let mut target = target::open(&table, options)?;
+        let mut unnamed =
+            UnnamedColumns::new(&table, options, target.columns().iter().map(|it| it.0))?;
         let mut cases = Cases::new(Input::new(table, options, &hints)?, Vec::new())
             .skipping_missing_ids(options.skip_missing_id);
-        cases.read(usize::MAX, |case, row| target.read(case, row))?;
+        cases.read(usize::MAX, |case, row| {
+            target.read(case, row).and_then(|()| unnamed.read(&*target, row))
+        })?;
+        unnamed.check()?;
         let mut outcome = target.finish(&cases.lines)?;
-        let on_rows = outcome.take_notices(&cases.lines, options.unranked);
+        let on_rows = outcome.take_notices(&cases.lines, None, options.unranked)?;
         let notices = cases.notices().into_iter().chain(on_rows);
         Ok(Targets {
             notices: notices.map(|notice| notice.counting_rows(true)).collect(),
@@ -141,7 +146,7 @@ pub fn targets(columns: &Columns, options: &ReadOptions) -> Result<Targets> {
             ids: cases.take_ids(),
         })
     };
-    read().map_err(Error::in_memory)
+    read().map_err(Error::without_file)
 }
 
 /// Reads a whole data set, as [`read`](crate::read) does from a file. With a `model`, the rows are

@@ -13,35 +13,29 @@ pub enum Notice {
     File { file: String, words: Phrase },
 
     // Cases.
-    RepeatedId { id: String, place: Tally },
+    ImpliedGroup { column: String, n_groups: usize },
     SkippedWithoutId(Tally),
 
     // Features.
     LeftOut { columns: Vec<String>, reason: Reason },
     Varying(Vec<Difference>),
-    UnrecordedPercentages { column: String, as_shares: bool },
+
     Doubtful { column: String, doubt: Doubt },
     MoreDoubtful { n_columns: usize },
     UnseenCategories { column: String, rows: Tally, levels: Vec<String> },
     BlankVarying { column: String, cells: Tally },
 
     // Labels.
-    LabelLikeNoAnswer { label: String },
-    LabelInForeignNotation { label: String },
     LabelLikeSlip { rare: (String, usize), common: (String, usize) },
     LabelsWithoutColumn { labels: Vec<String> },
-    CellsLikeLists,
-    ChoicesLikeRanks,
-    AnswersLikeSlots,
-    DisplayOrders(Vec<String>),
 
     // Rankings.
     AbsentLabels(Tally),
     NothingChosen(Tally),
-    LoneLabels(Tally),
+    Contradictions(Tally),
     SkippedChoices(Tally),
     SkippedRanks(Tally),
-    RanksFromZero,
+    ShortTimeOuts(usize),
     Averaged { n_pairs: usize },
 
     // Feature steps.
@@ -82,6 +76,8 @@ pub enum Reason {
     Empty,
     OnlyErrors,
     Constant,
+    LikeId,
+    OtherAnswer,
     NearlyUnique,
     /// Nearly unique, and likely not meant as text.
     Lookalike(Lookalike),
@@ -100,7 +96,6 @@ pub enum Lookalike {
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs, reason = "the words of each variant say what it is")]
 pub enum Doubt {
-    LikelyId,
     WildValue { value: f64, others: (f64, f64) },
     Lookalike(Lookalike),
     CaseTwins(String, String),
@@ -110,12 +105,11 @@ impl Notice {
     /// Makes its places rows in place of lines, if the table `counts_rows`.
     pub(crate) fn counting_rows(mut self, counts_rows: bool) -> Self {
         match &mut self {
-            Self::RepeatedId { place: tally, .. }
-            | Self::UnseenCategories { rows: tally, .. }
+            Self::UnseenCategories { rows: tally, .. }
             | Self::SpareResults { cases: tally, .. }
             | Self::SkippedWithoutId(tally)
             | Self::AbsentLabels(tally)
-            | Self::LoneLabels(tally)
+            | Self::Contradictions(tally)
             | Self::SkippedChoices(tally)
             | Self::SkippedRanks(tally) => tally.counts_rows = counts_rows,
             Self::Varying(cells) => {

@@ -5,7 +5,7 @@ use std::fmt;
 use labelrank::internal::{Terms, Wording};
 
 use super::{Difference, Doubt, Lookalike, Notice, Reason};
-use crate::wording::{LIST_REMEDY, MAX_LISTED, Phrase, Tally, counted, listed, phrase, quoted};
+use crate::wording::{MAX_LISTED, Phrase, Tally, counted, listed, phrase, quoted};
 
 impl Wording for Notice {
     fn words(&self, terms: &dyn Terms) -> String {
@@ -26,10 +26,12 @@ impl Notice {
         match self {
             Self::File { file, words } => phrase![file, ": ", words.clone()],
 
-            Self::RepeatedId { id, place } => phrase![
-                format!("the id {} comes again on {}; ", quoted(id), place.first()),
-                "each row is its own case, and `group` keeps the rows of an id together in \
-                 cross-validation"
+            Self::ImpliedGroup { column, n_groups } => phrase![
+                format!(
+                    "column {} is named like an id, so its {n_groups} values are groups of rows, and it is no feature; ",
+                    quoted(column)
+                ),
+                "`group` names other groups, and `categorical` learns from it"
             ],
             Self::SkippedWithoutId(tally) => phrase!["skipped ", rows(tally), " with no id"],
             Self::LeftOut { columns, reason } => left_out(columns.iter(), reason),
@@ -37,11 +39,6 @@ impl Notice {
                 left_out(cells.iter().map(|cell| &cell.column), &Reason::VariesWithinId),
                 differences(cells),
                 "; name a feature of each label in `varying`"
-            ],
-            Self::UnrecordedPercentages { column, as_shares } => phrase![
-                format!("column {} has percentages, ", quoted(column)),
-                "but the model does not record the scale of its own; 10% is read as ",
-                if *as_shares { "0.1" } else { "10" }
             ],
             Self::Doubtful { column, doubt } => {
                 phrase!["column ", quoted(column), " ", doubt.phrase()]
@@ -53,31 +50,6 @@ impl Notice {
                 format!("in {}, column {} ", rows(tally), quoted(column)),
                 "has a category that the model does not know: ",
                 listed(levels)
-            ],
-            Self::LabelLikeNoAnswer { label } => phrase![
-                quoted(label),
-                " counts as a label; if it means no answer, name it in `na`, and if not, ",
-                declare()
-            ],
-            Self::CellsLikeLists => {
-                phrase!["no cell gives an order of its labels", LIST_REMEDY]
-            }
-            Self::AnswersLikeSlots => phrase![
-                "the answers are read as names, but could all be slots; if they are, give the labels names that are no slots"
-            ],
-            Self::ChoicesLikeRanks => phrase![
-                "the choices look like ranks, and count as labels; if each column is a label, \
-                 name them in `ranks`"
-            ],
-            Self::DisplayOrders(columns) => phrase![
-                listed(columns),
-                " count as labels, but look like the order in which options were shown; if so, \
-                 name them in `ignore`"
-            ],
-            Self::LabelInForeignNotation { label } => phrase![
-                quoted(label),
-                " counts as one label, since only > and = join labels; if that is meant, ",
-                declare()
             ],
             Self::LabelLikeSlip { rare, common } => {
                 let [rare, common] = [rare, common]
@@ -95,11 +67,9 @@ impl Notice {
                 format!("labels are absent from {} and count as unobserved (", rows(tally)),
                 "`unranked=unknown`); use `unranked=last` if the rows are top-k lists"
             ],
-            Self::LoneLabels(tally) => phrase![
-                format!("in {}, a label stands alone beside a comma ", rows(tally)),
-                "and is compared with no other; if the comma is part of a name, put that name in \
-                 double quotes"
-            ],
+            Self::Contradictions(tally) => {
+                phrase!["learned nothing from ", rows(tally), " whose best is the worst"]
+            }
             Self::BlankVarying { column, cells } => phrase![
                 format!(
                     "the varying feature {} is missing for an available label ",
@@ -120,9 +90,9 @@ impl Notice {
                 "only their order counts, so a skipped place is not kept for an unranked label \
                  (scores go in `scores`)"
             ],
-            Self::RanksFromZero => phrase![
-                "every row has one rank of 0, which means unobserved; if the ranks count from 0, \
-                 give the columns as `scores` with `lower_is_better`"
+            Self::ShortTimeOuts(count) => phrase![
+                counted(*count, "run"),
+                " piled up just short of the cutoff, and so count as time-outs; `status` says for each run whether it is one"
             ],
             Self::Averaged { n_pairs } => phrase![
                 "averaged repeated measurements for ",
@@ -195,6 +165,12 @@ impl Reason {
             Self::Empty => "has no values".into(),
             Self::OnlyErrors => "has only errors in place of values".into(),
             Self::Constant => "has the same text in every row".into(),
+            Self::LikeId => phrase![
+                "counts the rows or is named like an id (`numeric` or `categorical` keeps it)"
+            ],
+            Self::OtherAnswer => {
+                phrase!["looks like another answer, which no new case has (`categorical` keeps it)"]
+            }
             Self::NearlyUnique => phrase![
                 "is text that differs in nearly every row (`categorical` keeps it, and `text` \
                  learns from its words)"
@@ -225,9 +201,6 @@ impl Doubt {
     /// The rest of a sentence that starts with the column's name.
     fn phrase(&self) -> Phrase {
         match self {
-            Self::LikelyId => {
-                phrase!["looks like an id but is used as a feature; name it in `id` or `ignore`"]
-            }
             &Self::WildValue { value, others: (from, to) } => {
                 let [value, from, to] = [value, from, to].map(shown);
                 phrase![

@@ -17,6 +17,7 @@ use crate::memory::reserve;
 use crate::notice::{self, Notice};
 use crate::options::ReadOptions;
 use crate::table::{Hints, Table};
+use crate::target::UnnamedColumns;
 use crate::wording::{Tally, counted, phrase, quoted};
 
 pub struct Observed {
@@ -60,11 +61,18 @@ impl Observed {
         if !options.scores.is_empty() {
             training.names.clone_from(&options.scores);
         }
+        let has_own_status = options.status.is_some();
         let mut options = ReadOptions {
             id: options.id.clone().or(conventions.id),
             label_column: options.label_column.clone().or_else(|| training.label.clone()),
             scores: training.names.clone(),
             na: [&conventions.na[..], &options.na].concat(),
+            status: options.status.clone().or_else(|| training.status.clone()),
+            ok: [&training.ok[..], &options.ok].concat(),
+            failed: [&training.failed[..], &options.failed].concat(),
+            ignore: [&training.ignore[..], &options.ignore].concat(),
+            cutoff: model.cutoff(),
+            worst_score: model.worst_score(),
             features: None,
             sheet: None,
             header_rows: None,
@@ -74,6 +82,9 @@ impl Observed {
         hints.decimal = conventions.decimal;
         let table = open(&options, &hints)?;
         options.label_column.take_if(|name| !Id::is_in(&table, name));
+        options
+            .status
+            .take_if(|name| !has_own_status && table.matching(name).is_ok_and(|it| it.is_empty()));
         let direction = model.direction().unwrap_or(Direction::HigherIsBetter);
         let layout = Layout { model, direction, training };
 
@@ -81,14 +92,27 @@ impl Observed {
         let in_header = |error: Error| error.at_line(line).in_file(&file);
         check_id(&table, &mut options, ids.is_some()).map_err(in_header)?;
         let (mut target, unread) = match &options.label_column {
-            Some(label) => layout.long(&table, label).map(|target| (target, None)),
+            Some(label) => layout.long(&table, label, &options).map(|target| (target, None)),
             None => layout.wide(&table, &options),
         }
         .map_err(in_header)?;
+        let features = model
+            .columns()
+            .iter()
+            .chain(model.varying_columns())
+            .filter_map(|it| table.find(it.name()).ok()?);
+        let mut unnamed = UnnamedColumns::new(
+            &table,
+            &options,
+            target.columns().iter().map(|it| it.0).chain(features),
+        )?;
         let mut cases = Cases::new(Input::new(table, &options, &hints)?, Vec::new())
             .skipping_missing_ids(options.skip_missing_id);
         let read = || {
-            cases.read(usize::MAX, |case, row| target.read(case, row))?;
+            cases.read(usize::MAX, |case, row| {
+                target.read(case, row).and_then(|()| unnamed.read(&*target, row))
+            })?;
+            unnamed.check()?;
             let outcome = target.finish(&cases.lines)?;
             let Some(results) = outcome.scores else { refuse!("the table has no scores") };
             let mut notices = cases.notices();
@@ -161,6 +185,14 @@ fn by_id(
     let mut is_used = vec![false; found.len()];
     rows.iter().flatten().for_each(|&row| is_used[row] = true);
     if let Some(first) = is_used.iter().position(|is_used| !is_used) {
+        if let Some(own) = ids.first().filter(|_| !is_used.contains(&true)) {
+            let cause = format!(
+                "no result has the id of a case; they have {}, and the cases {}",
+                quoted(&found[0]),
+                quoted(own)
+            );
+            return Err(Error::new(cause).at_line(lines[0]).in_column(&column));
+        }
         let count = is_used.iter().filter(|&is_used| !is_used).count();
         let counts_rows = cases.input.main().counts_rows();
         let cases = Tally { count, first_line: lines[first], counts_rows };

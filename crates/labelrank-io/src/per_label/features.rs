@@ -53,7 +53,7 @@ impl LabelTable {
         let read = || {
             cases.read(labelrank::limits::MAX_ROWS, |_, _| Ok(()))?;
             let mut notices = cases.notices();
-            let kept = keep_features(&mut cases, &mut plan, schema, &mut notices)?;
+            let kept = keep_features(&mut cases, &mut plan, schema, |_, _| None, &mut notices)?;
             let (lines, features) = (cases.lines.clone(), cases.frame.take(&kept)?);
             let mut columns = plan.columns.concat();
             let described = columns.iter_mut().filter(|column| column.role == Role::Feature);

@@ -1,37 +1,51 @@
-//! Notices about undeclared labels that are likely not meant as labels.
+//! Undeclared labels that are likely not meant as labels.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use crate::cell::text;
+use crate::cell::{outcome, text};
 use crate::notice::Notice;
+use crate::wording::{Phrase, phrase, quoted};
 
 const MAX_NOTICES: usize = 10;
-const NO_ANSWER: [&str; 12] = [
-    "n/a",
-    "#n/a",
-    "na",
-    "none",
-    "null",
-    "-",
-    ".",
-    "undervote",
-    "overvote",
-    "skipped",
-    "no answer",
-    "(blank)",
-];
 /// What other notations put between and around labels; `a->b` leaves a hyphen behind.
 const FOREIGN_MARKS: [char; 12] = ['<', '~', '≻', '≺', '→', '-', '(', ')', '[', ']', '{', '}'];
 
-/// The notices for these names, each with how often it was mentioned.
-pub fn notices(mentions: Vec<(&str, usize)>) -> Vec<Notice> {
+/// The notices for these names, each with how often it was mentioned; or else one that is refused,
+/// with the cause. `are_answers` if people gave them as their choices.
+pub fn check<'a>(
+    mentions: &[(&'a str, usize)],
+    are_answers: bool,
+) -> Result<Vec<Notice>, (&'a str, Phrase)> {
     let names = || mentions.iter().map(|&(name, _)| name);
+    let refuse = |name: &'a str, fault: Phrase| {
+        Err((name, phrase![quoted(name), fault, " declare the labels with `labels`"]))
+    };
+    if let Some(name) = names().find(|name| are_answers && outcome::is_no_answer(name)) {
+        return refuse(
+            name,
+            " may mean no answer; if so, name it in `na`, and if it is a label,".into(),
+        );
+    }
     let all: HashSet<&str> = names().collect();
-    let blank = names().filter(|name| NO_ANSWER.contains(&name.to_lowercase().as_str()));
-    let blank = blank.map(|name| Notice::LabelLikeNoAnswer { label: name.to_owned() });
-    let foreign = names().find(|name| is_in_foreign_notation(name, &all));
-    let foreign = foreign.map(|name| Notice::LabelInForeignNotation { label: name.to_owned() });
-    blank.chain(foreign).chain(slips(mentions.clone())).collect()
+    if let Some(name) = names().find(|name| are_answers && is_in_foreign_notation(name, &all)) {
+        return refuse(
+            name,
+            " would be one label, since only > and = join labels; if that is meant,".into(),
+        );
+    }
+    let mut seen = HashMap::default();
+    for &(name, count) in mentions {
+        // A rare twin takes little from the other, and gets a notice.
+        if let Some((twin, other)) = seen.insert(text::fold(name), (name, count))
+            && count.min(other) >= 3.max(count.max(other) / 10)
+        {
+            return refuse(
+                name,
+                phrase![" and ", quoted(twin), " may be one label or two; to say which,"],
+            );
+        }
+    }
+    Ok(slips(mentions.to_vec()))
 }
 
 /// Whether two names are the same words in another order.
@@ -81,7 +95,7 @@ fn differ_only_in_number(a: &str, b: &str) -> bool {
 }
 
 /// Whether a slip of the hand could turn one into the other.
-fn resembles(a: &str, b: &str) -> bool {
+pub fn resembles(a: &str, b: &str) -> bool {
     const MAX_BYTES: usize = 80;
     let length = a.chars().count().max(b.chars().count());
     let allowed = if length >= 8 { 2 } else { 1 };

@@ -1,5 +1,6 @@
 //! Rankings as text: `Pop>Rock=Jazz`, or several chains such as `A>B, C>D`.
 
+mod absent;
 mod doubts;
 mod format;
 mod grammar;
@@ -8,6 +9,8 @@ mod list;
 mod rows;
 mod vocabulary;
 
+pub use absent::check_absent;
+pub(crate) use doubts::resembles;
 pub use format::{format_observation, format_order, format_ties};
 pub use grammar::parse_names;
 use labelrank::{Labels, Observations, Unranked};
@@ -29,6 +32,8 @@ pub struct Parsed {
     pub observations: Observations,
     /// What the user should know, such as a label that looks like a typing slip.
     pub notices: Vec<Notice>,
+    /// Whether they were written as lists.
+    pub(crate) are_lists: bool,
 }
 
 /// Parses rankings such as `a>b=c`. An empty text observes nothing.

@@ -8,9 +8,9 @@ use crate::cell::text;
 use crate::error::{Error, Result, refuse};
 use crate::limits;
 use crate::memory::{Meter, reserve};
-use crate::notice::Notice;
+
 use crate::options::ReadOptions;
-use crate::wording::{LIST_REMEDY, Tally, phrase, quoted};
+use crate::wording::{LIST_REMEDY, phrase, quoted};
 
 /// A label's number and its [`Link`], in two bytes.
 #[derive(Clone, Copy)]
@@ -40,7 +40,8 @@ pub struct RankingRows {
     /// For each label, the last chain that named it.
     last_chain: Vec<usize>,
     n_chains: usize,
-    lone_labels: Tally,
+    /// Whether any row was written as a list.
+    pub has_lists: bool,
     separator: Option<String>,
     /// What the user calls a missing cell, which is no label in a list either.
     na: Vec<String>,
@@ -57,7 +58,7 @@ impl RankingRows {
             rows: Vec::new(),
             last_chain: vec![0; labelrank::limits::MAX_LABELS],
             n_chains: 0,
-            lone_labels: Tally::default(),
+            has_lists: false,
             separator: None,
             na: Vec::new(),
             keeps_first: false,
@@ -83,7 +84,7 @@ impl RankingRows {
     /// Adds a row from a cell such as `a>b=c`.
     pub fn push_text(&mut self, cell: &str, is_missing: bool, line: u64) -> Result<()> {
         if !self.skips(cell, is_missing) {
-            self.parse(text::unescape_formula(cell), line).map_err(|error| error.at_line(line))?;
+            self.parse(text::unescape_formula(cell)).map_err(|error| error.at_line(line))?;
         }
         self.end_row(line)
     }
@@ -125,13 +126,15 @@ impl RankingRows {
         &self.tokens[self.rows.last().map_or(0, |&(_, end)| end)..]
     }
 
-    fn parse(&mut self, ranking: &str, line: u64) -> Result<()> {
+    fn parse(&mut self, ranking: &str) -> Result<()> {
         if let Some(items) = list::json_items(ranking).filter(|_| !self.is_declared(ranking)) {
+            self.has_lists = true;
             return list::each_item(&items, |link, name| {
                 self.push(if self.current().is_empty() { Link::Start } else { link }, name)
             });
         }
         if let Some(separator) = self.separator.clone() {
+            self.has_lists = true;
             return list::each_listed(ranking, &separator, |name| {
                 let is_skipped = self.skips(name, self.na.iter().any(|code| code == name));
                 if is_skipped { Ok(()) } else { self.push_next(name).map(drop) }
@@ -154,8 +157,13 @@ impl RankingRows {
                     LIST_REMEDY
                 ]);
             }
-            if chains(self.current()).any(|chain| chain.len() == 1) {
-                self.lone_labels.add(line);
+            if chains(self.current()).any(|chain| chain.len() == 1)
+                && !self.vocabulary.is_declared()
+            {
+                refuse!([
+                    quoted(ranking),
+                    " has a label alone beside a comma; if the comma is part of a name, put that name in double quotes, and if not, declare the labels with `labels`"
+                ]);
             }
         }
         Ok(())
@@ -200,14 +208,21 @@ impl RankingRows {
             check_is_ordered(self.vocabulary.names().len(), rows.clone(), unranked)?;
         }
 
-        let mut known = self.vocabulary.finish()?;
-        if self.tokens.iter().all(|token| token.link() == Link::Start) {
-            let has_several = rows.clone().any(|(_, tokens)| tokens.len() > 1);
-            known.notices.extend(
-                (has_several || doubts::are_lists(known.labels.names()))
-                    .then_some(Notice::CellsLikeLists),
-            );
+        if self.tokens.iter().all(|token| token.link() == Link::Start)
+            && !self.vocabulary.is_declared()
+        {
+            let names = Vec::from_iter(self.vocabulary.names().iter().cloned());
+            if rows.clone().any(|(_, tokens)| tokens.len() > 1) || doubts::are_lists(&names) {
+                refuse!([
+                    "no cell gives an order of its labels",
+                    LIST_REMEDY,
+                    ", and if not, declare the labels with `labels`"
+                ]);
+            }
         }
+        let line_of =
+            |label| Some(rows.clone().find(|row| row.1.iter().any(|it| it.label() == label))?.0);
+        let known = self.vocabulary.finish(true, line_of)?;
         let mut observations = Observations::new(known.labels.count())?;
         let mut ranks = vec![0.0; known.labels.count()];
         let mut meter = Meter::default();
@@ -228,8 +243,13 @@ impl RankingRows {
             };
             pushed.map_err(|error| Error::new(error.message(&known.labels)).at_line(line))?;
         }
-        known.notices.extend(self.lone_labels.any().map(Notice::LoneLabels));
-        Ok(Parsed { labels: known.labels, observations, notices: known.notices })
+
+        Ok(Parsed {
+            labels: known.labels,
+            observations,
+            notices: known.notices,
+            are_lists: self.has_lists,
+        })
     }
 }
 

@@ -8,7 +8,7 @@ use labelrank::limits::{MAX_LABEL_BYTES, MAX_LABELS};
 
 use super::doubts;
 use crate::cell::text;
-use crate::error::{Result, refuse};
+use crate::error::{Error, Result, refuse};
 use crate::notice::Notice;
 use crate::wording::{listed, quoted};
 
@@ -107,13 +107,22 @@ impl Vocabulary {
         Ok(self.names.insert_full(name.to_owned()).0)
     }
 
-    pub fn finish(self) -> Result<Finished> {
+    /// `are_answers` if people gave the names as their choices. `line_of` finds a label's first line.
+    pub fn finish(
+        self,
+        are_answers: bool,
+        line_of: impl Fn(usize) -> Option<u64>,
+    ) -> Result<Finished> {
         let mut names = self.names.clone();
         let mut notices = Vec::new();
         if !self.is_declared() {
             names = label_order(&self.names).into_iter().map(|at| self.names[at].clone()).collect();
-            notices =
-                doubts::notices(self.names.iter().map(String::as_str).zip(self.counts).collect());
+            let mentions = Vec::from_iter(
+                self.names.iter().map(String::as_str).zip(self.counts.iter().copied()),
+            );
+            notices = doubts::check(&mentions, are_answers).map_err(|(name, cause)| {
+                Error::new(cause).at_line(self.exactly(name).and_then(&line_of).unwrap_or(0))
+            })?;
         }
         let renumbered = self.names.iter().filter_map(|name| names.get_index_of(name)).collect();
         Ok(Finished { labels: Labels::new(names)?, renumbered, notices })

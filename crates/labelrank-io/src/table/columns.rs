@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use labelrank::ColumnKind;
 
-use super::Declared;
-use super::row::{Cell, Row, RowSource};
+use super::row::{Cell, Row, RowSource, ranking_of};
 use super::source::Source;
+use super::{Declared, OTHER_LIST};
 use crate::error::{Error, Result};
 use crate::wording::counted;
 
@@ -46,6 +46,8 @@ pub enum Value {
     Text(Box<str>),
     /// Text that is never a number, a date or a built-in missing word.
     Name(Box<str>),
+    /// A [list](Self::list) of labels.
+    List(Box<str>),
     /// NaN is missing.
     Number(f64),
     /// A whole number, which keeps every digit as an id.
@@ -134,9 +136,17 @@ impl Values {
 }
 
 impl Value {
+    /// A list, which is a ranking if it has names, best first, and cannot be read without them.
+    pub fn list<'a>(names: Option<impl IntoIterator<Item = &'a str>>) -> Self {
+        names.map_or_else(
+            || Self::Error(OTHER_LIST.into()),
+            |names| Self::List(ranking_of(names).into()),
+        )
+    }
     pub(super) fn add_to(&self, row: &mut Row) {
         row.push_value(match *self {
             Self::Integer(number) => return row.push_integer(number),
+            Self::List(ref ranking) => return row.push_list(ranking),
             Self::Missing => Cell::Missing,
             Self::Text(ref text) => Cell::Text(text),
             Self::Name(ref text) => Cell::Name(text),

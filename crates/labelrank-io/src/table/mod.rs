@@ -57,6 +57,8 @@ pub enum Declared {
 pub struct Table {
     name: String,
     counts_rows: bool,
+    has_counts: bool,
+    durations: Vec<usize>,
     pub header: Header,
     declared: Vec<Declared>,
     notations: Vec<Notation>,
@@ -91,6 +93,7 @@ impl Table {
         let mut rows = Rows::new(source.rows, n_ahead, !is_grid, hints.keeps_going)
             .map_err(|error| if source.counts_rows { error.counting_rows() } else { error })?;
         let mut notices = Vec::from_iter(source.notice);
+        let lines = Vec::from_iter(rows.ahead.iter().map(|row| row.line));
         let ((names, aliases), declared) = match (source.declared, options.header_rows) {
             (Some((names, declared)), None | Some(1)) => ((names, Vec::new()), declared),
             (None, None | Some(1)) => {
@@ -102,6 +105,8 @@ impl Table {
         limits::check("columns", names.width(), limits::MAX_COLUMNS)
             .map_err(|error| Error::from(error).at_line(names.line))?;
 
+        // The header may have taken rows below its names.
+        let first_line = lines[..lines.len() - rows.ahead.len()].last().map_or(1, |line| line + 1);
         let header = Header::new(&names, aliases);
         let missing = Arc::new(Missing::new(&options.na));
         let survey = |index| field::survey(rows.ahead.iter().map(|row| row.value(index)), &missing);
@@ -111,7 +116,17 @@ impl Table {
         Ok(Self {
             name: source.name,
             counts_rows: source.counts_rows,
-            tidier: is_grid.then(|| Tidier::new(&header, &rows.ahead, source.is_served)),
+            has_counts: source.has_counts,
+            durations: source.durations,
+            tidier: is_grid.then(|| {
+                Tidier::new(
+                    &header,
+                    &rows.ahead,
+                    source.is_served,
+                    source.delimiter.is_none(),
+                    first_line,
+                )
+            }),
             header,
             declared,
             notations,
@@ -131,6 +146,21 @@ impl Table {
     /// Whether [`Row::line`] counts rows of data, as in a frame or Parquet, and not lines.
     pub fn counts_rows(&self) -> bool {
         self.counts_rows
+    }
+
+    /// Whether [`Row::weight`] is a count.
+    pub fn has_counts(&self) -> bool {
+        self.has_counts
+    }
+
+    pub fn has_durations(&self, index: usize) -> bool {
+        self.durations.contains(&index)
+    }
+
+    /// Takes every row as a case that waits for its answer. If answers go `by_position`, that is so
+    /// even of a blank one.
+    pub fn read_as_queries(&mut self, by_position: bool) {
+        self.tidier.iter_mut().for_each(|tidier| tidier.read_as_queries(by_position));
     }
 
     /// The decimal mark that the options or the first rows show.

@@ -1,4 +1,4 @@
-//! PrefLib's ordinal formats: soc, soi, toc and toi. A line's count is its weight.
+//! PrefLib's ordinal formats: soc, soi, toc and toi. Each line counts its voters.
 
 use std::collections::BTreeMap;
 
@@ -109,6 +109,7 @@ pub fn open(mut lines: Lines) -> Result<Source> {
     let orders = Orders { lines, first, metadata, spellings, n_counted: 0 };
     Ok(Source {
         counts_rows: false,
+        has_counts: true,
         ..Source::records(orders, names, vec![Declared::Ranking(labels)])
     })
 }
@@ -148,7 +149,7 @@ impl Orders {
             () if n_listed < self.spellings.len() && kind.ends_with('c') => {
                 refuse!("the order lacks alternatives, which a {kind} file cannot do")
             }
-            () => row.push(&ranking),
+            () => row.push_list(&ranking),
         }
         (row.weight, self.n_counted) = (Some(count.into()), self.n_counted + u64::from(count));
         Ok(())

@@ -35,6 +35,8 @@ pub enum Cell<'a> {
 enum Type {
     Missing,
     Text,
+    /// Text that stands for a list, best first.
+    List,
     Name,
     Error,
     Number(f64),
@@ -49,7 +51,7 @@ enum Type {
 pub struct Row {
     /// The line on which the row starts, or its number if the source has no lines; from 1.
     pub line: u64,
-    /// The row's own weight, which ARFF and PrefLib have. It is finite and not negative.
+    /// The row's own weight in ARFF, or its count in PrefLib. It is finite and not negative.
     pub weight: Option<f64>,
     pub(super) text: String,
     pub(super) ends: Vec<usize>,
@@ -95,6 +97,16 @@ impl Row {
         }
     }
 
+    /// Adds a [ranking](ranking_of) that its file has as a list.
+    pub(super) fn push_list(&mut self, ranking: &str) {
+        self.push_typed(Type::List, ranking);
+    }
+
+    #[inline]
+    pub fn is_list(&self, index: usize) -> bool {
+        matches!(self.types.get(index), Some((Type::List, _)))
+    }
+
     pub(super) fn push_integer(&mut self, number: i64) {
         self.push_typed(Type::Integer(number), "");
     }
@@ -117,7 +129,7 @@ impl Row {
             text => cell(text),
         };
         match self.types.get(index).map_or(Type::Text, |&(kind, _)| kind) {
-            Type::Text => text(Cell::Text),
+            Type::Text | Type::List => text(Cell::Text),
             Type::Name => Cell::Name(self.padded(index)),
             Type::Error => text(Cell::Error),
             Type::Missing => Cell::Missing,
@@ -170,7 +182,7 @@ impl Row {
 impl Type {
     fn spell(self) -> String {
         match self {
-            Self::Missing | Self::Text | Self::Name | Self::Error => String::new(),
+            Self::Missing | Self::Text | Self::List | Self::Name | Self::Error => String::new(),
             Self::Number(number) | Self::Percent(number) => number.to_string(),
             Self::Integer(number) => number.to_string(),
             Self::Bool(truth) => truth.to_string(),

@@ -12,7 +12,7 @@ use super::row::{Row, RowSource};
 use super::stream::{GZIP_SIGNATURE, Stream, content_fault};
 use super::{Declared, Hints, arff, json, parquet, preflib, workbook};
 use crate::error::{Result, refuse};
-use crate::options::ReadOptions;
+use crate::options::{Content, ReadOptions};
 use crate::wording::{Phrase, quoted};
 
 const WORKBOOK_SIGNATURES: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
@@ -39,6 +39,10 @@ pub struct Source {
     /// Whether each line is a request that waits for an answer of its own.
     pub is_served: bool,
     pub notice: Option<Phrase>,
+    /// Whether [`Row::weight`] is a count.
+    pub has_counts: bool,
+    /// The columns that hold durations or times of day, which are given in seconds.
+    pub durations: Vec<usize>,
 }
 
 pub fn display_name(path: &Path) -> String {
@@ -56,6 +60,8 @@ impl Source {
             counts_rows: false,
             is_served: false,
             notice: None,
+            has_counts: false,
+            durations: Vec::new(),
         }
     }
 
@@ -83,14 +89,17 @@ impl Source {
             rest.read_to_end(&mut bytes)?;
             let chosen = workbook::open(&bytes, options.sheet.as_deref(), hints)?;
             let name = format!("{name}, sheet {}", quoted(&chosen.name));
-            return Ok(Self { name, notice: chosen.notice, ..Self::grid(chosen.sheet) });
+            let durations = chosen.sheet.durations.clone();
+            return Ok(Self { name, durations, notice: chosen.notice, ..Self::grid(chosen.sheet) });
         }
         let source = match parquet::is_parquet(&stream.start) {
             true => parquet::open(file.map_or_else(|| spool(stream.whole()), Ok)?, hints)?,
             false => Self::open_text(stream.unpacked()?, file, options, hints)?,
         };
-        let notice = options.sheet.as_ref().map(|_| "not a workbook, so it has no sheets".into());
-        Ok(Self { name, notice, ..source })
+        if options.sheet.is_some() && options.content == Content::Examples {
+            refuse!("the file is not a workbook, so it has no sheet to pick");
+        }
+        Ok(Self { name, ..source })
     }
 
     /// `file` is where the stream comes from, if it can be read again.

@@ -9,8 +9,11 @@ use crate::error::{Error, Result, refuse};
 use crate::wording::{Phrase, Tally, counted, quoted};
 
 const TOTALS: [&str; 4] = ["total", "total:", "totals", "grand total"];
-/// These head summaries too, but may as well be categories, so their rows are kept.
-const STATISTICS: [&str; 4] = ["average", "mean", "median", "sum"];
+/// These head summaries too, but may as well name cases, so in a table of queries they do.
+const STATISTICS: [&str; 11] =
+    ["average", "avg", "mean", "median", "sum", "sd", "std", "stdev", "min", "max", "count"];
+/// The first so many of them can stand alone.
+const CENTERS: usize = 5;
 
 /// Removes the header, and the rows that are no data around it, from the first rows.
 pub fn take_header(
@@ -39,29 +42,40 @@ pub fn has_import_ids(row: &Row) -> bool {
     row.cell(0).starts_with("{\"ImportId\":")
 }
 
-/// Skips blank rows, repeated headers and a final total, and checks the other rows' widths.
+/// Skips blank rows, repeated headers and final summaries, and checks the other rows' widths.
 #[derive(Default)]
 pub struct Tidier {
     /// The columns up to the last one with a name.
     n_named: usize,
     /// The width of most rows, which differs from the header's if only one ends in a delimiter.
     usual_width: usize,
-    /// In a table of one column, the line after the latest row.
+    /// The line after the latest row.
     next_line: u64,
+    /// Whether a line without a row may be a case with no cell, as in a sheet or a single column.
+    has_gaps: bool,
+    are_queries: bool,
+    keeps_blanks: bool,
     blanks: Tally,
     /// The blank rows that are known to have data after them.
     inner_blanks: Tally,
     repeated_headers: Tally,
-    has_total_inside: bool,
-    skipped_total: Option<Row>,
-    n_statistics: usize,
-    ends_in_statistic: bool,
+    /// The summary words that head rows of data, and so are names.
+    names: Vec<&'static str>,
+    n_cases: usize,
+    /// The line and the heading of the first row of the final summaries, and their number.
+    summaries: Option<(u64, String, usize)>,
     /// Then no row is skipped, since each waits for its answer.
     is_served: bool,
 }
 
 impl Tidier {
-    pub fn new(header: &Header, first_rows: &VecDeque<Row>, is_served: bool) -> Self {
+    pub fn new(
+        header: &Header,
+        first_rows: &VecDeque<Row>,
+        is_served: bool,
+        is_sheet: bool,
+        first_line: u64,
+    ) -> Self {
         let mut widths: Vec<usize> =
             first_rows.iter().filter(|row| !row.is_blank()).map(Row::width).collect();
         widths.sort_unstable();
@@ -74,9 +88,14 @@ impl Tidier {
                 .copied()
                 .unwrap_or(header.names().len() + 1),
             is_served,
-            next_line: header.line + 1,
+            next_line: first_line,
+            has_gaps: is_sheet || header.names().len() == 1,
             ..Self::default()
         }
+    }
+
+    pub fn read_as_queries(&mut self, keeps_blanks: bool) {
+        (self.are_queries, self.keeps_blanks) = (true, keeps_blanks);
     }
 
     /// Overwrites `row` with the next row of data, or returns false at the end.
@@ -85,38 +104,81 @@ impl Tidier {
             return Ok(false);
         }
         self.inner_blanks = self.blanks;
-        let first = row.cell(0);
-        let is_headed =
-            |words: [&str; 4]| words.iter().any(|word| first.eq_ignore_ascii_case(word));
-        self.ends_in_statistic = is_headed(STATISTICS);
-        self.n_statistics += usize::from(self.ends_in_statistic);
-        if !self.has_total_inside && is_headed(TOTALS) && !self.is_served && !rows.is_idle(GRACE)? {
-            let mut next = Row::default();
-            if !self.read_filled(rows, header, &mut next)? {
-                self.skipped_total = Some(row.clone());
+        if let Some(word) = self.summary_word(row).filter(|_| !self.is_served) {
+            if self.ends_in_summaries(rows, row)? {
                 return Ok(false);
             }
-            self.has_total_inside = true;
-            rows.ahead.push_front(next);
+            self.names.push(word);
         }
+        self.n_cases += 1;
         self.check_width(header, row).map_err(|error| error.at_line(row.line))?;
         Ok(true)
     }
 
+    #[inline]
+    fn summary_word(&self, row: &Row) -> Option<&'static str> {
+        let first = row.cell(0);
+        if !first.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            return None;
+        }
+        let statistics = STATISTICS.iter().filter(|_| !self.are_queries && self.n_cases > 1);
+        let word = TOTALS.iter().chain(statistics).find(|word| first.eq_ignore_ascii_case(word))?;
+        (!self.names.contains(word)).then_some(word)
+    }
+
+    /// Whether this row and all that follow sum up the others. If not, those are left to be read.
+    fn ends_in_summaries(&mut self, rows: &mut Rows, first: &Row) -> Result<bool> {
+        let (mut words, mut held, mut next) =
+            (Vec::from_iter(self.summary_word(first)), Vec::new(), Row::default());
+        let is_end = loop {
+            if rows.is_idle(GRACE)? {
+                break false;
+            }
+            if !rows.read(&mut next)? {
+                break true;
+            }
+            if next.is_blank() && !self.keeps_blanks {
+                continue;
+            }
+            held.push(next.clone());
+            match self.summary_word(&next).filter(|word| !words.contains(word)) {
+                Some(word) => words.push(word),
+                None if next.is_blank() && held.len() < STATISTICS.len() => {}
+                None => break false,
+            }
+        };
+        if is_end && words.iter().any(|word| !STATISTICS[CENTERS..].contains(word)) {
+            self.summaries = Some((first.line, first.cell(0).to_owned(), words.len()));
+            return Ok(true);
+        }
+        held.into_iter().rev().for_each(|row| rows.ahead.push_front(row));
+        Ok(false)
+    }
+
     fn read_filled(&mut self, rows: &mut Rows, header: &Header, row: &mut Row) -> Result<bool> {
+        let width = header.names().len();
         while rows.read(row)? {
-            if header.names().len() == 1 {
-                // Here `""` is how tools write a missing cell. An empty line may be one too, so
-                // that skipping it moves the later cases up.
+            if self.has_gaps && self.keeps_blanks && self.next_line < row.line {
+                rows.ahead.push_front(row.clone());
+                row.start(self.next_line);
+                (0..width).for_each(|_| row.push(""));
+            }
+            if width == 1 {
+                // Here `""` is how tools write a missing cell. An empty line may be one too.
                 (self.next_line..row.line).for_each(|line| self.blanks.add(line));
                 self.next_line = row.line + 1 + row.cell(0).matches('\n').count() as u64;
                 return Ok(true);
-            } else if header.is_repeated_by(row) {
+            }
+            self.next_line = row.line + 1;
+            if header.is_repeated_by(row) {
                 if self.is_served {
                     return Err(Error::new("the row is the header again").at_line(row.line));
                 }
                 self.repeated_headers.add(row.line);
-            } else if row.is_blank() && !self.is_served {
+            } else if row.is_blank()
+                && !self.is_served
+                && !(self.keeps_blanks && row.width() >= self.n_named.max(2))
+            {
                 self.blanks.add(row.line);
             } else {
                 return Ok(true);
@@ -153,17 +215,20 @@ impl Tidier {
     }
 
     pub fn notices(&self) -> impl Iterator<Item = String> {
-        let total = self.skipped_total.as_ref().map(|row| {
-            format!("skipped the last row (line {}), headed {}", row.line, quoted(row.cell(0)))
+        let total = self.summaries.as_ref().map(|(line, heading, count)| match count {
+            1 => format!("skipped the last row (line {line}), headed {}", quoted(heading)),
+            _ => format!(
+                "skipped the last {count} rows (from line {line}), headed {} and the like",
+                quoted(heading)
+            ),
         });
         let blanks = self.inner_blanks.describe("row");
         let headers = self.repeated_headers.describe("row");
-        let summary = "the last row is read as a case; remove it if it sums up the others";
+
         [
             total,
             blanks.map(|rows| format!("skipped {rows} of empty cells")),
             headers.map(|rows| format!("skipped the header again in {rows}")),
-            (self.ends_in_statistic && self.n_statistics == 1).then(|| summary.to_owned()),
         ]
         .into_iter()
         .flatten()

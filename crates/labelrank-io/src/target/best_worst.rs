@@ -1,16 +1,18 @@
 //! The labels that a case saw, with its best and its worst.
 
-use labelrank::Unranked;
+use labelrank::{Labels, Unranked};
 
 use super::text::text_of;
 use super::{Outcome, Target};
+use crate::cell::outcome::words;
 use crate::cell::text;
 use crate::error::{Error, Result};
 use crate::notice::Notice;
+use crate::options::{Answers, ReadOptions};
 use crate::ranking::{RankingRows, Vocabulary};
 use crate::summary::Role;
 use crate::table::{Field, Row};
-use crate::wording::{listed, phrase, quoted};
+use crate::wording::{Tally, listed, phrase, quoted};
 
 pub struct BestWorst {
     options: Vec<Field>,
@@ -22,6 +24,48 @@ pub struct BestWorst {
     has_ambiguous_names: bool,
     /// Whether an answer was no slot.
     has_plain_names: bool,
+    kind: Option<Answers>,
+    /// The rows whose best is their worst, if such are to be skipped.
+    contradictions: Option<Tally>,
+}
+
+const EITHER: &str = "; say which with `answers=names` or `answers=slots`";
+/// Words in the names of columns with such answers.
+const ENDS: [&str; 6] = ["best", "worst", "pos", "neg", "most", "least"];
+
+/// What a trial's answers look like. It asks the same of other traits, which no new case has.
+pub struct AnswerForm {
+    n_slots: usize,
+    has_slots: bool,
+    /// The words in the names of the answers' columns.
+    words: Vec<String>,
+}
+
+impl AnswerForm {
+    /// Whether a column holds other answers, by its name and its distinct cells with their counts.
+    pub fn fits(&self, labels: &Labels, name: &str, cells: &[(String, usize)]) -> bool {
+        let mostly = |fits: &dyn Fn(&str) -> bool| {
+            let count = |wanted| {
+                cells.iter().filter(|it| fits(&it.0) == wanted).map(|it| it.1).sum::<usize>()
+            };
+            count(true) > count(false)
+        };
+        let is_slot = |cell: &str| slot_named(plain(cell)).is_some_and(|slot| slot < self.n_slots);
+        let is_other_letter = |it: &(String, usize)| it.0.len() == 1 && !is_slot(&it.0);
+        let is_akin = words(name)
+            .iter()
+            .any(|word| ENDS.contains(&word.as_str()) || self.words.contains(word));
+        match is_akin {
+            true => {
+                mostly(&|cell| is_slot(cell) || labels.names().iter().any(|label| label == cell))
+            }
+            false => {
+                self.has_slots
+                    && !cells.iter().any(is_other_letter)
+                    && mostly(&|cell| is_slot(cell) && cell.contains(char::is_alphabetic))
+            }
+        }
+    }
 }
 
 /// `3.0` is `3`, since a column with a missing cell is often written so.
@@ -57,6 +101,7 @@ impl BestWorst {
         mut options: Vec<Field>,
         answers: [Option<Field>; 2],
         vocabulary: Vocabulary,
+        reading: &ReadOptions,
     ) -> Self {
         sort_by_slot(&mut options);
         let rows = RankingRows::new(vocabulary);
@@ -67,6 +112,8 @@ impl BestWorst {
             has_slots: false,
             has_ambiguous_names: false,
             has_plain_names: false,
+            kind: reading.answers,
+            contradictions: reading.skip_contradictions.then(Tally::default),
         }
     }
 
@@ -83,13 +130,16 @@ impl BestWorst {
             .or_else(|| place_of(&|it| text::fold(it) == text::fold(answer)));
         let by_slot =
             slot_named(answer).filter(|&slot| shown.get(slot).is_some_and(Option::is_some));
+        let by_name = by_name.filter(|_| self.kind != Some(Answers::Slots));
+        let by_slot = by_slot.filter(|_| self.kind != Some(Answers::Names));
         self.has_slots |= by_name.is_none();
         self.has_plain_names |= by_slot.is_none();
         self.has_ambiguous_names |= by_name.zip(by_slot).is_some_and(|(name, slot)| name != slot);
         match by_name.or(by_slot) {
-            Some(_) if self.has_slots && self.has_ambiguous_names => Err(Error::new(
-                "the answers read as slots in some rows and as names in others; give the labels names that are no slots",
-            )),
+            Some(_) if self.has_slots && self.has_ambiguous_names => Err(Error::new(phrase![
+                "the answers read as slots in some rows and as names in others",
+                EITHER
+            ])),
             Some(slot) => Ok(slot),
             None => {
                 let known = listed(shown.iter().flatten());
@@ -128,8 +178,15 @@ impl Target for BestWorst {
             let Some(answer) = self.cell(field, row)? else { continue };
             let name = shown[self.slot(answer, &shown).map_err(|error| field.place(row, error))?];
             if name == ends[0] {
-                let remedy = "is both the best and the worst; correct one, or leave both empty";
-                return Err(field.place(row, Error::new(format!("{} {remedy}", quoted(answer)))));
+                let Some(skipped) = &mut self.contradictions else {
+                    let cause = phrase![
+                        quoted(answer),
+                        " is both the best and the worst; correct it, or pass over such rows with `skip_contradictions`"
+                    ];
+                    return Err(field.place(row, Error::new(cause)));
+                };
+                skipped.add(row.line);
+                return self.rows.end_row(row.line);
             }
             ends[end] = name;
         }
@@ -144,9 +201,19 @@ impl Target for BestWorst {
     }
 
     fn finish(self: Box<Self>, _: &[u64]) -> Result<Outcome> {
+        if self.has_ambiguous_names && !self.has_plain_names {
+            return Err(Error::new(phrase![
+                "every answer could be the name of an option or its slot",
+                EITHER
+            ]));
+        }
         let mut outcome = Outcome::from(self.rows.finish(Unranked::Unknown)?);
-        let may_be_slots = self.has_ambiguous_names && !self.has_plain_names;
-        outcome.notices.extend(may_be_slots.then_some(Notice::AnswersLikeSlots));
+        outcome
+            .notices
+            .extend(self.contradictions.and_then(Tally::any).map(Notice::Contradictions));
+        let words = self.answers.iter().flatten().flat_map(|field| words(&field.name)).collect();
+        outcome.answers =
+            Some(AnswerForm { n_slots: self.options.len(), has_slots: self.has_slots, words });
         Ok(outcome)
     }
 }

@@ -4,14 +4,15 @@ use labelrank::{Direction, Labels, Unranked};
 
 use super::best_worst::BestWorst;
 use super::choice::{self, Chosen};
+use super::ranks::RankChecks;
 use super::text::{Choices, RankingColumn};
 use super::wide::Wide;
-use super::{Long, Measure, Target};
+use super::{Long, Measure, Results, Target};
 use crate::cases::with_other_roles;
 use crate::error::{Result, refuse};
 use crate::offers::labels_in_header;
 use crate::options::{RANKING, ReadOptions};
-use crate::per_label::{LabelColumn, LabelNames, paired_columns};
+use crate::per_label::{LabelColumn, LabelNames, paired_columns, some_paired_columns};
 use crate::ranking::Vocabulary;
 use crate::table::{Declared, Field, Table};
 use crate::wording::{listed, option, phrase, purpose, quoted};
@@ -19,14 +20,10 @@ use crate::wording::{listed, option, phrase, purpose, quoted};
 pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
     check(options)?;
     let unranked = options.unranked.unwrap_or_default();
-    let (patterns, flag, measure) = if !options.ranks.is_empty() {
-        (&options.ranks, "ranks", Measure::Ranks)
+    let (patterns, flag) = if !options.ranks.is_empty() {
+        (&options.ranks, "ranks")
     } else if !options.scores.is_empty() {
-        let direction = match options.lower_is_better || options.cutoff.is_some() {
-            true => Direction::LowerIsBetter,
-            false => Direction::HigherIsBetter,
-        };
-        (&options.scores, "scores", Measure::Scores(direction))
+        (&options.scores, "scores")
     } else if let Some(name) = &options.choice {
         let (chosen, vocabulary) = (table.require(name, purpose("choice"))?, vocabulary(options)?);
         return Ok(match &options.label_column {
@@ -45,11 +42,19 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
         let answers = [answer(&options.best, "best")?, answer(&options.worst, "worst")?];
         let mut fields = fields(table, &options.options, "options", options)?;
         fields.retain(|field| answers.iter().flatten().all(|answer| answer.index != field.index));
-        return Ok(Box::new(BestWorst::new(fields, answers, vocabulary(options)?)));
+        return Ok(Box::new(BestWorst::new(fields, answers, vocabulary(options)?, options)));
     } else {
         return ranking_column(table, options);
     };
 
+    let direction = match options.lower_is_better || options.cutoff.is_some() {
+        true => Direction::LowerIsBetter,
+        false => Direction::HigherIsBetter,
+    };
+    let measure = |statuses| match flag {
+        "ranks" => Measure::Ranks(RankChecks::new(options)),
+        _ => Measure::Scores(Results::new(direction, options, statuses)),
+    };
     let mut fields = fields(table, patterns, flag, options)?;
     let Some(label_column) = &options.label_column else {
         if fields.len() == 1 {
@@ -59,10 +64,15 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
                  if the table has a row for each label"
             ]);
         }
-        let wide = Wide::new(fields, &options.labels, measure, unranked)
+        let wide = Wide::new(fields, &options.labels, measure(Vec::new()), unranked)
             .map_err(|error| error.at_line(table.header.line).in_file(table.name()))?;
         let costs = cost_columns(table, wide.column_labels(), options)?;
-        return Ok(Box::new(wide.with_cutoff(options.cutoff).with_costs(costs)));
+        let statuses = status_columns(
+            table,
+            Some(&LabelNames::new(wide.column_labels(), &options.scores)),
+            options,
+        )?;
+        return Ok(Box::new(wide.with_measure(measure(statuses)).with_costs(costs)));
     };
     if fields.len() > 1 {
         let names = listed(fields.iter().map(|field| &field.name));
@@ -75,8 +85,9 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
     }
     let label = LabelColumn::require(table, label_column)?;
     let vocabulary = vocabulary(options)?;
+    let measure = measure(status_columns(table, None, options)?);
     let long = Long::new(label, fields.remove(0), vocabulary, measure, unranked);
-    Ok(Box::new(long.with_cutoff(options.cutoff).with_costs(cost_column(table, options)?)))
+    Ok(Box::new(long.with_costs(cost_column(table, options)?)))
 }
 
 /// Where the cells of a wide table name the labels, takes their list from the codes or from the
@@ -103,6 +114,22 @@ pub fn cost_column(table: &Table, options: &ReadOptions) -> Result<Option<Field>
     }
 }
 
+/// The column of the status or, by a pattern in a wide table, that of each label which has one.
+pub fn status_columns(
+    table: &Table,
+    names: Option<&LabelNames>,
+    options: &ReadOptions,
+) -> Result<Vec<Option<Field>>> {
+    let Some(name) = &options.status else { return Ok(Vec::new()) };
+    let Some(names) = names.filter(|_| name.contains('*')) else {
+        return Ok(vec![Some(table.require(name, purpose("status"))?)]);
+    };
+    let taken = with_other_roles(table, options)?;
+    some_paired_columns(table, names, std::slice::from_ref(name), "status", |at| {
+        taken.contains(&at)
+    })
+}
+
 /// Each label's column of costs in a wide table; none if the options name none.
 fn cost_columns(table: &Table, labels: &Labels, options: &ReadOptions) -> Result<Vec<Field>> {
     if options.costs.is_empty() {
@@ -117,6 +144,8 @@ fn cost_columns(table: &Table, labels: &Labels, options: &ReadOptions) -> Result
 pub fn check_outcomes(options: &ReadOptions, has_scores: bool) -> Result<()> {
     let given = [
         ("cutoff", options.cutoff.is_some()),
+        ("status", options.status.is_some()),
+        ("failed", !options.failed.is_empty()),
         ("costs", !options.costs.is_empty()),
         ("costs_file", options.costs_file.is_some()),
     ];
@@ -128,6 +157,9 @@ pub fn check_outcomes(options: &ReadOptions, has_scores: bool) -> Result<()> {
             "`costs` and `costs_file` each give the costs; give only one, and name a column of \
              the file in `costs_column`"
         ]);
+    }
+    if !options.ok.is_empty() && options.status.is_none() {
+        refuse!(["`ok` needs `status`"]);
     }
     if options.costs_column.is_some() && options.costs_file.is_none() {
         refuse!(["`costs_column` needs `costs_file`"]);
@@ -161,6 +193,14 @@ fn check(options: &ReadOptions) -> Result<()> {
     }
     if (given == ["options"]) != (options.best.is_some() || options.worst.is_some()) {
         refuse!(["`options` goes together with `best`, `worst` or both"]);
+    }
+    if given != ["options"] && (options.answers.is_some() || options.skip_contradictions) {
+        refuse!(["`answers` and `skip_contradictions` are for `options`, with `best` and `worst`"]);
+    }
+    if given == ["choice"] && options.unranked == Some(Unranked::Unknown) {
+        refuse!([
+            "with `choice`, a label that was not chosen lost; say which were on offer in `available`"
+        ]);
     }
     if given == ["options"] && options.unranked == Some(Unranked::Last) {
         refuse!([
@@ -202,7 +242,7 @@ fn fields(
     options: &ReadOptions,
 ) -> Result<Vec<Field>> {
     let mut taken = with_other_roles(table, options)?;
-    for pattern in options.costs.iter().chain(&options.available) {
+    for pattern in options.costs.iter().chain(&options.available).chain(&options.status) {
         taken.extend(table.matching(pattern)?);
     }
     let mut fields = Vec::new();

@@ -1,9 +1,11 @@
 //! A row for each measurement: a case, a label and a rank or score.
 
-use labelrank::{Direction, Unranked};
+use labelrank::Unranked;
 
 use super::costs::read_cost_of;
-use super::numbers::{NumberRows, PENALTY_FACTOR, penalized};
+use super::numbers::NumberRows;
+use super::ranks::RankChecks;
+use super::results::State;
 use super::{Measure, Outcome, Target};
 use crate::cell::to_15_digits;
 use crate::conventions::ScoreColumns;
@@ -18,12 +20,10 @@ use crate::summary::Role;
 use crate::table::{Field, Row};
 use crate::wording::Tally;
 
-/// Stands for the score of a failed run until the worst score is known.
-const FAILED: f64 = f64::INFINITY;
-
 struct Measurement {
     case: u32,
     label: u16,
+    state: State,
     value: f64,
 }
 
@@ -32,14 +32,12 @@ pub struct Long {
     value: Field,
     /// Whether the value only says if the label was chosen.
     is_choice: bool,
-    /// In a table of runs, any cell but `ok` here is a failure. Without a cutoff its score is the
-    /// stored value, or if there is none, just below the worst in the table.
-    status: Option<Field>,
     vocabulary: Vocabulary,
     measure: Measure,
     unranked: Unranked,
-    cutoff: Option<f64>,
     measurements: Vec<Measurement>,
+    /// Whether the last row added one.
+    has_measured: bool,
     cost: Option<Field>,
     costs: Vec<Measurement>,
 }
@@ -56,12 +54,13 @@ impl Long {
             label,
             value,
             is_choice: false,
-            status: None,
+
             vocabulary,
             measure,
             unranked,
-            cutoff: None,
+
             measurements: Vec::new(),
+            has_measured: false,
             cost: None,
             costs: Vec::new(),
         }
@@ -71,51 +70,53 @@ impl Long {
     pub fn of_choices(label: LabelColumn, chosen: Field, vocabulary: Vocabulary) -> Self {
         Self {
             is_choice: true,
-            ..Self::new(label, chosen, vocabulary, Measure::Ranks, Unranked::Last)
+            ..Self::new(
+                label,
+                chosen,
+                vocabulary,
+                Measure::Ranks(RankChecks::default()),
+                Unranked::Last,
+            )
         }
-    }
-
-    pub fn with_status(self, status: Option<Field>) -> Self {
-        Self { status, ..self }
-    }
-
-    pub fn with_cutoff(self, cutoff: Option<f64>) -> Self {
-        Self { cutoff, ..self }
     }
 
     pub fn with_costs(self, cost: Option<Field>) -> Self {
         Self { cost, ..self }
     }
 
-    fn failure_score(&self) -> f64 {
-        let scores = self.measurements.iter().map(|m| m.value).filter(|&value| value != FAILED);
-        // A margin far above rounding keeps an average of failures below every success.
-        let margin = |worst: f64| 1e-9 * worst.abs().max(1.0);
-        let past_worst = match self.measure {
-            Measure::Scores(Direction::HigherIsBetter) => {
-                scores.reduce(f64::min).map(|x| x - margin(x))
-            }
-            _ => scores.reduce(f64::max).map(|x| x + margin(x)),
-        };
-        self.cutoff.map(|cutoff| PENALTY_FACTOR * cutoff).or(past_worst).unwrap_or(0.0)
+    fn settle(&mut self) -> Result<Option<Notice>> {
+        let Some(results) = self.measure.results() else { return Ok(None) };
+        crate::memory::require(9 * self.measurements.len())?;
+        let (mut values, states): (Vec<_>, Vec<_>) =
+            self.measurements.iter().map(|it| (it.value, it.state)).unzip();
+        let notice = results.settle(&mut values, &states)?;
+        self.measurements.iter_mut().zip(values).for_each(|(it, value)| it.value = value);
+        Ok(notice)
     }
 }
 
 impl Target for Long {
     fn columns(&self) -> Vec<(usize, Role)> {
-        let status = self.status.iter().map(|status| (status.index, Role::Target));
+        let status = self.measure.columns();
         let labels = self.label.fields.iter().map(|field| (field.index, Role::Label));
         let own = labels.chain([(self.value.index, Role::Target)]);
         status.chain(own).chain(self.cost.iter().map(|cost| (cost.index, Role::Cost))).collect()
     }
 
-    fn score_columns(&self, _: &ReadOptions) -> Option<ScoreColumns> {
-        (self.measure != Measure::Ranks).then(|| ScoreColumns {
-            names: vec![self.value.name.clone()],
-            label: Some(self.label.name.clone()),
-            status: self.status.as_ref().map(|status| status.name.clone()),
-            scale: self.value.notation.style().scale,
-        })
+    fn score_columns(&self, options: &ReadOptions) -> Option<ScoreColumns> {
+        let columns = ScoreColumns::new(
+            vec![self.value.name.clone()],
+            self.value.notation.style().scale,
+            options,
+        );
+        self.measure
+            .results()
+            .map(|_| ScoreColumns { label: Some(self.label.name.clone()), ..columns })
+    }
+
+    fn last_cell(&self) -> Option<(usize, usize)> {
+        let last = self.measurements.last().filter(|_| self.has_measured && !self.is_choice)?;
+        Some((last.case as usize, last.label.into()))
     }
 
     fn read(&mut self, case: usize, row: &Row) -> Result<()> {
@@ -124,35 +125,43 @@ impl Target for Long {
         let name = declared.map_or_else(|| self.label.label(row), |name| Ok(name.into()))?;
         let label = self.vocabulary.mention(&name).map_err(|error| self.label.place(row, error))?;
         limits::check_table(case + 1, self.vocabulary.names().len())?;
-        let value = match &self.status {
-            Some(status) if !status.cell(row).eq_ignore_ascii_case("ok") => {
-                let stored = self.cutoff.is_none().then(|| self.measure.read(&self.value, row));
-                stored.transpose()?.filter(|score| !score.is_nan()).unwrap_or(FAILED)
+        let (value, state) = match self.is_choice {
+            true if self.value.is_missing(row) || !self.value.truth(row)? => {
+                (f64::NAN, State::Measured)
             }
-            _ if self.is_choice && self.value.is_missing(row) => f64::NAN,
-            _ if self.is_choice => self.value.truth(row)?.into(),
-            _ => penalized(self.measure.read(&self.value, row)?, self.cutoff, &self.value, row)?,
+            true => (1.0, State::Measured),
+            false => self.measure.read(&self.value, 0, row)?,
         };
         let cost = self.cost.as_ref().map(|field| read_cost_of(value, field, row)).transpose()?;
         if let Some(value) = cost.filter(|cost| !cost.is_nan()) {
             reserve!(self.costs, 1);
-            self.costs.push(Measurement { case: case as u32, label: label as u16, value });
+            self.costs.push(Measurement { case: case as u32, label: label as u16, state, value });
         }
-        // A rank of 0 is unobserved, so it must not enter an average.
-        if !(value.is_nan() || self.measure == Measure::Ranks && value == 0.0) {
+        self.has_measured = !value.is_nan() || state == State::Failed;
+        if self.has_measured {
             reserve!(self.measurements, 1);
-            self.measurements.push(Measurement { case: case as u32, label: label as u16, value });
+            self.measurements.push(Measurement {
+                case: case as u32,
+                label: label as u16,
+                state,
+                value,
+            });
         }
         Ok(limits::check("measurements", self.measurements.len(), labelrank::limits::MAX_CELLS)?)
     }
 
     fn finish(mut self: Box<Self>, lines: &[u64]) -> Result<Outcome> {
-        let failure_score = self.failure_score();
-        let known = self.vocabulary.finish().map_err(|error| error.in_column(&self.label.name))?;
+        let (notice, has_ranks) = (self.settle()?, self.measure.results().is_none());
+        let known = self
+            .vocabulary
+            .finish(false, |_| None)
+            .map_err(|error| error.in_column(&self.label.name))?;
         let n_labels = known.labels.count();
         limits::check_table(lines.len(), n_labels)?;
+        if let Measure::Ranks(checks) = &mut self.measure {
+            checks.has_means = cells_of(&mut self.measurements).any(|cell| cell.len() > 1);
+        }
         let mut rows = NumberRows::new(known.labels, self.measure, self.unranked)?;
-        rows.cutoff = self.cutoff;
 
         let mut cells = cells_of(&mut self.measurements).peekable();
         let (mut values, mut n_repeated) = (vec![0.0; n_labels], 0);
@@ -160,9 +169,11 @@ impl Target for Long {
         for (case, &line) in lines.iter().enumerate() {
             values.fill(f64::NAN);
             while let Some(cell) = cells.next_if(|cell| cell[0].case as usize == case) {
-                let scores =
-                    cell.iter().map(|m| if m.value == FAILED { failure_score } else { m.value });
-                values[known.renumbered[usize::from(cell[0].label)]] = mean(scores);
+                // A rank of 0 is unobserved, so it must not enter an average.
+                let n_zeros = cell.iter().take_while(|it| has_ranks && it.value == 0.0).count();
+                let cell = &cell[n_zeros.min(cell.len() - 1)..];
+                values[known.renumbered[usize::from(cell[0].label)]] =
+                    mean(cell.iter().map(|it| it.value));
                 n_repeated += usize::from(cell.len() > 1);
             }
             let n_chosen = self.is_choice.then(|| values.iter().filter(|it| !it.is_nan()).count());
@@ -186,7 +197,7 @@ impl Target for Long {
                     mean(cell.iter().map(|m| m.value));
             }
         }
-        outcome.notices.extend(known.notices);
+        outcome.notices.extend(known.notices.into_iter().chain(notice));
         outcome.notices.extend(undecided.any().map(Notice::NothingChosen));
         if n_repeated > 0 {
             outcome.notices.push(Notice::Averaged { n_pairs: n_repeated });

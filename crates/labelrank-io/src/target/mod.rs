@@ -6,23 +6,30 @@ mod costs;
 mod layout;
 mod long;
 mod numbers;
+mod ranks;
+mod results;
+mod status;
 mod text;
+mod unnamed;
 mod wide;
 
+pub use best_worst::AnswerForm;
 pub use costs::{read_cost, read_costs_file};
-use labelrank::{Features, Labels, Observations, Scores, Shape, Unranked};
-pub use layout::{check_outcomes, cost_column, declare_labels, open};
+use labelrank::{Features, Labels, Observations, Scores, Unranked};
+pub use layout::{check_outcomes, cost_column, declare_labels, open, status_columns};
 pub use long::Long;
 pub use numbers::Measure;
+pub use results::Results;
+pub use unnamed::UnnamedColumns;
 pub use wide::Wide;
 
 use crate::conventions::ScoreColumns;
 use crate::error::Result;
 use crate::notice::Notice;
 use crate::options::ReadOptions;
+use crate::ranking::check_absent;
 use crate::summary::Role;
 use crate::table::Row;
-use crate::wording::Tally;
 
 /// One layout's reader.
 pub trait Target {
@@ -42,6 +49,11 @@ pub trait Target {
     /// Takes a row of the table, which belongs to `case`. Cases are numbered as they appear.
     fn read(&mut self, case: usize, row: &Row) -> Result<()>;
 
+    /// In a long table: the case and the label for which the last row gave a rank or a score.
+    fn last_cell(&self) -> Option<(usize, usize)> {
+        None
+    }
+
     /// Gives a row for each case; `lines` has each one's first line.
     fn finish(self: Box<Self>, lines: &[u64]) -> Result<Outcome>;
 }
@@ -57,25 +69,42 @@ pub struct Outcome {
     pub notices: Vec<Notice>,
     /// Whether some of the ranks are not the numbers that a ranking would have.
     pub has_odd_ranks: bool,
+    /// Whether the rows list their labels from the best down, as top-k lists do too.
+    pub are_lists: bool,
+    /// What the best and the worst look like, if the rows have those.
+    pub answers: Option<AnswerForm>,
 }
 
 impl Outcome {
-    /// Moves out the notices, for cases that start on `lines`.
-    pub fn take_notices(&mut self, lines: &[u64], unranked: Option<Unranked>) -> Vec<Notice> {
-        // It decides what the rows mean, so it must not be lost among doubts about labels.
-        let absent = unranked.is_none().then(|| self.partial_rows(lines).any()).flatten();
-        absent.map(Notice::AbsentLabels).into_iter().chain(self.notices.drain(..)).collect()
+    fn new(labels: Labels, observations: Observations) -> Self {
+        Self {
+            labels,
+            observations,
+            scores: None,
+            costs: None,
+            parts: None,
+            notices: Vec::new(),
+            has_odd_ranks: false,
+            are_lists: false,
+            answers: None,
+        }
     }
 
-    fn partial_rows(&self, lines: &[u64]) -> Tally {
-        let mut partial = Tally::default();
-        for (row, &line) in self.observations.rows().zip(lines) {
-            let observed = || (0..row.n_labels()).map(|label| row.observes(label));
-            let may_have_gaps = !matches!(row.shape(), Shape::Complete | Shape::Tied);
-            if may_have_gaps && observed().any(|seen| seen) && !observed().all(|seen| seen) {
-                partial.add(line);
-            }
-        }
-        partial
+    /// Moves out the notices, for cases that start on `lines` and stand for `counts`. Refuses
+    /// partial rows that may be top-k lists, unless `unranked` says what they are.
+    pub fn take_notices(
+        &mut self,
+        lines: &[u64],
+        counts: Option<&[f64]>,
+        unranked: Option<Unranked>,
+    ) -> Result<Vec<Notice>> {
+        // A hole among scores is one that was not measured.
+        let is_told = unranked.is_some() || self.scores.is_some();
+        let absent = if is_told {
+            None
+        } else {
+            check_absent(&self.observations, self.are_lists, counts, |row| lines[row])?
+        };
+        Ok(absent.into_iter().chain(self.notices.drain(..)).collect())
     }
 }

@@ -4,7 +4,7 @@ use labelrank::Unranked;
 
 use super::{Outcome, Target};
 use crate::cell::ordinal;
-use crate::error::Result;
+use crate::error::{Result, refuse};
 use crate::notice::Notice;
 use crate::options::ReadOptions;
 use crate::ranking::{Parsed, RankingRows, Vocabulary};
@@ -34,6 +34,7 @@ impl Target for RankingColumn {
 
     fn read(&mut self, _: usize, row: &Row) -> Result<()> {
         let (cell, is_missing) = text_of(&self.field, row, &self.rows)?;
+        self.rows.has_lists |= row.is_list(self.field.index);
         // A label called NA is quoted in a ranking, even where text is declared as such.
         let is_missing = is_missing || self.field.notation.is_missing(cell);
         (self.rows.push_text(cell, is_missing, row.line))
@@ -53,13 +54,20 @@ pub struct Choices {
     unranked: Unranked,
     /// Rows in which a choice follows an empty one.
     skipping: Tally,
+    are_labels_declared: bool,
 }
 
 impl Choices {
     pub fn new(fields: Vec<Field>, vocabulary: Vocabulary, options: &ReadOptions) -> Self {
         let (rows, unranked) =
             (RankingRows::new(vocabulary).reading(options), options.unranked.unwrap_or_default());
-        Self { fields, rows, unranked, skipping: Tally::default() }
+        Self {
+            fields,
+            rows,
+            unranked,
+            skipping: Tally::default(),
+            are_labels_declared: !options.labels.is_empty(),
+        }
     }
 }
 
@@ -87,7 +95,7 @@ impl Target for Choices {
     }
 
     fn finish(self: Box<Self>, _: &[u64]) -> Result<Outcome> {
-        let mut outcome = Outcome::from(self.rows.finish(self.unranked)?);
+        let mut outcome = Outcome { are_lists: true, ..self.rows.finish(self.unranked)?.into() };
         outcome.notices.extend(self.skipping.any().map(Notice::SkippedChoices));
         let is_numbered = |name: &str| {
             name.split([' ', '_']).any(|word| ordinal(word).is_some())
@@ -99,9 +107,11 @@ impl Target for Choices {
                 || numbers_are_ranks
                     && name.parse().is_ok_and(|rank| (1..=self.fields.len()).contains(&rank))
         };
-        outcome
-            .notices
-            .extend(outcome.labels.names().iter().all(is_rank).then_some(Notice::ChoicesLikeRanks));
+        if outcome.labels.names().iter().all(is_rank) && !self.are_labels_declared {
+            refuse!([
+                "the choices look like ranks; if each column is a label, name them in `ranks`, and if the cells are labels, declare those with `labels`"
+            ]);
+        }
         Ok(outcome)
     }
 }
@@ -122,15 +132,7 @@ pub(super) fn text_of<'a>(
 }
 
 impl From<Parsed> for Outcome {
-    fn from(Parsed { labels, observations, notices }: Parsed) -> Self {
-        Self {
-            labels,
-            observations,
-            scores: None,
-            costs: None,
-            parts: None,
-            notices,
-            has_odd_ranks: false,
-        }
+    fn from(Parsed { labels, observations, notices, are_lists }: Parsed) -> Self {
+        Self { notices, are_lists, ..Self::new(labels, observations) }
     }
 }

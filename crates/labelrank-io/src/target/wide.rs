@@ -4,7 +4,8 @@ use foldhash::HashSet;
 use labelrank::{Labels, Unranked};
 
 use super::costs::read_cost_of;
-use super::numbers::{NumberRows, penalized};
+use super::numbers::NumberRows;
+use super::results::State;
 use super::{Measure, Outcome, Target};
 use crate::cell::Scale;
 use crate::conventions::ScoreColumns;
@@ -20,7 +21,8 @@ use crate::wording::quoted;
 pub struct Wide {
     /// Each column with its label.
     fields: Vec<(Field, usize)>,
-    measure: Measure,
+    /// Of each cell so far, if they are scores.
+    states: Vec<State>,
     /// The current row. A declared label without a column stays unobserved.
     values: Vec<f64>,
     rows: NumberRows,
@@ -38,6 +40,13 @@ impl Wide {
         unranked: Unranked,
     ) -> Result<Self> {
         let names: Vec<String> = fields.iter().map(|field| field.name.clone()).collect();
+        // Qualtrics names them so.
+        let is_display_order =
+            |name: &&String| name.contains("_DO_") || name.contains(" - Display Order");
+        if let Some(name) = names.iter().find(is_display_order).filter(|_| declared.is_empty()) {
+            let cause = "this looks like the order in which options were shown; name such columns in `ignore`, or if they are labels, declare the labels with `labels`";
+            return Err(Error::new(cause).in_column(name));
+        }
         let labels = Labels::new(if declared.is_empty() { &names } else { declared })?;
         let mut vocabulary = Vocabulary::new(labels.names())?;
         let with_label = |field: Field| match vocabulary.mention(&field.name) {
@@ -67,7 +76,7 @@ impl Wide {
         let values = vec![f64::NAN; labels.count()];
         Ok(Self {
             fields: fields.into_iter().zip(indices).collect(),
-            measure,
+            states: Vec::new(),
             values,
             rows: NumberRows::new(labels, measure, unranked)?,
             cost_fields: Vec::new(),
@@ -79,8 +88,8 @@ impl Wide {
         &self.rows.labels
     }
 
-    pub fn with_cutoff(mut self, cutoff: Option<f64>) -> Self {
-        self.rows.cutoff = cutoff;
+    pub fn with_measure(mut self, measure: Measure) -> Self {
+        self.rows.measure = measure;
         self
     }
 
@@ -113,7 +122,12 @@ fn check_one_unit(fields: &[Field]) -> Result<()> {
 impl Target for Wide {
     fn columns(&self) -> Vec<(usize, Role)> {
         let costs = self.cost_fields.iter().map(|field| (field.index, Role::Cost));
-        self.fields.iter().map(|(field, _)| (field.index, Role::Target)).chain(costs).collect()
+        self.fields
+            .iter()
+            .map(|(field, _)| (field.index, Role::Target))
+            .chain(costs)
+            .chain(self.rows.measure.columns())
+            .collect()
     }
 
     fn labels(&self) -> Option<&Labels> {
@@ -122,17 +136,20 @@ impl Target for Wide {
 
     fn score_columns(&self, options: &ReadOptions) -> Option<ScoreColumns> {
         let mut scales = self.fields.iter().map(|(field, _)| field.notation.style().scale);
-        (self.measure != Measure::Ranks).then(|| ScoreColumns {
-            names: options.scores.clone(),
-            scale: scales.find(|&scale| scale != Scale::Plain).unwrap_or_default(),
-            ..ScoreColumns::default()
-        })
+        let scale = scales.find(|&scale| scale != Scale::Plain).unwrap_or_default();
+        self.rows
+            .measure
+            .results()
+            .map(|_| ScoreColumns::new(options.scores.clone(), scale, options))
     }
 
     fn read(&mut self, _: usize, row: &Row) -> Result<()> {
-        for (field, label) in &self.fields {
-            let value = self.measure.read(field, row)?;
-            self.values[*label] = penalized(value, self.rows.cutoff, field, row)?;
+        let start = self.rows.scores.len();
+        reserve!(self.states, self.values.len());
+        self.states.resize(start + self.values.len(), State::Measured);
+        for &(ref field, label) in &self.fields {
+            (self.values[label], self.states[start + label]) =
+                self.rows.measure.read(field, label, row)?;
         }
         reserve!(self.costs, self.cost_fields.len());
         for (field, &score) in self.cost_fields.iter().zip(&self.values) {
@@ -141,8 +158,11 @@ impl Target for Wide {
         self.rows.push(&self.values, row.line)
     }
 
-    fn finish(self: Box<Self>, _: &[u64]) -> Result<Outcome> {
+    fn finish(mut self: Box<Self>, _: &[u64]) -> Result<Outcome> {
+        let NumberRows { measure, scores, .. } = &mut self.rows;
+        let notice = measure.results().map(|it| it.settle(scores, &self.states)).transpose()?;
         let mut outcome = self.rows.finish()?;
+        outcome.notices.extend(notice.flatten());
         outcome.costs = (!self.cost_fields.is_empty()).then_some(self.costs);
         let with_column: HashSet<usize> = self.fields.iter().map(|&(_, label)| label).collect();
         let names = outcome.labels.names().iter().enumerate();
@@ -151,12 +171,6 @@ impl Target for Wide {
         if !labels.is_empty() {
             outcome.notices.push(Notice::LabelsWithoutColumn { labels });
         }
-        // Qualtrics names them so.
-        let names = self.fields.into_iter().map(|(field, _)| field.name);
-        let shown = Vec::from_iter(
-            names.filter(|name| name.contains("_DO_") || name.contains(" - Display Order")),
-        );
-        outcome.notices.extend((!shown.is_empty()).then_some(Notice::DisplayOrders(shown)));
         Ok(outcome)
     }
 }

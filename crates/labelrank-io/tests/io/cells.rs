@@ -116,14 +116,12 @@ fn a_workbook_s_cells_without_the_percent_format_keep_their_proportion() {
 }
 
 #[test]
-fn a_model_that_records_no_scale_takes_percentages_as_written_or_stored() {
-    let training = load(with_feature(&["1", "2"]), json!({}));
-    let of_first_release = r#"{"id":null,"label_column":null,"na":[]}"#;
-    assert_eq!(training.conventions.to_json(), of_first_release);
-    for (new, value) in as_text_and_workbook("x\n10%\n").into_iter().zip([10.0, 0.1]) {
-        let (found, notices) = queried(&training, of_first_release, new);
-        assert_eq!(found, [value]);
-        says(&notices, &[&format!("10% is read as {value}")]);
+fn percentages_are_refused_by_a_model_that_learned_plain_numbers() {
+    let (model, folder) = (model_of(&load(with_feature(&["1", "2"]), json!({}))), Folder::new());
+    for new in as_text_and_workbook("x\n10%\n") {
+        let refusal =
+            Queries::for_model(folder.file("new", new), &model, &options(json!({}))).unwrap_err();
+        says(&refusal.to_string(), &["column \"x\"", "45 or 0.45"]);
     }
 }
 

@@ -101,12 +101,12 @@ fn a_third_answer_makes_yes_and_no_a_category() {
 fn ids_and_empty_columns_get_notices() {
     let rows: String = (1..=9).map(|row| format!("{row},name {row}x,{row},,ok,a>b\n")).collect();
     let loaded = load(format!(",who,serial,void,state,ranking\n{rows}"), json!({}));
-    assert_eq!(kinds(&loaded.dataset), ["serial:number"]);
+    assert!(kinds(&loaded.dataset).is_empty());
     notes(
         &loaded,
         &[
             "\"who\", since it is text",
-            "\"serial\" looks like an id",
+            "\"serial\", since it counts the rows",
             "no name",
             "no values",
             "same text",
@@ -154,11 +154,16 @@ fn text_that_looks_like_numbers_or_dates_is_pointed_out() {
 }
 
 #[test]
-fn a_repeated_id_in_a_wide_table_is_pointed_out() {
-    notes(
-        &load("i,ranking\np,a>b\np,b>a\n", json!({"id": "i"})),
-        &["\"p\" comes again on line 3", "--group"],
+fn a_column_named_like_an_id_is_no_feature_and_groups_the_rows_if_it_repeats() {
+    let rows = String::from_iter(
+        (0..60).map(|row| format!("{},{},{},a>b\n", row / 3, row % 4, row * row % 7)),
     );
+    let table = format!("user_id,siteId,size,ranking\n{rows}");
+    let loaded = load(&table, json!({}));
+    assert_eq!(kinds(&loaded.dataset), ["size:number"]);
+    assert_eq!(loaded.dataset.groups().unwrap()[..7], [0, 0, 0, 1, 1, 1, 2]);
+    let asked = load(&table, json!({"numeric": ["user_id"], "categorical": ["siteId"]})).dataset;
+    assert_eq!((kinds(&asked).len(), asked.groups()), (3, None));
 }
 
 #[test]

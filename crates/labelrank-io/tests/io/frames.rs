@@ -74,11 +74,19 @@ fn random_tables_give_the_features_and_targets_of_their_files() {
         ];
         let text = vec![("ranking", column(&|k| name(["a>b>c", "c>a=b", "b>a"][k]), 3, 0.1))];
         let wide: Table = LABELS.map(|label| (label, column(&number, 5, 0.2))).into();
+        let rank = |k| Value::Number(1.0 + k as f64);
+        let ranks = Table::from_iter(
+            LABELS
+                .into_iter()
+                .zip([1, 3, 3])
+                .map(|(label, n)| (label, column(&rank, n, 0.1 * (n - 1) as f64))),
+        );
         let long = vec![
             ("id", column(&|k| Value::Number(k as f64), 5, 0.0)),
             ("item", column(&|k| name(LABELS[k]), 3, 0.0)),
             ("y", column(&number, 5, 0.2)),
         ];
+        let long_ranks = [&long[..2], &[("y", column(&rank, 3, 0.2))]].concat();
         let mut choices: Table = vec![("first", Vec::new()), ("second", Vec::new())];
         for _ in 0..ROWS {
             let mut order = LABELS;
@@ -94,10 +102,10 @@ fn random_tables_give_the_features_and_targets_of_their_files() {
 
         for (table, json) in [
             (&text, json!({})),
-            (&wide, json!({"ranks": LABELS})),
+            (&ranks, json!({"ranks": LABELS})),
             (&wide, json!({"scores": LABELS, "unranked": "last"})),
-            (&choices, json!({"order": ["first", "second"]})),
-            (&long, json!({"id": "id", "label_column": "item", "ranks": ["y"]})),
+            (&choices, json!({"order": ["first", "second"], "unranked": "unknown"})),
+            (&long_ranks, json!({"id": "id", "label_column": "item", "ranks": ["y"]})),
             (&long, json!({"id": "id", "label_column": "item", "scores": ["y"]})),
         ] {
             let found = targets(&frame(table), &options(json.clone())).unwrap();

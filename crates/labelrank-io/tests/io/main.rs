@@ -11,6 +11,7 @@ mod ids;
 mod memory;
 mod misreads;
 mod notices;
+mod outcomes;
 mod output;
 mod predictions;
 mod properties;

@@ -36,14 +36,24 @@ fn a_column_is_not_dropped_from_the_target_for_another_role() {
 }
 
 #[test]
-fn other_notations_and_words_for_no_answer_get_a_notice() {
+fn other_notations_and_words_for_no_answer_are_refused() {
     for (cell, name) in
         [("b<a<c", "b<a<c"), ("a->b", "a-"), ("a>b ~ c", "b ~ c"), ("a>(b=c)", "(b")]
     {
-        let loaded = load(format!("ranking\na>b>c\n{cell}\n"), json!({}));
-        notes(&loaded, &[&format!("{name:?} counts as one label")]);
+        refused(
+            format!("ranking\na>b>c\n{cell}\n"),
+            json!({}),
+            &["line 3", &format!("{name:?} would be one label")],
+        );
     }
-    notes(&load("ranking\na>b\nN/A\n", json!({})), &["\"N/A\" counts as a label", "--na"]);
+    refused("ranking\na>b\nN/A\n", json!({}), &["line 3", "\"N/A\" may mean no answer", "--na"]);
+    refused("pick\na\nb\nundervote\n", json!({"choice": "pick"}), &["line 4", "--na", "--labels"]);
+    assert_eq!(load("pick\na\nb\nnone\n", json!({"choice": "pick"})).notices, []);
+    refused(
+        format!("ranking\n{}", "Jazz>Pop\njazz>Pop\n".repeat(3)),
+        json!({}),
+        &["one label or two"],
+    );
     assert_eq!(load("ranking\nPop>Rock>Pop-Rock>1>-1\n", json!({})).notices, []);
 }
 
@@ -92,9 +102,16 @@ fn further_header_rows_are_skipped_with_a_notice() {
 }
 
 #[test]
-fn a_last_row_of_means_is_pointed_out_unless_the_word_is_a_category() {
+fn last_rows_of_statistics_are_skipped_unless_the_word_is_a_category() {
     let scores = json!({"scores": ["a", "b"]});
-    notes(&load("k,a,b\np,1,2\nq,5,2\nMean,3,2\n", scores.clone()), &["the last row"]);
+    for (end, n_rows) in
+        [("Mean,3,2", 2), ("Mean,3,2\n,,\nSD,2.8,0", 2), ("max,5,2", 3), ("mean,3,2\nr,1,2", 4)]
+    {
+        assert_eq!(
+            load(format!("k,a,b\np,1,2\nq,5,2\n{end}\n"), scores.clone()).dataset.n_rows(),
+            n_rows
+        );
+    }
     assert_eq!(load("k,a,b\naverage,1,2\ngood,5,2\naverage,3,2\n", scores).notices, []);
 }
 

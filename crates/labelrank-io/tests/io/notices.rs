@@ -29,7 +29,7 @@ fn options_are_worded_by_the_interface_and_the_user_s_text_is_not() {
     for (json, words) in [
         (
             json!({"scores": ["a", "b"]}),
-            "\"--id\" is not a number; correct it, or read it as missing with `na`",
+            "\"--id\" is not a number; if it marks a run that failed, name it in `failed`",
         ),
         (json!({"scores": ["a", "b"], "weight_column": "w"}), "for `weight_column`"),
         (json!({}), "with `ranking`, `ranks`, `scores`, `order`, `choice` or `options`"),
@@ -50,16 +50,12 @@ fn each_column_that_varies_within_an_id_has_its_first_such_cell_named() {
 }
 
 #[test]
-fn numbered_labels_are_no_slips_and_the_notice_on_absent_labels_comes_first() {
+fn numbered_labels_are_no_slips() {
     let rows = (100..=300).map(|rare| format!("L10>L{}>L{rare}\n", rare % 9 + 11));
-    let table = rows.fold("ranking\n".to_owned(), |table, row| table + &row);
-    let notices = sentences(&load(&table, json!({})).notices);
-    assert_eq!(notices.len(), 1);
-    says(&notices[0], &["--unranked last"]);
-
-    let notices = sentences(&load(table + "L10x>L11\n", json!({})).notices);
-    says(&notices[0], &["--unranked last"]);
-    says(&notices[1], &["\"L10x\"", "resembles \"L10\""]);
+    let (table, last) =
+        (rows.fold("ranking\n".to_owned(), |table, row| table + &row), json!({"unranked": "last"}));
+    assert_eq!(load(&table, last.clone()).notices, []);
+    notes(&load(table + "L10x>L11\n", last), &["\"L10x\"", "resembles \"L10\""]);
 }
 
 #[test]

@@ -100,6 +100,8 @@ proptest! {
 
     #[test]
     fn a_written_order_reads_back(labels in labels(), turn in 0usize..6) {
+        // These may mean no answer, and so must be declared.
+        prop_assume!(labels.names().iter().all(|name| name != "-" && name != "."));
         let mut order = Vec::from_iter(0..labels.count());
         order.rotate_left(turn % labels.count());
         let found = load(written(RankingFormat::Ranking, &labels, &order), json!({})).dataset;

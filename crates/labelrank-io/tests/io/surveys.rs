@@ -16,19 +16,31 @@ fn read(content: &str, options: serde_json::Value) -> Vec<String> {
 fn lists_need_their_separator_unless_they_are_json() {
     let both = ["Tea>Coffee>Juice", "Juice>Tea"];
     assert_eq!(
-        read("n,ranking\n1,Tea;Coffee;Juice;\n2,Juice; Tea\n", json!({"separator": ";"})),
+        read(
+            "n,ranking\n1,Tea;Coffee;Juice;\n2,Juice; Tea\n",
+            json!({"separator": ";", "unranked": "last"})
+        ),
         both
     );
     assert_eq!(
-        read("n,ranking\n1,Tea  Coffee Juice\n2,Juice Tea\n", json!({"separator": " "})),
+        read(
+            "n,ranking\n1,Tea  Coffee Juice\n2,Juice Tea\n",
+            json!({"separator": " ", "unranked": "last"})
+        ),
         both
     );
     assert_eq!(
-        read("n,ranking\n1,Tea -> Coffee -> Juice\n2,Juice->Tea\n", json!({"separator": "->"})),
+        read(
+            "n,ranking\n1,Tea -> Coffee -> Juice\n2,Juice->Tea\n",
+            json!({"separator": "->", "unranked": "last"})
+        ),
         both
     );
     assert_eq!(
-        read("n\tranking\n1\t[\"Tea\",\"Coffee\",\"Juice\"]\n2\t['Juice', 'Tea']\n", json!({})),
+        read(
+            "n\tranking\n1\t[\"Tea\",\"Coffee\",\"Juice\"]\n2\t['Juice', 'Tea']\n",
+            json!({"unranked": "last"})
+        ),
         both
     );
     assert_eq!(read("n\tranking\n1\t[2,[1,3]]\n2\t[]\n", json!({})), ["2>1=3", ""]);
@@ -39,10 +51,7 @@ fn lists_need_their_separator_unless_they_are_json() {
         refused(format!("n,ranking\n1,{cells}\n"), json!({}), &["--separator"]);
     }
     for cells in ["tea coffee\n2,coffee tea", "a|b\n2,c|a"] {
-        notes(
-            &load(format!("n,ranking\n1,{cells}\n"), json!({"unranked": "last"})),
-            &["--separator"],
-        );
+        refused(format!("n,ranking\n1,{cells}\n"), json!({"unranked": "last"}), &["--separator"]);
     }
 }
 
@@ -53,7 +62,7 @@ fn rank_cells_may_be_ordinals() {
     refused("a,b\n1st,2nd worst\n", json!({"ranks": ["*"]}), &["line 2", "2nd worst"]);
     refused("a,b\n1st,2nd\n", json!({"scores": ["*"]}), &["1st"]);
     for cells in ["First,Second\nSecond,First", "1,2\n2,1"] {
-        notes(&load(format!("Tea,Juice\n{cells}\n"), json!({"order": ["*"]})), &["--ranks"]);
+        refused(format!("Tea,Juice\n{cells}\n"), json!({"order": ["*"]}), &["--ranks"]);
     }
     assert!(load("first,second\n1,2\n2,1\n", json!({"order": ["*"]})).notices.is_empty());
 }
@@ -62,9 +71,10 @@ fn rank_cells_may_be_ordinals() {
 fn ballots_name_their_marks_and_may_repeat_a_candidate() {
     let content = "r1,r2,r3\nAda,Ada,Bo\nBo,overvote,undervote\n";
     refused(content, json!({"order": ["r*"]}), &["line 2", "--repeated first"]);
-    notes(
-        &load(content, json!({"order": ["r*"], "repeated": "first"})),
-        &["\"overvote\" counts", "\"undervote\" counts"],
+    refused(
+        content,
+        json!({"order": ["r*"], "repeated": "first"}),
+        &["line 3", "\"overvote\"", "--na"],
     );
     assert_eq!(read("ranking\nx>y>x=z\n", json!({"repeated": "first"})), ["x>y>z"]);
 }
@@ -79,10 +89,7 @@ fn two_header_rows_give_two_names() {
         (rankings(&loaded.dataset), kinds(&loaded.dataset)),
         (vec!["Juice>Tea".into()], vec!["Age:number".into()])
     );
-    notes(
-        &load("Q2_1,Q2_2,Q2_DO_1\n1,2,2\n", json!({"ranks": ["Q2_*"]})),
-        &["Q2_DO_1", "--ignore"],
-    );
+    refused("Q2_1,Q2_2,Q2_DO_1\n1,2,2\n", json!({"ranks": ["Q2_*"]}), &["Q2_DO_1", "--ignore"]);
 
     let spanning = "ID,Age,Size,Rank these,,\n,Response,Response,Tea,Juice,Milk\n7,31,4,2,1,3\n";
     let loaded = load(spanning, json!({"header_rows": 2, "ranks": ["Rank these"], "id": "ID"}));
@@ -123,9 +130,11 @@ fn preflib(kind: &str, n_voters: u32, orders: &str) -> String {
 
 #[test]
 fn preflib_files_keep_to_their_type_and_their_counts() {
-    let loaded = load(preflib("toi", 16, "13: 1, {4, 3}, 2\n3: 2,4"), json!({}));
+    let loaded =
+        load(preflib("toi", 16, "13: 1, {4, 3}, 2\n3: 2,4"), json!({"unranked": "unknown"}));
+    refused(preflib("soi", 3, "3: 2,4"), json!({}), &["--unranked last", "--unranked unknown"]);
     assert_eq!(rankings(&loaded.dataset), ["\"Ada, Jr.\">\"NA\"=Di>Bo", "Bo>Di"]);
-    assert_eq!(loaded.dataset.weights(), Some(&[13.0, 3.0][..]));
+    assert_eq!(loaded.dataset.counts(), Some(&[13.0, 3.0][..]));
     for (kind, orders, cause) in [
         ("soc", "2: 1,2,3", "lacks alternatives"),
         ("soi", "2: 1,{2,3}", "has a tie"),
@@ -147,8 +156,8 @@ proptest! {
         let names = ["Ada, Jr.", "Bo", "NA", "Di"];
         let listed = Vec::from_iter(order.iter().map(|number| names[number - 1]));
         let numbers = Vec::from_iter(order.iter().map(usize::to_string)).join(", ");
-        let expected = read(&preflib("soi", 1, &format!("1: {numbers}")), json!({}));
-        let cell = |cell: String, separator| read(&format!("n\tranking\n1\t{cell}\n"), json!({"labels": names, "separator": separator}));
+        let expected = read(&preflib("soi", 1, &format!("1: {numbers}")), json!({"unranked": "unknown"}));
+        let cell = |cell: String, separator| read(&format!("n\tranking\n1\t{cell}\n"), json!({"labels": names, "separator": separator, "unranked": "unknown"}));
         prop_assert_eq!(&cell(json!(listed).to_string(), None), &expected);
         prop_assert_eq!(&cell(listed.join("; ") + ";", Some(";")), &expected);
         let place = |number| order.iter().position(|&it| it == number).map_or("", |at| ["First", "2nd choice", "3RD", "fourth"][at]);

@@ -92,8 +92,19 @@ fn usual_ways_to_number_ties_are_not_skips() {
 }
 
 #[test]
-fn ranks_that_count_from_zero_are_pointed_out() {
-    notes(&load("a,b,c\n0,1,2\n2,0,1\n", json!({"ranks": ["*"]})), &["count from 0"]);
+fn ranks_from_zero_and_scores_given_as_ranks_are_refused() {
+    let ranks = json!({"ranks": ["*"]});
+    refused("a,b,c\n0,1,2\n2,0,1\n", ranks.clone(), &["line 2", "count from 0"]);
+    refused("a,b,c\n0,1,\n,0,1\n", json!({"ranks": ["*"], "unranked": "last"}), &["count from 0"]);
+    let long = json!({"id": "id", "label_column": "item", "ranks": ["y"]});
+    refused("id,item,y\np,a,0\np,b,1\nq,c,0\nq,a,1\n", long, &["count from 0"]);
+    assert_eq!(
+        rankings(&load("a,b,c\n0,1,2\n", json!({"ranks": ["*"], "unranked": "unknown"})).dataset),
+        ["b>c"]
+    );
+    for rows in ["90,70,50\n20,80,45", "0.9,0.1,0.4\n0.2,0.3,0.5", "5,4,4\n3,5,2"] {
+        refused(format!("a,b,c\n{rows}\n"), ranks.clone(), &["no ranks", "--scores"]);
+    }
 }
 
 #[test]
@@ -115,7 +126,7 @@ fn declared_labels_order_the_columns() {
 
 #[test]
 fn choice_columns_hold_plain_names() {
-    let order = json!({"order": ["first", "second", "third"]});
+    let order = json!({"order": ["first", "second", "third"], "unranked": "unknown"});
     let loaded = load("third,first,second\nc,\"a, b\",x>y\n,c,\"a, b\"\n", order.clone());
     assert_eq!(rankings(&loaded.dataset), ["\"a, b\">\"x>y\">c", "c>\"a, b\""]);
     refused("first,second,third\na,b,a\n", order, &["line 2, column \"third\"", "twice"]);
@@ -128,7 +139,7 @@ fn long() -> serde_json::Value {
 #[test]
 fn a_long_table_averages_repeats_and_drops_what_varies() {
     let table =
-        "id,item,y,size,note\nq,b,0.1,7,1\np,a,1,3,2\nq,b,0.2,7,oops\nq,a,0.15,,4\np,c,2,3,5\n";
+        "id,item,y,size,note\nq,b,0.1,7,1\np,a,1,3,2\nq,b,0.2,7,3\nq,a,0.15,,oops\np,c,2,3,5\n";
     let loaded = load(table, long());
     assert_eq!(loaded.dataset.ids().unwrap(), ["q", "p"]);
     assert_eq!(rankings(&loaded.dataset), ["a=b", "c>a"]);

@@ -135,7 +135,7 @@ fn a_stored_number_is_not_read_by_the_notation_of_the_text_beside_it() {
 #[test]
 fn percentages_keep_their_scale_at_prediction() {
     assert_eq!(beside_ten_percent(xlsx_column(&[r#"s="2"><v>0.45</v>"#])), [45.0, 10.0]);
-    assert_eq!(beside_ten_percent(xlsx_column(&[r#"s="3"><v>45</v>"#])), [45.0, 10.0]);
+    assert_eq!(values(&load(xlsx_column(&[r#"s="3"><v>45</v>"#]), json!({})).dataset), "[45.0]");
     let share = r#"office:value-type="percentage" office:value="0.45""#;
     assert_eq!(beside_ten_percent(ods_column(&[share])), [45.0, 10.0]);
 }
@@ -150,7 +150,7 @@ fn a_failed_formula_is_an_error_that_names_the_cell() {
 #[test]
 fn times_and_dates_are_the_same_in_ods_and_xlsx() {
     for (in_xlsx, in_ods, expected) in [
-        (r#"s="4"><v>0.375</v>"#, r#"office:time-value="PT09H00M00S""#, ("x:number", "[0.375]")),
+        (r#"s="4"><v>0.375</v>"#, r#"office:time-value="PT09H00M00S""#, ("x:number", "[32400.0]")),
         (
             r#"s="1"><v>25570.5</v>"#,
             r#"office:date-value="1970-01-02T12:00:00""#,

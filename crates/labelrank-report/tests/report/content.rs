@@ -126,9 +126,15 @@ fn coverage_that_no_row_can_check_is_said_to_be_unchecked() {
 
 #[test]
 fn a_single_test_row_gives_no_interval_and_no_verdict() {
-    let (train, test) = (Sample::new(3), Sample { n_rows: 1, ..Sample::new(3) });
+    let (train, test) =
+        (Sample::new(3).dataset(), Sample { n_rows: 1, ..Sample::new(3) }.dataset());
+    let features =
+        labelrank::Features::new(train.features().columns().to_vec(), 1, vec![0.5; 3]).unwrap();
+    let test =
+        labelrank::Dataset::new(test.labels().clone(), features, test.observations().clone())
+            .unwrap();
     let plan = Evaluation::new([lwd()]).importance(true);
-    let report = plan.test(&train.dataset(), &test.dataset(), &Runtime::new()).unwrap();
+    let report = plan.test(&train, &test, &Runtime::new()).unwrap();
     assert_says(&report, "methods", "unclear");
     assert_says(&report, "reproduce", "separate training data");
     assert!(!section(&report, "importance").unwrap().contains('±'));

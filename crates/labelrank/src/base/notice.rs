@@ -30,8 +30,8 @@ pub enum Notice {
     NeverLoses(Vec<String>),
     /// No chain of wins leads both to and from these labels and the rest.
     Unconnected(Vec<String>),
-    /// Standard errors are clustered over only so many groups.
-    FewClusters(usize),
+    /// The weights are all whole numbers, and may be meant as counts.
+    WholeWeights,
     /// One cell lay so far beyond all others that it counts as the next most extreme.
     WildScore {
         /// `score` or `cost`.
@@ -50,13 +50,15 @@ pub enum Notice {
         /// The labels to pick from.
         n_labels: usize,
     },
-    /// So many rows of an evaluation repeat an earlier one.
-    Copies {
-        /// The repeats.
+    /// Rows of an evaluation belong together, though no groups were declared.
+    Units {
+        /// All rows.
         n_rows: usize,
-        /// False if the folds were given.
-        are_kept_together: bool,
+        /// The cases that their ids or features show them to be.
+        n_units: usize,
     },
+    /// So many test rows are left out, since their cases are among the training rows.
+    SharedCases(usize),
     /// A notice from training one of the methods of an evaluation.
     FromFit {
         /// What the fitted model said.
@@ -117,17 +119,12 @@ impl Notice {
         Some(Self::TooManyPicks { top, n_labels })
     }
 
-    pub(crate) fn of_clusters(n_clusters: Option<usize>) -> Option<Self> {
-        n_clusters.filter(|&count| count < MIN_CLUSTERS).map(Self::FewClusters)
-    }
-
     pub(crate) fn of_neighbors(n_neighbors: Option<usize>, n_rows: usize) -> Option<Self> {
         let n_neighbors = n_neighbors.filter(|&k| k > n_rows)?;
         Some(Self::FewerRowsThanNeighbors { n_neighbors, n_rows })
     }
 }
 
-const MIN_CLUSTERS: usize = 30;
 const PRIOR: &str = "so the data does not bound the worths; a weak prior keeps them finite";
 
 /// The first few, in quotes.
@@ -181,7 +178,7 @@ impl Wording for Notice {
                 )
             }
             Self::Collinear(ref features) => format!(
-                "collinear with other features or with the constants: {}; a weak penalty keeps the estimates finite, but they cannot be told apart",
+                "collinear with other features or with the constants: {}; terms that cannot be told apart get no estimate",
                 listed(features)
             ),
             Self::Separation(ref features) => format!(
@@ -200,8 +197,9 @@ impl Wording for Notice {
                     listed(labels)
                 )
             }
-            Self::FewClusters(count) => format!(
-                "the standard errors are clustered over only {count} groups, and with fewer than {MIN_CLUSTERS} they are often far too small"
+            Self::WholeWeights => format!(
+                "the weights are all whole numbers, and count as sampling weights, whose scale does not matter; if each says how many cases its row stands for, give them as {}",
+                terms.option("counts")
             ),
             Self::WildScore { what, row, ref label, values: [found, counted] } => format!(
                 "the {what} {found} of {label:?} in case {} lies far beyond all others, and counts as {counted}, the next most extreme",
@@ -210,17 +208,12 @@ impl Wording for Notice {
             Self::TooManyPicks { top, n_labels } => {
                 format!("top {top} is more than the {n_labels} labels, so it picks them all")
             }
-            Self::Copies { n_rows, are_kept_together } => {
-                let rows = match n_rows {
-                    1 => "1 row is a copy".into(),
-                    _ => format!("{n_rows} rows are copies"),
-                };
-                let effect = match are_kept_together {
-                    true => "each stays in the fold of its original",
-                    false => "where the given folds part them, the results are too good",
-                };
-                format!("{rows} of earlier ones; {effect}")
-            }
+            Self::Units { n_rows, n_units } => format!(
+                "by their ids or features, the {n_rows} rows are {n_units} cases; none is tested on a model that learned from it"
+            ),
+            Self::SharedCases(count) => format!(
+                "left out {count} of the test rows, whose cases are in the training data too"
+            ),
             Self::FromFit { ref notice, drop, is_from_fold } => {
                 let deletion = if drop > 0.0 { format!("at drop {drop}, ") } else { String::new() };
                 let place = if is_from_fold { "in at least one fold, " } else { "" };

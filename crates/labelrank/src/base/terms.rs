@@ -21,7 +21,8 @@ pub struct Flags;
 
 impl Terms for Flags {
     fn option(&self, name: &str) -> String {
-        format!("--{}", name.replace('_', "-"))
+        // Where the library takes counts, the command takes their column.
+        format!("--{}", if name == "counts" { "count_column" } else { name }.replace('_', "-"))
     }
 
     fn option_set_to(&self, name: &str, value: &str) -> String {

@@ -1,7 +1,7 @@
 //! Splitting rows for cross-validation.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::{BinaryHeap, HashMap, HashSet};
 
 use rand::seq::SliceRandom;
 
@@ -51,6 +51,16 @@ pub(crate) fn split(
 pub(crate) fn complement(n_rows: usize, rows: &[usize]) -> Vec<usize> {
     let mut excluded = rows.iter().peekable();
     (0..n_rows).filter(|row| excluded.next_if_eq(&row).is_none()).collect()
+}
+
+/// Those of them that share no group with `rows` either.
+pub(crate) fn apart_from(n_rows: usize, groups: Option<&[u32]>, rows: &[usize]) -> Vec<usize> {
+    let mut others = complement(n_rows, rows);
+    if let Some(groups) = groups {
+        let taken: HashSet<u32> = rows.iter().map(|&row| groups[row]).collect();
+        others.retain(|&row| !taken.contains(&groups[row]));
+    }
+    others
 }
 
 #[cfg(test)]

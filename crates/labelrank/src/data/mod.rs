@@ -2,6 +2,7 @@
 
 mod costs;
 mod dataset;
+mod failures;
 mod features;
 pub(crate) mod folds;
 mod labels;
@@ -26,6 +27,8 @@ pub use dataset::Dataset;
 pub use features::{Column, ColumnKind, Features};
 pub use labels::Labels;
 
+pub(crate) use failures::par10;
+pub use failures::{failure_score, time_out};
 pub(crate) use observation::Span;
 pub use observation::{Observation, Shape};
 pub use observations::{ObservationError, Observations, Relation, Unranked};
@@ -33,7 +36,6 @@ pub use offers::Offers;
 pub use packed::Packed;
 pub(crate) use points::{OfferPoints, Offered, Points};
 pub use ranking::{Order, Rankings, Ranks, TiedRanks};
-pub(crate) use scores::par10;
 pub use scores::{Direction, Scores};
 pub use settings::{
     Aggregate, Assume, Distance, Loss, NeighborWeights, Objective, Scale, TieBreak,

@@ -127,6 +127,22 @@ impl<'a> Observation<'a> {
         )
     }
 
+    /// Whether the row states any tie.
+    pub(crate) fn has_tie(self) -> bool {
+        match self.shape {
+            Shape::Complete => false,
+            Shape::Tied => true,
+            _ => {
+                let listed =
+                    Vec::from_iter((0..self.n_labels()).filter(|&label| self.lists(label)));
+                listed
+                    .iter()
+                    .enumerate()
+                    .any(|(at, &a)| listed[..at].iter().any(|&b| self.ties(a, b)))
+            }
+        }
+    }
+
     pub(crate) fn classes_are_ordered(self) -> bool {
         self.loose.is_none()
     }

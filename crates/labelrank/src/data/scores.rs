@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Observations, Unranked};
+use std::borrow::Cow;
+
+use super::{Observations, Unranked, failure_score, par10, time_out};
 use crate::base::{Error, Result, limits};
 use crate::math::Matrix;
 
@@ -32,33 +34,50 @@ pub struct Scores {
     pub(crate) values: Matrix,
     direction: Direction,
     cutoff: Option<f64>,
-}
-
-/// What a run that fails is worth: ten times the cutoff.
-pub(crate) fn par10(cutoff: f64) -> f64 {
-    10.0 * cutoff
+    /// The cells that were given as infinitely bad.
+    failed: Vec<usize>,
 }
 
 impl Scores {
-    /// Takes rows of `n_labels` scores.
-    pub fn new(n_labels: usize, values: Vec<f64>, direction: Direction) -> Result<Self> {
+    /// Takes rows of `n_labels` scores. One that is infinitely bad is a failure: it gets the worst
+    /// score in the table, or PAR10 once there is a cutoff.
+    pub fn new(n_labels: usize, mut values: Vec<f64>, direction: Direction) -> Result<Self> {
         super::observations::check_table(n_labels, values.len())?;
+        let failed = Vec::from_iter(
+            (0..values.len()).filter(|&at| direction.sign() * values[at] == f64::NEG_INFINITY),
+        );
+        if !failed.is_empty() {
+            let failure = failure_score(values.iter().copied(), direction, None);
+            failed.iter().for_each(|&at| values[at] = failure);
+        }
         if let Some(cell) = values.iter().position(|score| score.abs() > limits::MAX_MAGNITUDE) {
             let (label, limit) = (cell % n_labels + 1, limits::MAX_MAGNITUDE);
             let cause =
                 format!("the score of label {label} is infinite or past the limit of {limit:e}");
             return Err(Error::row(cell / n_labels, None, cause));
         }
-        Ok(Self { values: Matrix::new(n_labels, values), direction, cutoff: None })
+        Ok(Self { values: Matrix::new(n_labels, values), direction, cutoff: None, failed })
     }
 
-    /// Marks the scores as run times. Those at or past the cutoff are failures, and become ten
-    /// times the cutoff (PAR10). Call it before [`to_observations`](Self::to_observations), so
-    /// that failures tie.
+    /// The same, where a failure has this score.
+    pub(crate) fn failing_at(&self, score: f64) -> Cow<'_, Self> {
+        let mut scores = Cow::Borrowed(self);
+        self.failed.iter().for_each(|&at| scores.to_mut().values.values_mut()[at] = score);
+        scores
+    }
+
+    pub(crate) fn select(&self, rows: &[usize]) -> Result<Self> {
+        Ok(Self { values: self.values.try_select(rows)?, failed: Vec::new(), ..*self })
+    }
+
+    /// Marks the scores as run times. Those at or past the cutoff, or piled up just below it, are
+    /// failures, and become ten times the cutoff (PAR10). Call it before
+    /// [`to_observations`](Self::to_observations), so that failures tie.
     pub fn with_cutoff(self, seconds: f64) -> Result<Self> {
         // A run that failed under an earlier cutoff is not known to end under a later one.
         let failing = self.cutoff.map_or(seconds, |earlier| earlier.min(seconds));
         let mut scores = self.with_applied_cutoff(seconds)?;
+        let failing = time_out(scores.values.values().iter().copied(), failing);
         let failures = scores.values.values_mut().iter_mut().filter(|time| **time >= failing);
         failures.for_each(|time| *time = par10(seconds));
         Ok(scores)
@@ -79,6 +98,7 @@ impl Scores {
             let cause = format!("the run time of label {} is negative", cell % n_labels + 1);
             return Err(Error::row(cell / n_labels, None, cause));
         }
+        self.failed.iter().for_each(|&at| self.values.values_mut()[at] = par10(seconds));
         self.cutoff = Some(seconds);
         Ok(self)
     }

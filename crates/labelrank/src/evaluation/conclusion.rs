@@ -54,7 +54,12 @@ pub(super) fn conclusion(results: &[MethodResult], hold_out: HoldOut) -> String 
     else {
         return "Only the baseline was evaluated.".into();
     };
-    let (method, figures) = (&result.method, contest.describe());
+    let (method, mut figures) = (&result.method, contest.describe());
+    let n_methods = results.iter().filter(|it| !it.is_baseline && it.drop == result.drop).count();
+    let excludes_zero = contest.difference.interval.is_some_and(|[low, high]| low * high > 0.0);
+    if n_methods > 1 && excludes_zero && contest.difference.verdict == Verdict::Unclear {
+        figures += &format!(", which for the best of {n_methods} methods may be luck");
+    }
     // With scores the first pick decides, and the whole order may point the other way.
     // A method that learned the scores did not aim at the whole order.
     let learned_order = result.metric_of(Measure::ScoreError).is_none();

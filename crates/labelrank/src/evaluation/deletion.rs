@@ -27,6 +27,17 @@ pub fn drop_labels(
     Ok(delete(rows, share, mode, stream(seed, Purpose::Deletion, 0))?.observations)
 }
 
+/// As [`drop_labels`], and for each row and label whether its score and cost go too.
+pub fn drop_scores(
+    rows: &Observations,
+    share: f64,
+    mode: DropMode,
+    seed: u64,
+) -> Result<(Observations, Option<Vec<bool>>)> {
+    delete(rows, share, mode, stream(seed, Purpose::Deletion, 0))
+        .map(|it| (it.observations, it.hidden))
+}
+
 pub(super) struct Deleted {
     /// What the rows still say.
     pub observations: Observations,

@@ -1,10 +1,10 @@
-//! Means with intervals, by the jackknife over rows or groups.
+//! Means with intervals, by the sandwich over units.
 
 use serde::Serialize;
 
 use super::measures::Measure;
 use super::verdict::Verdict;
-use crate::math::critical_value;
+use crate::math::{critical_value, freedom_of};
 
 /// One measure of one method.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -44,7 +44,7 @@ pub struct Difference {
     pub mean: f64,
     /// A 95% interval for it; `None` if only one row or group counts.
     pub interval: Option<[f64; 2]>,
-    /// What that interval says of the method.
+    /// What that says of the method, allowing for the number of methods that were compared.
     pub verdict: Verdict,
 }
 
@@ -70,6 +70,7 @@ impl Ratio {
 /// narrow an interval.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Series {
+    /// Where a row is several units, it enters here divided by the root of their number.
     pub by_unit: Vec<Ratio>,
     pub by_fold: Vec<Ratio>,
 }
@@ -77,7 +78,7 @@ pub(super) struct Series {
 impl Series {
     fn total(&self) -> Ratio {
         let mut total = Ratio::default();
-        self.by_unit.iter().for_each(|&unit| total.add(unit));
+        self.by_fold.iter().for_each(|&fold| total.add(fold));
         total
     }
 
@@ -90,18 +91,22 @@ impl Series {
         (means.len() > 1).then(|| (squared_deviations(&means) / (means.len() - 1) as f64).sqrt())
     }
 
-    /// Leaves out each unit in turn. Student's t keeps the interval honest with few groups.
-    pub fn interval(&self) -> Option<[f64; 2]> {
-        let total = self.total();
-        let units = self.by_unit.iter().filter(|unit| unit.weight > 0.0 || unit.sum != 0.0);
-        let without = |unit: &Ratio| {
-            Ratio { sum: total.sum - unit.sum, weight: total.weight - unit.weight }.value()
+    /// A unit draws the mean towards itself, so its residual is scaled up (Bell and McCaffrey, 2002).
+    /// Student's t keeps the interval honest with few units, or a few heavy ones.
+    pub fn interval(&self, level: f64) -> Option<[f64; 2]> {
+        let (mean, weights) = (self.mean()?, self.by_unit.iter().map(|unit| unit.weight.max(0.0)));
+        weights.clone().filter(|&weight| weight > 0.0).nth(1)?;
+        let (all, total) = (weights.clone().sum::<f64>(), self.total().weight);
+        let squares: f64 = weights.clone().map(|weight| (weight / all).powi(2)).sum();
+        let variance = |unit: &Ratio| {
+            let kept =
+                if unit.weight > 0.0 { 1.0 - 2.0 * unit.weight / all + squares } else { 1.0 };
+            ((unit.sum - mean * unit.weight) / total).powi(2) / kept.max(f64::EPSILON)
         };
-        let means: Vec<f64> = units.map(without).collect::<Option<_>>()?;
-        let freedom = means.len().checked_sub(1).filter(|&freedom| freedom > 0)?;
-        let error = (squared_deviations(&means) * freedom as f64 / means.len() as f64).sqrt();
-        let reach = critical_value(freedom, 0.95) * error;
-        total.value().map(|mean| [mean - reach, mean + reach])
+        let freedom = freedom_of(weights.map(|weight| (weight, 1.0)));
+        let reach =
+            critical_value(freedom, level) * self.by_unit.iter().map(variance).sum::<f64>().sqrt();
+        Some([mean - reach, mean + reach])
     }
 
     /// Combines two series of the same rows.
@@ -127,16 +132,14 @@ mod tests {
     #[test]
     fn with_equal_weights_the_interval_is_the_textbook_t_interval() {
         let by_unit = [1.0, 2.0, 3.0, 4.0, 5.0].map(|sum| Ratio { sum, weight: 1.0 }).to_vec();
-        let [low, high] = Series { by_unit, by_fold: vec![] }.interval().unwrap();
+        let [low, high] = Series { by_fold: by_unit.clone(), by_unit }.interval(0.95).unwrap();
         let reach = 2.776_445 * (2.5_f64 / 5.0).sqrt();
         assert!((low - (3.0 - reach)).abs() < 1e-4 && (high - (3.0 + reach)).abs() < 1e-4);
     }
 
     #[test]
     fn a_single_unit_gives_no_interval() {
-        assert_eq!(
-            Series { by_unit: vec![Ratio { sum: 1.0, weight: 2.0 }], by_fold: vec![] }.interval(),
-            None
-        );
+        let by_unit = vec![Ratio { sum: 1.0, weight: 2.0 }];
+        assert_eq!(Series { by_fold: by_unit.clone(), by_unit }.interval(0.95), None);
     }
 }

@@ -46,10 +46,8 @@ impl<'a> FoldResults<'a> {
         }
         self.importance.resize(outcome.importance.len(), Series::default());
         for (series, loss) in self.importance.iter_mut().zip(outcome.importance) {
-            for losses in [&mut series.by_unit, &mut series.by_fold] {
-                memory::reserve(losses, 1)?;
-                losses.push(loss);
-            }
+            memory::reserve(&mut series.by_fold, 1)?;
+            series.by_fold.push(loss);
         }
         for notice in outcome.notices {
             if self.notices.iter().all(|first| discriminant(first) != discriminant(&notice)) {

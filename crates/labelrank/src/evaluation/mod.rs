@@ -1,5 +1,6 @@
 //! Measuring methods on rows that they have not seen, always beside a baseline.
 
+mod cases;
 mod comparison;
 mod conclusion;
 mod decision_row;
@@ -14,7 +15,6 @@ mod fold_results;
 mod measures;
 mod report;
 mod run;
-
 mod tau_x;
 mod totals;
 mod unseen;
@@ -24,6 +24,8 @@ use serde::Serialize;
 
 pub use self::decisions::{DecisionKind, DecisionResult};
 pub use self::deletion::drop_labels;
+#[doc(hidden)]
+pub use self::deletion::drop_scores;
 pub use self::effects::Effect;
 pub use self::estimate::{Difference, Metric};
 pub use self::measures::{Goal, Measure, Unit};
@@ -192,6 +194,9 @@ impl Evaluation {
         if self.drop.is_empty() {
             return Err(Error::option("drop", "needs at least one share, such as 0"));
         }
+        if self.drop_mode != DropMode::Random && self.drop.iter().all(|&share| share == 0.0) {
+            return Err(Error::naming("drop_mode", "needs a share in {drop}".into()));
+        }
         if !(1..=MAX_REPEATS).contains(&self.repeats) {
             return Err(Error::option("repeats", format!("must be from 1 to {MAX_REPEATS}")));
         }
@@ -205,10 +210,10 @@ impl Evaluation {
     /// Cross-validates on `data`.
     pub fn cross_validate(&self, data: &Dataset, runtime: &Runtime) -> Result<Report> {
         self.check()?;
-        runtime.install(|| run::evaluate(self, data, None, runtime))
+        runtime.install(|| cases::evaluate(self, data, None, runtime))
     }
 
-    /// Trains on all of `train` and measures on `test`, which must have the same labels.
+    /// Trains on all of `train` and measures on the new cases of `test`, which must have the same labels.
     pub fn test(&self, train: &Dataset, test: &Dataset, runtime: &Runtime) -> Result<Report> {
         self.check()?;
         if train.labels() != test.labels() {
@@ -216,6 +221,6 @@ impl Evaluation {
                 "the test data must have the training data's labels, in the same order".into(),
             ));
         }
-        runtime.install(|| run::evaluate(self, train, Some(test), runtime))
+        runtime.install(|| cases::evaluate(self, train, Some(test), runtime))
     }
 }

@@ -191,7 +191,7 @@ pub struct Importance {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct DataSummary {
-    /// All rows.
+    /// All rows. Here and below, a counted row is as many as its count.
     pub n_rows: usize,
     /// The features, before categories are expanded.
     pub n_features: usize,
@@ -216,17 +216,19 @@ pub struct DataSummary {
 impl DataSummary {
     /// Counts the rows of `data`.
     pub fn new(data: &Dataset) -> Self {
-        let rows = || data.observations().rows();
-        let count = |shapes: &[Shape]| rows().filter(|row| shapes.contains(&row.shape())).count();
+        let rows = || {
+            data.observations().rows().enumerate().map(|(at, row)| (row, data.count(at) as usize))
+        };
+        let count = |shapes: &[Shape]| {
+            rows().filter(|it| shapes.contains(&it.0.shape())).map(|it| it.1).sum()
+        };
         let mut times_observed = vec![0; data.labels().count()];
-        for row in rows() {
-            times_observed
-                .iter_mut()
-                .enumerate()
-                .for_each(|(label, times)| *times += usize::from(row.lists(label)));
+        for (row, count) in rows() {
+            let listed = times_observed.iter_mut().enumerate().filter(|it| row.lists(it.0));
+            listed.for_each(|(_, times)| *times += count);
         }
         Self {
-            n_rows: data.n_rows(),
+            n_rows: rows().map(|it| it.1).sum(),
             n_features: data.features().columns().len(),
             n_groups: data.groups().map(|groups| folds::units(data.n_rows(), Some(groups)).1),
             labels: data.labels().names().to_vec(),

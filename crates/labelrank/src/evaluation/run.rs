@@ -13,7 +13,7 @@ use super::unseen::UnseenLabels;
 use super::{Evaluation, Folds, HoldOut, conclusion, deletion, measures};
 use crate::base::{Error, Notice, Purpose, Result, Runtime, memory, stream};
 use crate::data::{Dataset, Objective, Rankings, folds};
-use crate::features::{Fingerprints, no_usable_row, prepare};
+use crate::features::{no_usable_row, prepare, units};
 use crate::methods::{Method, Options};
 use crate::model::Model;
 
@@ -38,14 +38,19 @@ pub fn score(
         )));
     }
     check_measurable(truth, Objective::Score)?;
-    let test_set = TestSet::new(truth, truth.groups(), top, false)?;
+    let dealt = &*truth.dealt()?;
+    let rows = memory::collect(0..dealt.n_rows())?;
+    let test_set = TestSet::new(dealt, units(dealt, &rows)?.as_deref(), top, false)?;
     let mut totals = Totals::new(&test_set)?;
     runtime.install(|| {
-        let ranks = memory::copy(predictions.as_slice())?;
+        let mut ranks = memory::with_capacity(rows.len() * predictions.n_labels())?;
+        rows.iter().for_each(|&row| ranks.extend_from_slice(predictions.row(dealt.origin(row))));
         let rankings = Rankings { n_labels: predictions.n_labels(), ranks };
         let outcome = Outcome { uses_features: true, ..Outcome::new(rankings) };
-        totals.record(&memory::collect(0..truth.n_rows())?, &outcome)?;
-        let notices = Vec::from_iter(Notice::of_picks(top, truth.labels().count()));
+        totals.record(&rows, &outcome)?;
+        let notices = Vec::from_iter(
+            Notice::of_picks(top, truth.labels().count()).into_iter().chain(truth.weights_notice()),
+        );
         Ok(Scorecard { data: DataSummary::new(truth), metrics: totals.metrics(&[], None), notices })
     })
 }
@@ -83,11 +88,8 @@ pub(super) fn evaluate(
     }
     let contestants = contestants(plan, has_scores);
     let all_rows = memory::collect(0..data.n_rows())?;
-    let copies = (!trains_on_all)
-        .then(|| Fingerprints::new(data, &all_rows, Objective::Order))
-        .transpose()?;
-    let (joined, n_copies) = copies.and_then(|prints| prints.copies()).unzip();
-    let groups = joined.as_deref().or(tested.groups());
+    let groups = units(tested, &memory::collect(0..tested.n_rows())?)?;
+    let groups = groups.as_deref();
     let mut test_set = TestSet::new(
         tested,
         groups,
@@ -95,6 +97,7 @@ pub(super) fn evaluate(
         plan.methods.iter().any(|options| options.confidence.is_some()),
     )?;
     test_set.decisions = plan.decisions();
+    test_set.n_methods = contestants.iter().filter(|it| !is_baseline(it)).count().max(1);
     let split = |repeat| match (&unseen, test) {
         (Some(unseen), _) => Ok(unseen.tests()),
         (_, Some(_)) => Ok(vec![memory::collect(0..tested.n_rows())?]),
@@ -113,8 +116,11 @@ pub(super) fn evaluate(
 
     let mut results = Vec::new();
     let mut notices = Vec::from_iter(Notice::of_picks(&plan.top, n_labels));
-    let are_kept_together = !matches!(plan.folds, Folds::Given(_));
-    notices.extend(n_copies.map(|n_rows| Notice::Copies { n_rows, are_kept_together }));
+    if tested.groups().is_none() && groups.is_some() {
+        let n_rows = tested.n_rows();
+        notices.push(Notice::Units { n_rows, n_units: folds::units(n_rows, groups).1 });
+    }
+    notices.extend(data.weights_notice());
     for &drop in &plan.drop {
         let open = |_| FoldResults::new(&test_set, plan.repeats);
         let mut gathered: Vec<FoldResults> = contestants.iter().map(open).collect::<Result<_>>()?;
@@ -131,8 +137,11 @@ pub(super) fn evaluate(
                         None => deleted,
                     };
                     memory::require_for::<usize>(2 * data.n_rows())?;
-                    let train =
-                        folds::complement(data.n_rows(), if trains_on_all { &[] } else { rows });
+                    let train = if trains_on_all {
+                        all_rows.clone()
+                    } else {
+                        folds::apart_from(data.n_rows(), groups, rows)
+                    };
                     let importance = plan.importance.then_some((plan.seed, step));
                     let fold = Fold {
                         train_data: data,
@@ -168,7 +177,11 @@ pub(super) fn evaluate(
                 }
             }
         }
-        for notice in gathered.iter().flat_map(|results| &results.notices) {
+        for notice in gathered
+            .iter()
+            .flat_map(|results| &results.notices)
+            .filter(|it| **it != Notice::WholeWeights)
+        {
             let notice = Notice::FromFit {
                 notice: notice.clone().into(),
                 drop,
@@ -232,20 +245,15 @@ fn test_folds(
     let tests = match &plan.folds {
         Folds::Random(count) => folds::split(n_rows, groups, *count, random),
         Folds::LeaveOneOut => folds::split(n_rows, groups, n_rows, random),
-        Folds::Given(fold_of) if fold_of.len() != n_rows => {
-            return Err(Error::option(
-                "folds",
-                format!("has {} entries for {n_rows} rows", fold_of.len()),
-            ));
-        }
         Folds::Given(fold_of) => {
+            let fold_of = &Vec::from_iter((0..n_rows).map(|row| fold_of[data.origin(row)]));
             let mut fold_of_group = std::collections::HashMap::new();
             let mut grouped = data.groups().unwrap_or_default().iter().zip(fold_of);
             if let Some(row) = grouped
                 .position(|(group, fold)| *fold_of_group.entry(group).or_insert(fold) != fold)
             {
                 return Err(Error::row(
-                    row,
+                    data.origin(row),
                     None,
                     "its group is also in another fold; a group must lie in one fold",
                 ));

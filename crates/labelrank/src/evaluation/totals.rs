@@ -9,11 +9,12 @@ use super::fold::Outcome;
 use super::measures::Measure;
 use super::report::Curves;
 use super::verdict;
-use crate::base::{Result, memory};
+use crate::base::{Result, memory, mix};
 use crate::data::{Dataset, Direction, folds};
 
-/// More rows or groups than this are pooled into this many units for resampling.
+/// More units than this are pooled at random into this many.
 const MAX_UNITS: usize = 2_000;
+const LEVEL: f64 = 0.95;
 /// True and predicted ranks are counted in at most this many bands each.
 const MAX_BANDS: usize = 100;
 const BATCH: usize = 8_192;
@@ -22,11 +23,15 @@ const BATCH: usize = 8_192;
 pub(super) struct TestSet<'a> {
     pub data: &'a Dataset<'a>,
     pub decisions: Vec<DecisionKind>,
+    /// The methods that each get a verdict.
+    pub n_methods: usize,
     reported: Vec<Measure>,
     /// The reported measures, then those that only curves need.
     measures: Vec<Measure>,
     unit_of: Vec<usize>,
     n_units: usize,
+    /// If not, a counted row is so many units.
+    is_grouped: bool,
     largest_weight: f64,
 }
 
@@ -42,13 +47,20 @@ impl<'a> TestSet<'a> {
             Measure::curves(data.labels().count()).filter(|measure| !reported.contains(measure));
         let measures = reported.iter().copied().chain(for_curves).collect();
         memory::require_for::<[usize; 4]>(data.n_rows())?;
-        let (unit_of, n_units) = folds::units(data.n_rows(), groups);
+        let (mut unit_of, n_units) = folds::units(data.n_rows(), groups);
+        if n_units > MAX_UNITS {
+            unit_of
+                .iter_mut()
+                .for_each(|unit| *unit = (mix(*unit as u64) % MAX_UNITS as u64) as usize);
+        }
         let largest_weight =
             (0..data.n_rows()).map(|row| data.weight(row)).fold(f64::MIN_POSITIVE, f64::max);
         let n_units = n_units.min(MAX_UNITS);
         Ok(Self {
             data,
             decisions: Vec::new(),
+            n_methods: 1,
+            is_grouped: groups.is_some(),
             reported,
             measures,
             unit_of,
@@ -74,7 +86,9 @@ impl<'a> TestSet<'a> {
     pub fn enter(&self, series: &mut Series, row: usize, value: Option<f64>) -> Ratio {
         let weight = self.weight(row);
         let entry = value.map_or_else(Ratio::default, |it| Ratio { sum: weight * it, weight });
-        series.by_unit[self.unit_of[row] % self.n_units].add(entry);
+        let root = if self.is_grouped { 1.0 } else { self.data.count(row).max(1.0).sqrt() };
+        series.by_unit[self.unit_of[row]]
+            .add(Ratio { sum: entry.sum / root, weight: entry.weight / root });
         entry
     }
 
@@ -85,17 +99,24 @@ impl<'a> TestSet<'a> {
         series: &Series,
         baselines: impl IntoIterator<Item = (&'b str, Series)>,
     ) -> Option<Metric> {
-        let interval = series.interval().map(|ends| ends.map(|end| measure.clamp(end)));
+        let interval = series.interval(LEVEL).map(|ends| ends.map(|end| measure.clamp(end)));
+        // Bonferroni's bound, since the best of several methods is lucky.
+        let strict = 1.0 - (1.0 - LEVEL) / self.n_methods as f64;
         let difference = measure.sign(self.direction()).and_then(|sign| {
             let differences = baselines.into_iter().filter_map(|(name, baseline)| {
                 let paired = series
                     .pair(&baseline, |own, other| Ratio { sum: own.sum - other.sum, ..other });
-                let ends = paired.interval();
+
                 Some(Difference {
                     baseline: name.to_owned(),
                     mean: paired.mean()?,
-                    interval: ends,
-                    verdict: verdict::judge(measure, sign, interval, ends),
+                    interval: paired.interval(LEVEL),
+                    verdict: verdict::judge(
+                        measure,
+                        sign,
+                        series.interval(strict),
+                        paired.interval(strict),
+                    ),
                 })
             });
             differences.min_by(|a, b| (sign * a.mean).total_cmp(&(sign * b.mean)))

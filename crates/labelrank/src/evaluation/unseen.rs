@@ -6,7 +6,7 @@
 use super::deletion::Deleted;
 use super::{Evaluation, Folds};
 use crate::base::{Error, Purpose, Result, limits, memory, stream};
-use crate::data::{Dataset, Features, Offers, Scores, folds};
+use crate::data::{Dataset, Features, Offers, folds};
 
 pub(super) struct UnseenLabels {
     /// Each label's fold, if it has one.
@@ -51,9 +51,7 @@ impl UnseenLabels {
             .with_groups((0..rows.len()).map(|row| (row / n_rows) as u32).collect())?
             .with_weights(rows.iter().map(|&row| tested.weight(row)).collect())?;
         if let Some(scores) = tested.scores() {
-            let mut copied: Scores = scores.clone();
-            copied.values = scores.values.try_select(&rows)?;
-            all = all.with_scores(copied)?;
+            all = all.with_scores(scores.select(&rows)?)?;
         }
         Ok(Self { fold_of, n_folds, tested: all })
     }

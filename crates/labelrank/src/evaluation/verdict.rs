@@ -10,7 +10,8 @@ use super::measures::Measure;
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Verdict {
-    /// The whole 95% interval of the difference is in its favor, and a tau is clearly above 0.
+    /// The whole interval of the difference is in its favor, and a tau is clearly above 0. With
+    /// several methods, the intervals are widened to hold for all at once with a chance of 95%.
     Better,
     /// Neither is clear.
     Unclear,

@@ -3,12 +3,14 @@
 
 mod encoding;
 mod fingerprint;
+mod identity;
 mod index;
 mod pair_list;
 mod recipe;
 mod scores;
 mod split;
 mod training;
+mod units;
 
 pub use self::encoding::varying_name;
 pub(crate) use self::encoding::{
@@ -23,3 +25,4 @@ pub(crate) use self::split::{Fold, MANY_LABELS, Split};
 pub(crate) use self::training::{
     Prepared, Source, Training, Usable, no_usable_row, prepare, relative_weight,
 };
+pub(crate) use self::units::{shared_cases, units};

@@ -17,8 +17,8 @@ pub(crate) struct Recipe {
     pub is_settled: bool,
     /// Whether rows are held out even so, to calibrate.
     pub calibrates: bool,
-    /// Whether the groups are the user's clusters, which copies must not join.
-    pub keeps_groups: bool,
+    /// Whether it gives standard errors, which go by unit.
+    pub has_errors: bool,
     pub seed: u64,
 }
 
@@ -46,7 +46,7 @@ impl Recipe {
             minds_wild_cells: true,
             is_settled: false,
             calibrates: false,
-            keeps_groups: false,
+            has_errors: false,
             seed: 0,
         }
     }

@@ -4,9 +4,14 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::base::{Error, Notice, Purpose, Result, memory, sample, stream};
-use crate::data::{Dataset, Distance, Features, Objective, Observations, Points};
-use crate::features::{Descriptions, Encoding, Fingerprints, Measured, Recipe, SharedSearch};
+use crate::data::{Dataset, Distance, Features, Objective, Observations, Points, folds};
+use crate::features::{
+    Descriptions, Encoding, Fingerprints, Measured, Recipe, SharedSearch, units,
+};
 use crate::math::{pick, try_pick};
+
+/// With too few units for a level, calibration still stops short of the most extreme rows.
+const HIGHEST_LEVEL: f64 = 0.99;
 
 /// Invariant: there is at least one row, and each has a positive weight. Each has a score if
 /// there are `outcomes`, and otherwise states a preference.
@@ -17,6 +22,9 @@ pub(crate) struct Training {
     pub observations: Observations,
     /// Their mean over the whole training set is 1, so that penalties and priors count in rows.
     pub weights: Option<Vec<f64>>,
+    /// The cases that each row stands for, which its weight includes.
+    pub counts: Option<Vec<f64>>,
+    /// Each row's unit, unless every case is its own.
     pub groups: Option<Vec<u32>>,
     /// Under [`Objective::Score`].
     pub outcomes: Option<Measured>,
@@ -82,10 +90,11 @@ impl Usable {
         Self::weigh(data, rows)
     }
 
-    fn weigh(data: &Dataset, rows: Vec<usize>) -> Result<Self> {
-        let weights = data.weights().map(|all| {
-            let mean = rows.iter().map(|&row| all[row]).sum::<f64>() / rows.len() as f64;
-            memory::collect(rows.iter().map(|&row| relative_weight(all[row], mean)))
+    pub fn weigh(data: &Dataset, rows: Vec<usize>) -> Result<Self> {
+        let all = rows.iter().map(|&row| data.weight(row));
+        let weights = all.clone().any(|weight| weight != data.weight(rows[0])).then(|| {
+            let mean = all.clone().sum::<f64>() / rows.len() as f64;
+            memory::collect(all.map(|weight| relative_weight(weight, mean)))
         });
         Ok(Self { weights: weights.transpose()?, rows })
     }
@@ -133,10 +142,12 @@ pub(crate) fn prepare(
     };
     let (encoded, observations) = rayon::join(encode, select);
     let (encoding, points, mut notices) = encoded?;
+    notices.extend(data.weights_notice());
     let measure = |scores| Measured::new(data, scores, &rows, &is_hidden, labels, &mut notices);
     let training = Training {
         outcomes: scores.map(measure).transpose()?,
         weights,
+        counts: data.counts().map(|all| try_pick(all, &rows)).transpose()?,
         groups,
         encoding: Arc::new(encoding),
         ..Training::new(points, observations?)
@@ -154,34 +165,36 @@ struct Arranged {
 }
 
 impl Arranged {
-    /// Wherever a fit draws on the order, that follows from the contents alone. Copies share a group.
+    /// Wherever a fit draws on the order, that follows from the contents alone.
     fn new(
         data: &Dataset,
         observations: &Observations,
         rows: Vec<usize>,
         recipe: &Recipe,
     ) -> Result<Self> {
-        let given = |rows: Vec<usize>| -> Result<Self> {
-            let groups = data.groups().map(|all| try_pick(all, &rows)).transpose()?;
-            Ok(Self { rows, layout: Vec::new(), labels: Vec::new(), groups })
-        };
         if recipe.is_settled && !recipe.calibrates && recipe.objective == Objective::Order {
-            return given(rows);
+            let groups = if recipe.has_errors { clusters(data, units(data, &rows)?) } else { None };
+            return Ok(Self { rows, layout: Vec::new(), labels: Vec::new(), groups });
         }
         let prints = Fingerprints::new(data, &rows, recipe.objective)?;
-        let ((places, mut layout), copies) =
-            rayon::join(|| prints.order(observations), || prints.copies());
+        let ((places, mut layout), groups) =
+            rayon::join(|| prints.order(observations), || prints.units());
+        let groups = if recipe.has_errors { clusters(data, groups) } else { groups };
         if recipe.is_settled || layout.is_sorted() || recipe.distance == Some(Distance::Precomputed)
         {
             layout.clear();
         }
-        let mut arranged =
-            Self { layout, labels: prints.labels, ..given(try_pick(&rows, &places)?)? };
-        if let Some((groups, _)) = copies.filter(|_| !recipe.keeps_groups) {
-            arranged.groups = Some(try_pick(&groups, &places)?);
-        }
-        Ok(arranged)
+        let groups = groups.map(|all| try_pick(&all, &places)).transpose()?;
+        Ok(Self { rows: try_pick(&rows, &places)?, layout, labels: prints.labels, groups })
     }
+}
+
+/// The units by which standard errors are clustered. A few look-alikes change those by less than the
+/// sandwich's own noise, and are no reason to give up the usual errors.
+fn clusters(data: &Dataset, units: Option<Vec<u32>>) -> Option<Vec<u32>> {
+    units.filter(|all| {
+        data.groups().is_some() || 10 * folds::units(all.len(), Some(all)).1 <= 9 * all.len()
+    })
 }
 
 pub(crate) fn no_usable_row() -> Error {
@@ -203,6 +216,7 @@ impl Training {
             points: Arc::new(points.into()),
             observations,
             weights: None,
+            counts: None,
             groups: None,
             outcomes: None,
             index: SharedSearch::default(),
@@ -236,6 +250,19 @@ impl Training {
     #[inline]
     pub fn weight(&self, row: usize) -> f64 {
         self.weights.as_ref().map_or(1.0, |weights| weights[row])
+    }
+
+    #[inline]
+    pub fn count(&self, row: usize) -> f64 {
+        self.counts.as_ref().map_or(1.0, |counts| counts[row])
+    }
+
+    /// The level at which to calibrate on rows, so that `level` holds for a new unit. Conformal
+    /// prediction allows for one more row, where here it must allow for one more unit.
+    pub fn level_for_rows(&self, level: f64) -> f64 {
+        let n_units = folds::units(self.n_rows(), self.separable_groups()).1;
+        let allowance = |count: usize| 1.0 + (count as f64).recip();
+        ((level * allowance(n_units)).min(HIGHEST_LEVEL) / allowance(self.n_rows())).max(level)
     }
 
     /// Whether the cases differ in their own features.
@@ -289,6 +316,7 @@ impl Training {
             points: Arc::new(self.points.try_select(rows)?),
             observations: self.observations.try_select(rows)?,
             weights: self.weights.as_deref().map(|all| try_pick(all, rows)).transpose()?,
+            counts: self.counts.as_deref().map(|all| try_pick(all, rows)).transpose()?,
             groups: self.groups.as_deref().map(|all| try_pick(all, rows)).transpose()?,
             outcomes: self.outcomes.as_ref().map(|all| all.select(rows)).transpose()?,
             index: SharedSearch::default(),

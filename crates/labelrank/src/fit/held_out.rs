@@ -1,7 +1,5 @@
 //! Forecasts for training rows from members that never saw them.
 
-use std::collections::HashSet;
-
 use crate::base::{Purpose, Result, Runtime, sample, stream};
 use crate::data::folds;
 use crate::features::{Source, Training};
@@ -24,7 +22,8 @@ pub(crate) fn map<T: Send>(
     let (tests, mut all) = (test_folds(training, telling, members[0].options.seed), Vec::new());
     for (index, test) in tests.iter().enumerate() {
         runtime.report("calibrating", index, tests.len());
-        let (train, mut items) = (rows_apart_from(training, test), Vec::new());
+        let (train, mut items) =
+            (folds::apart_from(training.n_rows(), training.separable_groups(), test), Vec::new());
         if !train.is_empty() {
             let (kept, queries) = source.hold_out(training, &train, test)?;
             let ranker = Ranker::fit(&kept, members, &runtime.silent())?;
@@ -45,13 +44,4 @@ fn test_folds(training: &Training, telling: impl Fn(usize) -> bool, seed: u64) -
         if groups.is_some() { FOLDS } else { (FOLDS * rows.len()).div_ceil(training.n_rows()) };
     let folds = folds::split(rows.len(), groups.as_deref(), n_folds, &mut random);
     folds.iter().map(|fold| pick(&rows, fold)).collect()
-}
-
-fn rows_apart_from(training: &Training, test: &[usize]) -> Vec<usize> {
-    let mut rows = folds::complement(training.n_rows(), test);
-    if let Some(groups) = training.separable_groups() {
-        let tested: HashSet<u32> = test.iter().map(|&row| groups[row]).collect();
-        rows.retain(|&row| !tested.contains(&groups[row]));
-    }
-    rows
 }

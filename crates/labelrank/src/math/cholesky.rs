@@ -51,3 +51,27 @@ impl Cholesky {
         Matrix::new(size, (0..size).flat_map(column).collect())
     }
 }
+
+/// The directions in which a positive semidefinite matrix is 0.
+pub(crate) struct NullSpace(Matrix);
+
+impl NullSpace {
+    /// Reads only the lower triangle. The projection is the limit of `e (A + e I)^-1`.
+    pub fn new(mut matrix: Matrix) -> Self {
+        let largest = (0..matrix.width()).map(|at| matrix.row(at)[at]).fold(1.0, f64::max);
+        let ridge = 10.0 * LEAST_PIVOT * largest;
+        matrix.rows_mut().enumerate().for_each(|(at, row)| row[at] += ridge);
+        let mut projection = Cholesky::new(matrix).inverse();
+        projection.values_mut().iter_mut().for_each(|x| *x *= ridge);
+        Self(projection)
+    }
+
+    /// Whether a sum of coordinates, each with a factor, changes along some such direction.
+    pub fn moves(&self, terms: &[(usize, f64)]) -> bool {
+        let along = |&(a, x): &(usize, f64)| {
+            terms.iter().map(|&(b, y)| x * y * self.0.row(a)[b]).sum::<f64>()
+        };
+        terms.iter().map(along).sum::<f64>()
+            > 1e-4 * terms.iter().map(|it| it.1 * it.1).sum::<f64>()
+    }
+}

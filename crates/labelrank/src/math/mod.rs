@@ -12,8 +12,10 @@ mod product;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::cholesky::Cholesky;
-pub(crate) use self::distributions::{critical_value, sigmoid, spread_evenly};
+pub(crate) use self::cholesky::{Cholesky, NullSpace};
+pub(crate) use self::distributions::{
+    critical_value, freedom_of, sigmoid, spread_evenly, two_sided_p,
+};
 pub(crate) use self::eigen::eigenvectors;
 pub(crate) use self::kemeny::{improve_order, optimal_order};
 pub(crate) use self::matrix::{Matrix, gather, pick, runs, try_gather, try_pick};

@@ -4,6 +4,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use rayon::prelude::*;
 
 use crate::base::{List, Reader, Record, Result, Runtime, intact, memory};
+use crate::data::folds;
 use crate::data::{Aggregate, Scale};
 use crate::features::{Neighbor, Recipe, Split, Training};
 use crate::forecast::{Forecast, LabelSpace, Need, Pairwise, Predictor};
@@ -57,18 +58,22 @@ fn prune(split: &Split, leaf_size: usize, runtime: &Runtime) -> Result<usize> {
     let folds = split.folds.par_iter().map(|fold| {
         let tree =
             Partition::grow(rows, &targets, fold.train.clone(), [MAX_LEAVES, leaf_size], runtime)?;
-        let errors = |&row: &usize| {
-            (rows.weight(row), tree.errors(rows.points.row(row), &targets, row, MAX_LEAVES))
-        };
+        let errors =
+            |&row: &usize| (row, tree.errors(rows.points.row(row), &targets, row, MAX_LEAVES));
         Ok(Vec::from_iter(fold.test.iter().map(errors)))
     });
-    let errors = folds.collect::<Result<Vec<_>>>()?.concat();
-    let total =
-        |size: usize| errors.iter().map(|(weight, row)| weight * f64::from(row[size])).sum::<f64>();
-    let best = (0..MAX_LEAVES).min_by(|&a, &b| total(a).total_cmp(&total(b))).unwrap_or(0);
+    let (unit_of, _) = folds::units(rows.n_rows(), rows.separable_groups());
+    let mut errors = folds.collect::<Result<Vec<_>>>()?.concat();
+    errors.sort_by_key(|it| unit_of[it.0]);
+    let sum = |errors: &[(usize, Vec<f32>)], size: usize| {
+        errors.iter().map(|(row, own)| rows.weight(*row) * f64::from(own[size])).sum::<f64>()
+    };
+    let best =
+        (0..MAX_LEAVES).min_by(|&a, &b| sum(&errors, a).total_cmp(&sum(&errors, b))).unwrap_or(0);
+    let units = Vec::from_iter(errors.chunk_by(|a, b| unit_of[a.0] == unit_of[b.0]));
     let is_within = |size: usize, n_errors: f64| {
-        let (excess, count) = (total(size) - total(best), errors.len() as f64);
-        let gaps = errors.iter().map(|(weight, row)| weight * f64::from(row[size] - row[best]));
+        let (excess, count) = (sum(&errors, size) - sum(&errors, best), units.len() as f64);
+        let gaps = units.iter().map(|unit| sum(unit, size) - sum(unit, best));
         excess <= n_errors * gaps.map(|gap| (gap - excess / count).powi(2)).sum::<f64>().sqrt()
     };
     Ok(1 + (0..=best)

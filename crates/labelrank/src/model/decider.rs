@@ -187,6 +187,8 @@ impl Decider<'_> {
             )));
         }
         limits::check_table(n_rows, model.labels().count())?;
+        let observed = observed.zip(model.worst_score()).map(|(it, worst)| it.failing_at(worst));
+        let observed = observed.as_deref();
         let (encoder, pricings) = (model.bind(features)?, self.pricings(features)?);
         let is_mixed = pricings.iter().any(|pricing| pricing.spread > 0.0);
         let weight = |(row, pricing): (usize, &Pricing)| {

@@ -62,8 +62,9 @@ impl DecisionBasis {
                 costed.extend(own_costs);
             }
         }
-        let intervals =
-            level.and_then(|level| ScoreIntervals::new(&gains, training.n_labels(), level));
+        let intervals = level.and_then(|level| {
+            ScoreIntervals::new(&gains, training.n_labels(), training.level_for_rows(level))
+        });
         Ok(Self { budgets: BudgetTable::new(&costed), intervals })
     }
 

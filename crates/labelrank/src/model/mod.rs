@@ -28,7 +28,7 @@ pub use self::prediction::Prediction;
 use self::ties::TieForest;
 pub use self::tree::TreeNode;
 use crate::base::{Error, Notice, Result, Runtime, memory};
-use crate::data::{Column, Dataset, Direction, Features, Labels, Objective};
+use crate::data::{Column, Dataset, Direction, Features, Labels, Objective, failure_score};
 use crate::features::{Encoding, Prepared, Source, prepare};
 use crate::fit::{Calibration, Member, Ranker, tune};
 use crate::methods::{Coefficients, Method, Options, Reads, settings};
@@ -66,6 +66,7 @@ impl Model {
     pub fn fit(data: &Dataset, options: &Options, runtime: &Runtime) -> Result<Self> {
         options.check()?;
         runtime.install(|| {
+            let data = &*data.dealt()?;
             let rows = memory::collect(0..data.n_rows())?;
             let prepared =
                 prepare(data, (data.observations(), None), rows, &options.recipe(data)?, None)?;
@@ -130,12 +131,12 @@ impl Model {
         if !ranker.keeps_rows() {
             rows.clear();
         }
-        let ids = data.ids().unwrap_or_default();
+        let ids = data.kept_ids().unwrap_or_default();
         let kept_ids = if ids.is_empty() { &[] } else { rows.as_slice() };
         memory::require_for::<u8>(kept_ids.iter().map(|&row| ids[row].len()).sum())?;
         Ok(Self {
             ids: memory::collect_owners(kept_ids.iter().map(|&row| ids[row].clone()), 1)?,
-            source_rows: memory::collect(rows.iter().map(|&row| row as u32))?,
+            source_rows: memory::collect(rows.iter().map(|&row| data.origin(row) as u32))?,
             release: file::RELEASE.into(),
             labels: data.labels().clone(),
             encoding,
@@ -194,6 +195,13 @@ impl Model {
     /// The cutoff of the run times that it learned, if they had one.
     pub fn cutoff(&self) -> Option<f64> {
         self.ranker.scoring.as_ref()?.scale.cutoff
+    }
+
+    /// What a failure scores: PAR10, or else the worst score that it learned from.
+    #[doc(hidden)]
+    pub fn worst_score(&self) -> Option<f64> {
+        let scale = self.ranker.scoring.as_ref()?.scale;
+        Some(failure_score([scale.low, scale.high].into_iter(), scale.direction, scale.cutoff))
     }
 
     /// Whether it learned costs.

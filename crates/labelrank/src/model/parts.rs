@@ -20,6 +20,7 @@ pub fn plan(data: &Dataset, options: &Options, runtime: &Runtime) -> Result<Mode
         return Err(Error::option("method", "must be auto for a fit in parts"));
     }
     runtime.install(|| {
+        let data = &*data.dealt()?;
         let rows = memory::collect(0..data.n_rows())?;
         let mut prepared =
             prepare(data, (data.observations(), None), rows, &options.recipe(data)?, None)?;
@@ -44,6 +45,7 @@ pub fn fit_part(
     let mut options = plan.options.clone();
     options.seed = options.seed.wrapping_add(index as u64);
     runtime.install(|| {
+        let data = &*data.dealt()?;
         let (rows, recipe) = (memory::collect(0..data.n_rows())?, options.recipe(data)?);
         let mut prepared =
             prepare(data, (data.observations(), None), rows, &recipe, Some(&plan.encoding))?;

@@ -15,9 +15,9 @@ pub(crate) use self::aggregation::{
 pub(crate) use self::boosting::{Booster, Ensemble, Items};
 pub(crate) use self::forest::{Forest, LeafWeights, Regressed};
 pub(crate) use self::kinship::{Kinship, rare_labels};
-pub(crate) use self::likelihood::{CellLoss, Cells, ChainTerms, Contests, Entry};
+pub(crate) use self::likelihood::{CellLoss, Cells, ChainTerms, Contests, Entry, TiedTerms};
 pub(crate) use self::linear::{
-    Answer, ChanceFit, Design, DesignRows, Estimate, Family, Faults, Logit, MAX_PARAMETERS,
+    Answer, ChanceFit, Design, DesignRows, Errors, Estimate, Family, Faults, Logit, MAX_PARAMETERS,
     RidgeFit, Scorer, ScorerBuffers, SparseFit, SparseScorer, ThresholdTasks, UtilityFit, logistic,
     relevance,
 };

@@ -130,15 +130,7 @@ impl Evaluate {
             );
         }
 
-        // Which settings auto reads is known only once it has chosen its members.
-        if let Some(given) = plan.methods.first()
-            && plan.methods.iter().all(|options| options.method != Method::Auto)
-        {
-            let unused = crate::args::unused_flags(given, plan.methods.iter());
-            terminal::notices(
-                unused.iter().map(|flag| format!("{flag} has no effect on any of these methods")),
-            );
-        }
+        crate::args::check_settings_act(&plan.methods)?;
 
         let loaded = self.table.read(&self.data)?;
         let data = &loaded.dataset;

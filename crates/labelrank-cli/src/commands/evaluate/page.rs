@@ -15,7 +15,7 @@ pub fn notices(report: &Report, asked_for_folds: bool) -> Vec<String> {
     let unit = match (report.evaluation.hold_out, report.data.n_groups) {
         (HoldOut::Labels, _) => "two labels",
         (_, Some(_)) => "group",
-        (_, None) => "row",
+        (_, None) => "case",
     };
     let capped = (asked_for_folds && is_capped)
         .then(|| format!("using {} folds, one for each {unit}", report.n_folds));

@@ -49,7 +49,14 @@ pub fn json(model: &Model) -> Result<()> {
     if let Some(table) = model.coefficients() {
         let coefficient = |it: &Coefficient| {
             let label = it.label.map(|label| &model.labels().names()[label]);
-            json!({"feature": it.feature, "label": label, "estimate": it.estimate, "std_error": it.std_error})
+            json!({
+                "feature": it.feature,
+                "label": label,
+                "estimate": it.estimate,
+                "std_error": it.std_error,
+                "interval": (!it.estimate.is_nan()).then(|| it.interval()),
+                "p": it.p_value(),
+            })
         };
         document["log_likelihood"] = json!(table.log_likelihood);
         document["n_clusters"] = json!(table.n_clusters);
@@ -83,21 +90,22 @@ fn columns(model: &Model) -> impl Iterator<Item = (&Column, Role)> {
 }
 
 fn add_coefficients(page: &mut Page, model: &Model, found: &Coefficients) {
+    let ratio = if found.coefficients.iter().any(|it| it.freedom.is_finite()) { "t" } else { "z" };
     let mut table =
-        Table::new(["feature", "label", "estimate", "std. error", "z", "p"]).numbers(2..);
-    for Coefficient { feature, label, estimate, std_error, .. } in &found.coefficients {
-        let z = Some(estimate / std_error).filter(|z| z.is_finite());
-        let p = |z: f64| libm::erfc(z.abs() / std::f64::consts::SQRT_2);
+        Table::new(["feature", "label", "estimate", "std. error", ratio, "p"]).numbers(2..);
+    for it @ Coefficient { feature, label, estimate, std_error, .. } in &found.coefficients {
+        let label = label.map(|label| model.labels().names()[label].clone()).unwrap_or_default();
+        let ratio = Some(estimate / std_error).filter(|it| it.is_finite());
         // Enough digits to show four of the standard error.
         let digits = (3.0 - std_error.log10().floor()).clamp(4.0, 12.0) as usize;
-        table.row([
-            feature.clone(),
-            label.map(|label| model.labels().names()[label].clone()).unwrap_or_default(),
-            format!("{estimate:.digits$}"),
-            format!("{std_error:.digits$}"),
-            z.map(|z| format!("{z:.2}")).unwrap_or_default(),
-            z.map(|z| format!("{:.4}", p(z))).unwrap_or_default(),
-        ]);
+        let [estimate, std_error] = match estimate.is_nan() {
+            true => ["not identified".to_owned(), String::new()],
+            false => [estimate, std_error].map(|number| format!("{number:.digits$}")),
+        };
+        let [ratio, p] = ratio
+            .map(|ratio| [format!("{ratio:.2}"), format!("{:.4}", it.p_value())])
+            .unwrap_or_default();
+        table.row([feature.clone(), label, estimate, std_error, ratio, p]);
     }
     let clusters =
         found.n_clusters.map(|count| format!("; standard errors clustered in {count} groups"));

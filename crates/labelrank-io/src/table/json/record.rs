@@ -7,7 +7,6 @@ use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqA
 use super::Place;
 use crate::error::{Error, Result};
 use crate::table::Value;
-use crate::table::row::ranking_of;
 
 /// Gives `take` each key and cell of the record.
 pub fn read(
@@ -101,7 +100,7 @@ impl<'de> Visitor<'de> for &mut Cells<'_> {
                 }
             }
         }
-        self.give(Value::Text(ranking_of(names.iter().map(String::as_str)).into()))
+        self.give(Value::list(Some(names.iter().map(String::as_str))))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> std::result::Result<(), A::Error> {

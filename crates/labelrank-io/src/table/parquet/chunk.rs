@@ -153,7 +153,7 @@ impl Chunk {
         }
         self.next_level += length;
         match names.into_iter().collect::<Option<Vec<&str>>>() {
-            Some(names) => row.push(&ranking_of(names)),
+            Some(names) => row.push_list(&ranking_of(names)),
             None => row.push_value(Cell::Error(OTHER_LIST)),
         }
         Ok(())

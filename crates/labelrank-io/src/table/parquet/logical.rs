@@ -30,7 +30,7 @@ pub enum Logical {
     Decimal(i32),
     Half,
     Date,
-    /// With its ticks in a second, as is `Time`.
+    /// With its ticks in a second, as is `Time`, which is a time of day or a duration.
     Timestamp(i64),
     Time(i64),
     String,
@@ -83,8 +83,7 @@ impl Logical {
             (_, Stored::Float(number)) => Cell::Number(number),
             (Self::Date, Stored::Integer(days)) => Cell::Date(days as f64),
             (Self::Timestamp(rate), Stored::Integer(ticks)) => Cell::Date(in_days(ticks, rate)),
-            // A fraction of a day, as in a workbook.
-            (Self::Time(rate), Stored::Integer(ticks)) => Cell::Number(in_days(ticks, rate)),
+            (Self::Time(rate), Stored::Integer(ticks)) => Cell::Number(ticks as f64 / rate as f64),
             (Self::Unsigned(mask), Stored::Integer(bits)) => {
                 return add_decimal(row, (bits.cast_unsigned() & mask).into(), 0);
             }

@@ -1,5 +1,6 @@
 //! Parquet, read a batch of rows at a time.
 
+mod arrow;
 mod chunk;
 mod guard;
 mod logical;
@@ -50,6 +51,9 @@ pub fn open(file: File, hints: &Hints) -> Result<Source> {
     let mut names = Row::default();
     columns.iter().for_each(|column| names.push(&column.name));
     let declared = columns.iter().map(Column::declared).collect();
+    let is_duration =
+        |&at: &usize| matches!(columns[at].content, Content::Leaf(_, logical::Logical::Time(_)));
+    let durations = (0..columns.len()).filter(is_duration).collect();
     let rows = Parquet {
         reader,
         columns,
@@ -59,7 +63,7 @@ pub fn open(file: File, hints: &Hints) -> Result<Source> {
         left_in_batch: 0,
         n_read: 0,
     };
-    Ok(Source::records(rows, names, declared))
+    Ok(Source { durations, ..Source::records(rows, names, declared) })
 }
 
 struct Parquet {

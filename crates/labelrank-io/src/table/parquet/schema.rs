@@ -6,12 +6,14 @@ use parquet::file::metadata::FileMetaData;
 use parquet::schema::types::{SchemaDescriptor, Type};
 use serde_json::Value;
 
+use super::arrow::{self, Note};
 use super::logical::Logical;
 use crate::table::Declared;
 
 pub struct Column {
     pub name: String,
     pub content: Content,
+    is_category: bool,
 }
 
 pub enum Content {
@@ -26,6 +28,7 @@ pub enum Content {
 impl Column {
     pub fn declared(&self) -> Declared {
         match self.content {
+            _ if self.is_category => Declared::Kind(ColumnKind::Category),
             Content::Leaf(_, logical) => logical.kind().map_or(Declared::Nothing, Declared::Kind),
             Content::Range { .. } => Declared::Kind(ColumnKind::Number),
             Content::Nested => Declared::Nothing,
@@ -38,11 +41,21 @@ pub fn columns(metadata: &FileMetaData) -> Vec<Column> {
     if metadata.schema().is_group() {
         metadata.schema().get_fields().iter().for_each(|field| walk.visit(field, ""));
     }
-    let pandas =
-        metadata.key_value_metadata().into_iter().flatten().find(|pair| pair.key == "pandas");
-    if let Some(Ok(pandas)) =
-        pandas.and_then(|pair| pair.value.as_deref()).map(serde_json::from_str)
-    {
+    let noted = |key: &str| {
+        metadata.key_value_metadata()?.iter().find(|pair| pair.key == key)?.value.as_deref()
+    };
+    let notes = noted("ARROW:schema").and_then(|it| arrow::notes(it, walk.n_leaves));
+    let notes = foldhash::HashMap::from_iter(notes.unwrap_or_default());
+    for column in &mut walk.columns {
+        match (notes.get(&column.name), &mut column.content) {
+            (Some(&Note::Duration(ticks)), Content::Leaf(_, logical @ Logical::Number)) => {
+                *logical = Logical::Time(ticks)
+            }
+            (Some(Note::Category), _) => column.is_category = true,
+            _ => {}
+        }
+    }
+    if let Some(Ok(pandas)) = noted("pandas").map(serde_json::from_str) {
         apply_pandas_index(&pandas, &mut walk.columns);
     }
     walk.columns
@@ -72,7 +85,7 @@ impl Walk<'_> {
             Some((0, logical) | (1, logical @ Logical::String)) => Content::Leaf(index, logical),
             _ => Content::Nested,
         };
-        self.columns.push(Column { name, content });
+        self.columns.push(Column { name, content, is_category: false });
     }
 }
 
@@ -96,7 +109,11 @@ fn apply_pandas_index(pandas: &Value, columns: &mut Vec<Column>) {
             && let Some((start, step)) = index["start"].as_i64().zip(index["step"].as_i64())
             && columns.iter().all(|column| column.name != name)
         {
-            columns.push(Column { name: name.to_owned(), content: Content::Range { start, step } });
+            columns.push(Column {
+                name: name.to_owned(),
+                content: Content::Range { start, step },
+                is_category: false,
+            });
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::table::{Cell, Row, Value};
 #[derive(Clone)]
 pub enum Entry {
     Plain(Value),
-    /// A date or a time that ods writes as text. Ids and categories keep that spelling.
+    /// A date that ods writes as text, or the seconds of a duration. Ids and categories keep the spelling.
     Spelled(Box<(Cell<'static>, String)>),
 }
 
@@ -26,14 +26,15 @@ impl Entry {
             Data::Float(number) => Value::Number(number),
             Data::Bool(truth) => Value::Bool(truth),
             Data::Error(error) => Value::Error(error.to_string().into()),
-            Data::DateTime(moment) => {
-                date(moment).map_or(Value::Number(moment.as_f64()), Value::Date)
-            }
+            Data::DateTime(moment) => match date(moment) {
+                Some(days) => Value::Date(days),
+                None => return spelled(Some(seconds(moment.as_f64())), String::new()),
+            },
             Data::DateTimeIso(text) => {
                 return spelled(text.parse().ok().map(days_since_epoch).map(Cell::Date), text);
             }
             Data::DurationIso(text) => {
-                return spelled(text.parse().ok().map(days).map(Cell::Number), text);
+                return spelled(text.parse().ok().map(days).map(seconds), text);
             }
         })
     }
@@ -42,6 +43,10 @@ impl Entry {
         if let Self::Plain(Value::Number(share)) = *self {
             *self = Self::Plain(Value::Percent(share));
         }
+    }
+
+    pub fn is_duration(&self) -> bool {
+        matches!(self, Self::Spelled(spelled) if matches!(spelled.0, Cell::Number(_)))
     }
 
     pub fn is_filled(&self) -> bool {
@@ -67,6 +72,11 @@ impl Entry {
             Self::Spelled(spelled) => row.push_spelled(spelled.0, &spelled.1),
         }
     }
+}
+
+/// To the microsecond, since a fraction of a day is not exact.
+fn seconds(days: f64) -> Cell<'static> {
+    Cell::Number((days * 86_400e6).round() / 1e6)
 }
 
 /// `None` for a duration, or a time without a date, which is less than a day.

@@ -1,5 +1,6 @@
 //! Excel and OpenDocument workbooks.
 
+mod binary;
 mod entry;
 mod ods;
 
@@ -23,12 +24,14 @@ type Cells = BTreeMap<(u32, u32), Entry>;
 
 struct Book<'a> {
     sheets: Sheets<Cursor<&'a [u8]>>,
-    /// The cells of an ods file that show percentages, which calamine does not tell.
+    /// The cells of an ods or xls file that show percentages, which calamine does not tell.
     percentages: Vec<ods::Block>,
 }
 
 /// One sheet's rows, without the columns that are wholly empty.
 pub struct Sheet {
+    /// The places among the columns of those that hold a duration.
+    pub durations: Vec<usize>,
     columns: Vec<u32>,
     cells: Peekable<btree_map::IntoIter<(u32, u32), Entry>>,
 }
@@ -102,7 +105,16 @@ fn open_book(bytes: &[u8]) -> Result<Book<'_>> {
             Error::new("the file is an archive, or a workbook that is damaged or has a password")
         }),
     };
-    Ok(Book { sheets: sheets?, percentages: Vec::new() })
+    let percentages = match &sheets {
+        Ok(Sheets::Xls(_)) => binary::xls_percentages(bytes).map_err(damaged)?,
+        Ok(Sheets::Xlsb(_)) if binary::xlsb_has_percentages(bytes) => {
+            refuse!(
+                "the xlsb workbook has percentages, which cannot be told from other numbers; save it as xlsx"
+            )
+        }
+        _ => Vec::new(),
+    };
+    Ok(Book { sheets: sheets?, percentages })
 }
 
 fn damaged(error: impl std::fmt::Display) -> Error {
@@ -195,7 +207,15 @@ impl Sheet {
         // Collecting would first copy every key.
         let mut columns = BTreeSet::new();
         columns.extend(cells.keys().map(|&(_, column)| column));
-        Self { columns: columns.into_iter().collect(), cells: cells.into_iter().peekable() }
+        let timed =
+            BTreeSet::from_iter(cells.iter().filter(|it| it.1.is_duration()).map(|it| it.0.1));
+        let durations =
+            columns.iter().enumerate().filter(|it| timed.contains(it.1)).map(|it| it.0).collect();
+        Self {
+            durations,
+            columns: columns.into_iter().collect(),
+            cells: cells.into_iter().peekable(),
+        }
     }
 }
 

@@ -29,6 +29,9 @@ pub struct Block {
 }
 
 impl Block {
+    pub fn cell(sheet: usize, row: u32, column: u32) -> Self {
+        Self { sheet, rows: row..row + 1, columns: column..column + 1 }
+    }
     pub fn places(&self) -> impl Iterator<Item = (u32, u32)> {
         self.rows.clone().flat_map(|row| self.columns.clone().map(move |column| (row, column)))
     }

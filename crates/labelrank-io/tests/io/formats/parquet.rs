@@ -42,7 +42,7 @@ fn an_index_of_pandas_is_a_column_if_it_has_a_name() {
 #[test]
 fn unusual_types_keep_their_values() {
     let loaded = load(file("unusual"), json!({"id": "key", "ignore": ["vector"]}));
-    assert_eq!(values(&loaded.dataset), "[4294967295.0, -1.5, 0.25, 0.0, 0.25, 0.75]");
+    assert_eq!(values(&loaded.dataset), "[4294967295.0, -1.5, 21600.0, 0.0, 0.25, 64800.0]");
     assert_eq!(loaded.dataset.ids().unwrap(), ["18446744073709551615", "18446744073709551614"]);
 }
 

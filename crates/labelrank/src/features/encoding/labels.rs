@@ -24,6 +24,8 @@ pub(crate) struct Coordinate {
     pub factor: f64,
     /// Whether a model with a constant can do without it, as without a category's first level.
     pub is_redundant: bool,
+    /// Whether it is 1 where the number before it is missing.
+    pub flags_missing: bool,
 }
 
 impl Descriptions {
@@ -64,19 +66,20 @@ impl Encoding {
                 center: 0.0,
                 factor: 1.0,
                 is_redundant,
+                flags_missing: false,
+            };
+            let flag = || Coordinate {
+                flags_missing: true,
+                ..plain(format!("{} is missing", own.name()), false)
             };
             match *rule {
                 Rule::Number { center, factor, flag_missing, .. } => {
                     all.push(Coordinate { center, factor, ..plain(own.name().into(), false) });
-                    all.extend(
-                        flag_missing.then(|| plain(format!("{} is missing", own.name()), false)),
-                    );
+                    all.extend(flag_missing.then(flag));
                 }
                 Rule::Curve { flag_missing, .. } => {
                     all.push(plain(own.name().into(), false));
-                    all.extend(
-                        flag_missing.then(|| plain(format!("{} is missing", own.name()), false)),
-                    );
+                    all.extend(flag_missing.then(flag));
                 }
                 Rule::Levels { ref dense } => all.extend(
                     dense
@@ -97,6 +100,7 @@ impl Encoding {
             center,
             factor,
             is_redundant: false,
+            flags_missing: false,
         };
         all.extend((0..self.sparse.as_ref().map_or(0, |sparse| sparse.dense_width())).map(summary));
         all

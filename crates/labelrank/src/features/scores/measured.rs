@@ -48,7 +48,7 @@ impl Measured {
             let sorted = sorted_sample(table);
             let median = sorted[sorted.len() / 2].midpoint(sorted[(sorted.len() - 1) / 2]);
             for (at, counted) in wild_cells(table, median) {
-                let (row, label) = (rows[at / table.width()], at % table.width());
+                let (row, label) = (data.origin(rows[at / table.width()]), at % table.width());
                 let values = [std::mem::replace(&mut table.values_mut()[at], counted), counted];
                 let label = data.labels().names()[label].clone();
                 notices.push(Notice::WildScore { what, row, label, values });

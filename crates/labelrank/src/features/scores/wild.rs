@@ -51,7 +51,8 @@ pub(super) fn wild_cells(table: &Matrix, median: f64) -> Vec<(usize, f64)> {
         Vec::from_iter(own[..count].iter().map(|it| (it.1, counted)))
     };
     let [above, below] = [1.0, -1.0].map(farthest);
-    [on_side(&above, &below), on_side(&below, &above)].concat()
+    let tame = |own: &[(f64, usize)], opposite| own[on_side(own, opposite).len()..].to_vec();
+    [on_side(&above, &tame(&below, &above)), on_side(&below, &tame(&above, &below))].concat()
 }
 
 #[cfg(test)]

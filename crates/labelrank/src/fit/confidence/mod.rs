@@ -150,8 +150,9 @@ impl Calibration {
         let n_groups = |groups: &[u32]| {
             predicted.iter().map(|&(row, _)| groups[row]).collect::<HashSet<_>>().len()
         };
+        let (confidence, level) = (level, training.level_for_rows(level));
         Ok(Self(StoredCalibration {
-            confidence: level,
+            confidence,
             n_shortlist_rows: predicted.len(),
             n_interval_rows,
             n_groups: training.groups.as_deref().map(n_groups),

@@ -34,6 +34,8 @@ pub(super) struct ScoresInLeaves {
     levels: Vec<f64>,
     /// With these added, a neighborhood of all rows expects each label's mean.
     offsets: Vec<f64>,
+    /// Whether it was fitted with levels whatever its scores, as a model of format 2 was.
+    is_leveled: bool,
     /// The order within each row, once an explanation has asked.
     orders: OnceLock<Observations>,
 }
@@ -98,6 +100,7 @@ impl ScoresInLeaves {
             table,
             row_weights: training.weights.as_deref().map(memory::copy).transpose()?,
             offsets: vec![0.0; training.n_labels()],
+            is_leveled: false,
             orders: OnceLock::new(),
         };
         if fitted.has_levels() {
@@ -121,7 +124,17 @@ impl ScoresInLeaves {
         let has_shape = table.observed.height() == sizes.n_rows && offsets.len() == sizes.n_labels;
         intact(has_shape && leaf_size > 0, "parameters")?;
         let (levels, table) = (table.levels(|score| score)?, Arc::new(table));
-        Ok(Self { forest, leaf_size, table, row_weights, levels, offsets, orders: OnceLock::new() })
+        let is_leveled = offsets.iter().any(|&offset| offset != 0.0);
+        Ok(Self {
+            forest,
+            leaf_size,
+            table,
+            row_weights,
+            levels,
+            offsets,
+            is_leveled,
+            orders: OnceLock::new(),
+        })
     }
 
     /// Adds each label's expected score, and returns the number of rows that the neighbors count as.
@@ -156,7 +169,7 @@ impl ScoresInLeaves {
     /// Whether rows with holes are compared by their levels. Run times are not: one solver's
     /// failures would drown the times of the others.
     fn has_levels(&self) -> bool {
-        self.table.has_holes() && !self.table.scale.is_logarithmic()
+        self.table.has_holes() && (self.is_leveled || !self.table.scale.is_logarithmic())
     }
 
     /// The neighbors' mean level, plus each label's mean difference from it, in which imputed

@@ -1,12 +1,14 @@
 //! `logit`: the rank-ordered logit, with coefficients that an analyst can read.
 
+mod label_effects;
 mod table;
 
+use self::label_effects::LabelEffects;
+use self::table::TableRecord;
 pub use self::table::{Coefficient, Coefficients};
-use self::table::{LabelEffects, TableRecord};
 use super::linked::{Outputs, Utilities, outputs_of};
 use super::path::by_utilities;
-use crate::base::{Reader, Record, Result, Runtime, intact};
+use crate::base::{Reader, Record, Result, Runtime, Sequence, intact};
 use crate::data::{Points, Scale};
 use crate::features::{Fold, Recipe, Split, Training};
 use crate::forecast::LabelSpace;
@@ -31,7 +33,7 @@ struct LinearUtilities {
     table: Option<Coefficients>,
 }
 
-/// The record is those four.
+/// The record is those four, and then any table's degrees of freedom.
 const TAG: u8 = 20;
 
 fn axes(training: &Training) -> Vec<usize> {
@@ -54,7 +56,7 @@ impl Learner for RankOrderedLogit {
 
     /// It shows its columns in their own order and units.
     fn recipe(&self, _: &Options, usual: Recipe) -> Recipe {
-        Recipe { scale: Scale::Standard, is_settled: true, keeps_groups: true, ..usual }
+        Recipe { scale: Scale::Standard, is_settled: true, has_errors: true, ..usual }
     }
 
     fn grid(&self, _: &Training, options: &Options) -> Grid {
@@ -95,7 +97,7 @@ impl Learner for RankOrderedLogit {
         options: &Options,
         runtime: &Runtime,
     ) -> Result<Box<dyn Fitted>> {
-        let problem = problem(training, options)?;
+        let mut problem = problem(training, options)?;
         let (estimate, faults) = match options.penalty {
             Some(penalty) => (problem.fit(penalty, None, runtime)?, Faults::default()),
             None => problem.maximize(runtime)?,
@@ -113,7 +115,7 @@ impl Learner for RankOrderedLogit {
             reader.read()?;
         let has_sizes = (shared.len(), described.len()) == (sizes.varying, sizes.described);
         intact(has_sizes && own.has_shape(sizes.n_labels, 1 + sizes.width), "parameters")?;
-        let table = table.map(|table| Coefficients::from_record(table, sizes.n_labels));
+        let table = table.map(|table| Coefficients::read(table, reader, sizes.n_labels));
         let fitted = LinearUtilities { shared, own, described, table: table.transpose()? };
         Ok(Box::new(Utilities(Box::new(fitted))))
     }
@@ -161,8 +163,10 @@ impl Outputs for LinearUtilities {
     }
 
     fn record(&self) -> Box<dyn Record + '_> {
-        let table = self.table.as_ref().map(Coefficients::to_record);
-        Box::new((TAG, &self.shared, &self.own, &self.described, table))
+        let (table, freedoms) = self.table.as_ref().map(Coefficients::to_record).unzip();
+        let own: Box<dyn Record> = Box::new((TAG, &self.shared, &self.own, &self.described, table));
+        let freedoms = freedoms.map(|it| Box::new(it) as Box<dyn Record>);
+        Box::new(Sequence([own].into_iter().chain(freedoms).collect()))
     }
 
     fn coefficients(&self) -> Option<&Coefficients> {

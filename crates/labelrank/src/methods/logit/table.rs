@@ -3,25 +3,24 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use crate::base::{Notice, Result, intact, limits};
-use crate::features::{Coordinate, Training};
-use crate::math::{Cholesky, Matrix, dot};
-use crate::parts::{Estimate, Faults, Logit, MAX_PARAMETERS};
+use super::label_effects::{Combination, LabelEffects, value};
+use crate::base::{Notice, Reader, Result, intact};
+use crate::features::Training;
+use crate::math::{critical_value, two_sided_p};
+use crate::parts::{Errors, Estimate, Faults, Logit};
 
 /// The name of a label's constant.
 const CONSTANT: &str = "(constant)";
-/// Where the labels' features are collinear, this penalty shares an effect out among them.
-const COLLINEAR_PENALTY: f64 = 1.0;
 
 /// What a `logit` model estimated.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Coefficients {
-    /// Of the training rows, whose weights have a mean of 1.
+    /// Of the training cases, whose weights have a mean of 1.
     pub log_likelihood: f64,
     /// The shared coefficients, and then those of each label but the first that was observed.
     pub coefficients: Vec<Coefficient>,
-    /// The number of groups, if the standard errors are clustered.
+    /// The number of units, if the standard errors are clustered.
     pub n_clusters: Option<usize>,
     /// The features that are collinear, that separate the choices, and that are held at 0.
     troubles: [Vec<String>; 3],
@@ -35,10 +34,25 @@ pub struct Coefficient {
     pub feature: String,
     /// The index of the label whose utility it adds to; `None` if all share it.
     pub label: Option<usize>,
-    /// The estimate.
+    /// The estimate; NaN, as is all that follows from it, if the data cannot tell this term from others.
     pub estimate: f64,
     /// Its standard error.
     pub std_error: f64,
+    /// The degrees of freedom of that; infinite where the rows are independent and weigh the same.
+    pub freedom: f64,
+}
+
+impl Coefficient {
+    /// The 95% interval, by Student's t.
+    pub fn interval(&self) -> [f64; 2] {
+        let reach = critical_value(self.freedom, 0.95) * self.std_error;
+        [self.estimate - reach, self.estimate + reach]
+    }
+
+    /// The chance of an estimate so far from 0, if the truth were 0.
+    pub fn p_value(&self) -> f64 {
+        two_sided_p(self.estimate / self.std_error, self.freedom)
+    }
 }
 
 #[derive(BorshSerialize, BorshDeserialize)]
@@ -49,76 +63,6 @@ pub(super) struct TableRecord {
     troubles: [Vec<String>; 3],
 }
 
-/// Parameters, each with a factor.
-type Combination = Vec<(usize, f64)>;
-
-fn value(combination: &Combination, parameters: &[f64]) -> f64 {
-    combination.iter().map(|&(at, factor)| factor * parameters[at]).sum()
-}
-
-/// A label's features say nothing that its constant does not. So their coefficients are those of a
-/// regression of the constants on them, and the constants that are reported are what is left.
-#[derive(Default)]
-pub(super) struct LabelEffects {
-    coordinates: Vec<Coordinate>,
-    /// For each coordinate, the factor of each label's constant.
-    factors: Vec<Vec<f64>>,
-    blocks: Vec<Option<usize>>,
-    collinear: Vec<usize>,
-}
-
-impl LabelEffects {
-    pub fn new(training: &Training, problem: &Logit) -> Result<Self> {
-        let Some(described) = &training.encoding.descriptions else { return Ok(Self::default()) };
-        let (coordinates, seen) = (described.encoding.coordinates(), &problem.seen);
-        limits::check("coefficients of label features", coordinates.len(), MAX_PARAMETERS)?;
-        let n_seen = seen.iter().filter(|&&seen| seen).count() as f64;
-        let centered = |(axis, coordinate): (usize, &Coordinate)| {
-            let used = seen.iter().map(|&seen| f64::from(seen && !coordinate.is_redundant));
-            let cells = described.points.rows().map(|point| point[axis]).zip(used);
-            let mean = cells.clone().map(|(x, used)| x * used).sum::<f64>() / n_seen;
-            Vec::from_iter(cells.map(|(x, used)| used * (x - mean)))
-        };
-        let columns = Vec::from_iter(coordinates.iter().enumerate().map(centered));
-        let factor = |penalty: f64| {
-            let size = columns.len().max(1);
-            let cells = columns.iter().flat_map(|a| columns.iter().map(|b| dot(a, b)));
-            let mut products = Matrix::new(size, cells.chain([0.0]).take(size * size).collect());
-            products.rows_mut().enumerate().for_each(|(at, row)| row[at] += penalty);
-            Cholesky::new(products)
-        };
-        let mut collinear = factor(0.0).dependent();
-        collinear.retain(|&at| coordinates.get(at).is_some_and(|it| !it.is_redundant));
-        let solver = factor(if collinear.is_empty() { 0.0 } else { COLLINEAR_PENALTY });
-        let mut factors = vec![vec![0.0; seen.len()]; columns.len()];
-        for label in (0..seen.len()).filter(|_| !columns.is_empty()) {
-            let solved = solver.solve(columns.iter().map(|column| column[label]).collect());
-            factors.iter_mut().zip(solved).for_each(|(row, factor)| row[label] = factor);
-        }
-        Ok(Self { coordinates, factors, blocks: problem.blocks.clone(), collinear })
-    }
-
-    fn combination(&self, factors: &[f64]) -> Combination {
-        self.blocks.iter().zip(factors).filter_map(|(&at, &factor)| Some((at?, factor))).collect()
-    }
-
-    /// One for each number of a label's point.
-    pub fn coefficients(&self, parameters: &[f64]) -> Vec<f64> {
-        self.factors.iter().map(|it| value(&self.combination(it), parameters)).collect()
-    }
-
-    /// What its features give a label beyond what they give the `reference`, negated.
-    fn explained(&self, training: &Training, label: usize, reference: usize) -> Combination {
-        let Some(described) = &training.encoding.descriptions else { return Vec::new() };
-        let (own, base) = (described.points.row(label), described.points.row(reference));
-        let mut sums = vec![0.0; self.blocks.len()];
-        for (factors, (own, base)) in self.factors.iter().zip(own.iter().zip(base)) {
-            sums.iter_mut().zip(factors).for_each(|(sum, factor)| *sum += (base - own) * factor);
-        }
-        self.combination(&sums)
-    }
-}
-
 impl Coefficients {
     pub(super) fn new(
         training: &Training,
@@ -127,8 +71,14 @@ impl Coefficients {
         effects: &LabelEffects,
         faults: Faults,
     ) -> Result<Self> {
-        let (covariance, mut coefficients) = (problem.covariance(estimate)?, Vec::new());
+        let Errors { covariance, n_clusters, freedom, label_freedoms } =
+            problem.errors(estimate)?;
+        let reference = problem.seen.iter().position(|&seen| seen).unwrap_or(0);
+        let mut coefficients = Vec::new();
+        // A term without a combination has no estimate.
         let mut report = |feature: &str, label: Option<usize>, terms: Combination, unit: f64| {
+            let is_idle = faults.idle.as_ref().is_some_and(|idle| idle.moves(&terms));
+            let unit = if is_idle || terms.is_empty() { f64::NAN } else { unit };
             let variance =
                 terms.iter().map(|&(at, factor)| factor * value(&terms, covariance.row(at)));
             coefficients.push(Coefficient {
@@ -136,23 +86,36 @@ impl Coefficients {
                 label,
                 estimate: unit * value(&terms, &estimate.parameters) + 0.0,
                 std_error: unit * variance.sum::<f64>().max(0.0).sqrt(),
+                freedom: label
+                    .map_or(freedom, |it| label_freedoms[it].min(label_freedoms[reference])),
             });
         };
         let (varying, cases) =
             (training.encoding.varying_coordinates(), training.encoding.coordinates());
         for (at, coordinate) in varying.iter().enumerate().filter(|it| !it.1.is_redundant) {
-            report(&coordinate.name, None, vec![(at, 1.0)], coordinate.factor);
+            let terms = if problem.is_base[at] { Vec::new() } else { vec![(at, 1.0)] };
+            report(&coordinate.name, None, terms, coordinate.factor);
         }
-        let described = effects.coordinates.iter().zip(&effects.factors);
-        for (coordinate, factors) in described.filter(|it| !it.0.is_redundant) {
-            report(&coordinate.name, None, effects.combination(factors), coordinate.factor);
+        for (at, coordinate) in
+            effects.coordinates.iter().enumerate().filter(|it| !it.1.is_redundant)
+        {
+            let terms = (!effects.collinear.contains(&at))
+                .then(|| effects.combination(&effects.factors[at]));
+            report(&coordinate.name, None, terms.unwrap_or_default(), coordinate.factor);
         }
-        let reference = problem.seen.iter().position(|&seen| seen).unwrap_or(0);
+        // The fit gave a label that never has a feature its mean. The constant shown is that at 0.
+        let absent =
+            (0..varying.len()).filter(|&at| varying[at].flags_missing && problem.is_base[at]);
+        let absent = Vec::from_iter(absent.map(|at| (at - 1, always_set(training, at))));
         let blocks = || (0..).zip(&problem.blocks).filter_map(|(label, &at)| Some((label, at?)));
         let axes = || (1..).zip(problem.axes.iter().map(|&axis| &cases[axis]));
         for (label, start) in blocks() {
             let mut terms = effects.explained(training, label, reference);
             terms.push((start, 1.0));
+            terms.extend(absent.iter().map(|(at, lacks)| {
+                let gap = f64::from(lacks[label]) - f64::from(lacks[reference]);
+                (*at, gap * varying[*at].center * varying[*at].factor)
+            }));
             terms.extend(axes().map(|(at, it)| (start + at, -it.center * it.factor)));
             report(CONSTANT, Some(label), terms, 1.0);
         }
@@ -178,31 +141,63 @@ impl Coefficients {
             names.sort();
             names.dedup();
         }
-        let n_clusters = problem.n_clusters();
+
         Ok(Self { log_likelihood: estimate.log_likelihood, coefficients, n_clusters, troubles })
     }
 
     pub(crate) fn notices(&self) -> impl Iterator<Item = Notice> {
         let kinds = [Notice::Collinear, Notice::Separation, Notice::HeldAtZero];
         let troubles = kinds.into_iter().zip(&self.troubles).filter(|it| !it.1.is_empty());
-        troubles
-            .map(|(notice, features)| notice(features.clone()))
-            .chain(Notice::of_clusters(self.n_clusters))
+        troubles.map(|(notice, features)| notice(features.clone()))
     }
 
-    pub(super) fn to_record(&self) -> TableRecord {
+    /// Borsh has no NaN, so a term without an estimate has an infinite error there.
+    pub(super) fn to_record(&self) -> (TableRecord, Vec<f64>) {
         let Self { log_likelihood, coefficients, n_clusters, troubles } = self.clone();
-        let coefficients =
-            coefficients.into_iter().map(|it| (it.feature, it.label, it.estimate, it.std_error));
-        TableRecord { log_likelihood, coefficients: coefficients.collect(), n_clusters, troubles }
+        let (coefficients, freedoms) = (coefficients.into_iter())
+            .map(|it| {
+                let (estimate, error) = if it.estimate.is_nan() {
+                    (0.0, f64::INFINITY)
+                } else {
+                    (it.estimate, it.std_error)
+                };
+                ((it.feature, it.label, estimate, error), it.freedom)
+            })
+            .unzip();
+        (TableRecord { log_likelihood, coefficients, n_clusters, troubles }, freedoms)
     }
 
-    pub(super) fn from_record(record: TableRecord, n_labels: usize) -> Result<Self> {
+    pub(super) fn read(record: TableRecord, reader: &mut Reader, n_labels: usize) -> Result<Self> {
         let TableRecord { log_likelihood, coefficients, n_clusters, troubles } = record;
-        intact(coefficients.iter().all(|it| it.1.is_none_or(|at| at < n_labels)), "coefficients")?;
-        let coefficients = coefficients.into_iter().map(|(feature, label, estimate, std_error)| {
-            Coefficient { feature, label, estimate, std_error }
-        });
+        let freedoms: Vec<f64> = match reader.format {
+            ..3 => vec![n_clusters.map_or(f64::INFINITY, |it| it as f64 - 1.0); coefficients.len()],
+            _ => reader.read()?,
+        };
+        let are_labels = coefficients.iter().all(|it| it.1.is_none_or(|at| at < n_labels));
+        intact(
+            are_labels
+                && freedoms.len() == coefficients.len()
+                && freedoms.iter().all(|&it| it >= 1.0),
+            "coefficients",
+        )?;
+        let coefficients = coefficients.into_iter().zip(freedoms).map(
+            |((feature, label, estimate, error), freedom)| {
+                let (estimate, std_error) =
+                    if error.is_finite() { (estimate, error) } else { (f64::NAN, f64::NAN) };
+                Coefficient { feature, label, estimate, std_error, freedom }
+            },
+        );
         Ok(Self { log_likelihood, coefficients: coefficients.collect(), n_clusters, troubles })
     }
+}
+
+/// For each label, whether this varying indicator is set wherever it is offered.
+fn always_set(training: &Training, at: usize) -> Vec<bool> {
+    let mut all = vec![true; training.n_labels()];
+    for row in 0..training.n_rows() {
+        let offered = training.points.offered(row, all.len());
+        (0..offered.count)
+            .for_each(|slot| all[offered.label(slot)] &= offered.values(slot)[at] != 0.0);
+    }
+    all
 }

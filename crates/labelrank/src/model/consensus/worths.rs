@@ -4,15 +4,15 @@ use serde::Serialize;
 
 use crate::base::{Error, Notice, Result, Runtime, limits, memory};
 use crate::data::Dataset;
-use crate::features::{Training, Usable};
-use crate::math::{Matrix, sigmoid, try_pick};
-use crate::parts::{Logit, Tally};
+use crate::features::{Training, Usable, units};
+use crate::math::{Matrix, critical_value, sigmoid, try_pick};
+use crate::parts::{Errors, Estimate, Logit, Tally};
 
 /// Worths take the cube of the labels, so they are for at most this many.
 pub const MAX_WORTH_LABELS: usize = 500;
 /// Where the likelihood has no maximum, log-worths get a normal prior with this precision.
 const PRIOR: f64 = 0.1;
-const Z_95: f64 = 1.959_964;
+
 const SWEEPS: usize = 100;
 
 /// One label's strength.
@@ -23,13 +23,15 @@ pub struct Worth {
     pub label: String,
     /// The logarithm of its worth, less that of the reference or else the mean.
     pub estimate: f64,
-    /// The standard error of that difference; clustered if the rows have groups.
+    /// The standard error of that difference, which allows for units, weights and ties.
     pub std_error: f64,
+    /// The 95% interval of the estimate, by Student's t.
+    pub interval: [f64; 2],
     /// Any two labels' difference has about the root of the sum of these errors' squares.
     pub quasi_std_error: f64,
-    /// The summed weight of the usable rows that name it.
+    /// The cases that compare it with another, with weights whose mean is 1.
     pub n_seen: f64,
-    /// Its chance of beating the reference, if there is one.
+    /// Its chance of beating the reference, if there is one; a tie counts half.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub p_beats_reference: Option<f64>,
     /// The 95% interval of that chance.
@@ -49,7 +51,54 @@ pub struct Worths {
     pub notices: Vec<Notice>,
 }
 
-/// Fits one worth to each label. A row of weight 3 counts as three rows, and features are ignored.
+/// The rows that compare some labels, if only by a tie.
+fn comparisons(data: &Dataset) -> Result<Training> {
+    Usable::new(data, data.observations(), memory::collect(0..data.n_rows())?)?;
+    let compares = |&row: &usize| {
+        data.is_usable(row) || data.weight(row) > 0.0 && data.observations().row(row).has_tie()
+    };
+    let Usable { rows, weights } =
+        Usable::weigh(data, (0..data.n_rows()).filter(compares).collect())?;
+    Ok(Training {
+        weights,
+        counts: data.counts().map(|all| try_pick(all, &rows)).transpose()?,
+        groups: units(data, &rows)?,
+        ..Training::new(Matrix::try_zeros(rows.len(), 1)?, data.observations().try_select(&rows)?)
+    })
+}
+
+fn fit<'a>(
+    training: &'a Training,
+    names: &[String],
+    runtime: &Runtime,
+) -> Result<(Logit<'a>, Estimate, Vec<Notice>)> {
+    let problem = Logit::new(training, Vec::new(), Vec::new())?.counting_ties();
+    let faults = faults(&holds_its_own(training, runtime)?, &problem.seen, names);
+    let estimate = problem.fit(if faults.is_empty() { 0.0 } else { PRIOR }, None, runtime)?;
+    Ok((problem, estimate, faults))
+}
+
+/// Each label's log-worth less the mean. One that was never seen has 0.
+fn centered(
+    Logit { blocks, seen, .. }: &Logit,
+    Estimate { parameters, .. }: &Estimate,
+) -> Vec<f64> {
+    let mean = parameters.iter().sum::<f64>() / seen.iter().filter(|&&it| it).count() as f64;
+    let own = |(block, &seen): (&Option<usize>, &bool)| {
+        if seen { block.map_or(0.0, |at| parameters[at]) - mean } else { 0.0 }
+    };
+    blocks.iter().zip(seen).map(own).collect()
+}
+
+/// The estimates alone. Runs in the caller's thread pool.
+pub(super) fn log_worths(data: &Dataset, runtime: &Runtime) -> Result<Vec<f64>> {
+    let training = comparisons(data)?;
+    let (problem, estimate, _) = fit(&training, data.labels().names(), runtime)?;
+    Ok(centered(&problem, &estimate))
+}
+
+/// Fits one worth to each label. A tie is half a win for either side. Features serve only to find
+/// the rows that are one case.
 pub fn worths(data: &Dataset, reference: Option<usize>, runtime: &Runtime) -> Result<Worths> {
     let (names, n_labels) = (data.labels().names(), data.labels().count());
     limits::check("labels for worths", n_labels, MAX_WORTH_LABELS)?;
@@ -57,26 +106,13 @@ pub fn worths(data: &Dataset, reference: Option<usize>, runtime: &Runtime) -> Re
         return Err(Error::option("reference", format!("must be one of the {n_labels} labels")));
     }
     runtime.install(|| {
-        let rows = Usable::new(data, data.observations(), memory::collect(0..data.n_rows())?)?.rows;
-        let training = Training {
-            weights: data.weights().map(|all| try_pick(all, &rows)).transpose()?,
-            groups: data.groups().map(|all| try_pick(all, &rows)).transpose()?,
-            ..Training::new(
-                Matrix::try_zeros(rows.len(), 1)?,
-                data.observations().try_select(&rows)?,
-            )
-        };
-        let problem = Logit::new(&training, Vec::new(), Vec::new())?;
-        let tally = Tally::of(&training.observations, None, runtime)?;
-        let faults = faults(&tally, &problem.seen, names);
-        let estimate = problem.fit(if faults.is_empty() { 0.0 } else { PRIOR }, None, runtime)?;
-        let (fitted, Logit { blocks, seen, .. }) = (problem.covariance(&estimate)?, &problem);
+        let training = comparisons(&*data.dealt()?)?;
+        let (problem, estimate, faults) = fit(&training, names, runtime)?;
+        let Errors { covariance: fitted, label_freedoms, .. } = problem.errors(&estimate)?;
+        let (Logit { blocks, seen, .. }, centered) = (&problem, centered(&problem, &estimate));
 
         // Every label less the mean of those seen. One that was never seen has only the prior.
         let share = (seen.iter().filter(|&&it| it).count() as f64).recip();
-        let own = |label: usize| blocks[label].map_or(0.0, |at| estimate.parameters[at]);
-        let mean = share * estimate.parameters.iter().sum::<f64>();
-        let centered = |label: usize| if seen[label] { own(label) - mean } else { 0.0 };
         let with_mean = Vec::from_iter(
             blocks.iter().map(|at| at.map_or(0.0, |at| share * fitted.row(at).iter().sum::<f64>())),
         );
@@ -96,20 +132,23 @@ pub fn worths(data: &Dataset, reference: Option<usize>, runtime: &Runtime) -> Re
         let quasi = quasi_variances(n_labels, contrast);
 
         let worth = |label: usize| {
-            let estimate = centered(label) - reference.map_or(0.0, centered);
+            let estimate = centered[label] - reference.map_or(0.0, |it| centered[it]);
             let std_error = reference
                 .map_or_else(|| covariance(label, label).max(0.0), |it| contrast(label, it))
                 .sqrt();
             let rows = training.observations.rows().enumerate().filter(|(_, row)| row.lists(label));
+            let freedom = label_freedoms[label].min(label_freedoms[reference.unwrap_or(label)]);
+            let reach = critical_value(freedom, 0.95) * std_error;
+            let interval = [estimate - reach, estimate + reach];
             Worth {
+                interval,
                 label: names[label].clone(),
                 estimate,
                 std_error,
                 quasi_std_error: quasi[label].sqrt(),
-                n_seen: rows.fold(0.0, |sum, (row, _)| sum + training.weight(row)),
+                n_seen: f64::from(rows.fold(0.0, |sum, (row, _)| sum + problem.weight(row)) as f32),
                 p_beats_reference: reference.map(|_| sigmoid(estimate)),
-                p_interval: reference
-                    .map(|_| [-Z_95, Z_95].map(|z| sigmoid(estimate + z * std_error))),
+                p_interval: reference.map(|_| interval.map(sigmoid)),
             }
         };
         let unseen =
@@ -117,19 +156,40 @@ pub fn worths(data: &Dataset, reference: Option<usize>, runtime: &Runtime) -> Re
         let notices = faults
             .into_iter()
             .chain((!unseen.is_empty()).then_some(Notice::UnobservedLabels(unseen)))
-            .chain(Notice::of_clusters(problem.n_clusters()));
+            .chain(data.weights_notice());
         let notices = notices.collect();
         Ok(Worths { worths: (0..n_labels).map(worth).collect(), reference, notices })
     })
 }
 
-/// The likelihood has a maximum just if a chain of wins leads from every label to every other.
-fn faults(tally: &Tally, seen: &[bool], names: &[String]) -> Vec<Notice> {
+/// For each label and each other, whether it ever beats or ties that.
+fn holds_its_own(training: &Training, runtime: &Runtime) -> Result<Vec<Vec<bool>>> {
+    let (tally, labels) =
+        (Tally::of(&training.observations, None, runtime)?, 0..training.n_labels());
+    let mut all = Vec::from_iter(
+        labels.clone().map(|a| Vec::from_iter(labels.clone().map(|b| tally.wins(a, b) > 0.0))),
+    );
+    for row in training.observations.rows().filter(|row| row.classes_are_ordered() && row.has_tie())
+    {
+        for class in row.classes().into_iter().flatten().filter(|class| row.lists(class[0])) {
+            for pair in class.windows(2) {
+                (all[pair[0]][pair[1]], all[pair[1]][pair[0]]) = (true, true);
+            }
+        }
+    }
+    Ok(all)
+}
+
+/// The likelihood has a maximum just if a chain of wins or ties leads from every label to every other.
+fn faults(beats: &[Vec<bool>], seen: &[bool], names: &[String]) -> Vec<Notice> {
     let labels = || (0..seen.len()).filter(|&label| seen[label]);
-    let wins = |label: usize| labels().any(|other| tally.wins(label, other) > 0.0);
-    let loses = |label: usize| labels().any(|other| tally.wins(other, label) > 0.0);
+    let wins = |label: usize| labels().any(|other| beats[label][other]);
+    let loses = |label: usize| labels().any(|other| beats[other][label]);
     let n_rivals = |&label: &usize| {
-        (wins(label) && loses(label), labels().filter(|&it| tally.votes(label, it) > 0.0).count())
+        (
+            wins(label) && loses(label),
+            labels().filter(|&it| beats[label][it] || beats[it][label]).count(),
+        )
     };
     let reached = |beats: &dyn Fn(usize, usize) -> bool| {
         let (mut reached, mut pending) =
@@ -141,8 +201,7 @@ fn faults(tally: &Tally, seen: &[bool], names: &[String]) -> Vec<Notice> {
         }
         reached
     };
-    let (below, above) =
-        (reached(&|a, b| tally.wins(a, b) > 0.0), reached(&|a, b| tally.wins(b, a) > 0.0));
+    let (below, above) = (reached(&|a, b| beats[a][b]), reached(&|a, b| beats[b][a]));
     let notice = |kind: fn(Vec<String>) -> Notice, is_it: &dyn Fn(usize) -> bool| {
         let names = Vec::from_iter(labels().filter(|&it| is_it(it)).map(|it| names[it].clone()));
         (!names.is_empty()).then(|| kind(names))

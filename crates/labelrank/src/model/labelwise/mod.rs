@@ -64,6 +64,7 @@ impl<C: Classifier> LabelwiseRanker<C> {
     ) -> Result<Self> {
         options.check()?;
         runtime.install(|| {
+            let data = &*data.dealt()?;
             let rows = memory::collect(0..data.n_rows())?;
             let recipe =
                 Recipe { is_settled: true, ..Recipe::new(Objective::Order, options.scale) };

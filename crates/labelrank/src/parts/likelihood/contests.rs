@@ -9,13 +9,13 @@ use crate::base::{Result, memory};
 use crate::features::Training;
 
 /// A utility this far below a chain's best counts as no lower, so that nothing underflows.
-const MAX_DEPTH: f64 = 300.0;
+pub(super) const MAX_DEPTH: f64 = 300.0;
 
 /// A label, as its slot among those offered, and a number that rises from tie class to tie class.
 #[derive(Clone, Copy)]
 pub(crate) struct Entry {
     pub slot: u16,
-    class: u16,
+    pub(super) class: u16,
 }
 
 /// Each row as chains of tie classes, best first. Only rows that are not layered need more than one.

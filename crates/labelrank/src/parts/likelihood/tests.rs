@@ -114,13 +114,13 @@ proptest! {
     }
 
     #[test]
-    fn the_logit_is_at_the_maximum_and_its_covariance_inverts_the_hessian(mut random in randoms()) {
+    fn the_logit_is_at_the_maximum_and_has_the_hessian_of_the_loss(mut random in randoms()) {
         let (training, runtime) = (training(&mut random), Runtime::new());
-        let problem = Logit::new(&training, vec![0], vec![0.0; 2]).unwrap();
+        let mut problem = Logit::new(&training, vec![0], vec![0.0; 2]).unwrap();
         let (estimate, _) = runtime.install(|| problem.maximize(&runtime)).unwrap();
         let (loss, best) = (|it: &[f64]| literal_logit_loss(&training, &problem, it), &estimate.parameters);
         prop_assert!((estimate.log_likelihood + loss(best)).abs() < 1e-8);
-        let covariance = problem.covariance(&estimate).unwrap();
+        let covariance = estimate.hessian.inverse();
         for a in 0..problem.size {
             prop_assert!([-1e-3, 1e-3].iter().all(|&step| loss(&moved(best, &[(a, step)])) > loss(best)));
             let hessian = Vec::from_iter((0..problem.size).map(|b| second_difference(loss, best, a, b)));

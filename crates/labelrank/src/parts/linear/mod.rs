@@ -19,7 +19,7 @@ mod tests;
 pub(crate) use self::basis::Family;
 pub(crate) use self::chances::ChanceFit;
 pub(crate) use self::design::{Design, DesignRows, Scorer, ScorerBuffers};
-pub(crate) use self::logit::{Estimate, Faults, Logit, MAX_PARAMETERS};
+pub(crate) use self::logit::{Errors, Estimate, Faults, Logit, MAX_PARAMETERS};
 pub(crate) use self::relevance::relevance;
 pub(crate) use self::ridge::RidgeFit;
 pub(crate) use self::sparse::{SparseFit, SparseScorer};

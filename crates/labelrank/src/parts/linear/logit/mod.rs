@@ -3,13 +3,17 @@
 //! The parameters are one for each varying coordinate, and then a block for each seen label but the
 //! first: a constant, and a coefficient for each of the case's coordinates.
 
+mod errors;
+
 use rayon::prelude::*;
 
+pub(crate) use self::errors::Errors;
+
 use crate::base::{Error, Result, Runtime, memory};
-use crate::data::{Offered, folds};
+use crate::data::{Offered, Shape};
 use crate::features::Training;
-use crate::math::{Cholesky, Matrix, dot};
-use crate::parts::{ChainTerms, Contests, Entry};
+use crate::math::{Cholesky, Matrix, NullSpace, dot};
+use crate::parts::{ChainTerms, Contests, Entry, TiedTerms};
 
 /// Each step takes their cube.
 pub(crate) const MAX_PARAMETERS: usize = 2_100;
@@ -35,8 +39,12 @@ pub(crate) struct Logit<'a> {
     pub blocks: Vec<Option<usize>>,
     /// Per varying coordinate: the sign that its coefficient must have, or 0.
     signs: Vec<f64>,
-    /// Per varying coordinate: whether it is a category's first level, whose coefficient stays 0.
-    is_base: Vec<bool>,
+    /// Per varying coordinate: whether its coefficient stays 0, as that of a category's first level does.
+    pub is_base: Vec<bool>,
+    /// The mean count of a row, by which the weights become cases.
+    scale: f64,
+    /// For each row, whether it has a tie that counts; empty if ties do not.
+    is_tied: Vec<bool>,
     pub size: usize,
 }
 
@@ -47,6 +55,15 @@ pub(crate) struct Estimate {
     pub hessian: Cholesky,
     /// The varying coordinates whose coefficient is held at 0, since it would have the wrong sign.
     pub held: Vec<usize>,
+    penalty: Penalty,
+}
+
+#[derive(Clone)]
+struct Penalty {
+    /// On all parameters.
+    overall: f64,
+    /// These alone get one more, so that the others keep their value.
+    separated: Vec<usize>,
 }
 
 /// The parameters that maximum likelihood cannot settle.
@@ -54,6 +71,8 @@ pub(crate) struct Estimate {
 pub(crate) struct Faults {
     pub collinear: Vec<usize>,
     pub separated: Vec<usize>,
+    /// The changes that leave the likelihood as it is, if there are any.
+    pub idle: Option<NullSpace>,
 }
 
 /// A loss with its derivatives. Only the Hessian's lower triangle is filled.
@@ -77,8 +96,27 @@ struct Buffers {
     /// 1, and then the case's coordinates.
     case: Vec<f64>,
     utilities: Vec<f64>,
-    terms: ChainTerms,
+    terms: Terms,
     mixed: Vec<f64>,
+}
+
+#[derive(Default)]
+struct Terms {
+    strict: ChainTerms,
+    tied: TiedTerms,
+    is_tied: bool,
+}
+
+impl Terms {
+    #[inline]
+    fn slope(&self, at: usize) -> f64 {
+        if self.is_tied { self.tied.slope(at) } else { self.strict.slope(at) }
+    }
+
+    #[inline]
+    fn curvature(&self, a: usize, b: usize) -> f64 {
+        if self.is_tied { self.tied.curvature(a, b) } else { self.strict.curvature(a, b) }
+    }
 }
 
 #[inline]
@@ -104,16 +142,64 @@ impl<'a> Logit<'a> {
         let varying = training.encoding.varying_coordinates().into_iter();
         let is_base = varying.map(|it| it.is_redundant).chain(std::iter::repeat(true));
         let (is_base, contests) = (is_base.take(signs.len()).collect(), Contests::new(training)?);
-        Ok(Self { training, contests, axes, seen, blocks, signs, is_base, size })
+        let scale = (0..training.n_rows()).map(|row| training.count(row)).sum::<f64>()
+            / training.n_rows() as f64;
+        Ok(Self {
+            training,
+            contests,
+            axes,
+            seen,
+            blocks,
+            signs,
+            is_base,
+            scale,
+            is_tied: Vec::new(),
+            size,
+        })
+    }
+
+    /// Lets a tie count as half a win for either side, where it would say nothing.
+    pub fn counting_ties(self) -> Self {
+        let rows = self.training.observations.rows();
+        Self {
+            is_tied: rows.map(|row| row.classes_are_ordered() && row.has_tie()).collect(),
+            ..self
+        }
+    }
+
+    /// In cases.
+    pub fn weight(&self, row: usize) -> f64 {
+        self.scale * self.training.weight(row)
+    }
+
+    /// The changes of the parameters that no row notices; `None` if there is none.
+    fn idle(&self, hessian: &Matrix) -> Option<NullSpace> {
+        let mut hessian = hessian.clone();
+        let bases = (0..self.is_base.len()).filter(|&at| self.is_base[at]);
+        bases.for_each(|at| hessian.row_mut(at)[at] = self.scale * self.training.n_rows() as f64);
+        (!Cholesky::new(hessian.clone()).dependent().is_empty()).then(|| NullSpace::new(hessian))
     }
 
     /// The maximum of the likelihood or, where there is no single one, a weakly penalized estimate.
     /// Runs in the caller's thread pool.
-    pub fn maximize(&self, runtime: &Runtime) -> Result<(Estimate, Faults)> {
-        let start = Cholesky::new(self.sums(&vec![0.0; self.size], runtime)?.hessian);
-        let (mut collinear, start) = (start.dependent(), start.inverse());
+    pub fn maximize(&mut self, runtime: &Runtime) -> Result<(Estimate, Faults)> {
+        let mut start = self.sums(&vec![0.0; self.size], runtime)?;
+        let mut idle = self.idle(&start.hessian);
+        // That an option such as "none" never has a price is part of its constant.
+        let varying = self.training.encoding.varying_coordinates().into_iter().enumerate();
+        for (at, _) in varying.filter(|it| it.1.flags_missing) {
+            if idle.as_ref().is_some_and(|idle| idle.moves(&[(at, 1.0)])) {
+                self.is_base[at] = true;
+                start.hold(at);
+                idle = self.idle(&start.hessian);
+            }
+        }
+        let is_idle = |&at: &usize| idle.as_ref().is_some_and(|idle| idle.moves(&[(at, 1.0)]));
+        let (collinear, start) = (
+            Vec::from_iter((0..self.size).filter(is_idle)),
+            Cholesky::new(start.hessian).inverse(),
+        );
         let is_free = |at: &usize| self.is_base.get(*at).is_none_or(|is_base| !is_base);
-        collinear.retain(is_free);
         let estimate = self.fit(0.0, None, runtime)?;
         let (variances, lost) = (estimate.hessian.inverse(), estimate.hessian.dependent());
         let is_separated = |at: &usize| {
@@ -122,41 +208,30 @@ impl<'a> Logit<'a> {
             is_lost || variances.row(*at)[*at] > SEPARATED * start.row(*at)[*at]
         };
         let separated = Vec::from_iter((0..self.size).filter(is_free).filter(is_separated));
-        let estimate = match (separated.is_empty(), collinear.is_empty()) {
-            (true, true) => estimate,
-            (_, true) => self.fit_taming(&separated, 0.0, None, runtime)?,
-            (_, false) => self.fit_taming(&separated, COLLINEAR_PENALTY, None, runtime)?,
+        let overall = if idle.is_some() { COLLINEAR_PENALTY } else { 0.0 };
+        let estimate = match separated.is_empty() && idle.is_none() {
+            true => estimate,
+            false => {
+                self.fit_with(Penalty { overall, separated: separated.clone() }, None, runtime)?
+            }
         };
-        Ok((estimate, Faults { collinear, separated }))
+        Ok((estimate, Faults { collinear, separated, idle }))
     }
 
     /// Runs in the caller's thread pool.
     pub fn fit(&self, penalty: f64, start: Option<&[f64]>, runtime: &Runtime) -> Result<Estimate> {
-        self.fit_taming(&[], penalty, start, runtime)
+        self.fit_with(Penalty { overall: penalty, separated: Vec::new() }, start, runtime)
     }
 
-    /// The `separated` parameters alone get a penalty of their own, so the others keep their value.
-    fn fit_taming(
+    fn fit_with(
         &self,
-        separated: &[usize],
-        penalty: f64,
+        penalty: Penalty,
         start: Option<&[f64]>,
         runtime: &Runtime,
     ) -> Result<Estimate> {
-        let penalize = |parameters: &[f64], mut sums: Option<&mut Sums>| {
-            let mut value = self.penalty(parameters, penalty, sums.as_deref_mut());
-            for &at in separated {
-                value += SEPARATION_PENALTY * parameters[at].powi(2) / 2.0;
-                if let Some(sums) = &mut sums {
-                    sums.gradient[at] += SEPARATION_PENALTY * parameters[at];
-                    sums.hessian.row_mut(at)[at] += SEPARATION_PENALTY;
-                }
-            }
-            value
-        };
         let penalized = |parameters: &[f64]| -> Result<Sums> {
             let mut sums = self.sums(parameters, runtime)?;
-            sums.loss += penalize(parameters, Some(&mut sums));
+            sums.loss += self.penalty(parameters, &penalty, Some(&mut sums));
             Ok(sums)
         };
         let mut parameters = start.map_or_else(|| vec![0.0; self.size], <[f64]>::to_vec);
@@ -185,8 +260,8 @@ impl<'a> Logit<'a> {
                 }
             }
             let Some(next) = found else {
-                let log_likelihood = penalize(&parameters, None) - sums.loss;
-                return Ok(Estimate { parameters, log_likelihood, hessian, held });
+                let log_likelihood = self.penalty(&parameters, &penalty, None) - sums.loss;
+                return Ok(Estimate { parameters, log_likelihood, hessian, held, penalty });
             };
             (parameters, sums, steps) = (next.0, next.1, steps + 1);
         }
@@ -194,10 +269,22 @@ impl<'a> Logit<'a> {
 
     /// The labels' coefficients are drawn to their mean, so that no label is special. Constants
     /// have a penalty of at most 1.
-    fn penalty(&self, parameters: &[f64], penalty: f64, mut sums: Option<&mut Sums>) -> f64 {
+    fn penalty(
+        &self,
+        parameters: &[f64],
+        Penalty { overall, separated }: &Penalty,
+        mut sums: Option<&mut Sums>,
+    ) -> f64 {
         let (n_shared, width) = (self.signs.len(), 1 + self.axes.len());
         let share = (((self.size - n_shared) / width + 1) as f64).recip();
-        let mut value = 0.0;
+        let (penalty, mut value) = (*overall, 0.0);
+        for &at in separated {
+            value += SEPARATION_PENALTY * parameters[at].powi(2) / 2.0;
+            if let Some(sums) = &mut sums {
+                sums.gradient[at] += SEPARATION_PENALTY * parameters[at];
+                sums.hessian.row_mut(at)[at] += SEPARATION_PENALTY;
+            }
+        }
         for at in (0..self.size).filter(|_| penalty > 0.0) {
             let axis = at.checked_sub(n_shared).map(|at| at % width);
             let strength = if axis == Some(0) { penalty.min(1.0) } else { penalty };
@@ -240,6 +327,43 @@ impl<'a> Logit<'a> {
         Ok(total)
     }
 
+    /// Sets the `utilities` of the row's offers.
+    fn utilities(
+        &self,
+        row: usize,
+        parameters: &[f64],
+        case: &mut Vec<f64>,
+        utilities: &mut Vec<f64>,
+    ) {
+        let points = &self.training.points;
+        let offered = points.offered(row, self.blocks.len());
+        case.clear();
+        case.extend([1.0].into_iter().chain(self.axes.iter().map(|&axis| points.row(row)[axis])));
+        utilities.clear();
+        utilities.extend((0..offered.count).map(|slot| {
+            let own = self.blocks[offered.label(slot)].map(|start| dot(case, &parameters[start..]));
+            dot(offered.values(slot), parameters) + own.unwrap_or(0.0)
+        }));
+    }
+
+    /// Sets the terms of one of the row's chains, and returns its loss.
+    fn set(
+        &self,
+        row: usize,
+        chain: &[Entry],
+        Buffers { utilities, terms, .. }: &mut Buffers,
+    ) -> f64 {
+        terms.is_tied = self.is_tied.get(row) == Some(&true);
+        match terms.is_tied {
+            true => terms.tied.set(
+                chain,
+                utilities,
+                self.training.observations.shape(row) == Shape::Top,
+            ),
+            false => terms.strict.set(chain, utilities),
+        }
+    }
+
     /// Returns the row's loss.
     fn add_row(
         &self,
@@ -249,19 +373,12 @@ impl<'a> Logit<'a> {
         gradient: &mut [f64],
         mut hessian: Option<&mut Matrix>,
     ) -> f64 {
-        let (points, weight) = (&self.training.points, self.training.weight(row));
-        let offered = points.offered(row, self.blocks.len());
-        let Buffers { case, utilities, .. } = buffers;
-        case.clear();
-        case.extend([1.0].into_iter().chain(self.axes.iter().map(|&axis| points.row(row)[axis])));
-        utilities.clear();
-        utilities.extend((0..offered.count).map(|slot| {
-            let own = self.blocks[offered.label(slot)].map(|start| dot(case, &parameters[start..]));
-            dot(offered.values(slot), parameters) + own.unwrap_or(0.0)
-        }));
+        let (offered, weight) =
+            (self.training.points.offered(row, self.blocks.len()), self.weight(row));
+        self.utilities(row, parameters, &mut buffers.case, &mut buffers.utilities);
         let mut loss = 0.0;
         for chain in self.contests.of(row) {
-            loss += weight * buffers.terms.set(chain, &buffers.utilities);
+            loss += weight * self.set(row, chain, buffers);
             for (at, entry) in chain.iter().enumerate() {
                 let (slot, slope) = (usize::from(entry.slot), weight * buffers.terms.slope(at));
                 add(gradient, slope, offered.values(slot));
@@ -312,35 +429,5 @@ impl<'a> Logit<'a> {
                 add(hessian.row_mut(at), x, mixed);
             }
         }
-    }
-
-    pub fn n_clusters(&self) -> Option<usize> {
-        self.training.separable_groups().map(|groups| folds::units(groups.len(), Some(groups)).1)
-    }
-
-    /// The inverse Hessian or, with groups, the sandwich that allows for errors that they share.
-    pub fn covariance(&self, estimate: &Estimate) -> Result<Matrix> {
-        let bread = estimate.hessian.inverse();
-        let Some(groups) = self.training.separable_groups() else { return Ok(bread) };
-        let (unit_of, n_units) = folds::units(groups.len(), Some(groups));
-        let mut rows = memory::collect(0..groups.len())?;
-        rows.sort_by_key(|&row| unit_of[row]);
-        let (mut meat, mut buffers) =
-            (Matrix::try_zeros(self.size, self.size)?, Buffers::default());
-        let correction = n_units as f64 / (n_units - 1) as f64;
-        for group in rows.chunk_by(|&a, &b| unit_of[a] == unit_of[b]) {
-            let mut score = vec![0.0; self.size];
-            for &row in group {
-                self.add_row(row, &estimate.parameters, &mut buffers, &mut score, None);
-            }
-            let lines = meat.rows_mut().zip(&score).filter(|line| *line.1 != 0.0);
-            lines.for_each(|(line, x)| add(line, correction * x, &score));
-        }
-        // Each of these is symmetric, or is used as its transpose.
-        let product = |a: &Matrix, b: &Matrix| {
-            let cells = a.rows().flat_map(|row| b.rows().map(move |other| dot(row, other)));
-            Matrix::new(self.size, cells.collect())
-        };
-        Ok(product(&product(&bread, &meat), &bread))
     }
 }

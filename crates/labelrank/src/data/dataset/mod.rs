@@ -1,5 +1,7 @@
 //! Features and observations, row by row, with all that may accompany them.
 
+mod counts;
+
 use super::{Costs, Features, Labels, Observations, Offers, Scores, Shape};
 use crate::base::{Error, Result, limits};
 use crate::data::Objective;
@@ -11,12 +13,16 @@ pub struct Dataset<'a> {
     features: Features<'a>,
     observations: Observations,
     weights: Option<Vec<f64>>,
+    counts: Option<Vec<f64>>,
     groups: Option<Vec<u32>>,
     scores: Option<Scores>,
     costs: Option<Costs>,
     label_features: Option<Features<'static>>,
     feature_seconds: Option<Vec<f64>>,
     ids: Option<Vec<String>>,
+    keeps_ids: bool,
+    /// If counted rows were dealt out: the row that each came from.
+    origins: Option<Vec<usize>>,
 }
 
 impl<'a> Dataset<'a> {
@@ -34,6 +40,9 @@ impl<'a> Dataset<'a> {
             label_features: None,
             feature_seconds: None,
             ids: None,
+            counts: None,
+            keeps_ids: false,
+            origins: None,
         };
         data.check_rows("rankings", data.observations.n_rows())?;
         data.check_labels("rankings", data.observations.n_labels())?;
@@ -67,7 +76,8 @@ impl<'a> Dataset<'a> {
         Ok(self)
     }
 
-    /// Weighs the rows. Only ratios matter, and a row of weight 0 is left out.
+    /// Gives the rows sampling weights. Only ratios matter, and a row of weight 0 is left out. For
+    /// rows that stand for several, see [`with_counts`](Self::with_counts).
     pub fn with_weights(mut self, weights: Vec<f64>) -> Result<Self> {
         self.check_rows("weights", weights.len())?;
         let limit = limits::MAX_MAGNITUDE;
@@ -79,7 +89,8 @@ impl<'a> Dataset<'a> {
         Ok(self)
     }
 
-    /// Groups the rows. Rows with the same number stay together in every cross-validation.
+    /// Groups the rows. Those with the same number are one unit: they stay together in every
+    /// cross-validation, and count as one in standard errors.
     pub fn with_groups(mut self, groups: Vec<u32>) -> Result<Self> {
         self.check_rows("groups", groups.len())?;
         self.groups = Some(groups);
@@ -124,11 +135,22 @@ impl<'a> Dataset<'a> {
         Ok(self)
     }
 
-    /// Names the rows, so that explanations can refer to them.
+    /// Names the rows. Without groups, those of one name are a unit. Explanations refer to the
+    /// names, so a model holds them unless [`keep_ids`](Self::keep_ids) says otherwise.
     pub fn with_ids(mut self, ids: Vec<String>) -> Result<Self> {
         self.check_rows("ids", ids.len())?;
-        self.ids = Some(ids);
+        (self.ids, self.keeps_ids) = (Some(ids), true);
         Ok(self)
+    }
+
+    /// Sets whether a model may hold the ids. Those that were read from a table are not kept.
+    #[must_use]
+    pub fn keep_ids(self, keeps_ids: bool) -> Self {
+        Self { keeps_ids, ..self }
+    }
+
+    pub(crate) fn kept_ids(&self) -> Option<&[String]> {
+        self.ids().filter(|_| self.keeps_ids)
     }
 
     fn check_rows(&self, what: &str, found: usize) -> Result<()> {
@@ -230,8 +252,9 @@ impl<'a> Dataset<'a> {
         observations.shape(row) != Shape::Unusable && self.weight(row) > 0.0
     }
 
+    /// The sampling weight times the count.
     #[inline]
     pub(crate) fn weight(&self, row: usize) -> f64 {
-        self.weights.as_ref().map_or(1.0, |weights| weights[row])
+        self.weights.as_ref().map_or(1.0, |weights| weights[row]) * self.count(row)
     }
 }
