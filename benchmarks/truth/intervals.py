@@ -24,6 +24,9 @@ from .signals import Floats
 
 WORTHS = np.array([0.8, 0.4, 0.2, 0.0])
 PRICE = -0.7
+SLOPES = np.array([[1, -1, 0.5, 0], [0, 0.5, -1, 1]])
+NEW_CASES = default_rng(0).normal(size=(4_000, 2))
+SIGNS = np.array([[1.0, 1], [1, -1], [-1, 1], [-1, -1]])
 SHARED = 0.5
 """The correlation of the noise, and of the features, between two rows of one unit."""
 COVERAGE = (0.93, 0.97)
@@ -101,18 +104,21 @@ def coefficient_is_held(design: Design, random: Generator) -> bool:
 
 
 def tau_is_held(design: Design, random: Generator) -> bool:
-    """The truth is the tau, on new units, of the model that the whole table gives."""
-
-    def cases(design: Design) -> tuple[Floats, Floats]:
-        X = design.features(random, 2)
-        return X, ranks(WORTHS + X @ [[1, -1, 0.5, 0], [0, 0.5, -1, 1]] + design.gumbels(random))
-
-    X, targets, keywords = design.table(random, *cases(design))
+    """The truth is the expected tau, on new units, of the model that the whole table gives."""
+    X = design.features(random, 2)
+    X, targets, keywords = design.table(
+        random, X, ranks(WORTHS + X @ SLOPES + design.gumbels(random))
+    )
     ranker = LinearRanker(penalty=1, n_jobs=1)
-    report = evaluate(ranker, X, targets, folds=5, effects=False, n_jobs=1, **keywords).to_dict()
+    report = evaluate(ranker, X, targets, effects=False, n_jobs=1, **keywords).to_dict()
     low, high = report["results"][0]["metrics"]["kendall_tau"]["interval"]
-    new = Design(max(20_000, 10 * design.n_units), is_counted=design.is_counted)
-    return bool(low <= ranker.fit(X, targets, **keywords).score(*cases(new)) <= high)
+
+    ranker.fit(X, targets, **keywords)
+    new = SIGNS if design.is_counted else NEW_CASES
+    utilities, predicted = WORTHS + new @ SLOPES, np.asarray(ranker.predict(new), float)
+    leads = np.tanh((utilities[:, :, None] - utilities[:, None, :]) / 2)
+    taus = (leads * np.sign(predicted[:, None, :] - predicted[:, :, None])).sum(axis=(1, 2))
+    return bool(low <= taus.mean() / (len(WORTHS) * (len(WORTHS) - 1)) <= high)
 
 
 def noise_helps(methods: tuple[str, ...], has_scores: bool, random: Generator) -> bool:

@@ -47,7 +47,7 @@ def test_choice_columns_of_numbers_keep_their_labels():
     targets = Targets.from_orders(
         pd.DataFrame({"first": [10, 2], "second": [2, None]}), unranked="last"
     )
-    assert (targets.labels.tolist(), targets.to_strings()) == ([2, 10], ["10>2", "2"])
+    assert (targets.labels.tolist(), targets.to_strings()) == ([2, 10], ["10>2", "2>10"])
 
 
 def test_long_rows_follow_the_given_ids_and_repeats_are_averaged():

@@ -22,6 +22,12 @@ from truth.intervals import DESIGNS, INTERVALS, VERDICTS, ranks, share
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 QUICK = {"effects": False, "folds": 5}
+# As accuracy.md gives them.
+STATED_SHORTFALLS = {
+    ("600 cases as counts", "evaluate"): 0.92,
+    ("5 groups of 60", "evaluate"): 0.90,
+    ("10 groups of 30", "evaluate"): 0.90,
+}
 
 
 def tau(report):
@@ -31,8 +37,10 @@ def tau(report):
 @pytest.mark.parametrize("interval", INTERVALS)
 @pytest.mark.parametrize("design", [name for name in DESIGNS if "60,000" not in name])
 def test_intervals_hold_the_planted_truth(design, interval):
-    # Three standard errors of 150 tables.
-    assert 0.895 <= share(partial(INTERVALS[interval], DESIGNS[design]), 150) < 1
+    stated = STATED_SHORTFALLS.get((design, interval), 0.95)
+    found = share(partial(INTERVALS[interval], DESIGNS[design]), 150)
+    assert abs(found - stated) <= 3 * np.sqrt(stated * (1 - stated) / 150)
+    assert found < 1
 
 
 @pytest.mark.parametrize("verdict", VERDICTS)

@@ -8,6 +8,10 @@ use crate::wording::{Tally, counted, phrase};
 
 /// The standard errors by which each sign of top-k lists must show.
 const CLEAR: f64 = 3.5;
+/// In top-k lists the second sign is about this share of the first, so small tables cannot show it.
+const FAINT: f64 = 0.1;
+/// Where the times that labels are named vary by less than this share, both readings agree.
+const UNEVEN: f64 = 0.15;
 /// Enough rows to show them.
 const MAX_ROWS: usize = 20_000;
 
@@ -30,8 +34,7 @@ pub fn check_absent(
     if partial.count == 0 || !(are_lists || look_like_top_lists(rows, counts)) {
         return Ok(partial.any().map(Notice::AbsentLabels));
     }
-    let sign =
-        if are_lists { "" } else { ", and the worse a label ranks, the more often it is absent" };
+    let sign = if are_lists { "" } else { ", some far more often than others, as in top-k lists" };
     let cause = phrase![
         format!("labels are absent from {}{sign}; ", counted(partial.count, "row")),
         "add `unranked=last` if each row names its best labels, or `unranked=unknown` if the others were not seen"
@@ -49,7 +52,9 @@ fn look_like_top_lists(rows: &Observations, counts: Option<&[f64]>) -> bool {
     let lists = Vec::from_iter(some);
     // Pairs of which some tie are duels, in which strong labels may well be sent out more often.
     let is_duel = |classes: &Vec<Vec<usize>>| classes.iter().map(Vec::len).sum::<usize>() == 2;
-    if lists.iter().all(|it| is_duel(&it.0)) && lists.iter().any(|it| it.0.len() == 1) {
+    if lists.is_empty()
+        || lists.iter().all(|it| is_duel(&it.0)) && lists.iter().any(|it| it.0.len() == 1)
+    {
         return false;
     }
     let mut named = vec![0.0; rows.n_labels()];
@@ -58,8 +63,11 @@ fn look_like_top_lists(rows: &Observations, counts: Option<&[f64]>) -> bool {
     }
     let (n_labels, n_rows) = (named.len() as f64, lists.iter().map(|it| it.1).sum::<f64>());
     let usual = named.iter().sum::<f64>() / n_labels;
-    let chi_squared =
-        named.iter().map(|it| (it - usual).powi(2)).sum::<f64>() / (usual * (1.0 - usual / n_rows));
+    let squares = named.iter().map(|it| (it - usual).powi(2)).sum::<f64>();
+    if (squares / n_labels).sqrt() < UNEVEN * usual {
+        return false;
+    }
+    let chi_squared = squares / (usual * (1.0 - usual / n_rows));
     // Wilson and Hilferty's cube root is about normal.
     let spread = 2.0 / (9.0 * (n_labels - 1.0));
     let unevenness = ((chi_squared / n_labels).cbrt() - 1.0 + spread) / spread.sqrt();
@@ -77,5 +85,9 @@ fn look_like_top_lists(rows: &Observations, counts: Option<&[f64]>) -> bool {
             .sum();
         (sum, squares) = (sum + count * slope, squares + count * slope * slope);
     }
-    unevenness > CLEAR && sum > CLEAR * squares.sqrt()
+    // Lists of one length need only not speak against it.
+    let length = lists[0].0.len();
+    let are_alike = length > 2 && lists.iter().all(|it| it.0.len() == length);
+    let least = if are_alike { CLEAR.min(FAINT * chi_squared.sqrt() - 2.5) } else { CLEAR };
+    unevenness > CLEAR && sum > least * squares.sqrt()
 }

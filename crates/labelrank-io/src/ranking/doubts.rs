@@ -64,7 +64,8 @@ pub fn are_lists(names: &[String]) -> bool {
 fn is_in_foreign_notation(name: &str, names: &HashSet<&str>) -> bool {
     // A hyphen inside a name, as in `Pop-Rock`, is ordinary.
     let pieces = name.trim_matches(FOREIGN_MARKS).split(|c| c != '-' && FOREIGN_MARKS.contains(&c));
-    !name.starts_with('-')
+    name.contains(FOREIGN_MARKS)
+        && !name.starts_with('-')
         && pieces.map(text::trim).all(|piece| piece != name && names.contains(piece))
 }
 

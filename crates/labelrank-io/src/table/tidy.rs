@@ -105,7 +105,7 @@ impl Tidier {
         }
         self.inner_blanks = self.blanks;
         if let Some(word) = self.summary_word(row).filter(|_| !self.is_served) {
-            if self.ends_in_summaries(rows, row)? {
+            if (self.n_cases > 1 || TOTALS.contains(&word)) && self.ends_in_summaries(rows, row)? {
                 return Ok(false);
             }
             self.names.push(word);
@@ -121,7 +121,7 @@ impl Tidier {
         if !first.starts_with(|c: char| c.is_ascii_alphabetic()) {
             return None;
         }
-        let statistics = STATISTICS.iter().filter(|_| !self.are_queries && self.n_cases > 1);
+        let statistics = STATISTICS.iter().filter(|_| !self.are_queries);
         let word = TOTALS.iter().chain(statistics).find(|word| first.eq_ignore_ascii_case(word))?;
         (!self.names.contains(word)).then_some(word)
     }

@@ -14,7 +14,7 @@ fn read(content: &str, options: serde_json::Value) -> Vec<String> {
 
 #[test]
 fn lists_need_their_separator_unless_they_are_json() {
-    let both = ["Tea>Coffee>Juice", "Juice>Tea"];
+    let both = ["Tea>Coffee>Juice", "Juice>Tea>Coffee"];
     assert_eq!(
         read(
             "n,ranking\n1,Tea;Coffee;Juice;\n2,Juice; Tea\n",

@@ -77,7 +77,7 @@ fn free_text_is_refused_at_the_limit_of_labels() {
 
 #[test]
 fn rank_columns_keep_only_the_order() {
-    let loaded = load("x,L1,L2,L3\n1,2,1,2\n2,0,5,1\n3,,1,2\n", json!({"ranks": ["L*"]}));
+    let loaded = load("x,L1,L2,L3\n1,2,1,2\n2,,5,1\n3,,1,2\n", json!({"ranks": ["L*"]}));
     assert_eq!(rankings(&loaded.dataset), ["L2>L1=L3", "L3>L2", "L2>L3"]);
     notes(&loaded, &["skip numbers in 1 row (line 3)"]);
     refused("a,b\n1,-2\n", json!({"ranks": ["a", "b"]}), &["line 2, column \"b\"", "negative"]);
@@ -139,7 +139,7 @@ fn long() -> serde_json::Value {
 #[test]
 fn a_long_table_averages_repeats_and_drops_what_varies() {
     let table =
-        "id,item,y,size,note\nq,b,0.1,7,1\np,a,1,3,2\nq,b,0.2,7,3\nq,a,0.15,,oops\np,c,2,3,5\n";
+        "id,item,y,size,note\nq,b,0.1,7,1\np,a,1,3,2\nq,b,0.2,7,1\nq,a,0.15,,oops\np,c,2,3,5\n";
     let loaded = load(table, long());
     assert_eq!(loaded.dataset.ids().unwrap(), ["q", "p"]);
     assert_eq!(rankings(&loaded.dataset), ["a=b", "c>a"]);

@@ -7,6 +7,8 @@ use crate::fit::{Member, Ranker, Reading};
 use crate::math::pick;
 
 const FOLDS: usize = 5;
+/// Costs are learned slowly from few texts, and a budget must suit the model of all of them.
+const FOLDS_OF_PRICED_TEXTS: usize = 10;
 /// More rows would narrow a coverage's standard error below 0.7% at the level 0.9.
 const MAX_ROWS: usize = 2_000;
 
@@ -40,8 +42,14 @@ fn test_folds(training: &Training, telling: impl Fn(usize) -> bool, seed: u64) -
     let telling: Vec<usize> = (0..training.n_rows()).filter(|&row| telling(row)).collect();
     let rows = pick(&telling, &sample(&mut random, telling.len(), MAX_ROWS));
     let groups = training.separable_groups().map(|groups| pick(groups, &rows));
-    let n_folds =
-        if groups.is_some() { FOLDS } else { (FOLDS * rows.len()).div_ceil(training.n_rows()) };
+    let costs = training.outcomes.as_ref().and_then(|it| it.costs.as_ref());
+    let is_priced_text =
+        training.encoding.sparse.is_some() && costs.is_some_and(|it| !it.is_fixed());
+    let n_folds = match groups {
+        _ if is_priced_text && training.n_rows() <= MAX_ROWS => FOLDS_OF_PRICED_TEXTS,
+        Some(_) => FOLDS,
+        None => (FOLDS * rows.len()).div_ceil(training.n_rows()),
+    };
     let folds = folds::split(rows.len(), groups.as_deref(), n_folds, &mut random);
     folds.iter().map(|fold| pick(&rows, fold)).collect()
 }

@@ -75,7 +75,11 @@ fn fit_save_open_and_predict(data: &Dataset, options: &Options, runtime: &Runtim
         n_tries.set(n_tries.get() + 1);
         Model::fit(data, options, runtime)
     });
-    assert!(n_tries.get() > 1, "the table is too small to run out of memory");
+    assert!(
+        n_tries.get() > 1,
+        "the table is too small for {} to run out of memory",
+        options.method
+    );
     let mut bytes = Vec::new();
     model.write(&mut bytes).unwrap();
     let opened = with_growing_room(|| Model::from_bytes(&bytes, runtime));
@@ -118,7 +122,7 @@ fn many_trees_are_an_error_until_they_fit() {
 #[test]
 fn many_labels_are_an_error_until_they_fit() {
     under_a_cap(|runtime| {
-        let data = table(6, 2, 2_000);
+        let data = table(12, 2, 2_000);
         for method in [Method::Constant, Method::Lwd] {
             fit_save_open_and_predict(&data, &Options::new(method).neighbors(1), runtime);
         }

@@ -3,6 +3,7 @@
 //! For independent rows of equal weight it is the inverse Hessian. Otherwise it is the sandwich over
 //! units. A unit pulls the estimate towards itself, so its score is too small, the more so the more
 //! it weighs. Each is scaled up for that, as by Bell and McCaffrey (2002), along its own direction.
+//! With few groups that is not enough, and it is the jackknife, by one Newton step without each.
 
 use super::{Buffers, Estimate, Logit, Sums, add};
 use crate::base::{Result, memory};
@@ -13,6 +14,8 @@ use crate::math::{Matrix, dot, freedom_of};
 const MANY_UNITS: usize = 2_000;
 /// A unit that decides a direction alone says nothing of the error there.
 const MAX_LEVERAGE: f64 = 0.95;
+/// The most groups and parameters for the jackknife.
+const JACKKNIFE: [usize; 2] = [50, 500];
 
 pub(crate) struct Errors {
     pub covariance: Matrix,
@@ -22,6 +25,13 @@ pub(crate) struct Errors {
     pub freedom: f64,
     /// Those of the units that observe each label.
     pub label_freedoms: Vec<f64>,
+}
+
+/// Copies the lower triangle into the upper.
+fn mirror(matrix: &mut Matrix) {
+    for (a, b) in (0..matrix.width()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+        matrix.row_mut(b)[a] = matrix.row(a)[b];
+    }
 }
 
 impl Logit<'_> {
@@ -85,16 +95,23 @@ impl Logit<'_> {
                     curvature.as_deref_mut(),
                 );
             }
-            let own = (self.leverage(unit, estimate, &bread, &score, &mut buffers) / count(unit))
+            let kept = if groups.is_some()
+                && n_units <= JACKKNIFE[0]
+                && self.size <= JACKKNIFE[1]
+                && !alone.contains(&index)
+            {
+                score = self.score_without(unit, estimate, &bread, &score)?;
+                n_units as f64 / (n_units as f64 - 1.0)
+            } else {
+                let own = (self.leverage(unit, estimate, &bread, &score, &mut buffers)
+                    / count(unit))
                 .min(MAX_LEVERAGE);
-            let kept =
-                1.0 - 2.0 * own + own * (usual * cases(unit) / weight(unit)).min(1.0).max(own);
+                1.0 - 2.0 * own + own * (usual * cases(unit) / weight(unit)).min(1.0).max(own)
+            };
             let lines = meat.rows_mut().zip(&score).enumerate().filter(|line| *line.1.1 != 0.0);
             lines.for_each(|(at, (line, x))| add(line, x / (kept * count(unit)), &score[..=at]));
         }
-        for (a, b) in (0..self.size).flat_map(|a| (0..a).map(move |b| (a, b))) {
-            meat.row_mut(b)[a] = meat.row(a)[b];
-        }
+        mirror(&mut meat);
         // Each of these is symmetric, or is used as its transpose.
         let product = |a: &Matrix, b: &Matrix| {
             let cells = a.rows().flat_map(|row| b.rows().map(move |other| dot(row, other)));
@@ -111,6 +128,28 @@ impl Logit<'_> {
             freedom,
             label_freedoms: observers.iter().map(of_label).collect(),
         })
+    }
+
+    /// The unit's score at the estimate of the other units, as a geometric series in its leverage.
+    fn score_without(
+        &self,
+        unit: &[usize],
+        estimate: &Estimate,
+        bread: &Matrix,
+        score: &[f64],
+    ) -> Result<Vec<f64>> {
+        let (mut curvature, mut buffers) =
+            (Matrix::try_zeros(self.size, self.size)?, Buffers::default());
+        let mut sum = vec![0.0; self.size];
+        for &row in unit {
+            self.add_row(row, &estimate.parameters, &mut buffers, &mut sum, Some(&mut curvature));
+        }
+        mirror(&mut curvature);
+        for _ in 0..(1.0 - MAX_LEVERAGE).recip() as usize {
+            let step = Vec::from_iter(bread.rows().map(|row| dot(row, &sum)));
+            sum = curvature.rows().zip(score).map(|(row, own)| own + dot(row, &step)).collect();
+        }
+        Ok(sum)
     }
 
     /// The unit's share of the curvature, in the direction in which its score moves the estimate.
