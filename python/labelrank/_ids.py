@@ -57,7 +57,7 @@ def _first_stray(own: pd.Index, theirs: pd.Index) -> int | None:
     # Ids from a file are text, whatever they spell.
     left, right = list(map(str, own)), list(map(str, theirs))
     # Beside an index with a name, numbers without one are row numbers, unless all are shared.
-    are_numbers = own.dtype.kind in "iu" or theirs.dtype.kind in "iu"
+    are_numbers = any(it.name is None and it.dtype.kind in "iu" for it in (own, theirs))
     if are_numbers and own.name != theirs.name and Counter(left) != Counter(right):
         return None
     shared = set(right)

@@ -1,6 +1,8 @@
 """Which rows belong together, and what they weigh."""
 
 import json
+import subprocess
+import sys
 from functools import partial
 
 import numpy as np
@@ -8,6 +10,7 @@ import pandas as pd
 import pytest
 from labelrank import (
     AutoRanker,
+    ForestRanker,
     LinearRanker,
     LogitRanker,
     LWDRanker,
@@ -24,9 +27,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 QUICK = {"effects": False, "folds": 5}
 # As accuracy.md gives them.
 STATED_SHORTFALLS = {
-    ("600 cases as counts", "evaluate"): 0.92,
-    ("5 groups of 60", "evaluate"): 0.90,
-    ("10 groups of 30", "evaluate"): 0.90,
+    ("600 cases as counts", "evaluate"): 0.938,
+    ("5 groups of 60", "evaluate"): 0.895,
+    ("10 groups of 30", "evaluate"): 0.926,
 }
 
 
@@ -89,7 +92,7 @@ def test_intervals_cover_new_ids_and_the_tree_does_not_split_on_noise():
             for it in (seed, 100 + seed)
         )
         low, high = AutoRanker(confidence=0.9).fit(table.X, table.y).decide(new.X).score_intervals.T
-        covered.append(np.mean((low <= new.y.scores.T) & (new.y.scores.T <= high)))
+        covered.append(np.mean((low <= new.y.scores.T) & (high >= new.y.scores.T)))
         n_splits += len(TreeRanker().fit(table.X, table.y).tree_) > 1
     assert np.mean(covered) == pytest.approx(0.91, abs=0.03)
     assert n_splits <= 1
@@ -104,7 +107,7 @@ def test_the_consensus_knows_a_repeated_prompt_and_a_column_of_ids(command, tmp_
     grouped = errors(frame := people(0), "--group", "who")
     assert_allclose(errors(frame, "--text", "prompt"), grouped)
     assert_allclose(errors(frame.rename(columns={"who": "person_id"})), grouped)
-    assert np.mean(errors(frame)) < 0.7 * np.mean(grouped)
+    assert np.mean(errors(frame[["a", "b", "c"]])) < 0.7 * np.mean(grouped)
 
 
 def test_equal_rows_never_merge_declared_groups():
@@ -142,7 +145,7 @@ def test_given_folds_that_part_a_unit_do_not_train_on_it():
 
 
 def test_the_scale_of_weights_changes_nothing(make_data):
-    (X, Y), weights = make_data(), np.random.default_rng(0).lognormal(size=200)
+    Y, weights = make_data()[1], np.random.default_rng(0).lognormal(size=200)
     small, large = (consensus(Y, scale * weights).worths for scale in (1e-3, 1e3))
     assert_allclose(small, large, rtol=1e-6)
 
@@ -225,3 +228,27 @@ def test_where_rows_are_partial_the_order_follows_the_worths():
     found = consensus(duels, counts=[11, 10, 6, 5, 100, 40, 2])
     assert found.follows_worths and found.order == ["B", "A", "C"]
     assert found.order == found.worths["estimate"].sort_values(ascending=False).index.tolist()
+
+
+def repeated_cases():
+    """60 cases on five rows each, whose scores owe nothing to their features."""
+    random, case = np.random.default_rng(0), np.repeat(range(60), 5)
+    scores = random.normal(size=(60, 3))[case] + 0.2 * random.normal(size=(300, 3))
+    return pd.DataFrame(np.c_[random.normal(size=(60, 3))[case], scores], columns=list("xyzabc"))
+
+
+def test_a_counter_does_not_hide_that_measurements_repeat():
+    table = repeated_cases().assign(trial=np.tile(range(5), 60))
+    y = Targets.from_scores(table[list("abc")])
+    report = evaluate(ForestRanker(), table[["x", "y", "z", "trial"]], y, **QUICK)
+    assert "features help" not in report.conclusion
+
+
+def test_the_commands_consensus_finds_cases_by_their_features(tmp_path):
+    repeated_cases().to_csv(path := tmp_path / "cases.csv", index=False)
+    command = [sys.executable, "-m", "labelrank", "consensus", path, "--scores", "a,b,c", "--json"]
+    found, grouped = (
+        json.loads(subprocess.check_output(command + more))["worths"]
+        for more in ([], ["--group", "x"])
+    )
+    assert found[0]["std_error"] == pytest.approx(grouped[0]["std_error"])

@@ -53,7 +53,7 @@ pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {
         .load_usable(Schema::Inferred, Objective::Score)
 }
 
-/// Reads a table's rankings. Of its features it reads only free text, which can identify a case.
+/// Reads a table's rankings. Of its features it reads only what can identify a case.
 ///
 /// Unless the options name the id column, it is the one called `id`, if there is one.
 pub fn read_targets(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {

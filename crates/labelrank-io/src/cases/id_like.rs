@@ -20,6 +20,16 @@ pub fn is_id_name(name: &str) -> bool {
         .into_iter()
         .flatten()
         .any(|word| matches!(&word[..], "id" | "uuid" | "guid"))
+        || matches!(
+            &*words.concat(),
+            "userid"
+                | "personid"
+                | "caseid"
+                | "subjectid"
+                | "respid"
+                | "respondent"
+                | "participant"
+        )
 }
 
 /// Each cell's place among the distinct ones, and their number. A missing cell is like no other.

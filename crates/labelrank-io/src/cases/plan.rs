@@ -18,12 +18,16 @@ use crate::summary::{ColumnSummary, Role};
 use crate::table::{Declared, Hints, Table};
 use crate::wording::{Phrase, purpose};
 
+/// So many columns are enough to tell cases apart.
+const MAX_IDENTIFYING: usize = 8;
+
 /// Which features to read.
 #[derive(Clone, Copy)]
 pub enum Schema<'a> {
     /// Every column without another role, typed by its cells.
     Inferred,
-    /// Just those that may show which rows belong together: free text, and columns named like an id.
+    /// Just those that may show which rows belong together: free text, columns named like an id, and
+    /// a few others, as names.
     Units,
     /// Just these.
     Given(&'a [Column]),
@@ -191,7 +195,9 @@ impl Plan {
                 }
                 let is_asked = asked.is_some();
                 if matches!(schema, Schema::Units) && asked != Some(ColumnKind::Text) {
-                    if is_asked || !is_id_name(name) || table.find(name).is_err() {
+                    let is_spare = self.readers.len() >= MAX_IDENTIFYING
+                        || objection(input, (at, index))?.is_some();
+                    if is_spare && !is_id_name(name) || table.find(name).is_err() {
                         continue;
                     }
                     asked = Some(ColumnKind::Category);

@@ -19,12 +19,13 @@ pub fn keep_features(
     let readers = cases.frame.readers.iter().enumerate();
     let features: Vec<usize> =
         readers.filter(|(_, reader)| reader.role == Role::Feature).map(|(at, _)| at).collect();
-    let is_asked = |index: &usize| {
-        cases.frame.readers[*index].is_asked && !cases.frame.readers[*index].varies()
+    let describes_case = |&index: &usize| {
+        let reader = &cases.frame.readers[index];
+        !reader.varies() && (reader.is_asked || objection(&cases.frame, index).is_none())
     };
     match schema {
         Schema::Given(_) => return Ok(features),
-        Schema::Units => return Ok(features.into_iter().filter(is_asked).collect()),
+        Schema::Units => return Ok(features.into_iter().filter(describes_case).collect()),
         Schema::Inferred => {}
     }
     let (mut kept, mut warnings, mut varying) = (Vec::new(), Vec::new(), Vec::new());

@@ -112,10 +112,8 @@ pub fn is_failure(cell: &str) -> bool {
 }
 
 /// Whether a status that is no usual success says that the run failed.
-pub fn is_setback(cell: &str) -> bool {
-    is_failure(cell)
-        || words(cell).iter().any(|word| SETBACKS.contains(&word.as_str()))
-            && !text::fold(cell).starts_with("no err")
+fn is_setback(cell: &str) -> bool {
+    is_failure(cell) || words(cell).iter().any(|word| SETBACKS.contains(&word.as_str()))
 }
 
 /// Whether people write this where they have nothing to say.
@@ -140,18 +138,44 @@ impl Heading {
     pub fn of(name: &str) -> Option<Self> {
         let words = words(name);
         let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
-        if has(&["exit", "exitcode", "returncode", "retcode", "rc"])
+        if has(&["exit", "exitcode", "returncode", "retcode", "rc", "signal"])
             || has(&["return"]) && has(&["code"])
         {
             Some(Self::ExitCode)
-        } else if is_failure(name) || has(&["censored"]) {
+        } else if is_failure(name) || has(&["censored", "err"]) {
             Some(Self::Failure)
         } else if words.iter().any(|word| is_success(word)) {
             Some(if has(&["not"]) { Self::Failure } else { Self::Success })
         } else {
-            has(&["status", "runstatus", "state", "result", "outcome", "termination", "verdict"])
+            has(&["status", "runstatus", "result", "outcome", "termination", "verdict"])
                 .then_some(Self::Neutral)
         }
+    }
+}
+
+/// As [`boolean`](super::boolean), with the single letters that logs use.
+pub fn truth(cell: &str) -> Option<bool> {
+    match cell {
+        "y" | "Y" | "t" | "T" => Some(true),
+        "n" | "N" | "f" | "F" => Some(false),
+        _ => super::boolean(cell),
+    }
+}
+
+/// Whether a status under this heading is a success; `None` if it could be either.
+pub fn is_ok(heading: Option<Heading>, cell: &str) -> Option<bool> {
+    let (number, folded) = (cell.parse::<f64>().ok(), text::fold(cell));
+    match (heading, truth(cell)) {
+        _ if is_success(cell) || words(cell).concat().starts_with("noerr") => Some(true),
+        (Some(Heading::ExitCode), _) if number.is_some() => Some(number == Some(0.0)),
+        (Some(Heading::Failure), truth) => {
+            Some(truth == Some(false) || folded == "none" || cell == "-")
+        }
+        (Some(Heading::Success), Some(truth)) => Some(truth),
+        // 0 is a success as a code, and a failure as a truth value.
+        _ if number.is_some() => None,
+        (_, Some(truth)) => Some(truth),
+        _ => is_setback(cell).then_some(false),
     }
 }
 

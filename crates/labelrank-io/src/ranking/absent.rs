@@ -87,7 +87,7 @@ fn look_like_top_lists(rows: &Observations, counts: Option<&[f64]>) -> bool {
     }
     // Lists of one length need only not speak against it.
     let length = lists[0].0.len();
-    let are_alike = length > 2 && lists.iter().all(|it| it.0.len() == length);
+    let are_alike = length > 1 && lists.iter().all(|it| it.0.len() == length);
     let least = if are_alike { CLEAR.min(FAINT * chi_squared.sqrt() - 2.5) } else { CLEAR };
     unevenness > CLEAR && sum > least * squares.sqrt()
 }

@@ -119,6 +119,10 @@ impl Target for Long {
         Some((last.case as usize, last.label.into()))
     }
 
+    fn has_last_failed(&self) -> bool {
+        self.has_measured && self.measurements.last().is_some_and(|it| it.state == State::Failed)
+    }
+
     fn read(&mut self, case: usize, row: &Row) -> Result<()> {
         let exact = self.vocabulary.is_declared().then(|| self.label.exact_name(row)).flatten();
         let declared = exact.filter(|name| self.vocabulary.declares(name));

@@ -54,6 +54,11 @@ pub trait Target {
         None
     }
 
+    /// In a long table: whether the last row was a run that failed.
+    fn has_last_failed(&self) -> bool {
+        false
+    }
+
     /// Gives a row for each case; `lines` has each one's first line.
     fn finish(self: Box<Self>, lines: &[u64]) -> Result<Outcome>;
 }

@@ -73,19 +73,7 @@ impl Status {
             };
             return Some(self.ok.iter().any(is_same));
         }
-        let number = cell.parse::<f64>().ok();
-        match (self.heading, boolean(cell)) {
-            _ if outcome::is_success(cell) => Some(true),
-            (Some(Heading::ExitCode), _) if number.is_some() => Some(number == Some(0.0)),
-            (Some(Heading::Failure), truth) => {
-                Some(truth == Some(false) || matches!(&*key(cell), "none" | "-"))
-            }
-            (Some(Heading::Success), Some(truth)) => Some(truth),
-            // 0 is a success as a code, and a failure as a truth value.
-            _ if number.is_some() => None,
-            (_, Some(truth)) => Some(truth),
-            _ => outcome::is_setback(cell).then_some(false),
-        }
+        outcome::is_ok(self.heading, cell)
     }
 
     /// Call it after the last row.

@@ -37,6 +37,11 @@ fn a_status_in_any_usual_form_is_refused_until_named_and_then_marks_failures() {
         ("exitCode", ["0", "139"]),
         ("error", ["", "division by zero"]),
         ("result", ["SAT", "UNKNOWN"]),
+        ("Success", ["Y", "N"]),
+        ("failed", ["N", "Y"]),
+        ("err", ["0", "1"]),
+        ("signal", ["0", "11"]),
+        ("error", ["no error", "overflow"]),
     ] {
         let table = runs(column, cells);
         refused(&table, long(json!({})), &["line 3", column, "--status", "--ignore"]);
@@ -153,7 +158,7 @@ fn a_column_that_tells_repeats_apart_is_refused_unless_it_counts_them() {
         assert_eq!((data.n_rows(), kinds(&data)), (8, vec![format!("{column}:category")]));
     }
     for (column, cells) in
-        [("seed", ["42", "7"]), ("k", ["1", "2"]), ("day", ["2024-01-01", "2024-01-02"])]
+        [("seed", ["42", "7"]), ("rep", ["1", "2"]), ("day", ["2024-01-01", "2024-01-02"])]
     {
         assert_eq!(load(table(column, cells), long(json!({}))).dataset.n_rows(), 4);
     }
@@ -196,4 +201,46 @@ fn percentages_in_an_xls_file_are_points() {
         (scores(&loaded), values(&loaded.dataset)),
         (vec![45.0, 12.345, 5.0, 50.0], "[0.5, 0.25]".into())
     );
+}
+
+#[test]
+fn a_status_in_an_unusual_form_is_refused_too() {
+    for (column, cells) in [("status", ["ok", ""]), ("res", ["OK", "TO"]), ("status", ["0", "1"])] {
+        refused(runs(column, cells), long(json!({})), &[column, "--status"]);
+    }
+    let wide = "a,b,status_a,status_b\n50,0.1,0,1\n60,70,0,0\n";
+    refused(wide, json!({"scores": ["a", "b"]}), &["status_b", "--status"]);
+}
+
+#[test]
+fn a_second_status_is_refused_only_if_it_contradicts_the_first() {
+    let log =
+        |status| format!("id,solver,time,status,exit_code\np,a,50,ok,0\np,b,1,{status},139\n");
+    assert_eq!(scores(&load(log("crash"), long(json!({"status": "status"})))), [50.0, 50.0]);
+    refused(log("ok"), long(json!({"status": "status"})), &["exit_code", "calls a success"]);
+}
+
+#[test]
+fn a_state_or_a_pass_is_a_feature() {
+    let farms = "id,state,solver,time\n1,OK,a,5\n1,OK,b,6\n2,TX,a,7\n2,TX,b,4\n";
+    assert_eq!(load(farms, long(json!({}))).dataset.features().columns().len(), 1);
+    let people =
+        "completed_college,season_pass,marital_status,a,b\nyes,no,wed,1,2\nno,yes,single,2,1\n";
+    assert_eq!(load(people, json!({"scores": ["a", "b"]})).dataset.features().columns().len(), 3);
+}
+
+#[test]
+fn numbered_traits_are_refused_but_named_runs_are_averaged() {
+    let table = |column| {
+        let row =
+            |at: usize| format!("{},{},{},{}\n", at / 4, ["a", "b"][at / 2 % 2], at, at % 2 + 1);
+        format!("id,solver,time,{column}\n{}", String::from_iter((0..8).map(row)))
+    };
+    refused(table("trait"), long(json!({})), &["trait", "tells apart"]);
+    assert_eq!(scores(&load(table("run_id"), long(json!({})))), [0.5, 2.5, 4.5, 6.5]);
+}
+
+#[test]
+fn a_column_of_counts_is_refused_until_it_is_named() {
+    refused("ranking,count\na>b,500\nb>a,3\n", json!({}), &["--count-column", "--numeric"]);
 }

@@ -104,7 +104,10 @@ proptest! {
         prop_assume!(labels.names().iter().all(|name| name != "-" && name != "."));
         let mut order = Vec::from_iter(0..labels.count());
         order.rotate_left(turn % labels.count());
-        let found = load(written(RankingFormat::Ranking, &labels, &order), json!({})).dataset;
+        let found = try_load(written(RankingFormat::Ranking, &labels, &order), json!({}));
+        // So must one that looks like others in a foreign notation.
+        prop_assume!(!found.as_ref().is_err_and(|it| it.cause().contains("would be one label")));
+        let found = found.unwrap().dataset;
         prop_assert_eq!(found.labels(), &labels);
         prop_assert_eq!(found.observations().row(0).classes().unwrap().concat(), order);
     }

@@ -17,41 +17,41 @@ fn lists_need_their_separator_unless_they_are_json() {
     let both = ["Tea>Coffee>Juice", "Juice>Tea>Coffee"];
     assert_eq!(
         read(
-            "n,ranking\n1,Tea;Coffee;Juice;\n2,Juice; Tea\n",
+            "x,ranking\n1,Tea;Coffee;Juice;\n2,Juice; Tea\n",
             json!({"separator": ";", "unranked": "last"})
         ),
         both
     );
     assert_eq!(
         read(
-            "n,ranking\n1,Tea  Coffee Juice\n2,Juice Tea\n",
+            "x,ranking\n1,Tea  Coffee Juice\n2,Juice Tea\n",
             json!({"separator": " ", "unranked": "last"})
         ),
         both
     );
     assert_eq!(
         read(
-            "n,ranking\n1,Tea -> Coffee -> Juice\n2,Juice->Tea\n",
+            "x,ranking\n1,Tea -> Coffee -> Juice\n2,Juice->Tea\n",
             json!({"separator": "->", "unranked": "last"})
         ),
         both
     );
     assert_eq!(
         read(
-            "n\tranking\n1\t[\"Tea\",\"Coffee\",\"Juice\"]\n2\t['Juice', 'Tea']\n",
+            "x\tranking\n1\t[\"Tea\",\"Coffee\",\"Juice\"]\n2\t['Juice', 'Tea']\n",
             json!({"unranked": "last"})
         ),
         both
     );
-    assert_eq!(read("n\tranking\n1\t[2,[1,3]]\n2\t[]\n", json!({})), ["2>1=3", ""]);
-    refused("n\tranking\n1\t[1,null]\n", json!({}), &["line 2", "no label"]);
+    assert_eq!(read("x\tranking\n1\t[2,[1,3]]\n2\t[]\n", json!({})), ["2>1=3", ""]);
+    refused("x\tranking\n1\t[1,null]\n", json!({}), &["line 2", "no label"]);
     for cells in
         ["Tea;Coffee;\n2,Coffee;Tea;", "Tea;Coffee\n2,Coffee;Tea", "tea coffee\n2,coffee tea"]
     {
-        refused(format!("n,ranking\n1,{cells}\n"), json!({}), &["--separator"]);
+        refused(format!("x,ranking\n1,{cells}\n"), json!({}), &["--separator"]);
     }
     for cells in ["tea coffee\n2,coffee tea", "a|b\n2,c|a"] {
-        refused(format!("n,ranking\n1,{cells}\n"), json!({"unranked": "last"}), &["--separator"]);
+        refused(format!("x,ranking\n1,{cells}\n"), json!({"unranked": "last"}), &["--separator"]);
     }
 }
 
@@ -157,7 +157,7 @@ proptest! {
         let listed = Vec::from_iter(order.iter().map(|number| names[number - 1]));
         let numbers = Vec::from_iter(order.iter().map(usize::to_string)).join(", ");
         let expected = read(&preflib("soi", 1, &format!("1: {numbers}")), json!({"unranked": "unknown"}));
-        let cell = |cell: String, separator| read(&format!("n\tranking\n1\t{cell}\n"), json!({"labels": names, "separator": separator, "unranked": "unknown"}));
+        let cell = |cell: String, separator| read(&format!("x\tranking\n1\t{cell}\n"), json!({"labels": names, "separator": separator, "unranked": "unknown"}));
         prop_assert_eq!(&cell(json!(listed).to_string(), None), &expected);
         prop_assert_eq!(&cell(listed.join("; ") + ";", Some(";")), &expected);
         let place = |number| order.iter().position(|&it| it == number).map_or("", |at| ["First", "2nd choice", "3RD", "fourth"][at]);

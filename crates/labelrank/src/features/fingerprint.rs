@@ -143,6 +143,13 @@ impl<'a> Fingerprints<'a> {
         (!is_blank).then(|| of_list(self.cells.row(row)) ^ extra)
     }
 
+    /// Its cells in these columns of numbers; `None` if all are missing.
+    pub(super) fn of_numbers(&self, at: usize, columns: &[usize]) -> Option<u64> {
+        let row = self.data.features().row(self.rows[at]);
+        let cells = columns.iter().map(|&column| row.get(column).copied().unwrap_or(f64::NAN));
+        cells.clone().any(|x| !x.is_nan()).then(|| of_list(cells.map(bits)))
+    }
+
     /// Its free text; `None` if it has none.
     pub(super) fn of_words(&self, at: usize) -> Option<u64> {
         let cells = self.cells.row(self.rows[at]).zip(self.data.features().columns());

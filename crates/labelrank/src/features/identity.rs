@@ -16,22 +16,24 @@ const MAX_USUAL_COPIES: usize = 10;
 const SAMPLE: usize = 2_000;
 
 /// What identifies a case.
-#[derive(Clone, Copy)]
 pub(super) enum Identity {
     Text,
+    /// These columns, whatever a counter or a setting beside them says.
+    Measurements(Vec<usize>),
     Look,
 }
 
 impl Identity {
-    pub fn key(self, prints: &Fingerprints, at: usize) -> Option<u64> {
+    pub fn key(&self, prints: &Fingerprints, at: usize) -> Option<u64> {
         match self {
             Self::Text => prints.of_words(at),
+            Self::Measurements(columns) => prints.of_numbers(at, columns),
             Self::Look => prints.of_look(at),
         }
     }
 
     /// Each place that has a key, by key.
-    fn keys(self, prints: &Fingerprints) -> Vec<(u64, usize)> {
+    fn keys(&self, prints: &Fingerprints) -> Vec<(u64, usize)> {
         let keyed = |at| Some((self.key(prints, at)?, at));
         let mut keys = Vec::from_iter((0..prints.rows.len()).filter_map(keyed));
         keys.sort_unstable();
@@ -50,7 +52,30 @@ impl Identity {
                 return Some((Self::Text, without_stock_values(keys)));
             }
         }
-        let keys = Self::Look.keys(prints);
+        let sample = prints.rows.iter().step_by(prints.rows.len().div_ceil(SAMPLE).max(1));
+        let is_measured =
+            |&at: &usize| sample.clone().any(|&row| features.row(row)[at].fract().abs() > 0.0);
+        let all = Vec::from_iter(0..features.columns().len());
+        let measured = Vec::from_iter(all.iter().copied().filter(is_measured));
+        if (2..all.len()).contains(&measured.len()) && features.offers().is_none() {
+            let found = Self::Measurements(measured.clone()).if_telling(prints, &measured, false);
+            // Only where they repeat as a rule.
+            if let Some(found) =
+                found.filter(|it| 2 * it.1.chunk_by(|a, b| a.0 == b.0).count() <= it.1.len())
+            {
+                return Some(found);
+            }
+        }
+        Self::Look.if_telling(prints, &all, counts_offers)
+    }
+
+    fn if_telling(
+        self,
+        prints: &Fingerprints,
+        columns: &[usize],
+        counts_offers: bool,
+    ) -> Option<(Self, Vec<(u64, usize)>)> {
+        let keys = self.keys(prints);
         let alike = keys.chunk_by(|a, b| a.0 == b.0);
         let size = |rows: &[(u64, usize)]| {
             rows.iter().map(|it| prints.data.count(prints.rows[it.1]) as usize).sum::<usize>()
@@ -59,8 +84,10 @@ impl Identity {
         let n_frequent = alike.clone().filter(|rows| size(rows) > MAX_USUAL_COPIES).count();
         let most = if has_peak(alike.map(size)) { CHANCE_TWINS_IN_PEAK } else { CHANCE_TWINS };
         let identifies = distinct.len() >= MIN_DISTINCT.max(2 * n_frequent)
-            && distinct.len() as f64 * chance_to_be_alike(prints, &distinct, counts_offers) < most;
-        identifies.then(|| (Self::Look, without_stock_values(keys)))
+            && distinct.len() as f64
+                * chance_to_be_alike(prints, &distinct, columns, counts_offers)
+                < most;
+        identifies.then(|| (self, without_stock_values(keys)))
     }
 }
 
@@ -73,7 +100,12 @@ fn without_stock_values(keys: Vec<(u64, usize)>) -> Vec<(u64, usize)> {
 }
 
 /// For two cases, if the columns were independent. `distinct` has a place for each look.
-fn chance_to_be_alike(prints: &Fingerprints, distinct: &[usize], counts_offers: bool) -> f64 {
+fn chance_to_be_alike(
+    prints: &Fingerprints,
+    distinct: &[usize],
+    columns: &[usize],
+    counts_offers: bool,
+) -> f64 {
     let (features, sample) = (prints.data.features(), &distinct[..distinct.len().min(SAMPLE)]);
     // A measurement that has not repeated never will; a class or a whole number may.
     let chance = |values: &mut dyn Iterator<Item = u64>, is_measured: bool| {
@@ -88,7 +120,7 @@ fn chance_to_be_alike(prints: &Fingerprints, distinct: &[usize], counts_offers: 
         true => chance(&mut sample.iter().map(|&place| prints.extras[place]), is_rich),
         false => 1.0,
     };
-    for (at, column) in features.columns().iter().enumerate() {
+    for (at, column) in columns.iter().map(|&at| (at, &features.columns()[at])) {
         if product * (distinct.len() as f64) < CHANCE_TWINS {
             break;
         }

@@ -2,6 +2,9 @@
 //!
 //! Leaving out a status lets a quick crash win, and leaving out a trait averages unlike things.
 
+mod failures;
+mod repeats;
+
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
@@ -15,27 +18,10 @@ use crate::error::{Error, Result};
 use crate::memory::reserve;
 use crate::options::{Content, ReadOptions};
 use crate::table::{Cell, Field, Row, Table};
-use crate::wording::{Phrase, phrase, quoted};
+use crate::wording::Phrase;
 
 /// A column with more distinct cells holds measurements or names, not states or settings.
 const MAX_LEVELS: usize = 20;
-/// Numbers under these names tell repeats apart, and are no reason not to average them.
-const REPEATS: [&str; 14] = [
-    "rep",
-    "repeat",
-    "repetition",
-    "replicate",
-    "seed",
-    "run",
-    "trial",
-    "iteration",
-    "fold",
-    "sample",
-    "attempt",
-    "plate",
-    "batch",
-    "id",
-];
 const BLANK: u32 = 0;
 
 /// One column's cells, as their hashes.
@@ -56,6 +42,8 @@ pub struct UnnamedColumns {
     /// Whether a status has been named.
     has_status: bool,
     id: String,
+    /// The words in the names of a wide table's columns of scores.
+    label_words: HashSet<String>,
     /// Each measurement's case and label.
     cells: Vec<(u32, u16)>,
 }
@@ -66,6 +54,13 @@ fn is_plain_text(cell: &str) -> bool {
 
 fn is_availability(name: &str) -> bool {
     outcome::words(name).iter().any(|word| word.starts_with("avail") || word == "av")
+}
+
+/// `is_alone` if every other column has a role. Among features, a count may well be one more.
+fn is_count(name: &str, is_alone: bool) -> bool {
+    let name = outcome::words(name).concat();
+    matches!(&*name, "votes" | "voters" | "nvotes" | "nvoters")
+        || is_alone && matches!(&*name, "n" | "count" | "counts" | "freq" | "frequency")
 }
 
 impl Watched {
@@ -123,6 +118,12 @@ impl UnnamedColumns {
         taken: impl IntoIterator<Item = usize>,
     ) -> Result<Self> {
         let (is_long, has_scores) = (options.label_column.is_some(), !options.scores.is_empty());
+        let taken = Vec::from_iter(taken);
+        let label_words = taken
+            .iter()
+            .filter(|_| !is_long)
+            .flat_map(|&at| outcome::words(&table.header.names()[at]))
+            .collect();
         let mut named: HashSet<usize> =
             with_other_roles(table, options)?.into_iter().chain(taken).collect();
         for pattern in options.categorical.iter().chain(&options.numeric).chain(&options.text) {
@@ -134,10 +135,12 @@ impl UnnamedColumns {
             match is_long && options.choice.is_none() {
                 true => true,
                 false if is_long => is_availability(name),
-                false => {
-                    has_scores
-                        && (Heading::of(name).is_some() || table.sample(*at).take(20).all(is_word))
+                false if !has_scores => {
+                    options.count_column.is_none()
+                        && options.weight_column.is_none()
+                        && is_count(name, table.header.names().len() == named.len() + 1)
                 }
+                false => Heading::of(name).is_some() || table.sample(*at).take(20).all(is_word),
             }
         };
         let unnamed = (0..table.header.names().len())
@@ -159,6 +162,7 @@ impl UnnamedColumns {
             is_choice: options.choice.is_some(),
             has_status: options.status.is_some(),
             id: options.id.clone().unwrap_or_default(),
+            label_words,
             cells: Vec::new(),
         })
     }
@@ -166,7 +170,7 @@ impl UnnamedColumns {
     /// Takes a row that `target` has just read.
     #[inline]
     pub fn read(&mut self, target: &dyn Target, row: &Row) -> Result<()> {
-        if self.columns.is_empty() {
+        if self.columns.is_empty() || self.has_status && target.has_last_failed() {
             return Ok(());
         }
         let (cell, mut has_many) = (target.last_cell(), false);
@@ -195,126 +199,15 @@ impl UnnamedColumns {
             {
                 return column.refuse(0, "this may say which labels were on offer; name it in `available`, or in `ignore`".into());
             }
-            if let Some((_, cell, line)) = self.failure_in(column).filter(|_| self.has_scores) {
-                let remedy = match self.is_long {
-                    true => ", and if not, in `ignore`",
-                    false => {
-                        ", by a pattern such as 'status_*' if each label has one; if it is a feature, in `categorical`; and else in `ignore`"
-                    }
-                };
-                let cause = phrase![
-                    quoted(cell),
-                    " may say that a run failed; if so, name the column in `status`",
-                    remedy
-                ];
-                return column.refuse(*line, cause);
+            if self.has_scores {
+                self.check_failures(column)?;
+            } else if !self.is_long
+                && column.spellings().all(|it| it.parse::<u64>().is_ok())
+                && column.levels.len() > 1
+            {
+                return column.refuse(0, "this may say how many cases a row stands for; if so, name it in `count_column`; if it is a feature, in `numeric`; and else in `ignore`".into());
             }
         }
         self.check_repeats()
     }
-
-    /// A cell that may say that a run failed.
-    fn failure_in<'a>(&self, column: &'a Watched) -> Option<&'a (u32, String, u64)> {
-        let (heading, levels) = (Heading::of(&column.field.name), &column.levels);
-        let find = |wanted: &dyn Fn(&str) -> bool| levels.iter().find(|it| wanted(&it.1));
-        if self.has_status && self.is_long {
-            return None;
-        }
-        let n_words = column
-            .spellings()
-            .filter(|it| outcome::is_success(it) || outcome::is_failure(it))
-            .count();
-        if let Some(level) =
-            find(&outcome::is_failure).filter(|_| heading.is_some() || 2 * n_words >= levels.len())
-        {
-            return Some(level);
-        }
-        let are_truths = column.spellings().all(|it| boolean(it).is_some());
-        let is_text = column.spellings().any(is_plain_text);
-        let varies = |key| self.is_long && column.varies(&self.cells, key);
-        match heading {
-            Some(Heading::Failure) if are_truths => find(&|it| boolean(it) == Some(true)),
-            Some(Heading::Failure) => find(&|it| is_plain_text(it) && !outcome::is_success(it)),
-            Some(Heading::Success) if are_truths => find(&|it| boolean(it) == Some(false)),
-            Some(Heading::ExitCode)
-                if column
-                    .spellings()
-                    .all(|it| it.parse().is_ok_and(|code: f64| code.fract() == 0.0)) =>
-            {
-                find(&|it| boolean(it) != Some(false)).filter(|_| levels.len() > 1)
-            }
-            _ if levels.len() == 1 || levels.len() > MAX_LEVELS => None,
-            Some(Heading::Neutral) if n_words > 0 || varies(|cell| cell.0) => {
-                find(&|it| !outcome::is_success(it) && boolean(it) != Some(true))
-            }
-            None if n_words > 0 && varies(|cell| cell.0) => find(&outcome::is_setback),
-            // A truth value of each run, which describes neither the case nor the label.
-            None if are_truths
-                && is_text
-                && varies(|cell| cell.0)
-                && varies(|cell| cell.1.into()) =>
-            {
-                find(&|it| boolean(it) == Some(false))
-            }
-            _ => None,
-        }
-    }
-
-    fn check_repeats(&self) -> Result<()> {
-        if self.columns.is_empty() || self.cells.is_sorted_by(|a, b| a < b) {
-            return Ok(());
-        }
-        crate::memory::require(4 * self.cells.len())?;
-        let mut order = Vec::from_iter(0..self.cells.len() as u32);
-        order.sort_by_key(|&at| self.cells[at as usize]);
-        let pairs = order
-            .windows(2)
-            .map(|it| [it[0] as usize, it[1] as usize])
-            .filter(|it| self.cells[it[0]] == self.cells[it[1]]);
-        for column in &self.columns {
-            let differ = |pair: &[usize; 2]| {
-                let [a, b] = pair.map(|at| column.at(at));
-                a != b && a != BLANK && b != BLANK
-            };
-            let Some(pair) = pairs.clone().find(differ) else { continue };
-            if column.spellings().any(is_plain_text)
-                || is_setting(column) && pairs.clone().all(|it| differ(&it))
-            {
-                let spelled = pair.map(|at| column.levels.iter().find(|it| it.0 == column.at(at)));
-                let (example, line) = match spelled {
-                    [Some(a), Some(b)] => {
-                        (format!(", such as {} and {}", quoted(&a.1), quoted(&b.1)), a.2.max(b.2))
-                    }
-                    _ => (String::new(), 0),
-                };
-                let (id, name) = (&self.id, &column.field.name);
-                let group = if id.contains(',') { phrase![""] } else { phrase![" `group` ", id] };
-                let cause = phrase![
-                    format!(
-                        "the column tells apart rows of one id and label{example}; to keep them apart, give "
-                    ),
-                    "`id` ",
-                    format!("{id},{name}"),
-                    " `categorical` ",
-                    name,
-                    group,
-                    "; to average them, name it in `ignore`"
-                ];
-                return column.refuse(line, cause);
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Whether a few numbers are settings, such as temperatures, and do not merely count repeats.
-fn is_setting(column: &Watched) -> bool {
-    let counts = |cell: &str| {
-        cell.parse::<f64>()
-            .is_ok_and(|it| it.fract() == 0.0 && (0.0..=column.levels.len() as f64).contains(&it))
-    };
-    column.spellings().all(is_number)
-        && !column.spellings().all(counts)
-        && !outcome::words(&column.field.name).iter().any(|word| REPEATS.contains(&word.as_str()))
-        && column.changes.len() > 2 * column.levels.len()
 }
