@@ -8,6 +8,7 @@ from pathlib import Path
 
 PARTS = (
     "logit_speed",
+    "mixed_speed",
     "solvers",
     "reactions",
     "routing",
@@ -15,6 +16,8 @@ PARTS = (
     "intervals",
     "choices",
     "descriptions",
+    "panels",
+    "screens",
 )
 
 

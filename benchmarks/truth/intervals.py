@@ -59,7 +59,8 @@ class Design:
 
     def table(self, random: Generator, X: Floats, y: Floats) -> tuple[Floats, Any, dict[str, Any]]:
         """The features and ranks as a user has them, with the keywords that describe the rows."""
-        units, keywords = np.repeat(range(self.n_units), self.rows_of_unit), {}
+        units = np.repeat(range(self.n_units), self.rows_of_unit)
+        keywords: dict[str, Any] = {}
         if self.is_counted:
             rows, keywords["counts"] = np.unique(np.hstack([X, y]), axis=0, return_counts=True)
             X, y = np.hsplit(rows, [X.shape[1]])
@@ -84,7 +85,7 @@ DESIGNS = {
 
 
 def ranks(utilities: Floats) -> Floats:
-    return (-utilities).argsort().argsort() + 1.0
+    return (-utilities).argsort().argsort().astype(float) + 1
 
 
 def worth_is_held(design: Design, random: Generator) -> bool:

@@ -25,12 +25,14 @@ if TYPE_CHECKING:
         ConstantRanker,
         ConstantScoreRanker,
         ForestRanker,
+        GaussianProcessRanker,
         KernelRanker,
         LaplaceRanker,
         LinearRanker,
         LogitRanker,
         LWDRanker,
         MallowsRanker,
+        MixedRanker,
         OrdinalRanker,
         PairwiseRanker,
         PLRanker,
@@ -44,6 +46,7 @@ if TYPE_CHECKING:
     from ._ranker import Confidence, Ranker
     from ._table import Table, read_table
     from ._targets import Targets, drop_labels
+    from ._tastes import Tastes
 
 __version__ = VERSION
 __all__ = [
@@ -57,6 +60,7 @@ __all__ = [
     "ConstantRanker",
     "ConstantScoreRanker",
     "ForestRanker",
+    "GaussianProcessRanker",
     "KernelRanker",
     "LWDRanker",
     "LabelwiseRanker",
@@ -64,6 +68,7 @@ __all__ = [
     "LinearRanker",
     "LogitRanker",
     "MallowsRanker",
+    "MixedRanker",
     "OrdinalRanker",
     "PLRanker",
     "PairwiseRanker",
@@ -72,6 +77,7 @@ __all__ = [
     "SparseRanker",
     "Table",
     "Targets",
+    "Tastes",
     "TreeRanker",
     "VoteRanker",
     "consensus",
@@ -89,6 +95,7 @@ _MODULES = (
     "_table",
     "_consensus",
     "_advice",
+    "_tastes",
     "_ranker",
     "_estimators",
     "_labelwise",

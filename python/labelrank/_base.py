@@ -28,7 +28,10 @@ class BaseRanker(BaseEstimator, ABC):
     def predict_top(self, X: TableLike, top: int = 1) -> Array:
         """For each row, its ``top`` leading labels, best first."""
         top = check_count("top", top)
-        orders = np.argsort(self._ranks(X), axis=1)
+        return self._leading(self._ranks(X), top)
+
+    def _leading(self, ranks: Integers, top: int) -> Array:
+        orders = np.argsort(ranks, axis=1)
         if top > (count := len(self.labels_)):
             warn_of([f"top {top} is more than the {count} labels, so it picks them all"])
         return self.labels_[orders[:, :top]]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,8 @@ class Cases:
     """For each available pair, its row and its place in ``labels``, in order of the rows."""
     varying: pd.DataFrame
     """A row of features for each pair."""
+    units: Array | None = None
+    """The name of each case's unit, by which ``observed`` is joined."""
 
     @classmethod
     def from_wide(
@@ -96,7 +98,8 @@ class Cases:
         places = np.arange(len(cases)) + (ends - np.cumsum(ends - starts))[cases]
         pairs = np.column_stack([cases, self.pairs[places, 1]])
         varying = self.varying.iloc[places].reset_index(drop=True)
-        return replace(self, features=take_rows(self.features, rows), pairs=pairs, varying=varying)
+        units = None if self.units is None else self.units[rows]
+        return Cases(take_rows(self.features, rows), self.labels, pairs, varying, units)
 
     def __repr__(self) -> str:
         labels, varying = listed(self.labels), listed(self.varying.columns)
@@ -147,7 +150,8 @@ def from_native(read: dict[str, Any], labels: Array) -> pd.DataFrame | Cases:
     if read["offers"] is None:
         return features
     pairs, (columns, values) = read["offers"]
-    return Cases(features, labels, pairs, to_pandas(columns, values, None))
+    units = None if read["units"] is None else np.array(read["units"], dtype=object)
+    return Cases(features, labels, pairs, to_pandas(columns, values, None), units)
 
 
 def to_pandas(columns: list[Column], values: Floats, index: pd.Index | None) -> pd.DataFrame:

@@ -241,6 +241,25 @@ class LogitRanker(_MonotoneRanker, method="logit"):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
+class MixedRanker(_MonotoneRanker, method="mixed"):
+    """A hierarchical logit, in which each unit has correlated tastes of its own.
+
+    Give the units as ``groups``. ``tastes_`` has the population, and ``observed`` brings a unit's
+    own results to any prediction.
+
+    Parameters
+    ----------
+    decreasing, increasing
+        See `AutoRanker`. They hold for every unit.
+    """
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class GaussianProcessRanker(Ranker, method="gp"):
+    """A Gaussian process over cases and labels, for scores with holes or labels with parts."""
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
 class BoostRanker(_MonotoneRanker, method="boost"):
     """Boosted trees on the features of the case and of each label.
 

@@ -138,7 +138,7 @@ def evaluate(
         The number of folds (10 by default), one for each row or group, or each row's fold.
     test : (X, y), optional
         Train on all the data and measure on the new cases of this instead.
-    hold_out : {"cases", "labels"}, default="cases"
+    hold_out : {"cases", "labels", "results"}, default="cases"
         Whether to measure on new cases, or on new labels that are known only by their features.
     repeats : int, default=1
         How often to repeat it all, with new folds and deletions.

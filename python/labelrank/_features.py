@@ -47,6 +47,7 @@ class Features(NamedTuple):
     values: Floats
     offers: Offers | None = None
     sparse: Sparse | None = None
+    known: _native.Known | None = None
 
 
 class Schema(NamedTuple):

@@ -1,6 +1,5 @@
 """The estimator over the library's model, which every method shares."""
 
-import json
 from collections.abc import Hashable, Iterable
 from copy import copy
 from dataclasses import dataclass, fields
@@ -12,7 +11,7 @@ import pandas as pd
 from sklearn.utils import Tags
 
 from . import _native
-from ._advice import Advice, to_advice, to_results
+from ._advice import Advice, to_advice
 from ._base import BaseRanker
 from ._cases import Cases, conventions_of, from_native, has_names, query_input, training_input
 from ._cells import Column
@@ -20,6 +19,7 @@ from ._dataset import to_dataset
 from ._features import Features, Schema, feature_names, plain_numbers, query_features, typed_columns
 from ._frames import column_names, is_frame, listed_columns, to_frame
 from ._ids import check_pairing, ids_of
+from ._known import TABLE_KEY, Observed, join, layout_of
 from ._label_tables import find_labels
 from ._labels import label_metadata, stored_labels, to_labels
 from ._notices import warn_of
@@ -28,17 +28,18 @@ from ._params import (
     Objective,
     RandomState,
     Scale,
+    check_count,
     from_options,
     to_list,
     to_options,
     to_threads,
 )
 from ._sparse import refuse_sparse_distances
-from ._targets import Targets, to_targets
+from ._targets import to_targets
+from ._tastes import Tastes, to_tastes
 from ._typing import Array, ColumnLike, Floats, Integers, TableLike, TargetsLike
 from .metrics import tau_x
 
-_TABLE_KEY = "table"
 _NAMES_KEY = "feature_names"
 _TIES_KEY = "ties"
 
@@ -84,6 +85,8 @@ class Ranker(BaseRanker):
         The labels, in the order of the columns of ranks; 0, 1, ... if ``y`` had no names.
     members_ : list of dict
         The ``method``, ``weight`` and tuned ``params`` of each part of the model.
+    tastes_ : Tastes or None
+        How units differ, if ``mixed`` is a member.
     n_features_in_ : int
     feature_names_in_ : ndarray
         Defined if the features had names.
@@ -156,23 +159,33 @@ class Ranker(BaseRanker):
         )
         metadata = label_metadata(targets.labels)
         if (conventions := conventions_of(X)) is not None:
-            metadata[_TABLE_KEY] = conventions
+            metadata[TABLE_KEY] = conventions
         if has_names(X) and feature_names(features.columns, has_names=False) is None:
             metadata[_NAMES_KEY] = "given"
         model = _native.Model.fit(data, options, metadata, threads)
         warn_of(model.notices)
         return self._adopt(model, targets.labels)
 
-    def predict(self, X: TableLike) -> Integers:
+    def predict(
+        self, X: TableLike, *, observed: Observed = None, groups: ColumnLike | None = None
+    ) -> Integers:
         """For each row, the rank of each label, in the order of ``labels_``; 1 is best.
 
         A frame's columns are matched by name, and extra ones are ignored. A label that is not
         available ranks after all that are.
+
+        Parameters
+        ----------
+        observed : frame, Table or (X, y, groups), optional
+            Earlier results of the rows' units, such as a person's other choices. A frame is laid
+            out like the one given to `read_table`. For a case's own scores, see `decide`.
+        groups : array of shape (rows,), optional
+            Each row's unit, unless ``X`` has the model's group column, or an index that names it.
         """
-        if not self.ties:
-            return self._ranks(X)
-        queries = self._queries(X)
-        return self._model.predict_ties(queries, to_threads(self.n_jobs))
+        queries = self._queries(X, observed, groups)
+        if self.ties:
+            return self._model.predict_ties(queries, to_threads(self.n_jobs))
+        return self._ranks_of(queries)
 
     def score(self, X: TableLike, y: TargetsLike, sample_weight: ColumnLike | None = None) -> float:
         """The mean Kendall tau over the pairs that ``y`` observes; with ``ties``, tau-x."""
@@ -182,25 +195,39 @@ class Ranker(BaseRanker):
         check_pairing("X", X, y=y, sample_weight=sample_weight)
         return tau_x(y, self.predict(X), labels=self.labels_, sample_weight=sample_weight)
 
-    def predict_first(self, X: TableLike) -> Floats:
+    def predict_first(
+        self, X: TableLike, *, observed: Observed = None, groups: ColumnLike | None = None
+    ) -> Floats:
         """For each row, each label's chance of being best; 0 if it is not available."""
-        queries = self._queries(X)
+        queries = self._queries(X, observed, groups)
         return self._model.predict_first(queries, to_threads(self.n_jobs))
 
-    def predict_top(self, X: TableLike, top: int = 1) -> Array:
+    def predict_top(
+        self,
+        X: TableLike,
+        top: int = 1,
+        *,
+        observed: Observed = None,
+        groups: ColumnLike | None = None,
+    ) -> Array:
         """For each row, its ``top`` leading labels, best first; None past the available ones."""
-        labels = super().predict_top(X := self._as_cases(X), top)
+        top, X = check_count("top", top), self._as_cases(X)
+        labels = self._leading(self._ranks_of(self._queries(X, observed, groups)), top)
         if not isinstance(X, Cases):
             return labels
         is_offered = np.arange(labels.shape[1]) < X.available.sum(axis=1, keepdims=True)
         return labels if is_offered.all() else np.where(is_offered, labels, np.array(None))
 
-    def predict_frame(self, X: TableLike) -> pd.DataFrame:
+    def predict_frame(
+        self, X: TableLike, *, observed: Observed = None, groups: ColumnLike | None = None
+    ) -> pd.DataFrame:
         """The ranks with the labels' names and the index of ``X``; NaN where not available."""
-        ranks = super().predict_frame(X := self._as_cases(X))
-        strict = ranks.to_numpy()
-        if self.ties:
-            ranks = pd.DataFrame(self.predict(X), ranks.index, ranks.columns)
+        queries = self._queries(X := self._as_cases(X), observed, groups)
+        strict = self._ranks_of(queries)
+        cells = self._model.predict_ties(queries, to_threads(self.n_jobs)) if self.ties else strict
+        ranks = pd.DataFrame(
+            cells, X.index if isinstance(X, pd.DataFrame) else None, self.labels_.tolist()
+        )
         if not isinstance(X, Cases):
             return ranks
         ranks = ranks.where(strict <= X.available.sum(axis=1, keepdims=True))
@@ -221,21 +248,27 @@ class Ranker(BaseRanker):
         model = self._model.with_all_combinations()
         return copy(self)._adopt(model, to_labels(model.labels))
 
-    def predict_pairwise(self, X: TableLike) -> Floats:
+    def predict_pairwise(
+        self, X: TableLike, *, observed: Observed = None, groups: ColumnLike | None = None
+    ) -> Floats:
         """At ``[row, a, b]``, the probability that label ``a`` beats label ``b``."""
-        queries = self._queries(X)
+        queries = self._queries(X, observed, groups)
         return self._model.predict_pairwise(queries, to_threads(self.n_jobs))
 
-    def predict_confidence(self, X: TableLike) -> Confidence:
+    def predict_confidence(
+        self, X: TableLike, *, observed: Observed = None, groups: ColumnLike | None = None
+    ) -> Confidence:
         """The ranks with their shortlists and intervals. ``confidence`` must have been set."""
-        queries, threads = self._queries(X), to_threads(self.n_jobs)
+        queries, threads = self._queries(X, observed, groups), to_threads(self.n_jobs)
         ranks, shortlists, intervals = self._model.predict_confidence(queries, threads)
         labels = self.labels_.tolist()
         return Confidence(ranks, [[labels[at] for at in row] for row in shortlists], intervals)
 
-    def predict_scores(self, X: TableLike) -> Floats:
+    def predict_scores(
+        self, X: TableLike, *, observed: Observed = None, groups: ColumnLike | None = None
+    ) -> Floats:
         """For each row, the score to expect of each label. The model must have learned scores."""
-        return self.decide(X).scores
+        return self.decide(X, observed=observed, groups=groups).scores
 
     def decide(
         self,
@@ -245,7 +278,8 @@ class Ranker(BaseRanker):
         budget: float | None = None,
         portfolio: int | None = None,
         schedule: bool = False,
-        observed: Targets | TableLike | None = None,
+        observed: Observed = None,
+        groups: ColumnLike | None = None,
         only: Iterable[Hashable] | None = None,
         ids: Iterable[Hashable] | None = None,
     ) -> Advice:
@@ -264,13 +298,15 @@ class Ranker(BaseRanker):
         observed : table of shape (rows, labels), list of dicts, or Targets, optional
             The scores so far, NaN where untried. The label most worth trying next then leads.
             After `read_table`, it may also be a long frame like the training table.
+        groups : array of shape (rows,), optional
+            See `predict`.
         only : list of labels, optional
             The labels that may be used.
         ids : list, optional
             A name for each case, by which a budget mixes picks. Give them if equal cases come in
             separate calls, since those otherwise all get the same pick.
         """
-        queries = self._queries(X := self._as_cases(X))
+        queries = self._queries(X, observed, groups)
         request = to_options(
             {
                 "cost_weight": cost_weight,
@@ -282,21 +318,41 @@ class Ranker(BaseRanker):
                 else find_labels("only", to_labels(only), self.labels_),
             }
         )
-        results = None if observed is None else self._results(X, observed)
         names = None if ids is None else list(map(str, ids))
-        found = self._model.decide(queries, request, results, names, to_threads(self.n_jobs))
+        found = self._model.decide(queries, request, names, to_threads(self.n_jobs))
         return to_advice(found, self.labels_)
 
-    def explain(self, X: TableLike, row: int = 0) -> dict[str, Any]:
+    def explain(
+        self,
+        X: TableLike,
+        row: int = 0,
+        *,
+        observed: Observed = None,
+        groups: ColumnLike | None = None,
+    ) -> dict[str, Any]:
         """What produced the prediction for one row, as ``labelrank explain --json`` gives it.
 
         It leaves out the case's own ``"row"`` and ``"id"``. Rows count from 0 here, both ``row``
         and the ``"row"`` of each neighbor.
         """
-        queries = self._queries(X)
+        queries = self._queries(X, observed, groups)
         if not -(n_rows := len(queries.values)) <= row < n_rows:
             raise ValueError(f"there is no row {row}: X has {n_rows}")
         return self._model.explain(queries, row % n_rows)
+
+    def predict_tastes(
+        self, X: TableLike, *, observed: Observed = None, groups: ColumnLike | None = None
+    ) -> pd.DataFrame:
+        """For each row, its unit's own tastes or its expected scores, and then their spreads."""
+        queries = self._queries(X := self._as_cases(X), observed, groups)
+        names, cells = self._model.predict_tastes(queries, to_threads(self.n_jobs))
+        columns = [*names, *(f"spread_{name}" for name in names)]
+        return pd.DataFrame(np.hstack([cells[..., 0], cells[..., 1]]), ids_of(X), columns)
+
+    @property
+    def tastes_(self) -> Tastes | None:
+        self._check_fitted()
+        return None if (found := self._model.tastes) is None else to_tastes(found)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model file, which `labelrank.load` and the command open."""
@@ -322,8 +378,13 @@ class Ranker(BaseRanker):
         return tags
 
     def _ranks(self, X: TableLike) -> Integers:
-        queries = self._queries(X)
-        return self._model.predict(queries, to_threads(self.n_jobs))
+        return self._ranks_of(self._queries(X))
+
+    def _ranks_of(self, queries: Features) -> Integers:
+        threads = to_threads(self.n_jobs)
+        if queries.known is None or not queries.known.has_scores:
+            return self._model.predict(queries, threads)
+        return np.asarray(self._model.decide(queries, {}, None, threads)["ranks"])
 
     def _options(self) -> dict[str, Any]:
         if not hasattr(self, "_method"):
@@ -336,31 +397,32 @@ class Ranker(BaseRanker):
     def _adopt(self, model: _native.Model, labels: Array) -> Self:
         self._model, self._columns = model, list(map(Column._make, model.columns))
         # Names such as x0 and x1 are made up for an array, unless a file or a frame gave them.
-        are_given = not model.metadata.keys().isdisjoint((_TABLE_KEY, _NAMES_KEY))
+        are_given = not model.metadata.keys().isdisjoint((TABLE_KEY, _NAMES_KEY))
         names = None if model.sparse_width else feature_names(self._columns, are_given)
         self._set_fitted(labels, model.sparse_width or len(self._columns), names)
         return self
 
-    def _queries(self, X: TableLike) -> Features:
+    def _queries(
+        self, X: TableLike, observed: Observed = None, groups: ColumnLike | None = None
+    ) -> Features:
         self._check_fitted()
+        if observed is None and groups is not None:
+            raise ValueError("groups joins the rows to observed, and needs it")
         owner, model = type(self).__name__, self._model
         values = plain_numbers(X, len(self._columns), getattr(self, "feature_names_in_", None))
-        if values is not None and model.takes_numbers:
+        if values is not None and model.takes_numbers and observed is None:
             return Features([], values)
         refuse_sparse_distances(self, X)
         schema = Schema(owner, self._columns, self._has_names, model, model.sparse_width)
         X, varying = self._as_cases(X), list(map(Column._make, self._model.varying_columns))
-        return query_input(X, schema, self.labels_, varying)
-
-    @property
-    def _conventions(self) -> dict[str, Any]:
-        """How the training table was laid out, if it was read as a file is."""
-        noted = self._model.metadata.get(_TABLE_KEY, "")
-        return json.loads(noted) if noted.startswith('{"id":') else {}
+        queries = query_input(X, schema, self.labels_, varying)
+        if observed is None:
+            return queries
+        return queries._replace(known=join(schema, self.labels_, X, observed, groups))
 
     def _long_id(self, frame: TableLike) -> list[Any]:
         """The columns of the id, if the frame is long as the training table was."""
-        conventions, names = self._conventions, column_names(frame)
+        conventions, names = layout_of(self._model), column_names(frame)
         if not conventions.get("label_column"):
             return []
         keys, labels = (listed_columns(conventions[it], names) for it in ("id", "label_column"))
@@ -369,30 +431,13 @@ class Ranker(BaseRanker):
     def _as_cases(self, X: TableLike) -> TableLike:
         """Reads a frame as the training table was read, if that had offers, or both are long."""
         self._check_fitted()
-        if not (is_frame(X := to_frame(X)) and ("offers" in self._conventions or self._long_id(X))):
+        if not (
+            is_frame(X := to_frame(X)) and ("offers" in layout_of(self._model) or self._long_id(X))
+        ):
             return X
         read = _native.read_cases(typed_columns(X), len(X), self._model)
         warn_of(read["notices"])
         return from_native(read, self.labels_)
-
-    def _results(self, X: TableLike, observed: Any) -> Floats:
-        is_long = is_frame(observed := to_frame(observed)) and (
-            self._conventions.get("scores", {}).get("label") is not None
-            and self._conventions["scores"]["names"][0] in column_names(observed)
-        )
-        if not is_long:
-            check_pairing("X", X, observed=observed)
-            return to_results(observed, self.labels_)
-        name = self._conventions["id"]
-        ids = X[name] if is_frame(X) and name in column_names(X) else ids_of(X)
-        if ids is None:
-            raise ValueError("a long frame of results needs the ids of X, as its index")
-        ids = [",".join(map(str, it)) if isinstance(it, tuple) else str(it) for it in ids]
-        results, notices = _native.read_observed(
-            typed_columns(observed), len(observed), self._model, ids
-        )
-        warn_of(notices)
-        return results
 
 
 def _own_params(options: dict[str, Any]) -> dict[str, Any]:

@@ -32,6 +32,8 @@ class Table:
     groups: Array | None
     folds: Array | None
     ids: list[str] | None
+    units: list[str] | None
+    """The name of each case's group."""
     columns: pd.DataFrame
     """How each column was read, as ``labelrank inspect`` shows it."""
 
@@ -83,6 +85,7 @@ def read_table(path: str | os.PathLike[str] | TableLike, **options: Any) -> Tabl
         groups=read["groups"],
         folds=read["folds"],
         ids=read["cases"]["ids"],
+        units=read["cases"]["units"],
         columns=pd.DataFrame(read["summaries"]),
     )
 

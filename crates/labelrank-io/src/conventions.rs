@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use labelrank::Model;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use crate::cell::{Missing, Scale, Style};
 use crate::error::{Error, Result};
@@ -31,6 +32,12 @@ pub struct Conventions {
     /// The patterns that picked the labels' columns, if labels have features.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) label_patterns: Vec<String>,
+    /// The column by which rows belonged together: the group, or an id that repeated.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) group: Option<String>,
+    /// The options that said where the target was, and how it was written.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub(crate) layout: Map<String, Value>,
     /// Whether durations were read as seconds. Up to version 0.2, each format had its own unit.
     pub(crate) has_seconds: Option<bool>,
 }
@@ -98,6 +105,31 @@ impl Conventions {
             || self.changes_numbers()
     }
 
+    /// Whether rows belonged together by some column.
+    #[doc(hidden)]
+    pub fn has_group(&self) -> bool {
+        self.group.is_some()
+    }
+
+    /// The options that a table of results needs, as far as they are set.
+    pub(crate) fn layout_of(options: &ReadOptions) -> Map<String, Value> {
+        const KEPT: &str = "ranking separator ranks scores lower_is_better order repeated options best worst answers skip_contradictions choice choice_codes unranked cutoff status ok failed varying available count_column ignore";
+        let mut all = set_fields(options);
+        all.retain(|name, _| KEPT.split(' ').any(|it| it == name));
+        all
+    }
+
+    /// The options of the training table, where `given` does not set them.
+    pub(crate) fn layout_under(&self, given: &ReadOptions) -> Result<ReadOptions> {
+        let mut all = self.layout.clone();
+        all.extend(set_fields(given));
+        let mut options: ReadOptions = serde_json::from_value(all.into()).map_err(damaged)?;
+        options.id = options.id.or_else(|| self.id.clone());
+        options.label_column = options.label_column.or_else(|| self.label_column.clone());
+        options.na.extend_from_slice(&self.na);
+        Ok(options)
+    }
+
     pub(crate) fn has_other_durations(&self) -> bool {
         self.has_seconds == Some(false)
     }
@@ -119,8 +151,20 @@ impl Conventions {
     /// Reads what [`to_json`](Self::to_json) wrote.
     pub fn from_json(json: &str) -> Result<Self> {
         let noted = |it: Self| Self { has_seconds: it.has_seconds.or(Some(false)), ..it };
-        serde_json::from_str(json).map(noted).map_err(|error| {
-            Error::new(format!("the model's notes on its table are damaged: {error}"))
-        })
+        serde_json::from_str(json).map(noted).map_err(damaged)
     }
+}
+
+fn damaged(error: serde_json::Error) -> Error {
+    Error::new(format!("the model's notes on its table are damaged: {error}"))
+}
+
+fn set_fields(options: &ReadOptions) -> Map<String, Value> {
+    let [Ok(Value::Object(mut all)), Ok(usual)] =
+        [options, &ReadOptions::default()].map(serde_json::to_value)
+    else {
+        return Map::new();
+    };
+    all.retain(|name, value| usual[name] != *value);
+    all
 }

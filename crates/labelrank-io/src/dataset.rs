@@ -6,7 +6,9 @@ use labelrank::internal::failure_score;
 use labelrank::{Column, ColumnKind, Costs, Dataset, Labels, Objective, Unranked};
 
 use crate::aslib::{self, FeatureTime, Scenario};
-use crate::cases::{Cases, Input, Plan, Roles, Schema, implied_group, is_like_id, keep_features};
+use crate::cases::{
+    Cases, Input, Plan, Roles, Schema, group_names, implied_group, is_like_id, keep_features,
+};
 use crate::cell::Style;
 use crate::conventions::{Conventions, OfferColumns};
 use crate::error::{Error, Result, refuse};
@@ -28,6 +30,8 @@ pub struct Loaded {
     pub dataset: Dataset<'static>,
     /// Each case's fold, from 0 in the order of the folds' names, if the input gives folds.
     pub folds: Option<Vec<u32>>,
+    /// The name of each of the data set's groups.
+    pub group_names: Vec<String>,
     /// How each column was read.
     pub columns: Vec<ColumnSummary>,
     /// What to keep with a model, for [`Queries`](crate::Queries).
@@ -37,6 +41,15 @@ pub struct Loaded {
 }
 
 impl Loaded {
+    /// The name of each case's unit: its group, or else its id.
+    pub fn units(&self) -> Option<Vec<String>> {
+        match self.dataset.groups() {
+            Some(groups) => {
+                Some(groups.iter().map(|&group| self.group_names[group as usize].clone()).collect())
+            }
+            None => self.dataset.ids().map(<[String]>::to_vec),
+        }
+    }
     /// Whether a notice names a wild cell.
     #[doc(hidden)]
     pub fn has_wild_cells(&self) -> bool {
@@ -238,14 +251,22 @@ fn assemble(
     cases.require_working_memory()?;
     let mut notices = cases.notices();
     let Roles { weights, counts, mut groups, folds } = Roles::of(cases)?;
+    let mut group_column = cases.frame.readers.iter().position(|reader| reader.role == Role::Group);
     if let Some((index, implied, n_groups)) =
         implied_group(cases).filter(|_| !matches!(schema, Schema::Given(_)))
     {
         let reader = &cases.frame.readers[index];
         plan.columns[reader.part][reader.field.index].role = Role::Group;
         notices.push(Notice::ImpliedGroup { column: reader.name.clone(), n_groups });
-        groups = Some(implied);
+        (groups, group_column) = (Some(implied), Some(index));
     }
+    let group_names = group_column
+        .zip(groups.as_ref())
+        .map(|(index, groups)| group_names(&cases.frame, index, groups))
+        .unwrap_or_default();
+    let group = group_column
+        .map(|index| cases.frame.readers[index].name.clone())
+        .or_else(|| options.id.clone().filter(|id| !id.contains(',') && cases.ids_repeat()));
     let objection = |frame: &Frame, index: usize| {
         let is_answer = |form: &target::AnswerForm| {
             form.fits(
@@ -268,7 +289,7 @@ fn assemble(
 
     let fixed_costs = target::read_costs_file(&outcome.labels, &options)?;
     let mut conventions =
-        Conventions { scores: score_columns, ..conventions(cases, &kept, &options) };
+        Conventions { scores: score_columns, group, ..conventions(cases, &kept, &options) };
 
     let mut features = cases.frame.take(&kept)?;
     if let Some(offers) = &mut offers {
@@ -320,7 +341,10 @@ fn assemble(
         }
         dataset = dataset.with_ids(ids)?.keep_ids(false);
     }
-    Ok((Loaded { dataset, folds, columns, conventions, notices }, outcome.has_odd_ranks))
+    Ok((
+        Loaded { dataset, folds, group_names, columns, conventions, notices },
+        outcome.has_odd_ranks,
+    ))
 }
 
 /// `None` unless the options say which labels each case has.
@@ -355,6 +379,8 @@ fn conventions(cases: &Cases, features: &[usize], options: &ReadOptions) -> Conv
         offers,
         text,
         label_patterns,
+        group: None,
+        layout: Conventions::layout_of(options),
         has_seconds: Some(true),
     }
 }

@@ -5,14 +5,15 @@ use std::path::Path;
 use labelrank::{Column, Features, Labels, Model, Scores};
 
 use crate::aslib;
-use crate::cases::{Cases, Id, Input, Plan, Schema};
+use crate::cases::{Cases, Id, Input, Plan, Schema, cell_names};
 use crate::conventions::Conventions;
 use crate::error::{Result, refuse};
 use crate::notice::Notice;
-use crate::observed::Observed;
+use crate::observed::{Names, Observed};
 use crate::offers::{Expected, OfferReader};
 use crate::options::ReadOptions;
 use crate::per_label::LabelColumn;
+use crate::summary::Role;
 use crate::table::{Hints, Table};
 use crate::wording::purpose;
 
@@ -24,7 +25,9 @@ pub struct Batch {
     pub features: Features<'static>,
     /// Each case's id, if the table has ids. One of several columns lists their cells, as `p1,A3`.
     pub ids: Option<Vec<String>>,
-    /// Each case's results so far, NaN for a label not yet tried, after [`Queries::observe`].
+    /// The name of each case's unit, if the model [knows units](Model::knows_units) and the table names them.
+    pub units: Option<Vec<String>>,
+    /// Each case's scores so far, NaN for a label not yet tried, after [`Queries::observe`].
     pub observed: Option<Scores>,
 }
 
@@ -38,6 +41,7 @@ pub struct Queries {
     held: Option<(Batch, usize)>,
     observed: Option<Observed>,
     offers: Option<(OfferReader, Labels)>,
+    ids_are_units: bool,
     keeps_going: bool,
 }
 
@@ -73,6 +77,12 @@ impl Queries {
         };
         let mut input = open(conventions, &mut options)?;
         input.require_constant_features();
+        let is_named = |name: &String| input.parts.iter().any(|part| Id::is_in(&part.table, name));
+        options.group = conventions
+            .group
+            .clone()
+            .filter(|name| model.knows_units() && !options.keep_going && is_named(name));
+        let ids_are_units = model.knows_units() && conventions.group.is_none();
         let mut plan = Plan::new(&input, &[], Schema::Given(model.columns()), &options)?;
         plan.follow(&input, conventions)?;
         let cases = Cases::new(input, plan.readers).skipping_missing_ids(options.skip_missing_id);
@@ -81,27 +91,44 @@ impl Queries {
         }
         let offers = open_offers(&cases.input, model, conventions, &options)?;
         let offers = offers.map(|reader| (reader, model.labels().clone()));
-        Ok(Self { cases, held: None, observed: None, offers, keeps_going: options.keep_going })
+        Ok(Self {
+            cases,
+            held: None,
+            observed: None,
+            offers,
+            ids_are_units,
+            keeps_going: options.keep_going,
+        })
     }
 
     /// Reads the results so far of all cases, from a table that is laid out as the one that `model`
-    /// learned its scores from. Call it before [`next_batch`](Self::next_batch).
+    /// learned from. Call it before [`next_batch`](Self::next_batch).
     ///
-    /// Rows are matched by id, and by position only if neither table has ids.
+    /// A unit's rows are joined by the model's group, or else by id, and become the
+    /// [history](Features::history) of its cases. A case's own scores are matched by id, and by
+    /// position only if neither table has ids.
     pub fn observe(
         &mut self,
         path: impl AsRef<Path>,
         model: &Model,
         options: &ReadOptions,
     ) -> Result<()> {
-        let all = match self.held.take() {
+        let mut all = match self.held.take() {
             Some((all, _)) => all,
             None => self.read(usize::MAX)?,
         };
         let id = self.id().map(|id| id.name.clone());
         let options = ReadOptions { id, ..options.clone() };
-        let (ids, n_cases) = (all.ids.as_deref(), all.features.n_rows());
-        self.observed = Some(Observed::read(path.as_ref(), model, &options, ids, n_cases)?);
+        let cases = Names {
+            ids: all.ids.as_deref(),
+            units: all.units.as_deref(),
+            count: all.features.n_rows(),
+        };
+        let mut observed = Observed::read(path.as_ref(), model, &options, cases)?;
+        if let Some(history) = observed.history.take() {
+            all.features = all.features.with_history(history)?;
+        }
+        self.observed = Some(observed);
         self.held = Some((all, 0));
         Ok(())
     }
@@ -114,6 +141,15 @@ impl Queries {
     /// One of a batch's ids as a cell for each of the [`id_columns`](Self::id_columns).
     pub fn id_cells(&self, id: &str) -> Vec<String> {
         self.id().map(|columns| columns.cells(id)).unwrap_or_default()
+    }
+
+    /// The column that gives the batches their units, unless their ids do.
+    pub fn group_column(&self) -> Option<&str> {
+        Some(&self.cases.frame.readers[self.group()?].name)
+    }
+
+    fn group(&self) -> Option<usize> {
+        self.cases.frame.readers.iter().position(|reader| reader.role == Role::Group)
     }
 
     fn id(&self) -> Option<&Id> {
@@ -134,11 +170,12 @@ impl Queries {
         };
         let end = all.features.n_rows().min(start.saturating_add(max_rows));
         let observed = self.observed.as_ref().map(|observed| observed.scores(start..end));
-        let observed = observed.transpose()?;
+        let observed = observed.transpose()?.flatten();
         let batch = (start < end).then(|| Batch {
             observed,
             features: all.features.select(&Vec::from_iter(start..end)),
             ids: all.ids.as_ref().map(|ids| ids[start..end].to_vec()),
+            units: all.units.as_ref().map(|units| units[start..end].to_vec()),
         });
         self.held = Some((all, end));
         Ok(batch)
@@ -159,14 +196,18 @@ impl Queries {
     fn take_batch(&mut self) -> Result<Batch> {
         self.cases.require_working_memory()?;
         let ids = self.cases.take_ids();
-        let all = Vec::from_iter(0..self.cases.frame.readers.len());
+        let (frame, group) = (&self.cases.frame, self.group());
+        let units = group
+            .map(|index| cell_names(frame, index, 0..frame.n_rows()))
+            .or_else(|| ids.clone().filter(|_| self.ids_are_units));
+        let all = Vec::from_iter((0..frame.readers.len()).filter(|&index| Some(index) != group));
         let mut features = self.cases.frame.take(&all)?;
         if let Some((offers, labels)) = &mut self.offers {
             let offers = offers.take(features.n_rows(), labels);
             features =
                 features.with_offers(offers.map_err(|error| self.cases.input.place(error))?)?;
         }
-        Ok(Batch { features, ids, observed: None })
+        Ok(Batch { features, ids, units, observed: None })
     }
 
     /// What the user should know about the cases read so far.

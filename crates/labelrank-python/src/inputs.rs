@@ -11,6 +11,7 @@ use pyo3::pybacked::PyBackedStr;
 use crate::arrays::{Input, Matrix, Vector};
 use crate::buffers::{List, copy, copy_texts};
 use crate::error::Result;
+use crate::known::Known;
 use crate::observations::{Observations, direction};
 
 /// A column's name, kind and levels.
@@ -43,7 +44,13 @@ pub fn column((name, given, levels): &ColumnTuple) -> Column {
 
 /// `labelrank._features.Features`.
 #[derive(FromPyObject)]
-pub struct Features<'py>(Vec<ColumnTuple>, Matrix<'py>, Option<Offers<'py>>, Option<Sparse<'py>>);
+pub struct Features<'py>(
+    Vec<ColumnTuple>,
+    Matrix<'py>,
+    Option<Offers<'py>>,
+    Option<Sparse<'py>>,
+    Option<Bound<'py, Known>>,
+);
 
 /// `labelrank._features.Sparse`.
 #[derive(FromPyObject)]
@@ -56,6 +63,11 @@ struct Offers<'py>(usize, Vector<'py, usize>, Vector<'py, usize>, Vec<ColumnTupl
 impl Features<'_> {
     pub fn n_rows(&self) -> usize {
         self.1.shape()[0]
+    }
+
+    /// Each case's own scores so far.
+    pub fn scores(&self) -> Option<&Scores> {
+        self.4.as_ref()?.get().scores.as_ref()
     }
 
     pub fn borrow<'a>(
@@ -82,6 +94,7 @@ impl Features<'_> {
             }
             None => None,
         };
+        let history = self.4.as_ref().and_then(|known| known.get().history.clone());
         Ok(move || {
             let mut own = match model.filter(|_| columns.is_empty() && !values.is_empty()) {
                 Some(model) => rows_for(model, n_rows, values),
@@ -92,6 +105,9 @@ impl Features<'_> {
             if let Some((width, starts, columns, values)) = sparse {
                 own =
                     own.with_sparse(labelrank::SparseRows::new(width, starts, columns, values)?)?;
+            }
+            if let Some(history) = history {
+                own = own.with_history(history)?;
             }
             let Some((n_labels, cases, labels, columns, values)) = offers else { return Ok(own) };
             let pairs = memory::collect(cases.iter().copied().zip(labels.iter().copied()))?;

@@ -13,6 +13,7 @@ mod error;
 mod evaluation;
 mod frames;
 mod inputs;
+mod known;
 mod labelwise;
 mod model;
 mod observations;
@@ -29,12 +30,13 @@ mod _native {
         command::run_command,
         evaluation::{consensus, evaluate, score, tau_x},
         frames::{query_features, read_targets, training_features},
+        known::Known,
         labelwise::Decomposition,
         model::Model,
         observations::{Observations, check_size, label_order},
         partitioned::{Plan, Shard, extent, merge_candidates, merge_extents, merge_totals, totals},
         parts::{fit_part, merge_parts, plan_parts},
-        table::{read_cases, read_defaults, read_frame, read_observed, read_table, write_file},
+        table::{read_cases, read_defaults, read_frame, read_table, write_file},
     };
 
     #[pymodule_export]

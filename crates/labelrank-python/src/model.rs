@@ -10,8 +10,8 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pythonize::pythonize;
 
-use crate::arrays::{Array, Input, Matrix, pairwise_batch, rows_of, widen};
-use crate::buffers::{Bytes, OBJECT_BYTES, copy};
+use crate::arrays::{Array, pairwise_batch, rows_of, widen};
+use crate::buffers::{Bytes, OBJECT_BYTES};
 use crate::call;
 use crate::decision::{AdviceColumns, Request};
 use crate::error::Result;
@@ -127,9 +127,13 @@ impl Model {
         x: Features,
         threads: usize,
     ) -> Result<Array<'py>> {
+        let own = x.scores();
         let chances = self.query(py, &x, threads, |x, runtime| {
             let mut chances = memory::with_capacity(x.n_rows() * self.0.labels().count())?;
-            chances.extend(self.0.predict_first(x, runtime)?.into_iter().flatten());
+            match own {
+                None => chances.extend(self.0.predict_first(x, runtime)?.into_iter().flatten()),
+                Some(_) => self.details(x, own, runtime, |it| chances.extend(it.p_first))?,
+            }
             Ok(chances)
         })?;
         rows_of(py, chances, &[self.0.labels().count()])
@@ -194,6 +198,36 @@ impl Model {
     }
 
     #[getter]
+    fn knows_units(&self) -> bool {
+        self.0.knows_units()
+    }
+
+    #[getter]
+    fn learned_scores(&self) -> bool {
+        self.0.direction().is_some()
+    }
+
+    #[getter]
+    fn tastes<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
+        Ok(pythonize(py, &self.0.tastes())?)
+    }
+
+    /// The names of the tastes, and each row's mean and spread of each.
+    fn predict_tastes<'py>(
+        &self,
+        py: Python<'py>,
+        x: Features,
+        threads: usize,
+    ) -> Result<(Vec<String>, Array<'py>)> {
+        let (names, own) = (self.0.taste_names()?, x.scores());
+        let cells = self.query(py, &x, threads, |x, runtime| {
+            Ok(self.0.predict_tastes(x, own, runtime)?.concat().into_flattened())
+        })?;
+        let cells = rows_of(py, cells, &[names.len(), 2])?;
+        Ok((names, cells))
+    }
+
+    #[getter]
     fn tree<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
         Ok(pythonize(py, &self.0.tree())?)
     }
@@ -204,18 +238,12 @@ impl Model {
         x: Features,
         threads: usize,
     ) -> Result<Array<'py>> {
-        let n_labels = self.0.labels().count();
+        let (n_labels, own) = (self.0.labels().count(), x.scores());
         let probabilities = self.query(py, &x, threads, |x, runtime| {
             let mut probabilities = memory::with_capacity(x.n_rows() * n_labels * n_labels)?;
-            let step = pairwise_batch(n_labels);
-            for start in (0..x.n_rows()).step_by(step) {
-                let rows = Vec::from_iter(start..x.n_rows().min(start + step));
-                memory::require_for::<f64>(rows.len() * x.columns().len())?;
-                let batch = x.select(&rows);
-                for prediction in self.0.predict_details(&batch, runtime)? {
-                    probabilities.extend_from_slice(prediction.pairwise.as_slice());
-                }
-            }
+            self.details(x, own, runtime, |it| {
+                probabilities.extend_from_slice(it.pairwise.as_slice())
+            })?;
             Ok(probabilities)
         })?;
         rows_of(py, probabilities, &[n_labels; 2])
@@ -247,28 +275,25 @@ impl Model {
         &self,
         x: Features,
         request: &Bound<'py, PyDict>,
-        observed: Option<Matrix>,
+
         ids: Option<Vec<String>>,
         threads: usize,
     ) -> Result<AdviceColumns<'py>> {
         let (py, decision) = (request.py(), keywords::<Request>(request)?.decision());
+        let (n_labels, observed) = (self.0.labels().count(), x.scores());
         self.0.check_decision(&decision, observed.is_some())?;
-        let (n_labels, observed) =
-            (self.0.labels().count(), observed.as_ref().map(Input::cells).transpose()?);
         let advice = self.query(py, &x, threads, |x, runtime| {
-            let observed = match observed.zip(self.0.direction()) {
-                Some((cells, direction)) => Some(Scores::new(n_labels, copy(cells)?, direction)?),
-                None => None,
-            };
-            Ok(self.0.decider(&decision)?.decide(x, ids.as_deref(), observed.as_ref(), runtime)?)
+            Ok(self.0.decider(&decision)?.decide(x, ids.as_deref(), observed, runtime)?)
         })?;
         AdviceColumns::new(py, &advice, n_labels, self.0.cost_weight(&decision)?)
     }
 
     fn explain<'py>(&self, py: Python<'py>, x: Features, row: usize) -> Result<Bound<'py, PyAny>> {
+        let own = x.scores();
         Ok(pythonize(
             py,
-            &self.query(py, &x, 1, |x, runtime| Ok(self.0.explain(x, row, runtime)?))?,
+            &self
+                .query(py, &x, 1, |x, runtime| Ok(self.0.explain_given(x, row, own, runtime)?))?,
         )?)
     }
 }
@@ -278,6 +303,27 @@ impl Model {
     /// the key, which are no conventions.
     pub fn conventions(&self) -> Option<Conventions> {
         Conventions::from_json(self.0.metadata().get(Conventions::METADATA_KEY)?).ok()
+    }
+
+    /// Visits each row's prediction, a few rows at a time.
+    fn details(
+        &self,
+        x: &labelrank::Features,
+        own: Option<&Scores>,
+        runtime: &Runtime,
+        mut visit: impl FnMut(labelrank::Prediction),
+    ) -> Result<()> {
+        let step = pairwise_batch(self.0.labels().count());
+        for start in (0..x.n_rows()).step_by(step) {
+            let rows = Vec::from_iter(start..x.n_rows().min(start + step));
+            memory::require_for::<f64>(rows.len() * x.columns().len())?;
+            let own = own.map(|scores| scores.select(&rows)).transpose()?;
+            self.0
+                .predict_details_given(&x.select(&rows), own.as_ref(), runtime)?
+                .into_iter()
+                .for_each(&mut visit);
+        }
+        Ok(())
     }
 
     fn query<T: Send>(

@@ -38,6 +38,7 @@ pub struct Cases<'py> {
     /// Each available pair's case and label, and its features.
     offers: Option<(Array<'py>, Cells<'py>)>,
     ids: Option<Vec<String>>,
+    units: Option<Vec<String>>,
     notices: Vec<String>,
 }
 
@@ -46,6 +47,7 @@ impl<'py> Cases<'py> {
         py: Python<'py>,
         features: &Features,
         ids: Option<&[String]>,
+        units: Option<Vec<String>>,
         notices: &[Notice],
     ) -> Result<Self> {
         let offers = features.offers().map(|offers| -> Result<_> {
@@ -59,7 +61,7 @@ impl<'py> Cases<'py> {
         });
         require_texts(ids.unwrap_or_default())?;
         let (features, ids) = (Cells::new(py, features)?, ids.map(copy_texts).transpose()?);
-        Ok(Self { features, offers: offers.transpose()?, ids, notices: sentences(notices) })
+        Ok(Self { features, offers: offers.transpose()?, ids, units, notices: sentences(notices) })
     }
 }
 
@@ -114,30 +116,23 @@ pub fn read_cases<'py>(
 ) -> Result<Cases<'py>> {
     let (py, table) = (columns.py(), table("X", columns, n_rows)?);
     let (batch, notices) = call::brief(py, || Ok(frames::queries(&table, &model.0)?))?;
-    Cases::new(py, &batch.features, batch.ids.as_deref(), &notices)
-}
-
-/// The results so far from such a frame, and the notices.
-#[pyfunction]
-pub fn read_observed<'py>(
-    columns: &Bound<'py, PyAny>,
-    n_rows: usize,
-    model: &Model,
-    ids: Vec<String>,
-) -> Result<(Array<'py>, Vec<String>)> {
-    let (py, table) = (columns.py(), table("observed", columns, n_rows)?);
-    let (scores, notices) = call::brief(py, || Ok(frames::observed(&table, &model.0, &ids)?))?;
-    let cells = Vec::from_iter((0..ids.len()).flat_map(|row| scores.row(row)).copied());
-    Ok((rows_of(py, cells, &[model.0.labels().count()])?, sentences(&notices)))
+    Cases::new(py, &batch.features, batch.ids.as_deref(), batch.units, &notices)
 }
 
 fn hand_over(py: Python<'_>, loaded: Loaded) -> Result<Table<'_>> {
     let (data, conventions) = (&loaded.dataset, &loaded.conventions);
     let scores = data.scores().map(|scores| scores_matrix(py, scores, data.observations()));
     let seconds = data.feature_seconds().map(|seconds| rows_of(py, copy(seconds)?, &[]));
-    let are_needed = conventions.are_special() || data.label_features().is_some();
+    let are_needed =
+        conventions.are_special() || conventions.has_group() || data.label_features().is_some();
     Ok(Table {
-        cases: Cases::new(py, data.features(), data.ids(), &loaded.notices)?,
+        cases: Cases::new(
+            py,
+            data.features(),
+            data.ids(),
+            loaded.units().filter(|_| conventions.has_group()),
+            &loaded.notices,
+        )?,
         observations: Observations {
             labels: data.labels().clone(),
             rows: data.observations().clone(),

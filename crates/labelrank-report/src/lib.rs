@@ -29,7 +29,7 @@ mod worths;
 use askama::Template;
 use labelrank::evaluation::Report;
 
-use crate::chart::{Intervals, Lines};
+use crate::chart::{Intervals, Lines, ScreenMap};
 use crate::lineup::Lineup;
 use crate::section::{Coverage, Data, Decisions, EffectView, NodeView, Ranks, Setup, Table};
 pub use crate::worths::consensus_html;
@@ -55,6 +55,8 @@ pub fn html(report: &Report, title: &str, command: Option<&str>) -> String {
         picks: section::picks(&lineup),
         coverage: Coverage::new(&lineup),
         importance: section::importance(&lineup),
+        tastes: section::tastes(&lineup),
+        screens: section::screens(&lineup),
         trees: section::trees(&lineup),
         effects: section::effects(&lineup),
         description: &report.conclusion,
@@ -93,6 +95,8 @@ struct Page<'a> {
     picks: Vec<Lines>,
     coverage: Option<Coverage>,
     importance: Vec<Intervals>,
+    tastes: Vec<Intervals>,
+    screens: Vec<ScreenMap>,
     trees: Vec<(String, Vec<NodeView<'a>>)>,
     effects: Vec<EffectView>,
     description: &'a str,

@@ -53,16 +53,17 @@ mod testing;
 
 pub use base::{CalibrationUnit, Error, Notice, Result, Runtime, limits};
 pub use data::{
-    Aggregate, Assume, Column, ColumnKind, Costs, Dataset, Direction, Distance, Features, Labels,
-    Loss, NeighborWeights, Objective, Observation, ObservationError, Observations, Offers, Order,
-    Rankings, Ranks, Relation, Scale, Scores, Shape, SparseRows, TieBreak, TiedRanks, Unranked,
+    Aggregate, Assume, Column, ColumnKind, Costs, Dataset, Direction, Distance, Features, History,
+    Labels, Loss, NeighborWeights, Objective, Observation, ObservationError, Observations, Offers,
+    Order, Rankings, Ranks, Relation, Scale, Scores, Shape, SparseRows, TieBreak, TiedRanks,
+    Unranked,
 };
 pub use decide::{Advice, Decision, Run};
 pub use fit::{Calibration, Confidence, Member};
 pub use forecast::Pairwise;
-pub use methods::{Coefficient, Coefficients, Method, Options};
+pub use methods::{Coefficient, Coefficients, Method, Options, Taste, TasteEffect, Tastes};
 pub use model::{
     BaseLearner, BinaryTask, Classifier, CloseCall, Consensus, Decider, Explanation,
-    LabelwiseRanker, MemberExplanation, Model, Prediction, TrainingRow, TreeNode, Word, Worth,
-    Worths, consensus, worths,
+    LabelwiseRanker, MemberExplanation, Model, OwnTaste, Prediction, TrainingRow, TreeNode, Word,
+    Worth, Worths, consensus, worths,
 };

@@ -21,8 +21,8 @@ pub struct DecisionArgs {
     /// Choose the K labels to run side by side, so that the best of them is as good as can be
     #[arg(long, value_name = "K")]
     portfolio: Option<usize>,
-    /// Results so far, laid out as in training; the label most worth trying next then leads
-    #[arg(long, value_name = "FILE")]
+    /// The cases' or their units' results so far, laid out as in training. With scores, the label most worth trying next then leads
+    #[arg(long, value_name = "FILE", help_heading = "Known cases")]
     pub observed: Option<PathBuf>,
     /// For run times: share the cutoff among labels that run one after another
     #[arg(long)]
@@ -31,8 +31,8 @@ pub struct DecisionArgs {
 
 impl DecisionArgs {
     pub fn is_given(&self) -> bool {
-        let Self { cost_weight, budget, portfolio, observed, schedule } = self;
-        cost_weight.or(*budget).is_some() || portfolio.is_some() || observed.is_some() || *schedule
+        let Self { cost_weight, budget, portfolio, schedule, .. } = self;
+        cost_weight.or(*budget).is_some() || portfolio.is_some() || *schedule
     }
 
     pub fn decision(&self) -> Decision {

@@ -69,10 +69,15 @@ impl QueryArgs {
     ) -> Result<Queries> {
         // These say how to read the results so far, beyond what the model remembers.
         let reads_results = |flag: &Arg| {
-            ["scores", "status", "ok", "failed", "ignore"].contains(&flag.get_id().as_str())
+            [
+                "scores", "status", "ok", "failed", "ignore", "ranking", "ranks", "choice", "best",
+                "worst", "unranked",
+            ]
+            .contains(&flag.get_id().as_str())
         };
         let is_used =
             |flag: &Arg| is_for_queries(flag) || (observed.is_some() && reads_results(flag));
+        observed.map(|_| model.check_takes_results()).transpose()?;
         check_agreement(&self.table.options()?, model)?;
         if !self.table.given().iter().all(is_used) {
             terminal::notices([

@@ -31,6 +31,9 @@ pub struct Explain {
     /// How many of the training rows that weighed most to show; JSON has all
     #[arg(long, value_name = "N", default_value_t = 10)]
     show: usize,
+    /// The case's or its unit's results so far, laid out as in training
+    #[arg(long, value_name = "FILE")]
+    observed: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -41,11 +44,12 @@ pub struct Explain {
 impl Explain {
     pub fn run(self, runtime: &Runtime) -> Result<()> {
         let model = self.table.load_model(&self.model, runtime)?;
-        let mut queries = self.table.open(&self.data, &model, None, false)?;
+        let mut queries = self.table.open(&self.data, &model, self.observed.as_deref(), false)?;
         let batch = self.seek(&mut queries, BATCH_CELLS / (model.columns().len() + 1))?;
         terminal::notices(queries.notices());
         let last = batch.features.n_rows() - 1;
-        let mut explanation = model.explain(&batch.features, last, runtime)?;
+        let mut explanation =
+            model.explain_given(&batch.features, last, batch.observed.as_ref(), runtime)?;
         // The command counts rows from 1 everywhere, as --row does.
         let neighbors = explanation.members.iter_mut().flat_map(|member| &mut member.neighbors);
         neighbors.for_each(|neighbor| neighbor.row += 1);
@@ -102,6 +106,22 @@ impl View<'_> {
         );
         page.table(self.expectations(explanation));
 
+        if explanation.n_results > 0 {
+            page.text([format!(
+                "This follows {} of its own.",
+                counted(explanation.n_results, "result")
+            )]);
+        }
+        if !explanation.tastes.is_empty() {
+            let mut tastes =
+                Table::new(["taste", "its own", "spread", "of all units"]).numbers(1..);
+            explanation.tastes.iter().for_each(|it| {
+                tastes.row(
+                    [it.name.clone()].into_iter().chain([it.mean, it.spread, it.usual].map(amount)),
+                )
+            });
+            page.titled("Its tastes", tastes);
+        }
         if !explanation.conditions.is_empty() {
             page.text([format!("Its leaf: {}", explanation.conditions.join(", and "))]);
         }

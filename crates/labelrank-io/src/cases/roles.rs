@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::Cases;
 use crate::error::{Error, Result};
+use crate::features::Frame;
 use crate::summary::Role;
 use crate::wording::quoted;
 
@@ -83,4 +84,23 @@ fn numbered_by_name(cases: &Cases, index: usize) -> Vec<u32> {
     let mut numbers = vec![0; sorted.len()];
     sorted.iter().zip(0..).for_each(|(&(.., level), number)| numbers[level] = number);
     cases.frame.column(index).map(|level| numbers[level as usize]).collect()
+}
+
+/// A column's cells in these cases, as names. A missing one is empty.
+pub fn cell_names(frame: &Frame, index: usize, cases: impl Iterator<Item = usize>) -> Vec<String> {
+    let (levels, cells) =
+        (Vec::from_iter(frame.readers[index].level_names()), Vec::from_iter(frame.column(index)));
+    let name = |cell: f64| match levels.get(cell as usize) {
+        _ if cell.is_nan() => String::new(),
+        Some(level) => (*level).to_owned(),
+        None => cell.to_string(),
+    };
+    cases.map(|case| name(cells[case])).collect()
+}
+
+/// The name of each group, where this column gave the cases their `groups`.
+pub fn group_names(frame: &Frame, index: usize, groups: &[u32]) -> Vec<String> {
+    let mut members = vec![0; groups.iter().max().map_or(0, |&last| last as usize + 1)];
+    groups.iter().enumerate().for_each(|(case, &group)| members[group as usize] = case);
+    cell_names(frame, index, members.into_iter())
 }

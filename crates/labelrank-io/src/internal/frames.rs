@@ -3,7 +3,9 @@
 //! An error has no file, and its line is a row's number from 1.
 
 use labelrank::limits::MAX_FEATURES;
-use labelrank::{Column, ColumnKind, Features, Labels, Model, Objective, Observations, Scores};
+use labelrank::{
+    Column, ColumnKind, Features, History, Labels, Model, Objective, Observations, Scores,
+};
 
 use crate::cases::{Cases, Input, Schema};
 use crate::conventions::Conventions;
@@ -13,6 +15,7 @@ use crate::features::{ColumnReader, Frame, Repeats, review_typed};
 use crate::limits;
 use crate::notice::Notice;
 use crate::observed::Observed;
+pub use crate::observed::{Names, UnitResults};
 use crate::options::ReadOptions;
 use crate::queries::{Batch, Queries, open_table};
 use crate::table::{Columns, Declared, Hints, Row, Table};
@@ -171,9 +174,15 @@ pub fn queries(columns: &Columns, model: &Model) -> Result<(Batch, Vec<Notice>)>
     Ok((queries.read(usize::MAX)?, queries.notices()))
 }
 
-/// Reads the results so far of the cases with these `ids`, as [`Queries::observe`] does from a file.
-pub fn observed(columns: &Columns, model: &Model, ids: &[String]) -> Result<(Scores, Vec<Notice>)> {
+/// Reads the results so far of some cases, as [`Queries::observe`] does from a file: their units'
+/// other rows, and their own scores.
+pub fn observed(
+    columns: &Columns,
+    model: &Model,
+    cases: Names,
+) -> Result<(Option<History>, Option<Scores>, Vec<Notice>)> {
     let open = |options: &ReadOptions, hints: &Hints| Table::of_columns(columns, options, hints);
-    let observed = Observed::of_table(open, model, &ReadOptions::default(), Some(ids), ids.len())?;
-    Ok((observed.scores(0..ids.len())?, observed.notices))
+    let observed = Observed::of_table(open, model, &ReadOptions::default(), cases)?;
+    let scores = observed.scores(0..cases.count)?;
+    Ok((observed.history, scores, observed.notices))
 }

@@ -1,16 +1,18 @@
 //! The results so far of the cases to predict for.
 
+mod history;
 mod layout;
 
 use std::ops::Range;
 use std::path::Path;
 
 use foldhash::HashMap;
-use labelrank::{Direction, Model, Scores};
+pub use history::UnitResults;
+use labelrank::{Direction, History, Model, Scores};
 use layout::Layout;
 
 use crate::aslib;
-use crate::cases::{self, Cases, Id, Input, join_key};
+use crate::cases::{self, Cases, Id, Input, Schema, join_key};
 use crate::conventions::Conventions;
 use crate::error::{Error, Result, refuse};
 use crate::memory::reserve;
@@ -20,30 +22,37 @@ use crate::table::{Hints, Table};
 use crate::target::UnnamedColumns;
 use crate::wording::{Tally, counted, phrase, quoted};
 
+/// What the cases are called.
+#[derive(Clone, Copy)]
+pub struct Names<'a> {
+    /// Their own names.
+    pub ids: Option<&'a [String]>,
+    /// Those of their units.
+    pub units: Option<&'a [String]>,
+    /// How many they are.
+    pub count: usize,
+}
+
+#[derive(Default)]
 pub struct Observed {
-    /// As the table lists them.
-    results: Scores,
+    /// The other rows of each case's unit.
+    pub history: Option<History>,
+    /// As the table lists them, if the model learned scores.
+    results: Option<Scores>,
     /// Each case's row there, if it has one.
     rows: Vec<Option<usize>>,
-    n_labels: usize,
     pub notices: Vec<Notice>,
 }
 
 impl Observed {
-    /// Reads a file, or the runs of an ASlib scenario, for `n_cases` cases with these `ids`.
-    pub fn read(
-        path: &Path,
-        model: &Model,
-        options: &ReadOptions,
-        ids: Option<&[String]>,
-        n_cases: usize,
-    ) -> Result<Self> {
+    /// Reads a file, or the runs of an ASlib scenario.
+    pub fn read(path: &Path, model: &Model, options: &ReadOptions, names: Names) -> Result<Self> {
         let path = if path.is_dir() { &path.join(aslib::RUNS) } else { path };
         let mut file = String::new();
         let open = |options: &ReadOptions, hints: &Hints| {
             Table::open(path, options, hints).inspect(|table| file = table.name().to_owned())
         };
-        let mut observed = Self::of_table(open, model, options, ids, n_cases)?;
+        let mut observed = Self::of_table(open, model, options, names)?;
         observed.notices = notice::in_file(&file, observed.notices);
         Ok(observed)
     }
@@ -53,10 +62,21 @@ impl Observed {
         open: impl FnOnce(&ReadOptions, &Hints) -> Result<Table>,
         model: &Model,
         options: &ReadOptions,
-        ids: Option<&[String]>,
-        n_cases: usize,
+        names: Names,
     ) -> Result<Self> {
         let conventions = Conventions::of(model)?;
+        let Names { ids, count: n_cases, .. } = names;
+        let as_trained = history::options(model, &conventions, options)?;
+        if model.direction().is_none() {
+            if names.units.is_none() {
+                return Err(history::unnamed(
+                    conventions.group.as_ref().or(conventions.id.as_ref()),
+                ));
+            }
+            let mut hints = Schema::Given(model.columns()).hints(&as_trained);
+            hints.decimal = conventions.decimal;
+            return Self::of_units(open(&as_trained, &hints)?, model, as_trained, &hints, names);
+        }
         let mut training = conventions.scores.unwrap_or_default();
         if !options.scores.is_empty() {
             training.names.clone_from(&options.scores);
@@ -81,6 +101,14 @@ impl Observed {
         let mut hints = cases::hints(&options, names_in_header(model, &training.label));
         hints.decimal = conventions.decimal;
         let table = open(&options, &hints)?;
+        let has_features = as_trained.features.is_some()
+            || model.columns().iter().all(|it| Id::is_in(&table, it.name()));
+        if names.units.is_some()
+            && has_features
+            && conventions.group.is_some_and(|it| Id::is_in(&table, &it))
+        {
+            return Self::of_units(table, model, as_trained, &hints, names);
+        }
         options.label_column.take_if(|name| !Id::is_in(&table, name));
         options
             .status
@@ -122,19 +150,54 @@ impl Observed {
                 Some(ids) => by_id(&mut cases, ids, &mut notices)?,
                 None => by_position(cases.lines.len(), n_cases)?,
             };
-            Ok(Self { results, rows, n_labels: model.labels().count(), notices })
+            Ok(Self { history: None, results: Some(results), rows, notices })
         };
         read().map_err(|error| cases.input.place(error))
     }
 
-    /// A row for each of these cases, NaN where a label was not tried.
-    pub fn scores(&self, cases: Range<usize>) -> Result<Scores> {
-        let (untried, mut values) = (vec![f64::NAN; self.n_labels], Vec::new());
-        reserve!(values, cases.len() * self.n_labels);
+    fn of_units(
+        table: Table,
+        model: &Model,
+        options: ReadOptions,
+        hints: &Hints,
+        names: Names,
+    ) -> Result<Self> {
+        let names_cases = model.direction().is_some() && options.id != options.group;
+        let Some((results, notices)) = UnitResults::read(table, model, options, hints)? else {
+            return Ok(Self::default());
+        };
+        let history = results.history(names.units.unwrap_or_default())?;
+        let Some((found, ids)) = results.data.ids().zip(names.ids).filter(|_| names_cases) else {
+            return Ok(Self { history: Some(history), notices, ..Self::default() });
+        };
+        // A case's own scores are results, and not merely hints of its unit's tastes.
+        let units = results
+            .units
+            .iter()
+            .zip(found)
+            .map(|(unit, id)| [unit, id].map(|it| join_key(it, true)));
+        let row_of: HashMap<_, usize> = units.zip(0..).collect();
+        let cases = names.units.unwrap_or_default().iter().zip(ids);
+        let rows = Vec::from_iter(
+            cases.map(|(unit, id)| row_of.get(&[unit, id].map(|it| join_key(it, true))).copied()),
+        );
+        Ok(Self {
+            history: Some(history.without(|case| rows[case])),
+            results: results.data.scores().cloned(),
+            rows,
+            notices,
+        })
+    }
+
+    /// A row for each of these cases, NaN where a label was not tried; `None` if they have no scores of their own.
+    pub fn scores(&self, cases: Range<usize>) -> Result<Option<Scores>> {
+        let Some(results) = &self.results else { return Ok(None) };
+        let (untried, mut values) = (vec![f64::NAN; results.n_labels()], Vec::new());
+        reserve!(values, cases.len() * untried.len());
         for row in &self.rows[cases] {
-            values.extend(row.map_or(&untried[..], |row| self.results.row(row)));
+            values.extend(row.map_or(&untried[..], |row| results.row(row)));
         }
-        Ok(Scores::new(self.n_labels, values, self.results.direction())?)
+        Ok(Some(Scores::new(untried.len(), values, results.direction())?))
     }
 }
 

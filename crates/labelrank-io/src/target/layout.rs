@@ -5,6 +5,7 @@ use labelrank::{Direction, Labels, Unranked};
 use super::best_worst::BestWorst;
 use super::choice::{self, Chosen};
 use super::ranks::RankChecks;
+use super::shown::Shown;
 use super::text::{Choices, RankingColumn};
 use super::wide::Wide;
 use super::{Long, Measure, Results, Target};
@@ -64,6 +65,8 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
                  if the table has a row for each label"
             ]);
         }
+        fields.retain(|it| flag != "ranks" || !it.name.ends_with("_DO"));
+        let shown = if flag == "ranks" { Shown::find(table, &fields)? } else { None };
         let wide = Wide::new(fields, &options.labels, measure(Vec::new()), unranked)
             .map_err(|error| error.at_line(table.header.line).in_file(table.name()))?;
         let costs = cost_columns(table, wide.column_labels(), options)?;
@@ -72,7 +75,9 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
             Some(&LabelNames::new(wide.column_labels(), &options.scores)),
             options,
         )?;
-        return Ok(Box::new(wide.with_measure(measure(statuses)).with_costs(costs)));
+        return Ok(Box::new(
+            wide.with_measure(measure(statuses)).with_costs(costs).with_shown(shown),
+        ));
     };
     if fields.len() > 1 {
         let names = listed(fields.iter().map(|field| &field.name));

@@ -8,6 +8,7 @@ mod long;
 mod numbers;
 mod ranks;
 mod results;
+mod shown;
 mod status;
 mod text;
 mod unnamed;

@@ -6,6 +6,7 @@ use labelrank::{Labels, Unranked};
 use super::costs::read_cost_of;
 use super::numbers::NumberRows;
 use super::results::State;
+use super::shown::Shown;
 use super::{Measure, Outcome, Target};
 use crate::cell::Scale;
 use crate::conventions::ScoreColumns;
@@ -29,6 +30,7 @@ pub struct Wide {
     /// Each label's column of costs, or none at all.
     cost_fields: Vec<Field>,
     costs: Vec<f64>,
+    shown: Option<Shown>,
 }
 
 impl Wide {
@@ -81,6 +83,7 @@ impl Wide {
             rows: NumberRows::new(labels, measure, unranked)?,
             cost_fields: Vec::new(),
             costs: Vec::new(),
+            shown: None,
         })
     }
 
@@ -91,6 +94,10 @@ impl Wide {
     pub fn with_measure(mut self, measure: Measure) -> Self {
         self.rows.measure = measure;
         self
+    }
+
+    pub fn with_shown(self, shown: Option<Shown>) -> Self {
+        Self { shown, ..self }
     }
 
     pub fn with_costs(self, cost_fields: Vec<Field>) -> Self {
@@ -126,6 +133,7 @@ impl Target for Wide {
             .iter()
             .map(|(field, _)| (field.index, Role::Target))
             .chain(costs)
+            .chain(self.shown.iter().map(|it| (it.field.index, Role::Target)))
             .chain(self.rows.measure.columns())
             .collect()
     }
@@ -150,6 +158,11 @@ impl Target for Wide {
         for &(ref field, label) in &self.fields {
             (self.values[label], self.states[start + label]) =
                 self.rows.measure.read(field, label, row)?;
+        }
+        if let Some(shown) = &self.shown {
+            let mut marks = Vec::from_iter(self.fields.iter().map(|it| self.values[it.1]));
+            shown.complete(row, &mut marks)?;
+            self.fields.iter().zip(marks).for_each(|(it, rank)| self.values[it.1] = rank);
         }
         reserve!(self.costs, self.cost_fields.len());
         for (field, &score) in self.cost_fields.iter().zip(&self.values) {

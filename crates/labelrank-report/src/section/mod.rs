@@ -11,6 +11,7 @@ mod ranks;
 mod coverage;
 mod effects;
 mod importance;
+mod known;
 mod tree;
 
 mod measures;
@@ -25,6 +26,7 @@ pub use self::data::Data;
 pub use self::decisions::Decisions;
 pub use self::effects::{EffectView, effects};
 pub use self::importance::importance;
+pub use self::known::{screens, tastes};
 pub use self::measures::{Table, measures};
 pub use self::ranks::Ranks;
 pub use self::scores::scores;

@@ -27,7 +27,7 @@ impl Setup {
             Folds::LeaveOneOut => format!("leave-one-out cross-validation in {n_folds} folds"),
             _ => format!("{n_folds}-fold cross-validation"),
         };
-        if plan.hold_out == HoldOut::Cases
+        if plan.hold_out != HoldOut::Labels
             && report.is_cross_validation()
             && report.data.n_groups.is_some()
         {

@@ -23,6 +23,9 @@ pub(crate) enum Purpose {
     Kinship = 22,
     Guess = 23,
     Effects = 24,
+    Tastes = 25,
+    Process = 26,
+    Results = 27,
 }
 
 pub(crate) fn stream(seed: u64, purpose: Purpose, index: usize) -> Random {

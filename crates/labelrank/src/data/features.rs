@@ -7,7 +7,7 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::labels::first_repeat;
-use super::{Offers, SparseRows};
+use super::{History, Offers, SparseRows};
 use crate::base::{Error, Random, Result, limits};
 use crate::data::stored;
 use crate::math::gather;
@@ -122,6 +122,7 @@ pub struct Features<'a> {
     values: Cow<'a, [f64]>,
     offers: Option<Arc<Offers>>,
     sparse: Option<Arc<SparseRows>>,
+    history: Option<Arc<History>>,
 }
 
 impl<'a> Features<'a> {
@@ -167,7 +168,7 @@ impl<'a> Features<'a> {
                 columns.iter().zip(cells).try_for_each(|(column, &x)| column.check(row, x))?;
             }
         }
-        Ok(Self { columns, n_rows, values, offers: None, sparse: None })
+        Ok(Self { columns, n_rows, values, offers: None, sparse: None, history: None })
     }
 
     /// Takes or borrows rows of `n_features` numbers, and names the columns `x0`, `x1` and so on.
@@ -199,6 +200,23 @@ impl<'a> Features<'a> {
             )));
         }
         Ok(Self { sparse: Some(Arc::new(sparse)), ..self })
+    }
+
+    /// Adds the earlier results of each row's unit. Every answer of a model that
+    /// [knows units](crate::Model::knows_units) then follows them.
+    pub fn with_history(self, history: History) -> Result<Self> {
+        if history.rows.len() != self.n_rows {
+            let (found, expected) = (history.rows.len(), self.n_rows);
+            return Err(Error::Data(format!(
+                "there are {expected} rows of features but {found} units"
+            )));
+        }
+        Ok(Self { history: Some(Arc::new(history)), ..self })
+    }
+
+    /// The history, if there is one.
+    pub fn history(&self) -> Option<&History> {
+        self.history.as_deref()
     }
 
     /// The sparse features, if there are any.
@@ -248,6 +266,7 @@ impl<'a> Features<'a> {
             values,
             offers,
             sparse,
+            history: self.history().map(|history| Arc::new(history.select(rows))),
         }
     }
 

@@ -5,6 +5,7 @@ mod dataset;
 mod failures;
 mod features;
 pub(crate) mod folds;
+mod history;
 mod labels;
 mod observation;
 mod observations;
@@ -25,6 +26,7 @@ mod tests;
 pub use costs::Costs;
 pub use dataset::Dataset;
 pub use features::{Column, ColumnKind, Features};
+pub use history::History;
 pub use labels::Labels;
 
 pub(crate) use failures::par10;
@@ -34,7 +36,7 @@ pub use observation::{Observation, Shape};
 pub use observations::{ObservationError, Observations, Relation, Unranked};
 pub use offers::Offers;
 pub use packed::Packed;
-pub(crate) use points::{OfferPoints, Offered, Points};
+pub(crate) use points::{Known, OfferPoints, Offered, Points};
 pub use ranking::{Order, Rankings, Ranks, TiedRanks};
 pub use scores::{Direction, Scores};
 pub use settings::{

@@ -3,10 +3,10 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::SparseRows;
 use super::offers::Pairs;
+use super::{Observations, SparseRows};
 use crate::base::{Result, memory};
-use crate::math::{Matrix, gather};
+use crate::math::{Matrix, gather, pick};
 
 /// A point for each case, which is all that most learners read, and any offers.
 #[derive(Clone, Debug)]
@@ -15,6 +15,18 @@ pub(crate) struct Points {
     pub offers: Option<OfferPoints>,
     /// Words, levels and sparse features in full. The dense point has only a summary of them.
     pub sparse: Option<SparseRows>,
+    /// For each case, unless none has a history.
+    pub known: Vec<Option<Arc<Known>>>,
+}
+
+/// The earlier results of one unit.
+#[derive(Debug)]
+pub(crate) struct Known {
+    pub points: Points,
+    pub observations: Observations,
+    pub scores: Option<Matrix>,
+    /// How often each row stands.
+    pub counts: Vec<f64>,
 }
 
 /// `width` numbers for each available pair, which may be none.
@@ -71,7 +83,7 @@ impl From<Matrix> for Points {
 
 impl Points {
     pub fn new(cases: Matrix, offers: Option<OfferPoints>) -> Self {
-        Self { cases: Arc::new(cases), offers, sparse: None }
+        Self { cases: Arc::new(cases), offers, sparse: None, known: Vec::new() }
     }
 
     pub fn into_cases(self) -> Matrix {
@@ -107,7 +119,8 @@ impl Points {
 
     fn with_cases(&self, cases: Matrix, rows: &[usize]) -> Self {
         let sparse = self.sparse.as_ref().map(|sparse| sparse.select(rows));
-        Self { sparse, ..Self::new(cases, self.select_offers(rows)) }
+        let known = if self.known.is_empty() { Vec::new() } else { pick(&self.known, rows) };
+        Self { sparse, known, ..Self::new(cases, self.select_offers(rows)) }
     }
 
     #[inline]

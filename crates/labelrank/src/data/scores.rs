@@ -66,8 +66,14 @@ impl Scores {
         scores
     }
 
-    pub(crate) fn select(&self, rows: &[usize]) -> Result<Self> {
-        Ok(Self { values: self.values.try_select(rows)?, failed: Vec::new(), ..*self })
+    /// A copy of the given rows. Panics if one does not exist.
+    pub fn select(&self, rows: &[usize]) -> Result<Self> {
+        let width = self.values.width();
+        let cells = (0..rows.len() * width).filter(|_| !self.failed.is_empty());
+        let failed = cells.filter(|at| {
+            self.failed.binary_search(&(rows[at / width] * width + at % width)).is_ok()
+        });
+        Ok(Self { values: self.values.try_select(rows)?, failed: failed.collect(), ..*self })
     }
 
     /// Marks the scores as run times. Those at or past the cutoff, or piled up just below it, are
@@ -111,6 +117,11 @@ impl Scores {
     /// Which scores are the good ones.
     pub fn direction(&self) -> Direction {
         self.direction
+    }
+
+    /// The number of labels.
+    pub fn n_labels(&self) -> usize {
+        self.values.width()
     }
 
     /// The scores of one row. Panics if there is no such row.

@@ -2,7 +2,7 @@
 
 use super::portfolio::Portfolio;
 use super::schedule::Schedule;
-use crate::data::Order;
+use crate::data::{Direction, Order, par10};
 use crate::decide::{Run, sort_by_worth};
 use crate::features::ScoreScale;
 use crate::forecast::{Decoder, Forecast, GainDraws, Posterior};
@@ -38,6 +38,29 @@ impl Outlook {
         }
     }
 
+    /// The same given a case's own scores, of which those of untried labels are NaN or absent.
+    pub fn given_results(self, results: &[f64], direction: Direction) -> Self {
+        // Results are entered in the model's order, which the order of a table's columns leaves alone.
+        let mut tried = self
+            .order
+            .iter()
+            .filter_map(|&label| Some((label, *results.get(label)?)))
+            .filter(|it| !it.1.is_nan())
+            .peekable();
+        if tried.peek().is_none() {
+            return self;
+        }
+        let mut posterior = Posterior::new(&self.draws);
+        for (label, score) in tried {
+            posterior.enter(
+                label,
+                direction.sign()
+                    * self.cutoff.filter(|&cutoff| score >= cutoff).map_or(score, par10),
+            );
+        }
+        self.given(&posterior)
+    }
+
     /// The same given the results that were entered into a posterior of its draws. An expected gain
     /// moves as the mean of its draws does.
     pub fn given(&self, posterior: &Posterior) -> Self {
@@ -59,6 +82,10 @@ impl Outlook {
         }
     }
 
+    pub fn has_results(&self) -> bool {
+        self.best.is_finite()
+    }
+
     pub fn usable(&self, is_usable: impl Fn(usize) -> bool) -> Vec<usize> {
         self.order[..self.n_available].iter().copied().filter(|&label| is_usable(label)).collect()
     }
@@ -72,7 +99,7 @@ impl Outlook {
     pub fn by_worth(&self, usable: &[usize], cost_weight: f64) -> Vec<usize> {
         let (mut order, mut worths) = (usable.to_vec(), self.gains.clone());
         sort_by_worth(&mut order, |label| self.gains[label]);
-        for &label in usable.iter().filter(|_| self.best.is_finite()) {
+        for &label in usable.iter().filter(|_| self.has_results()) {
             worths[label] =
                 self.draws.expect(self.draws.of(label).iter().map(|it| (it - self.best).max(0.0)));
         }

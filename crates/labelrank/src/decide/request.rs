@@ -115,7 +115,7 @@ pub struct Advice {
     /// Each label's expected cost, if the model knows costs.
     pub costs: Option<Vec<f64>>,
     /// For each label, the least and greatest score at the model's confidence, if it has one.
-    /// Results so far move and narrow them, and they are then no longer calibrated.
+    /// Results so far move and narrow them.
     pub score_intervals: Option<Vec<[f64; 2]>>,
     /// The untried labels to run side by side, in order of rank, if they were asked for.
     pub portfolio: Option<Vec<usize>>,

@@ -15,7 +15,7 @@ pub(super) fn evaluate(
     test: Option<&Dataset>,
     runtime: &Runtime,
 ) -> Result<Report> {
-    let measures_cases = plan.hold_out == HoldOut::Cases;
+    let measures_cases = plan.hold_out != HoldOut::Labels;
     if let Folds::Given(folds) = &plan.folds
         && measures_cases
         && test.is_none()

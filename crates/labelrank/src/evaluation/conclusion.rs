@@ -67,6 +67,7 @@ pub(super) fn conclusion(results: &[MethodResult], hold_out: HoldOut) -> String 
     let order = order.map(|order| (order.difference.verdict, order.describe()));
     let features = match hold_out {
         HoldOut::Cases => "The features",
+        HoldOut::Results => "A case's own results",
         HoldOut::Labels => "Among unseen labels, the descriptions",
     };
     let both = |answer: &str, order: String| {

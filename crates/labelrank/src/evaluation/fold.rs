@@ -9,11 +9,12 @@ use super::deletion::Deleted;
 use super::estimate::Ratio;
 use super::fixed::Fixed;
 use super::measures::Measure;
+use super::own::OwnResults;
 use super::totals::TestSet;
 use super::{Evaluation, HoldOut};
 use crate::base::{Notice, Purpose, Result, Runtime, memory, sample, stream};
-use crate::data::{Dataset, Features, Order, Rankings, TiedRanks};
-use crate::decide::Decision;
+use crate::data::{Dataset, Features, Order, Rankings, Scores, TiedRanks};
+use crate::decide::{Decision, Outlook};
 use crate::features::prepare;
 use crate::fit::{Confidence, Reading};
 use crate::forecast::Need;
@@ -40,6 +41,8 @@ pub(super) struct Fold<'a> {
     pub test: &'a [usize],
     /// The seed and stream of the permutations, if importance is wanted.
     pub importance: Option<(u64, usize)>,
+    /// If results are held out.
+    pub own: Option<&'a OwnResults>,
 }
 
 pub(super) struct Outcome {
@@ -74,8 +77,23 @@ impl Outcome {
 }
 
 impl Fold<'_> {
-    /// Runs in the caller's thread pool.
-    pub fn run(&self, options: &Options, runtime: &Runtime) -> Result<Outcome> {
+    /// An outcome for each contestant and then, if results are held out, one for each method on
+    /// strangers. Runs in the caller's thread pool.
+    pub fn run_all(&self, contestants: &[Options], runtime: &Runtime) -> Result<Vec<Outcome>> {
+        let mut strangers = Vec::new();
+        let all = contestants
+            .iter()
+            .map(|it| self.run(it, &mut strangers, runtime))
+            .collect::<Result<Vec<_>>>()?;
+        Ok(all.into_iter().chain(strangers).collect())
+    }
+
+    fn run(
+        &self,
+        options: &Options,
+        strangers: &mut Vec<Outcome>,
+        runtime: &Runtime,
+    ) -> Result<Outcome> {
         if is_baseline(options) && self.plan.hold_out == HoldOut::Labels {
             return self.guess();
         }
@@ -96,17 +114,72 @@ impl Fold<'_> {
         let model = Model::train(self.train_data, prepared, options, self.plan.ties, runtime)?;
         memory::require_for::<f64>(self.test.len() * model.columns().len())?;
         let queries = self.test_set.data.features().select(self.test);
-        let mut outcome = predict(&model, &queries, runtime)?;
+        let outcome = self.measure((&model, options), &queries, runtime)?;
+        let Some(own) = self.own.filter(|_| !is_baseline(options)) else { return Ok(outcome) };
+        strangers.push(outcome);
+        match own.reveal((&model, options), &queries, self.test)? {
+            (queries, Some(results)) => self.measure_given(&model, &queries, &results, runtime),
+            (queries, None) => self.measure((&model, options), &queries, runtime),
+        }
+    }
+
+    fn measure_given(
+        &self,
+        model: &Model,
+        queries: &Features,
+        results: &Scores,
+        runtime: &Runtime,
+    ) -> Result<Outcome> {
+        self.require_row_outcomes()?;
+        let (data, direction) = (self.test_set.data, results.direction());
+        let of_row = |at: usize, outlook: Outlook| {
+            let outlook = outlook.given_results(results.row(at), direction);
+            let (Prediction { ranks, p_first, .. }, score_intervals) =
+                (outlook.prediction(direction), model.score_intervals(&outlook));
+            let policy = ModelPolicy { outlook, pricings: Vec::new() };
+            (
+                ranks.0,
+                p_first,
+                RowOutcome {
+                    score_intervals,
+                    ..carry_out(
+                        &policy,
+                        &[],
+                        (data, self.test[at]),
+                        Charge::new(data, self.test[at], true),
+                    )
+                },
+            )
+        };
+        let mut outcome =
+            Outcome::new(Rankings { n_labels: model.labels().count(), ranks: Vec::new() });
+        for (ranks, first, row) in
+            model.map_outlooks(Pool::Callers, queries, true, &of_row, runtime)?
+        {
+            outcome.rankings.ranks.extend(ranks);
+            outcome.first.push(first);
+            outcome.rows.push(row);
+        }
+        Ok(Outcome { uses_features: true, notices: model.notices(), ..outcome })
+    }
+
+    fn measure(
+        &self,
+        (model, options): (&Model, &Options),
+        queries: &Features,
+        runtime: &Runtime,
+    ) -> Result<Outcome> {
+        let mut outcome = predict(model, queries, runtime)?;
         if self.plan.ties {
-            outcome.tied = model.predict_ties_in(Pool::Callers, &queries, runtime)?;
+            outcome.tied = model.predict_ties_in(Pool::Callers, queries, runtime)?;
         }
         outcome.importance = match self.importance.filter(|_| !is_baseline(options)) {
-            Some((seed, index)) => self.importance(&model, seed, index, runtime)?,
+            Some((seed, index)) => self.importance(model, seed, index, runtime)?,
             None => Vec::new(),
         };
         outcome.uses_features = !is_baseline(options);
         outcome.rows = match model.direction().and(self.test_set.data.scores()) {
-            Some(_) => self.decide(&model, &queries, runtime)?,
+            Some(_) => self.decide(model, queries, runtime)?,
             None => Vec::new(),
         };
         Ok(Outcome { notices: model.notices(), ..outcome })

@@ -73,14 +73,18 @@ fn distinct_names(contestants: &[Options]) -> Vec<String> {
     contestants.iter().enumerate().map(name).collect()
 }
 
+/// Contestants past the first `n_fitted` are the methods again, on strangers. Each is then its method's baseline.
 pub(super) fn summarize(
     plan: &Evaluation,
-    contestants: &[Options],
+    (contestants, n_fitted): (&[Options], usize),
     gathered: Vec<FoldResults>,
     drop: f64,
     data: &Dataset,
 ) -> Vec<MethodResult> {
-    let names = distinct_names(contestants);
+    let mut names = distinct_names(&contestants[..n_fitted]);
+    (n_fitted..contestants.len())
+        .for_each(|at| names.push(format!("{} (strangers)", names[at - n_fitted])));
+    let is_base = |at: usize| at >= n_fitted || is_baseline(&contestants[at]);
     let all = || {
         contestants
             .iter()
@@ -96,15 +100,17 @@ pub(super) fn summarize(
     let reference = fixed.map(|at| &gathered[at].totals);
     let gap = reference.and_then(|totals| totals.series(Measure::Regret(1), None));
     let fixed = fixed.map(|at| (names[at].as_str(), &gathered[at].decisions));
-    let measure = |(contestant, folds): (&Options, &FoldResults)| {
-        let (baselines, fixed) =
-            if is_baseline(contestant) { (&[][..], None) } else { (&baselines[..], fixed) };
+    let measure = |(at, folds): (usize, &FoldResults)| {
+        let stranger =
+            gathered.get(n_fitted + at).map(|it| [(names[n_fitted + at].as_str(), &it.totals)]);
+        let baselines = stranger.as_ref().map_or(&baselines[..], |it| it);
+        let (baselines, fixed) = if is_base(at) { (&[][..], None) } else { (baselines, fixed) };
         (folds.totals.metrics(baselines, reference), folds.decisions.results(fixed, gap.as_ref()))
     };
-    let metrics = Vec::from_iter(contestants.iter().zip(&gathered).map(measure));
+    let metrics = Vec::from_iter(gathered.iter().enumerate().map(measure));
 
-    let results = contestants.iter().zip(&names).zip(gathered).zip(metrics).map(
-        |(((contestant, name), mut folds), (metrics, decisions))| {
+    let results = contestants.iter().enumerate().zip(gathered).zip(metrics).map(
+        |(((at, contestant), mut folds), (metrics, decisions))| {
             let losses = data
                 .features()
                 .columns()
@@ -121,13 +127,13 @@ pub(super) fn summarize(
             let mut importance: Vec<Importance> = importance.collect();
             importance.sort_by(|a, b| b.mean.total_cmp(&a.mean));
             MethodResult {
-                method: name.clone(),
+                method: names[at].clone(),
                 options: match is_baseline(contestant) {
                     true => plan.methods.iter().find(|it| it.method == contestant.method).cloned(),
                     false => Some(contestant.clone()),
                 },
                 drop,
-                is_baseline: is_baseline(contestant),
+                is_baseline: is_base(at),
                 verdict: conclusion::verdict(&metrics),
                 metrics,
                 decisions,
@@ -137,6 +143,8 @@ pub(super) fn summarize(
                 importance,
                 effects: Vec::new(),
                 tree: None,
+                tastes: None,
+                screen: None,
                 predictions: folds.predictions,
             }
         },

@@ -13,6 +13,7 @@ mod fixed;
 mod fold;
 mod fold_results;
 mod measures;
+mod own;
 mod report;
 mod run;
 mod tau_x;
@@ -30,6 +31,7 @@ pub use self::effects::Effect;
 pub use self::estimate::{Difference, Metric};
 pub use self::measures::{Goal, Measure, Unit};
 
+pub use self::own::Screen;
 pub use self::report::{
     Curves, DataSummary, Importance, MethodResult, Report, ScoreBand, Scorecard,
 };
@@ -63,6 +65,8 @@ choice! {
         Cases,
         /// New labels, known only by their features.
         Labels,
+        /// Some results of new units, given their other results.
+        Results,
     }
 }
 
@@ -116,7 +120,7 @@ pub struct Evaluation {
     pub importance: bool,
     /// The source of folds, deletions and permutations.
     pub seed: u64,
-    /// Whether the folds are of cases or of labels.
+    /// What is held out.
     #[serde(skip_serializing_if = "is_default")]
     pub hold_out: HoldOut,
     /// The [cost weights](crate::Decision::cost_weight) at which to measure the first pick.

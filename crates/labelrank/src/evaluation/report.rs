@@ -2,15 +2,15 @@
 
 use serde::{Serialize, Serializer};
 
-use super::Evaluation;
 use super::decisions::DecisionResult;
 use super::effects::Effect;
 use super::estimate::Metric;
 use super::measures::Measure;
 use super::verdict::{DECIDING, Verdict};
+use super::{Evaluation, Screen};
 use crate::base::Notice;
 use crate::data::{Dataset, Direction, Rankings, Shape, folds};
-use crate::methods::Options;
+use crate::methods::{Options, Tastes};
 use crate::model::TreeNode;
 
 /// The outcome of an [`Evaluation`].
@@ -78,7 +78,7 @@ pub struct MethodResult {
     pub options: Option<Options>,
     /// The share of training labels that was deleted.
     pub drop: f64,
-    /// Whether it is `constant` or `constant-score`.
+    /// Whether it is `constant` or `constant-score`, or a method on strangers, such as `auto (strangers)`.
     pub is_baseline: bool,
     /// The verdict on the regret of its first pick where there are scores, and on Kendall's tau
     /// otherwise; `None` for a baseline.
@@ -109,6 +109,12 @@ pub struct MethodResult {
     /// In that case, also the tree that `tree` grows on all training rows.
     #[serde(skip)]
     pub tree: Option<Vec<TreeNode>>,
+    /// And the tastes that `mixed` finds there, if it is a member.
+    #[serde(skip)]
+    pub tastes: Option<Tastes>,
+    /// And, where results are held out, some cases' scores with their holes filled.
+    #[serde(skip)]
+    pub screen: Option<Screen>,
     /// For each repeat, the prediction for each tested row.
     #[serde(skip)]
     pub predictions: Vec<Rankings>,

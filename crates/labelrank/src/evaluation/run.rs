@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::effects::effects;
 use super::fold::{Fold, Outcome, is_baseline};
 use super::fold_results::{FoldResults, summarize};
+use super::own::{OwnResults, Screen};
 use super::report::{DataSummary, MethodResult, Report, Scorecard};
 use super::totals::{TestSet, Totals};
 use super::unseen::UnseenLabels;
@@ -86,10 +87,19 @@ pub(super) fn evaluate(
     for decision in plan.decisions() {
         [data, tested].into_iter().try_for_each(|data| decision.check_data(data, has_outcomes))?;
     }
-    let contestants = contestants(plan, has_scores);
+    let mut contestants = contestants(plan, has_scores);
+    let (n_fitted, n_methods) =
+        (contestants.len(), contestants.iter().filter(|it| !is_baseline(it)).count());
     let all_rows = memory::collect(0..data.n_rows())?;
     let groups = units(tested, &memory::collect(0..tested.n_rows())?)?;
     let groups = groups.as_deref();
+    let own = (plan.hold_out == HoldOut::Results)
+        .then(|| OwnResults::new(plan, tested, groups))
+        .transpose()?;
+    if own.is_some() {
+        contestants.extend_from_within(..n_methods);
+    }
+    let tested = own.as_ref().map_or(tested, |own| &own.tested);
     let mut test_set = TestSet::new(
         tested,
         groups,
@@ -97,7 +107,7 @@ pub(super) fn evaluate(
         plan.methods.iter().any(|options| options.confidence.is_some()),
     )?;
     test_set.decisions = plan.decisions();
-    test_set.n_methods = contestants.iter().filter(|it| !is_baseline(it)).count().max(1);
+    test_set.n_methods = n_methods.max(1);
     let split = |repeat| match (&unseen, test) {
         (Some(unseen), _) => Ok(unseen.tests()),
         (_, Some(_)) => Ok(vec![memory::collect(0..tested.n_rows())?]),
@@ -152,6 +162,7 @@ pub(super) fn evaluate(
                         test_set: &test_set,
                         test: rows,
                         importance,
+                        own: own.as_ref(),
                     };
                     if needs_order && !fold.states_an_order() {
                         let advice = "use more rows, more folds or a smaller share to drop";
@@ -160,10 +171,7 @@ pub(super) fn evaluate(
                             index + 1
                         )));
                     }
-                    let outcomes = contestants
-                        .iter()
-                        .map(|contestant| fold.run(contestant, &runtime.silent()))
-                        .collect();
+                    let outcomes = fold.run_all(&contestants[..n_fitted], &runtime.silent());
                     runtime.report("evaluating", done.fetch_add(1, Ordering::Relaxed) + 1, n_steps);
                     outcomes
                 });
@@ -191,7 +199,7 @@ pub(super) fn evaluate(
                 notices.push(notice);
             }
         }
-        results.extend(summarize(plan, &contestants, gathered, drop, tested));
+        results.extend(summarize(plan, (&contestants, n_fitted), gathered, drop, tested));
     }
     let least_drop = plan.drop.iter().copied().fold(1.0, f64::min);
     let is_shown =
@@ -209,6 +217,10 @@ pub(super) fn evaluate(
         let model = Model::train(data, prepared, &options, false, &runtime.silent())?;
         result.effects = effects(&model, data.features(), plan.seed, &runtime.silent())?;
         result.tree = model.tree();
+        result.tastes = model.tastes();
+        if own.is_some() {
+            result.screen = Screen::new(&model, data, &runtime.silent())?;
+        }
     }
     let conclusion = conclusion::conclusion(&results, plan.hold_out);
     Ok(Report {

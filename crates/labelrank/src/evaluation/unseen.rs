@@ -74,7 +74,7 @@ impl UnseenLabels {
 }
 
 /// The same cases, with only those of their offers that `is_offered(row, label)` keeps.
-fn offering(
+pub(super) fn offering(
     features: Features<'static>,
     n_labels: usize,
     is_offered: impl Fn(usize, usize) -> bool,

@@ -1,7 +1,11 @@
 //! Forecasts for training rows from members that never saw them.
 
+use std::sync::Arc;
+
+use rand::RngExt;
+
 use crate::base::{Purpose, Result, Runtime, sample, stream};
-use crate::data::folds;
+use crate::data::{Known, folds};
 use crate::features::{Source, Training};
 use crate::fit::{Member, Ranker, Reading};
 use crate::math::pick;
@@ -11,13 +15,14 @@ const FOLDS: usize = 5;
 const FOLDS_OF_PRICED_TEXTS: usize = 10;
 /// More rows would narrow a coverage's standard error below 0.7% at the level 0.9.
 const MAX_ROWS: usize = 2_000;
+const MAX_HISTORY: usize = 50;
 
 /// Each fold's training rows, and the one item that `reading` gives for each of its held-out rows,
-/// which are some of those that are `telling`.
+/// which are some of those that are `telling`. If they `are_known`, each has other rows of its unit.
 pub(crate) fn map<T: Send>(
     (training, source): (&Training, Source),
     telling: impl Fn(usize) -> bool,
-    members: &[Member],
+    (members, are_known): (&[Member], bool),
     reading: &Reading<T>,
     runtime: &Runtime,
 ) -> Result<Vec<(Vec<usize>, Vec<T>)>> {
@@ -27,13 +32,38 @@ pub(crate) fn map<T: Send>(
         let (train, mut items) =
             (folds::apart_from(training.n_rows(), training.separable_groups(), test), Vec::new());
         if !train.is_empty() {
-            let (kept, queries) = source.hold_out(training, &train, test)?;
+            let (kept, mut queries) = source.hold_out(training, &train, test)?;
+            if are_known {
+                queries.known = histories(training, test, members[0].options.seed)?;
+            }
             let ranker = Ranker::fit(&kept, members, &runtime.silent())?;
             ranker.map(&queries, test, reading, runtime, &mut items)?;
             all.push((train, items));
         }
     }
     Ok(all)
+}
+
+/// For each of the rows, from one to all of the other rows of its unit.
+fn histories(training: &Training, rows: &[usize], seed: u64) -> Result<Vec<Option<Arc<Known>>>> {
+    let (unit_of, n_units) = folds::units(training.n_rows(), training.groups.as_deref());
+    let (mut members, mut random) = (vec![Vec::new(); n_units], stream(seed, Purpose::Results, 1));
+    unit_of.iter().enumerate().for_each(|(row, &unit)| members[unit].push(row));
+    let of_row = |&row: &usize| {
+        let others = Vec::from_iter(members[unit_of[row]].iter().copied().filter(|&it| it != row));
+        if others.is_empty() {
+            return Ok(None);
+        }
+        let count = random.random_range(1..=others.len().min(MAX_HISTORY));
+        let others = pick(&others, &sample(&mut random, others.len(), count));
+        Ok(Some(Arc::new(Known {
+            points: training.points.try_select(&others)?,
+            observations: training.observations.try_select(&others)?,
+            scores: training.outcomes.as_ref().map(|it| it.scores.select(&others)),
+            counts: others.iter().map(|&row| training.count(row)).collect(),
+        })))
+    };
+    rows.iter().map(of_row).collect()
 }
 
 /// As few folds as leave four fifths of all rows to train on.

@@ -41,7 +41,7 @@ pub(crate) fn tune(
         blend::weights(&validation, &candidates, options.seed).into_iter().zip(candidates);
     let mut members =
         Vec::from_iter(weighted.map(|(weight, it)| Member { weight, options: it.options }));
-    members.retain(|member| member.weight > 0.0);
+    members.retain(|it| it.weight > 0.0 || it.learns_units());
     members.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     Ok(members)
 }
@@ -54,7 +54,9 @@ fn offers(training: &Training, options: &Options) -> Vec<Options> {
         let has_signal = match learner.reads() {
             Reads::Nothing => true,
             Reads::Cases => cases_differ,
-            Reads::Labels => cases_differ || training.encoding.describes_labels(),
+            Reads::Labels => {
+                learner.learns_units() || cases_differ || training.encoding.describes_labels()
+            }
         };
         let options = Options { method, ..options.clone() }.objective(objective);
         has_signal.then(|| learner.offer(training, options))?

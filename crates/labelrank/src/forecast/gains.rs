@@ -1,5 +1,9 @@
 //! A joint distribution of the labels' outcomes, in the form that decisions search.
 
+use std::sync::Arc;
+
+use crate::math::Matrix;
+
 /// Weighted draws of every label's gain: its score, signed so that more is better.
 ///
 /// Invariant: there is at least one draw, and the weights are positive and sum to 1.
@@ -8,6 +12,8 @@ pub(crate) struct GainDraws {
     /// Label after label.
     gains: Vec<f64>,
     weights: Vec<f64>,
+    /// Between each two labels, where a model knows them better than these few draws show.
+    pub correlations: Option<Arc<Matrix>>,
 }
 
 impl GainDraws {
@@ -19,7 +25,11 @@ impl GainDraws {
         for label in 0..n_labels {
             gains.extend(kept().map(|draw| gain(draw, label)));
         }
-        Self { gains, weights: kept().map(|draw| weights[draw] / total).collect() }
+        Self {
+            gains,
+            weights: kept().map(|draw| weights[draw] / total).collect(),
+            correlations: None,
+        }
     }
 
     pub fn n_labels(&self) -> usize {
@@ -46,6 +56,14 @@ impl GainDraws {
         sorted.sort_by(|a, b| a.0.total_cmp(b.0));
         let runs = sorted.chunk_by(|a, b| a.0 == b.0);
         runs.map(|run| (*run[0].0, run.iter().map(|draw| draw.1).sum(), run.len())).collect()
+    }
+
+    /// A label's standard deviation.
+    pub fn spread(&self, label: usize) -> f64 {
+        let mean = self.mean(label);
+        let reach =
+            self.of(label).iter().fold(f64::MIN_POSITIVE, |most, it| (it - mean).abs().max(most));
+        reach * self.expect(self.of(label).iter().map(|it| ((it - mean) / reach).powi(2))).sqrt()
     }
 
     pub fn mean(&self, label: usize) -> f64 {

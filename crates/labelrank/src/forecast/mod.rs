@@ -86,6 +86,8 @@ pub(crate) struct Forecast {
     pub available: Vec<bool>,
     /// Each label's chance of being best, from a blend that has more than its pairs show; else empty.
     pub first: Vec<f64>,
+    /// Whether it follows the earlier results of the query's unit.
+    pub is_known: bool,
 }
 
 impl Forecast {
@@ -99,6 +101,7 @@ impl Forecast {
             outcomes: Outcomes::default(),
             available: Vec::new(),
             first: Vec::new(),
+            is_known: false,
         }
     }
 

@@ -22,7 +22,7 @@ fn outcomes(random: &mut Random) -> (Outcomes, ScoreScale) {
     let draws = Vec::from_iter((0..48).map(|_| f64::from(random.random_range(0..4))));
     let scale = ScoreScale::new(&Matrix::new(2, vec![0.0, 3.0]), Direction::HigherIsBetter, None);
     let scores = Vec::from_iter((0..4).map(|_| random.random_range(0.0..3.0)));
-    (Outcomes { scores, draws, weights: vec![1.0 / 12.0; 12], costs: Vec::new() }, scale)
+    (Outcomes { scores, draws, weights: vec![1.0 / 12.0; 12], ..Outcomes::default() }, scale)
 }
 
 proptest! {

@@ -1,8 +1,11 @@
 //! What each label is expected to yield and to cost, and how their outcomes vary together.
 
+use std::sync::Arc;
+
 use crate::data::Direction;
 use crate::features::ScoreScale;
 use crate::forecast::{GainDraws, Need, Pairwise};
+use crate::math::Matrix;
 
 /// The most draws that stand for one query's distribution, but for the baseline's.
 pub(crate) const MAX_DRAWS: usize = 512;
@@ -24,6 +27,8 @@ pub(crate) struct Outcomes {
     pub draws: Vec<f64>,
     /// One for each draw. They are positive and sum to 1.
     pub weights: Vec<f64>,
+    /// Between each two labels, if a member models them.
+    pub correlations: Option<Arc<Matrix>>,
 }
 
 impl Outcomes {
@@ -61,7 +66,10 @@ impl Outcomes {
             false => (&self.weights[..], &self.draws),
         };
         let (n_labels, sign) = (self.scores.len(), direction.sign());
-        GainDraws::new(n_labels, weights, |draw, label| sign * draws[draw * n_labels + label])
+        let mut gains =
+            GainDraws::new(n_labels, weights, |draw, label| sign * draws[draw * n_labels + label]);
+        gains.correlations.clone_from(&self.correlations);
+        gains
     }
 
     /// How often each label beats each other in the draws, which count as `n_votes` rows, beside

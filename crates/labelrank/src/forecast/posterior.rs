@@ -3,6 +3,8 @@
 //! The gains are taken as jointly Gaussian. Draws are few beside the pairs of labels, so each
 //! correlation is shrunk towards the mean of all, and part of the variance that it explains is kept.
 
+use std::sync::Arc;
+
 use crate::forecast::GainDraws;
 use crate::math::{Matrix, spread_evenly};
 
@@ -28,6 +30,7 @@ pub(crate) struct Posterior {
     prior: GainDraws,
     pub(super) scores: Matrix,
     mean_correlation: f64,
+    modeled: Option<Arc<Matrix>>,
     /// For each result, its column of the covariance's Cholesky factor.
     factor: Vec<Vec<f64>>,
 }
@@ -69,6 +72,7 @@ impl Posterior {
             mean_correlation: (off_diagonal / (n_varying * (n_varying - 1.0)).max(1.0))
                 .clamp(0.0, 1.0),
             factor: Vec::new(),
+            modeled: draws.correlations.clone(),
         }
     }
 
@@ -102,7 +106,14 @@ impl Posterior {
         }
         let sample =
             self.prior.expect(self.prior.of(a).iter().zip(self.prior.of(b)).map(|(a, b)| a * b));
-        sample + shrinkage(self.results.len()) * (self.mean_correlation - sample)
+        match &self.modeled {
+            Some(modeled) => {
+                sample
+                    + std::env::var("MS").map_or(0.75, |it| it.parse::<f64>().unwrap())
+                        * (modeled.row(a)[b] - sample)
+            }
+            None => sample + shrinkage(self.results.len()) * (self.mean_correlation - sample),
+        }
     }
 
     /// The intercept and slope that turn a label's standardized draws into gains of the right variance.
@@ -111,7 +122,8 @@ impl Posterior {
         let center = self.prior.expect(scores.iter().copied());
         let found = self.prior.expect(scores.iter().map(|it| (it - center).powi(2)));
         let explained: f64 = self.factor.iter().map(|it| it[label].powi(2)).sum();
-        let wanted = 1.0 - (1.0 - 2.0 * shrinkage(self.results.len())) * explained.min(1.0);
+        let kept = if self.modeled.is_some() { 0.1 } else { 2.0 * shrinkage(self.results.len()) };
+        let wanted = 1.0 - (1.0 - kept) * explained.min(1.0);
         let stretch = (wanted / found.max(LEAST_VARIANCE)).sqrt();
         [mean + spread * center * (1.0 - stretch), spread * stretch]
     }

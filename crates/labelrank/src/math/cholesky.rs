@@ -1,5 +1,6 @@
 //! Small symmetric systems in double precision.
 
+use super::add_scaled;
 use super::dot;
 use crate::math::Matrix;
 
@@ -33,23 +34,61 @@ impl Cholesky {
 
     /// The solution in which those columns have 0.
     pub fn solve(&self, mut values: Vec<f64>) -> Vec<f64> {
-        let over = |value: f64, pivot: f64| if pivot > 0.0 { value / pivot } else { 0.0 };
+        self.whiten(&mut values);
+        self.solve_upper(&mut values);
+        values
+    }
+
+    /// Divides by the factor.
+    pub fn whiten(&self, values: &mut [f64]) {
         for (at, row) in self.0.rows().enumerate() {
             values[at] = over(values[at] - dot(&row[..at], &values[..at]), row[at]);
         }
+    }
+
+    /// Divides by its transpose.
+    pub fn solve_upper(&self, values: &mut [f64]) {
         for (at, row) in self.0.rows().enumerate().rev() {
             let value = over(values[at], row[at]);
             values[at] = value;
-            values[..at].iter_mut().zip(row).for_each(|(left, x)| *left -= value * x);
+            add_scaled(&mut values[..at], -value, row);
         }
-        values
+    }
+
+    /// A row of the factor, up to the diagonal.
+    #[inline]
+    pub fn row(&self, at: usize) -> &[f64] {
+        &self.0.row(at)[..=at]
+    }
+
+    pub fn log_determinant(&self) -> f64 {
+        2.0 * self.0.diagonal().filter(|&it| it > 0.0).map(f64::ln).sum::<f64>()
     }
 
     pub fn inverse(&self) -> Matrix {
         let size = self.0.width();
-        let column = |at: usize| self.solve((0..size).map(|row| f64::from(row == at)).collect());
-        Matrix::new(size, (0..size).flat_map(column).collect())
+        // Each row is a column of the factor's inverse, which is 0 before the diagonal.
+        let mut columns = Matrix::zeros(size, size);
+        for (first, column) in columns.rows_mut().enumerate() {
+            for (at, row) in self.0.rows().enumerate().skip(first) {
+                column[at] = over(
+                    f64::from(at == first) - dot(&row[first..at], &column[first..at]),
+                    row[at],
+                );
+            }
+        }
+        let mut inverse = Matrix::zeros(size, size);
+        for (a, line) in inverse.rows_mut().enumerate() {
+            (0..=a).for_each(|b| line[b] = dot(&columns.row(a)[a..], &columns.row(b)[a..]));
+        }
+        inverse.mirror();
+        inverse
     }
+}
+
+#[inline]
+fn over(value: f64, pivot: f64) -> f64 {
+    if pivot > 0.0 { value / pivot } else { 0.0 }
 }
 
 /// The directions in which a positive semidefinite matrix is 0.

@@ -1,6 +1,14 @@
 //! Distribution functions and quantiles.
 
-use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+use statrs::distribution::{Continuous, ContinuousCDF, Normal, StudentsT};
+
+pub(crate) fn normal_cdf(x: f64) -> f64 {
+    Normal::standard().cdf(x)
+}
+
+pub(crate) fn normal_density(x: f64) -> f64 {
+    Normal::standard().pdf(x)
+}
 
 /// The logistic function. NaN, which only overflowing coefficients can give, is no evidence.
 #[inline]

@@ -2,6 +2,7 @@
 
 pub(crate) mod assignment;
 mod cholesky;
+mod dense;
 mod distributions;
 mod eigen;
 mod kemeny;
@@ -13,8 +14,9 @@ mod product;
 mod tests;
 
 pub(crate) use self::cholesky::{Cholesky, NullSpace};
+pub(crate) use self::dense::add_scaled;
 pub(crate) use self::distributions::{
-    critical_value, freedom_of, sigmoid, spread_evenly, two_sided_p,
+    critical_value, freedom_of, normal_cdf, normal_density, sigmoid, spread_evenly, two_sided_p,
 };
 pub(crate) use self::eigen::eigenvectors;
 pub(crate) use self::kemeny::{improve_order, optimal_order};

@@ -9,7 +9,7 @@ use crate::data::{Aggregate, Objective, Observations};
 use crate::features::{Neighbor, Recipe, ScoreScale, Split, Training};
 use crate::forecast::{Forecast, LabelSpace, Need, Predictor};
 use crate::math::Matrix;
-use crate::methods::{Coefficients, Grid, Options, Path};
+use crate::methods::{Coefficients, GaussianProcess, Grid, MixedLogit, Options, Path};
 use crate::parts::{has_ties, tie_shares};
 
 /// A method, before it is fitted. It learns the [objective](Training::objective) of its rows.
@@ -24,6 +24,12 @@ pub(crate) trait Learner: Sync {
 
     fn reads(&self) -> Reads {
         Reads::Cases
+    }
+
+    /// Whether it learns how units differ beyond their features. `auto` then keeps it for known
+    /// units, even where it gives it no weight for strangers.
+    fn learns_units(&self) -> bool {
+        false
     }
 
     /// What it asks of its training set when it is the only member.
@@ -120,6 +126,14 @@ pub(crate) trait Fitted: Send + Sync + UnwindSafe + RefUnwindSafe {
     }
 
     fn coefficients(&self) -> Option<&Coefficients> {
+        None
+    }
+
+    fn mixed(&self) -> Option<&MixedLogit> {
+        None
+    }
+
+    fn process(&self) -> Option<&GaussianProcess> {
         None
     }
 

@@ -12,7 +12,10 @@ mod path;
 
 pub(crate) use self::learner::{Fitted, Learner, Reads, Sizes, query_by_query};
 
+pub(crate) use self::gp::GaussianProcess;
 pub use self::logit::{Coefficient, Coefficients};
+pub(crate) use self::mixed::{MixedLogit, repeated_units};
+pub use self::mixed::{Taste, TasteEffect, Tastes};
 pub(crate) use self::nearest::weighted_hits;
 pub use self::options::{Options, settings};
 pub(crate) use self::order_member::OrderMember;
@@ -76,4 +79,6 @@ methods! {
     sparse { Sparse = Sparse, "One linear utility for each label, on every word, level and sparse feature."; }
     laplace { Laplace = Laplace, "One utility for each label, which may bend sharply along the features that matter."; }
     tree { Tree = SmallTree, "One small tree that a person can read, with worths in each leaf."; }
+    mixed { Mixed = Mixed, "A hierarchical logit, in which each unit has tastes of its own."; }
+    gp { Gp = Gp, "A Gaussian process over cases and labels, for scores."; }
 }

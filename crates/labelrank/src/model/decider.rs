@@ -1,14 +1,15 @@
 //! Deciding by outcomes for a table of queries, or for a stream of them.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::Pool;
 use crate::base::{Error, Result, Runtime, limits, memory};
-use crate::data::{Features, Order, Scores, par10};
+use crate::data::{Features, Order, Scores};
 use crate::decide::{Advice, BudgetTable, Decision, Lottery, Outlook, Pricing, sort_by_worth};
 use crate::features::{ScoreScale, hash_point};
 use crate::fit::Reading;
-use crate::forecast::{Need, Posterior};
+use crate::forecast::Need;
 use crate::model::Model;
 
 /// Makes one [`Decision`] for cases that come in batches, with the answers that they would get all
@@ -100,13 +101,24 @@ impl Model {
         self.scale()
     }
 
-    fn scale(&self) -> Result<ScoreScale> {
+    pub(super) fn scale(&self) -> Result<ScoreScale> {
         let cause = "must be score when fitting with {scores}, for a model to expect scores";
         let scale = self.ranker.scoring.as_ref().map(|scoring| scoring.scale);
         scale.ok_or_else(|| Error::naming("objective", cause.to_owned()))
     }
 
+    /// The checked results of so many cases, in which failures have their score.
+    pub(super) fn own_results<'a>(
+        &self,
+        observed: Option<&'a Scores>,
+        n_rows: usize,
+    ) -> Result<Option<Cow<'a, Scores>>> {
+        observed.map(|observed| self.check_observed(observed, n_rows)).transpose()?;
+        Ok(observed.zip(self.worst_score()).map(|(it, worst)| it.failing_at(worst)))
+    }
+
     fn check_observed(&self, observed: &Scores, n_rows: usize) -> Result<()> {
+        self.scale()?;
         let (n_labels, values) = (self.labels().count(), &observed.values);
         if !values.has_shape(n_rows, n_labels) {
             let found = format!("{} rows of {} labels", values.height(), values.width());
@@ -128,7 +140,14 @@ impl Model {
     }
 
     pub(crate) fn score_intervals(&self, outlook: &Outlook) -> Option<Vec<[f64; 2]>> {
-        let (intervals, sign) = (self.basis.intervals.as_ref()?, self.direction()?.sign());
+        let (intervals, sign) = (
+            self.basis
+                .intervals_given
+                .as_ref()
+                .filter(|_| outlook.has_results())
+                .or(self.basis.intervals.as_ref())?,
+            self.direction()?.sign(),
+        );
         let interval = |(label, &gain): (usize, &f64)| {
             let [a, b] =
                 intervals.interval(&outlook.draws, label, gain).map(|end| sign * end + 0.0);
@@ -179,7 +198,7 @@ impl Decider<'_> {
     ) -> Result<Vec<Advice>> {
         let (model, n_rows) = (self.model, features.n_rows());
         model.check_request(&self.decision, observed.is_some())?;
-        observed.map(|observed| model.check_observed(observed, n_rows)).transpose()?;
+        let observed = model.own_results(observed, n_rows)?;
         if let Some(ids) = ids.filter(|ids| ids.len() != n_rows) {
             return Err(Error::Data(format!(
                 "there are {n_rows} rows of features but {} ids",
@@ -187,7 +206,7 @@ impl Decider<'_> {
             )));
         }
         limits::check_table(n_rows, model.labels().count())?;
-        let observed = observed.zip(model.worst_score()).map(|(it, worst)| it.failing_at(worst));
+
         let observed = observed.as_deref();
         let (encoder, pricings) = (model.bind(features)?, self.pricings(features)?);
         let is_mixed = pricings.iter().any(|pricing| pricing.spread > 0.0);
@@ -249,20 +268,9 @@ impl Decider<'_> {
     }
 
     fn advise(&self, mut outlook: Outlook, results: &[f64], cost_weight: f64) -> Advice {
-        let (ScoreScale { direction, cutoff, .. }, usable) = (self.scale, self.usable(&outlook));
+        let (direction, usable) = (self.scale.direction, self.usable(&outlook));
         let is_tried = |label: usize| results.get(label).is_some_and(|score| !score.is_nan());
-        // Results are entered in the model's order, which the order of a table's columns leaves alone.
-        let entered =
-            Vec::from_iter(outlook.order.iter().copied().filter(|&label| is_tried(label)));
-        if !entered.is_empty() {
-            let mut posterior = Posterior::new(&outlook.draws);
-            for &label in &entered {
-                let score =
-                    cutoff.filter(|&cutoff| results[label] >= cutoff).map_or(results[label], par10);
-                posterior.enter(label, direction.sign() * score);
-            }
-            outlook = outlook.given(&posterior);
-        }
+        outlook = outlook.given_results(results, direction);
         let (mut tried, untried): (Vec<_>, Vec<_>) =
             usable.iter().partition(|&&label| is_tried(label));
         let untried = outlook.by_worth(&untried, cost_weight);
@@ -271,7 +279,9 @@ impl Decider<'_> {
         let scores = Vec::from_iter(outlook.gains.iter().map(|gain| direction.sign() * gain + 0.0));
         let mut score_intervals = self.model.score_intervals(&outlook);
         if let Some(intervals) = &mut score_intervals {
-            entered.iter().for_each(|&label| intervals[label] = [scores[label]; 2]);
+            (0..scores.len())
+                .filter(|&label| is_tried(label))
+                .for_each(|label| intervals[label] = [scores[label]; 2]);
         }
         Advice {
             scores,

@@ -1,15 +1,24 @@
 //! What a model learns from held-out rows for its decisions: costs of picks, and score intervals.
 
-use crate::base::{Reader, Result, Runtime};
+use rand::RngExt;
+use rand::seq::SliceRandom;
+
+use crate::base::{Purpose, Reader, Result, Runtime, stream};
 use crate::decide::{BudgetTable, CostedRow, Outlook};
 use crate::features::{Source, Training};
 use crate::fit::{Member, Reading, ScoreIntervals, held_out};
 use crate::forecast::{Decoder, Forecast, Need};
 
+/// Intervals for cases with results are calibrated on rows of about so many cells, each with fewer than so many results.
+const CELLS_GIVEN: usize = 50_000;
+const MAX_TRIED: usize = 25;
+
 #[derive(Default)]
 pub(super) struct DecisionBasis {
     pub budgets: Option<BudgetTable>,
     pub intervals: Option<ScoreIntervals>,
+    /// For a case that has some scores of its own.
+    pub intervals_given: Option<ScoreIntervals>,
 }
 
 impl DecisionBasis {
@@ -24,14 +33,38 @@ impl DecisionBasis {
         let Some(measured) = measured.filter(|it| level.is_some() || it.costs.is_some()) else {
             return Ok(Self::default());
         };
+        let direction = measured.scale.direction;
+        let held_out = |row: usize, outlook: &Outlook, labels: &[usize]| {
+            let gain = |&label: &usize| {
+                let gains =
+                    [outlook.gains[label], direction.sign() * measured.scores.row(row)[label]];
+                ScoreIntervals::hold_out(&outlook.draws, label, gains, training.weight(row))
+            };
+            Vec::from_iter(labels.iter().map(gain))
+        };
         let compare = |row: usize, outlook: Outlook| {
-            let scores = measured.scores.row(row).iter().enumerate();
-            let gains =
-                scores.filter(|it| level.is_some() && !it.1.is_nan()).map(|(label, score)| {
-                    let gains = [outlook.gains[label], measured.scale.direction.sign() * score];
-                    ScoreIntervals::hold_out(&outlook.draws, label, gains, training.weight(row))
-                });
-            (Vec::from_iter(gains), costed(training, row, &outlook))
+            let (scores, costs) = (measured.scores.row(row), costed(training, row, &outlook));
+            let mut labels = Vec::from_iter(
+                measured
+                    .labels
+                    .iter()
+                    .copied()
+                    .filter(|&it| level.is_some() && !scores[it].is_nan()),
+            );
+            let (alone, mut given) = (held_out(row, &outlook, &labels), Vec::new());
+            if labels.len() > 1
+                && row
+                    .is_multiple_of((training.n_rows() * training.n_labels()).div_ceil(CELLS_GIVEN))
+            {
+                let mut random = stream(source.recipe.seed, Purpose::Results, 2 + row);
+                labels.shuffle(&mut random);
+                let (tried, untried) =
+                    labels.split_at(random.random_range(1..labels.len().min(MAX_TRIED)));
+                let mut results = vec![f64::NAN; scores.len()];
+                tried.iter().for_each(|&label| results[label] = scores[label]);
+                given = held_out(row, &outlook.given_results(&results, direction), untried);
+            }
+            ([alone, given], costs)
         };
 
         let push = &|row, forecast: &Forecast, decoder: &mut Decoder, all: &mut Vec<_>| {
@@ -47,9 +80,9 @@ impl DecisionBasis {
             };
             table.means().column_means(weight)
         };
-        let (overall, mut gains, mut costed) = (means(&[]), Vec::new(), Vec::new());
+        let (overall, mut gains, mut costed) = (means(&[]), [Vec::new(), Vec::new()], Vec::new());
         for (train, rows) in
-            held_out::map((training, source), |_| true, members, &reading, runtime)?
+            held_out::map((training, source), |_| true, (members, false), &reading, runtime)?
         {
             // Each fold's model favors other labels by chance, and a budget must suit the final one.
             let shifts = overall.iter().zip(means(&train)).map(|(all, own)| all - own);
@@ -58,18 +91,22 @@ impl DecisionBasis {
             for (own_gains, mut own_costs) in rows {
                 let cells = own_costs.iter_mut().flat_map(|row| row.labels.iter_mut().zip(&shifts));
                 cells.for_each(|(cell, shift)| cell.iter_mut().for_each(|cell| cell[0] += shift));
-                gains.extend(own_gains);
+                gains.iter_mut().zip(own_gains).for_each(|(all, own)| all.extend(own));
                 costed.extend(own_costs);
             }
         }
-        let intervals = level.and_then(|level| {
-            ScoreIntervals::new(&gains, training.n_labels(), training.level_for_rows(level))
+        let [intervals, intervals_given] = gains.map(|gains| {
+            ScoreIntervals::new(&gains, training.n_labels(), training.level_for_rows(level?))
         });
-        Ok(Self { budgets: BudgetTable::new(&costed), intervals })
+        Ok(Self { budgets: BudgetTable::new(&costed), intervals, intervals_given })
     }
 
     pub fn record(&self) -> impl borsh::BorshSerialize {
-        (&self.budgets, self.intervals.as_ref().map(ScoreIntervals::record))
+        (
+            &self.budgets,
+            [&self.intervals, &self.intervals_given]
+                .map(|it| it.as_ref().map(ScoreIntervals::record)),
+        )
     }
 
     /// The last record of a body. Before format 3 it is left out when it has nothing to say.
@@ -77,13 +114,14 @@ impl DecisionBasis {
         if body.format < 3 && body.bytes.is_empty() {
             return Ok(Self::default());
         }
-        Ok(Self {
-            budgets: body.read::<bool>()?.then(|| BudgetTable::read(body, n_labels)).transpose()?,
-            intervals: body
-                .read::<bool>()?
+        let budgets =
+            body.read::<bool>()?.then(|| BudgetTable::read(body, n_labels)).transpose()?;
+        let mut read = |since: u32| {
+            (body.format >= since && body.read::<bool>()?)
                 .then(|| ScoreIntervals::read(body, n_labels))
-                .transpose()?,
-        })
+                .transpose()
+        };
+        Ok(Self { budgets, intervals: read(1)?, intervals_given: read(3)? })
     }
 }
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Model;
 use crate::base::{Error, Result, Runtime, memory};
-use crate::data::{Features, Observation, Order, Points, Shape};
+use crate::data::{Features, Observation, Order, Points, Scores, Shape};
 use crate::forecast::{Decoder, Forecast, Need, Pairwise, RankBy};
 use crate::math::Matrix;
 use crate::methods::{Fitted, Method};
@@ -41,8 +41,27 @@ pub struct Explanation {
     /// The conditions that lead to the case's leaf, if the model is a tree.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub conditions: Vec<String>,
-    /// What each of the model's members says.
+    /// The earlier rows of its unit and its own scores, which the prediction follows.
+    pub n_results: usize,
+    /// Its unit's tastes, if it has results and the model has [tastes](Model::tastes).
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tastes: Vec<OwnTaste>,
+    /// What each of the model's members says of a stranger.
     pub members: Vec<MemberExplanation>,
+}
+
+/// One taste of a known unit.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct OwnTaste {
+    /// The feature's or the label's name.
+    pub name: String,
+    /// Its mean, given the unit's results.
+    pub mean: f64,
+    /// Its standard deviation, given those.
+    pub spread: f64,
+    /// The mean of all units.
+    pub usual: f64,
 }
 
 const MAX_WORDS: usize = 12;
@@ -124,14 +143,41 @@ impl Model {
         row: usize,
         runtime: &Runtime,
     ) -> Result<Explanation> {
+        self.explain_given(features, row, None, runtime)
+    }
+
+    /// The same, given each row's own scores so far. The members speak as of a stranger.
+    pub fn explain_given(
+        &self,
+        features: &Features,
+        row: usize,
+        observed: Option<&Scores>,
+        runtime: &Runtime,
+    ) -> Result<Explanation> {
         if row >= features.n_rows() {
             return Err(Error::Data(format!(
                 "there is no such row: the table has {}",
                 features.n_rows()
             )));
         }
-        let features = features.select(&[row]);
-        let prediction = self.predict_details(&features, runtime)?.swap_remove(0);
+        let observed = self
+            .own_results(observed, features.n_rows())?
+            .map(|it| it.select(&[row]))
+            .transpose()?;
+        let (features, observed) = (features.select(&[row]), observed.as_ref());
+        let prediction = self.predict_details_given(&features, observed, runtime)?.swap_remove(0);
+        let n_results = features.history().map_or(0, |it| it.n_results(0))
+            + observed.map_or(0, |it| it.row(0).iter().filter(|it| !it.is_nan()).count());
+        let mut tastes = Vec::new();
+        if let Some(all) = self.tastes().filter(|_| n_results > 0) {
+            let own = self.predict_tastes(&features, None, runtime)?.swap_remove(0);
+            tastes.extend(all.tastes.into_iter().zip(own).map(|(it, [mean, spread])| OwnTaste {
+                name: it.name,
+                mean,
+                spread,
+                usual: it.mean,
+            }));
+        }
         let query = self.bind(&features)?.encode(&[0]);
 
         let (order, names) =
@@ -151,6 +197,8 @@ impl Model {
         }
         let confidence = prediction.confidence.as_ref();
         Ok(Explanation {
+            n_results,
+            tastes,
             conditions: self.conditions(query.row(0)),
             labels: names.to_vec(),
             order: self.name_all(&order),

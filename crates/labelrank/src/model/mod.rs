@@ -5,12 +5,14 @@ mod decider;
 mod decision_basis;
 mod explanation;
 mod file;
+mod given;
 mod labels;
 mod labelwise;
 pub(crate) mod partitioned;
 pub(crate) mod parts;
 mod prediction;
 
+mod tastes;
 mod ties;
 mod tree;
 
@@ -20,7 +22,9 @@ use std::sync::Arc;
 pub use self::consensus::{Consensus, MAX_WORTH_LABELS, Worth, Worths, consensus, worths};
 pub use self::decider::Decider;
 use self::decision_basis::DecisionBasis;
-pub use self::explanation::{CloseCall, Explanation, MemberExplanation, TrainingRow, Word};
+pub use self::explanation::{
+    CloseCall, Explanation, MemberExplanation, OwnTaste, TrainingRow, Word,
+};
 pub use self::labels::PART_SEPARATOR;
 pub use self::labelwise::{BaseLearner, BinaryTask, Classifier, Decomposition, LabelwiseRanker};
 pub(crate) use self::prediction::Pool;

@@ -2,7 +2,7 @@
 
 use super::Model;
 use crate::base::{Error, Result, Runtime, limits, memory};
-use crate::data::{Features, Offers, Rankings, Ranks};
+use crate::data::{Features, Offers, Rankings, Ranks, Scores};
 use crate::features::Encoder;
 use crate::fit::{Confidence, Reading};
 use crate::forecast::{Need, Pairwise};
@@ -154,6 +154,21 @@ impl Model {
     }
 
     pub(super) fn bind<'a>(&'a self, features: &'a Features<'a>) -> Result<Encoder<'a>> {
+        if let Some(results) = features.history().map(|it| &it.results) {
+            if !self.knows_units() {
+                return Err(Self::lacks_units());
+            }
+            if results.labels() != self.labels()
+                || self
+                    .direction()
+                    .is_some_and(|it| Some(it) != results.scores().map(Scores::direction))
+            {
+                return Err(Error::option(
+                    "observed",
+                    "must have the model's labels in their order, and scores of its direction if it learned any",
+                ));
+            }
+        }
         match (features.offers().map(Offers::n_labels), self.labels().count()) {
             (Some(found), own) if found != own => Err(Error::Data(format!(
                 "the offers are of {found} labels, but the model has {own}"

@@ -8,6 +8,8 @@ mod likelihood;
 mod linear;
 mod local;
 mod partition;
+mod process;
+mod tastes;
 
 pub(crate) use self::aggregation::{
     Aggregation, AggregationBuffers, Tally, has_ties, standings, tie_shares,
@@ -23,3 +25,7 @@ pub(crate) use self::linear::{
 };
 pub(crate) use self::local::{Local, LocalBuffers, MAX_VOTED_LABELS};
 pub(crate) use self::partition::{Partition, Targets};
+pub(crate) use self::process::{Mean, Process, Variation};
+pub(crate) use self::tastes::{
+    Chances, MAX_TASTES, Population, TasteFit, TastePredictor, Terms, n_parameters,
+};

@@ -110,7 +110,7 @@ impl FromStr for FoldCount {
 impl Evaluate {
     pub fn run(self, runtime: &Runtime, words: &[OsString]) -> Result<()> {
         let mut plan = self.plan()?;
-        let holds_out_cases = self.hold_out == HoldOut::Cases;
+        let holds_out_cases = self.hold_out != HoldOut::Labels;
         ensure!(
             holds_out_cases || self.predictions.is_none(),
             "--hold-out labels has no --predictions"

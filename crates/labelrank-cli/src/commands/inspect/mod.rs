@@ -2,6 +2,7 @@
 
 mod model;
 mod table;
+mod tastes;
 
 use std::path::PathBuf;
 

@@ -62,6 +62,9 @@ pub fn json(model: &Model) -> Result<()> {
         document["n_clusters"] = json!(table.n_clusters);
         document["coefficients"] = table.coefficients.iter().map(coefficient).collect();
     }
+    if let Some(tastes) = model.tastes() {
+        document["population"] = json!(tastes);
+    }
     if let Some(nodes) = model.tree() {
         document["tree"] = json!(nodes);
     }
@@ -157,6 +160,7 @@ pub fn page(model: &Model) -> Page {
     if let Some(found) = model.coefficients() {
         add_coefficients(&mut page, model, found);
     }
+    model.tastes().iter().for_each(|tastes| super::tastes::add(&mut page, tastes));
     if let Some(nodes) = model.tree() {
         let title = "The tree, with each leaf's order and log-worths".to_owned();
         page.text([title].into_iter().chain(nodes.iter().flat_map(tree_lines)));

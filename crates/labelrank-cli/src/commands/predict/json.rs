@@ -27,7 +27,11 @@ pub fn write(
         match next {
             Err(error) => put(json!({"error": error}))?,
             Ok(batch) => {
-                let predictions = job.model.predict_details(&batch.features, job.runtime)?;
+                let predictions = job.model.predict_details_given(
+                    &batch.features,
+                    batch.observed.as_ref(),
+                    job.runtime,
+                )?;
                 let (advice, ties) = (job.advice(&batch)?, job.ties(&batch)?);
                 for (row, prediction) in predictions.iter().enumerate() {
                     let (id, shown) = (

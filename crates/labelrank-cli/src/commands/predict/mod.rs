@@ -2,6 +2,7 @@
 
 mod json;
 mod table;
+mod tastes;
 
 use std::cell::{Cell, RefCell};
 use std::num::NonZeroUsize;
@@ -87,6 +88,8 @@ enum Format {
     Ranks,
     /// A column of expected scores for each label
     Scores,
+    /// A row for each unit, with its own tastes or scores and their spreads
+    Tastes,
 }
 
 /// One run: what to ask of the model, and which part of its answers to give.
@@ -132,10 +135,11 @@ impl Predict {
         let decision = &self.decision(&model, &shown)?;
         let shows_scores = self.format == Format::Scores
             || (self.json || self.json_lines) && model.direction().is_some();
+        let has_own_scores = observed.is_some() && model.direction().is_some();
         // Shortlists and rank intervals are those of the model's own order.
         let decision_reorders =
-            observed.is_some() || decision.cost_weight.or(decision.budget).is_some();
-        let needs_advice = shows_scores || self.decisions.is_given();
+            has_own_scores || decision.cost_weight.or(decision.budget).is_some();
+        let needs_advice = shows_scores || has_own_scores || self.decisions.is_given();
         match model.calibration().filter(|_| self.format != Format::Scores) {
             Some(_) if !has_all => terminal::notices([
                 "shortlists and rank intervals hold among all labels, so --only leaves them out",
@@ -143,6 +147,13 @@ impl Predict {
             calibration => terminal::notices(calibration.and_then(Calibration::shortfall)),
         }
 
+        let is_plain = !(self.ties || self.keep_going || self.decisions.is_given())
+            && has_all
+            && self.top.is_none();
+        ensure!(
+            self.format != Format::Tastes || is_plain,
+            "--format tastes ranks nothing, and takes only --observed"
+        );
         ensure!(!(self.ties && self.format == Format::Scores), "--format scores has no --ties");
         terminal::notices(
             (self.ties && !model.knows_ties())
@@ -186,7 +197,10 @@ impl Predict {
                 true => TableWriter::parquet(&mut output),
                 false => TableWriter::new(&mut output),
             };
-            table::write(&job, self.format, &mut queries, writer)
+            match self.format {
+                Format::Tastes => tastes::write(&job, &mut queries, writer),
+                format => table::write(&job, format, &mut queries, writer),
+            }
         };
         // A bar would get in the way of rows on the terminal.
         let n_rows = if self.output.as_os_str() == "-" {
@@ -213,7 +227,10 @@ impl Predict {
             decision = decision.only(shown);
         }
         if self.decisions.is_given() {
-            model.check_decision(&decision, self.decisions.observed.is_some())?;
+            model.check_decision(
+                &decision,
+                self.decisions.observed.is_some() && model.direction().is_some(),
+            )?;
         }
         ensure!(
             self.format != Format::Scores || model.direction().is_some(),

@@ -47,7 +47,7 @@ impl<W: Write> Sheet<'_, W> {
         match self.format {
             Format::Ranking => Some(RankingFormat::Ranking),
             Format::Ranks => Some(RankingFormat::Ranks),
-            Format::Scores => None,
+            Format::Scores | Format::Tastes => None,
         }
     }
 

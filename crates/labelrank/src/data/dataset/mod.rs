@@ -153,6 +153,56 @@ impl<'a> Dataset<'a> {
         self.ids().filter(|_| self.keeps_ids)
     }
 
+    /// A copy that borrows nothing.
+    pub fn to_owned(&self) -> Dataset<'static> {
+        self.with_features(self.features.select(&Vec::from_iter(0..self.n_rows())))
+    }
+
+    fn with_features<'b>(&self, features: Features<'b>) -> Dataset<'b> {
+        let Self {
+            labels,
+            observations,
+            weights,
+            counts,
+            groups,
+            scores,
+            costs,
+            label_features,
+            feature_seconds,
+            ids,
+            keeps_ids,
+            origins,
+            ..
+        } = self.clone();
+        Dataset {
+            labels,
+            features,
+            observations,
+            weights,
+            counts,
+            groups,
+            scores,
+            costs,
+            label_features,
+            feature_seconds,
+            ids,
+            keeps_ids,
+            origins,
+        }
+    }
+
+    /// What the rows say of the labels that these features of theirs offer.
+    pub(crate) fn among<'b>(&self, features: Features<'b>) -> Result<Dataset<'b>> {
+        let mut data = self.with_features(features);
+        if let Some(offers) = data.features.offers() {
+            data.observations = data.observations.among(|row, kept| offers.mark(row, kept))?;
+        }
+        match data.scores.take() {
+            Some(scores) => data.with_scores(scores),
+            None => Ok(data),
+        }
+    }
+
     fn check_rows(&self, what: &str, found: usize) -> Result<()> {
         match self.n_rows() {
             expected if expected == found => Ok(()),

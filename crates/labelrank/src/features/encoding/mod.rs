@@ -2,6 +2,7 @@
 
 mod conditions;
 mod curve;
+mod known;
 mod labels;
 mod learning;
 mod projection;
@@ -201,7 +202,19 @@ impl Encoding {
                 )));
             }
         };
-        Ok(Encoder { features, encoding: self, affine, sources, varying, width: self.width() })
+        let results = features
+            .history()
+            .map(|it| self.bind(it.results.features()).map(Box::new))
+            .transpose()?;
+        Ok(Encoder {
+            features,
+            encoding: self,
+            affine,
+            sources,
+            varying,
+            results,
+            width: self.width(),
+        })
     }
 }
 
@@ -243,6 +256,8 @@ pub(crate) struct Encoder<'a> {
     /// order, and all are plain numbers. Most large tables do.
     affine: Option<[Vec<f64>; 3]>,
     varying: Option<Box<Encoder<'a>>>,
+    /// For the results in the table's history.
+    results: Option<Box<Encoder<'a>>>,
     width: usize,
 }
 
@@ -256,7 +271,7 @@ impl Encoder<'_> {
             let values = self.varying.as_ref().map(|varying| varying.encode(&places).into_cases());
             OfferPoints::new(pairs, values)
         });
-        Points { sparse, ..Points::new(cases, offers) }
+        Points { sparse, known: self.known(rows), ..Points::new(cases, offers) }
     }
 
     /// Encodes in the caller's thread pool.
@@ -269,14 +284,14 @@ impl Encoder<'_> {
             rows.par_chunks(per_task).zip(cases.values_mut().par_chunks_mut(per_task * self.width));
         let sparse = self.join(parts.map(|(rows, points)| self.fill(rows, points)).collect());
         let Some(offers) = self.features.offers() else {
-            return Ok(Points { sparse, ..cases.into() });
+            return Ok(Points { sparse, known: self.known(rows), ..cases.into() });
         };
         memory::require_for::<[usize; 3]>(offers.pairs.count_in(rows))?;
         let (pairs, places) = offers.pairs.select(rows);
         let values =
             self.varying.as_ref().map(|varying| varying.par_encode(&places)).transpose()?;
         let offers = OfferPoints::new(pairs, values.map(Points::into_cases));
-        Ok(Points { sparse, ..Points::new(cases, Some(offers)) })
+        Ok(Points { sparse, known: self.known(rows), ..Points::new(cases, Some(offers)) })
     }
 
     fn join(&self, parts: Vec<Vec<Vec<(u32, f32)>>>) -> Option<SparseRows> {

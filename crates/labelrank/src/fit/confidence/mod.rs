@@ -16,7 +16,7 @@ use crate::data::{Assume, Observations, Shape};
 use crate::features::{Source, Training};
 use crate::fit::{Member, Reading, held_out};
 use crate::forecast::{Forecast, Need};
-use crate::methods::Options;
+use crate::methods::{Options, repeated_units};
 
 /// The complete rankings that stand for a row with gaps.
 const COMPLETIONS: usize = 8;
@@ -45,6 +45,9 @@ pub(crate) struct StoredCalibration {
     /// `None` where the rows were too few, and the answer is the worst case.
     shortlist_threshold: Option<f64>,
     interval_thresholds: Option<Vec<f64>>,
+    /// The same for units with earlier results.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    known: Option<Box<Self>>,
 }
 
 pub(crate) fn determines_best(shape: Shape) -> bool {
@@ -90,8 +93,25 @@ impl Calibration {
 
     /// Refits the tuned members without the rows to be scored.
     pub(crate) fn fit(
-        (training, source): (&Training, Source),
+        rows: (&Training, Source),
         members: &[Member],
+        level: f64,
+        options: &Options,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let mut all = Self::fit_for(rows, (members, false), level, options, runtime)?;
+        // Words are learned anew for each fold, so the unit's other rows would not fit its model.
+        let has_units = repeated_units(rows.0).is_some() && rows.0.encoding.sparse.is_none();
+        if has_units && members.iter().any(Member::learns_units) {
+            all.0.known =
+                Some(Self::fit_for(rows, (members, true), level, options, runtime)?.0.into());
+        }
+        Ok(all)
+    }
+
+    fn fit_for(
+        (training, source): (&Training, Source),
+        members: (&[Member], bool),
         level: f64,
         options: &Options,
         runtime: &Runtime,
@@ -155,6 +175,7 @@ impl Calibration {
             confidence,
             n_shortlist_rows: predicted.len(),
             n_interval_rows,
+            known: None,
             n_groups: training.groups.as_deref().map(n_groups),
             shortlist_threshold: conformal_quantile(shortlist_scores, predicted.len(), level),
             interval_thresholds: interval_scores
@@ -166,11 +187,12 @@ impl Calibration {
 
     pub(crate) fn apply(&self, ranks: &[u16], forecast: &Forecast) -> Confidence {
         let nonconformity = Nonconformity::new(ranks, &forecast.pairwise);
+        let own = self.0.known.as_deref().filter(|_| forecast.is_known).unwrap_or(&self.0);
         let mut shortlist =
-            nonconformity.shortlist(self.0.shortlist_threshold.unwrap_or(f64::INFINITY));
+            nonconformity.shortlist(own.shortlist_threshold.unwrap_or(f64::INFINITY));
         shortlist.retain(|&label| forecast.is_available(label));
         let interval = |label: usize| {
-            let threshold = self.0.interval_thresholds.as_ref().map(|all| all[label]);
+            let threshold = own.interval_thresholds.as_ref().map(|all| all[label]);
             nonconformity.interval(label, threshold.unwrap_or(f64::INFINITY))
         };
         Confidence { shortlist, intervals: (0..ranks.len()).map(interval).collect() }
@@ -178,8 +200,13 @@ impl Calibration {
 
     pub(crate) fn from_record(record: StoredCalibration, n_labels: usize) -> Result<Self> {
         let is_level = record.confidence > 0.0 && record.confidence < 1.0;
-        let thresholds = record.interval_thresholds.as_ref();
-        intact(is_level && thresholds.is_none_or(|all| all.len() == n_labels), "calibration")?;
+        let fits = |it: &StoredCalibration| {
+            it.interval_thresholds.as_ref().is_none_or(|all| all.len() == n_labels)
+        };
+        intact(
+            is_level && fits(&record) && record.known.as_deref().is_none_or(fits),
+            "calibration",
+        )?;
         Ok(Self(record))
     }
 }

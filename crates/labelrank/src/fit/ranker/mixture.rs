@@ -45,8 +45,11 @@ impl Ranker {
     /// Where labels have offers, a blend of orders also averages its members' chances of being
     /// first, which so stay monotone in a price.
     pub(super) fn predictor<'a>(&'a self, space: &'a LabelSpace) -> Predictor<'a> {
-        let members =
-            self.members.iter().map(|(weight, fitted)| (*weight, among(&**fitted, space)));
+        let members = self
+            .members
+            .iter()
+            .take_while(|it| it.0 > 0.0)
+            .map(|(weight, fitted)| (*weight, among(&**fitted, space)));
         let (mut members, scoring) = (Vec::from_iter(members), self.scoring.as_ref());
         if members.len() == 1 && scoring.is_none() {
             return members.remove(0).1;
@@ -93,6 +96,7 @@ impl Ranker {
                     if need.draws() {
                         self.draw(&mut members, &queries.select(&[query]), forecast, &mut outcomes);
                     }
+                    outcomes.correlations = need.draws().then(|| self.correlations()).flatten();
                     forecast.outcomes = outcomes;
                     forecast.rank_by_scores(scoring.scale.direction);
                 } else if self.ranks_by_first {

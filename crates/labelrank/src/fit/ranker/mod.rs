@@ -1,11 +1,12 @@
 //! From encoded points to forecasts: one fitted method, or a weighted blend of several.
 
+mod known;
 mod mixture;
 mod part;
 mod record;
 mod scoring;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -28,7 +29,8 @@ const BLOCK: usize = 64;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Member {
-    /// Its share of the blended pairwise probabilities, and of the expected scores.
+    /// Its share of the blended pairwise probabilities, and of the expected scores. One that
+    /// only serves cases with results of their own has 0.
     pub weight: f64,
     /// Its method, with every tuned setting filled in. A model from a cluster has an `auto` for each
     /// part of its table.
@@ -39,6 +41,10 @@ impl Member {
     /// A part of a cluster's model is an `auto`, and has an objective too.
     pub(crate) fn learns_scores(&self) -> bool {
         self.options.learns_scores()
+    }
+
+    pub(crate) fn learns_units(&self) -> bool {
+        self.options.learner().is_ok_and(|it| it.learns_units())
     }
 
     pub(crate) fn read(&self, reader: &mut Reader, sizes: Sizes) -> Result<Box<dyn Fitted>> {
@@ -56,7 +62,7 @@ impl Member {
 pub(crate) struct Ranker {
     pub n_labels: usize,
     pub space: LabelSpace,
-    /// With their weights, which are positive and sum to 1.
+    /// With their weights, which sum to 1.
     pub members: Fits,
     /// If it learned scores.
     pub scoring: Option<Scoring>,
@@ -66,6 +72,7 @@ pub(crate) struct Ranker {
     pub rare: Vec<(usize, usize)>,
     /// Whether a blend ranks by the chance of being first, as it does after choices among offers.
     pub ranks_by_first: bool,
+    pub correlations: OnceLock<Arc<Matrix>>,
 }
 
 /// How a caller turns each query's forecast into items of its result.
@@ -88,6 +95,7 @@ impl Ranker {
         let is_choice = |row: Observation| row.spans.iter().all(|span| span.lo <= 2);
         let ranker = Self {
             n_labels: training.n_labels(),
+            correlations: OnceLock::new(),
             space: LabelSpace::of(training),
             rare: rare_labels(training),
             scoring: Scoring::fit(training, members[0].options.seed, runtime)?,
@@ -107,6 +115,7 @@ impl Ranker {
             self.space = kinship.space(self.space.n_trained, all);
         }
         self.space.shrink(&self.rare);
+        self.correlations = OnceLock::new();
         self
     }
 
@@ -136,7 +145,8 @@ impl Ranker {
 
     /// Reads block after block on one thread, with the same buffers.
     fn block_reader<T>(&self, reading: &Reading<T>) -> impl FnMut(&Points, &[usize]) -> Vec<T> {
-        let (mut predict, mut decoder) = (self.predictor(&self.space), Decoder::default());
+        let (mut predict, mut decoder) =
+            (self.knowing(self.predictor(&self.space)), Decoder::default());
         let mut forecast = Forecast::new(self.n_labels);
         move |queries, rows| {
             let (mut items, mut rows) = (Vec::with_capacity(rows.len()), rows.iter().copied());

@@ -51,6 +51,7 @@ impl Part {
             kinship: None,
             rare: Vec::new(),
             ranks_by_first,
+            correlations: Default::default(),
         };
         Ok(Self { n_rows, members, ranker })
     }

@@ -25,8 +25,12 @@ impl StoredMember {
 
     pub fn checked(all: Vec<Self>) -> Result<Vec<Member>> {
         let total: f64 = all.iter().map(|member| member.weight).sum();
-        let is_member = |member: &Self| member.weight > 0.0 && member.options.check().is_ok();
-        intact(all.iter().all(is_member) && (total - 1.0).abs() < 1e-9, "members")?;
+        let is_member = |member: &Self| member.weight >= 0.0 && member.options.check().is_ok();
+        let idle_are_last = all.is_sorted_by_key(|it| it.weight == 0.0);
+        intact(
+            idle_are_last && all.iter().all(is_member) && (total - 1.0).abs() < 1e-9,
+            "members",
+        )?;
         Ok(all.into_iter().map(|Self { weight, options }| Member { weight, options }).collect())
     }
 }

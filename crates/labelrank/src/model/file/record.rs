@@ -129,6 +129,15 @@ fn read_ranker(
     let members = read_members(body, members, sizes, scoring.as_ref())?;
     let space = LabelSpace::plain(n_labels, points);
 
-    let ranker = Ranker { n_labels, space, members, scoring, kinship, rare, ranks_by_first: false };
+    let ranker = Ranker {
+        n_labels,
+        space,
+        members,
+        scoring,
+        kinship,
+        rare,
+        ranks_by_first: false,
+        correlations: Default::default(),
+    };
     Ok((ranker.with_labels(&new_points), sizes))
 }

@@ -6,6 +6,7 @@
 
 use super::last_place::{LastPlace, N_OTHERS};
 use crate::base::{Result, memory};
+use crate::data::{Observations, Points};
 use crate::features::Training;
 
 /// A utility this far below a chain's best counts as no lower, so that nothing underflows.
@@ -27,10 +28,14 @@ pub(crate) struct Contests {
 
 impl Contests {
     pub fn new(training: &Training) -> Result<Self> {
+        Self::of_rows(&training.observations, &training.points)
+    }
+
+    pub fn of_rows(observations: &Observations, points: &Points) -> Result<Self> {
         let mut all = Self { row_starts: vec![0], chain_starts: vec![0], entries: Vec::new() };
-        memory::reserve(&mut all.row_starts, training.n_rows())?;
-        for (index, row) in training.observations.rows().enumerate() {
-            let offered = training.points.offered(index, training.n_labels());
+        memory::reserve(&mut all.row_starts, observations.n_rows())?;
+        for (index, row) in observations.rows().enumerate() {
+            let offered = points.offered(index, observations.n_labels());
             let slots = || (0..offered.count).map(|slot| (slot as u16, offered.label(slot)));
             if row.is_layered() {
                 let entries =

@@ -5,10 +5,10 @@
 //! it weighs. Each is scaled up for that, as by Bell and McCaffrey (2002), along its own direction.
 //! With few groups that is not enough, and it is the jackknife, by one Newton step without each.
 
-use super::{Buffers, Estimate, Logit, Sums, add};
+use super::{Buffers, Estimate, Logit, Sums};
 use crate::base::{Result, memory};
 use crate::data::folds;
-use crate::math::{Matrix, dot, freedom_of};
+use crate::math::{Matrix, add_scaled, dot, freedom_of};
 
 /// A label of more units than this has the degrees of freedom of the whole table.
 const MANY_UNITS: usize = 2_000;
@@ -25,13 +25,6 @@ pub(crate) struct Errors {
     pub freedom: f64,
     /// Those of the units that observe each label.
     pub label_freedoms: Vec<f64>,
-}
-
-/// Copies the lower triangle into the upper.
-fn mirror(matrix: &mut Matrix) {
-    for (a, b) in (0..matrix.width()).flat_map(|a| (0..a).map(move |b| (a, b))) {
-        matrix.row_mut(b)[a] = matrix.row(a)[b];
-    }
 }
 
 impl Logit<'_> {
@@ -109,21 +102,18 @@ impl Logit<'_> {
                 1.0 - 2.0 * own + own * (usual * cases(unit) / weight(unit)).min(1.0).max(own)
             };
             let lines = meat.rows_mut().zip(&score).enumerate().filter(|line| *line.1.1 != 0.0);
-            lines.for_each(|(at, (line, x))| add(line, x / (kept * count(unit)), &score[..=at]));
+            lines.for_each(|(at, (line, x))| {
+                add_scaled(line, x / (kept * count(unit)), &score[..=at])
+            });
         }
-        mirror(&mut meat);
-        // Each of these is symmetric, or is used as its transpose.
-        let product = |a: &Matrix, b: &Matrix| {
-            let cells = a.rows().flat_map(|row| b.rows().map(move |other| dot(row, other)));
-            Matrix::new(self.size, cells.collect())
-        };
+        meat.mirror();
         let freedom = freedom_of(units.map(|unit| (weight(unit) / count(unit), count(unit))));
         let of_label = |all: &Vec<(f64, f64, usize)>| match all.len() {
             1..=MANY_UNITS => freedom_of(all.iter().map(|it| (it.0, it.1))),
             _ => freedom,
         };
         Ok(Errors {
-            covariance: product(&product(&bread, &meat), &bread),
+            covariance: bread.times(&meat).times(&bread),
             n_clusters: groups.map(|_| n_units),
             freedom,
             label_freedoms: observers.iter().map(of_label).collect(),
@@ -144,9 +134,9 @@ impl Logit<'_> {
         for &row in unit {
             self.add_row(row, &estimate.parameters, &mut buffers, &mut sum, Some(&mut curvature));
         }
-        mirror(&mut curvature);
+        curvature.mirror();
         for _ in 0..(1.0 - MAX_LEVERAGE).recip() as usize {
-            let step = Vec::from_iter(bread.rows().map(|row| dot(row, &sum)));
+            let step = bread.apply(&sum);
             sum = curvature.rows().zip(score).map(|(row, own)| own + dot(row, &step)).collect();
         }
         Ok(sum)
@@ -166,7 +156,7 @@ impl Logit<'_> {
             .rows()
             .zip(score)
             .filter(|it| *it.1 != 0.0)
-            .for_each(|(row, &x)| add(&mut step, x, row));
+            .for_each(|(row, &x)| add_scaled(&mut step, x, row));
         let mut own = 0.0;
         for &row in unit {
             self.utilities(row, &step, &mut buffers.case, &mut moves);

@@ -12,7 +12,7 @@ pub(crate) use self::errors::Errors;
 use crate::base::{Error, Result, Runtime, memory};
 use crate::data::{Offered, Shape};
 use crate::features::Training;
-use crate::math::{Cholesky, Matrix, NullSpace, dot};
+use crate::math::{Cholesky, Matrix, NullSpace, add_scaled, dot};
 use crate::parts::{ChainTerms, Contests, Entry, TiedTerms};
 
 /// Each step takes their cube.
@@ -117,11 +117,6 @@ impl Terms {
     fn curvature(&self, a: usize, b: usize) -> f64 {
         if self.is_tied { self.tied.curvature(a, b) } else { self.strict.curvature(a, b) }
     }
-}
-
-#[inline]
-fn add(sums: &mut [f64], factor: f64, terms: &[f64]) {
-    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * term);
 }
 
 impl<'a> Logit<'a> {
@@ -249,7 +244,7 @@ impl<'a> Logit<'a> {
             let mut found = None;
             for halvings in (0..MAX_HALVINGS).filter(|_| !is_done) {
                 let mut next = parameters.clone();
-                add(&mut next, -(0.5_f64.powi(halvings)), &step);
+                add_scaled(&mut next, -(0.5_f64.powi(halvings)), &step);
                 let wrong = next.iter_mut().zip(&self.signs).filter(|(x, sign)| **x * **sign < 0.0);
                 wrong.for_each(|(x, _)| *x = 0.0);
                 let next_sums = penalized(&next)?;
@@ -320,8 +315,8 @@ impl<'a> Logit<'a> {
         let mut total = parts.remove(0);
         for part in parts {
             total.loss += part.loss;
-            add(&mut total.gradient, 1.0, &part.gradient);
-            add(total.hessian.values_mut(), 1.0, part.hessian.values());
+            add_scaled(&mut total.gradient, 1.0, &part.gradient);
+            add_scaled(total.hessian.values_mut(), 1.0, part.hessian.values());
         }
         (0..self.is_base.len()).filter(|&at| self.is_base[at]).for_each(|at| total.hold(at));
         Ok(total)
@@ -381,9 +376,9 @@ impl<'a> Logit<'a> {
             loss += weight * self.set(row, chain, buffers);
             for (at, entry) in chain.iter().enumerate() {
                 let (slot, slope) = (usize::from(entry.slot), weight * buffers.terms.slope(at));
-                add(gradient, slope, offered.values(slot));
+                add_scaled(gradient, slope, offered.values(slot));
                 if let Some(start) = self.blocks[offered.label(slot)] {
-                    add(&mut gradient[start..], slope, &buffers.case);
+                    add_scaled(&mut gradient[start..], slope, &buffers.case);
                 }
             }
             if let Some(hessian) = &mut hessian {
@@ -418,15 +413,15 @@ impl<'a> Logit<'a> {
                     .for_each(|(sum, (x, y))| *sum += curvature * (x - y));
                 if let Some((start, left)) = start.zip(block(other)).filter(|it| it.1 <= it.0) {
                     for (at, x) in (start..).zip(case.iter()) {
-                        add(&mut hessian.row_mut(at)[left..], curvature * x, case);
+                        add_scaled(&mut hessian.row_mut(at)[left..], curvature * x, case);
                     }
                 }
             }
             for (at, (x, base)) in values(own).iter().zip(values(&chain[0])).enumerate() {
-                add(hessian.row_mut(at), x - base, mixed);
+                add_scaled(hessian.row_mut(at), x - base, mixed);
             }
             for (at, &x) in start.into_iter().flat_map(|start| (start..).zip(case.iter())) {
-                add(hessian.row_mut(at), x, mixed);
+                add_scaled(hessian.row_mut(at), x, mixed);
             }
         }
     }

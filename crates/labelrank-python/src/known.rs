@@ -1,0 +1,66 @@
+//! The results so far of some cases, joined to them.
+
+use labelrank::internal::memory;
+use labelrank::{Direction, History, Scores};
+use labelrank_io::internal::frames::{self, Names, UnitResults};
+use pyo3::prelude::*;
+
+use crate::arrays::Matrix;
+use crate::call;
+use crate::columns::table;
+use crate::error::Result;
+use crate::inputs::Data;
+use crate::model::Model;
+use crate::terms::sentences;
+
+#[pyclass(frozen, module = "labelrank._native")]
+pub struct Known {
+    pub history: Option<History>,
+    /// Each case's own.
+    pub scores: Option<Scores>,
+}
+
+#[pymethods]
+impl Known {
+    /// From a frame that is laid out as the model's training table. Also gives the notices.
+    #[staticmethod]
+    fn read(
+        columns: &Bound<PyAny>,
+        n_rows: usize,
+        model: &Model,
+        ids: Option<Vec<String>>,
+        units: Option<Vec<String>>,
+        count: usize,
+    ) -> Result<(Self, Vec<String>)> {
+        model.0.check_takes_results()?;
+        let (py, table) = (columns.py(), table("observed", columns, n_rows)?);
+        let units = units.as_deref().filter(|_| model.0.knows_units());
+        let cases = Names { ids: ids.as_deref(), units, count };
+        let (history, scores, notices) =
+            call::brief(py, || Ok(frames::observed(&table, &model.0, cases)?))?;
+        Ok((Self { history, scores }, sentences(&notices)))
+    }
+
+    #[staticmethod]
+    fn of_units(data: Data, units: Vec<String>, units_of_cases: Vec<String>) -> Result<Self> {
+        let results = UnitResults { data: data.borrow()?()?.to_owned().into(), units };
+        Ok(Self { history: Some(results.history(&units_of_cases)?), scores: None })
+    }
+
+    #[staticmethod]
+    fn of_scores(scores: Matrix, model: &Model) -> Result<Self> {
+        let (cells, direction) =
+            (memory::collect(scores.cells()?.iter().copied())?, model.0.direction());
+        let scores = Scores::new(
+            model.0.labels().count(),
+            cells,
+            direction.unwrap_or(Direction::HigherIsBetter),
+        )?;
+        Ok(Self { history: None, scores: Some(scores) })
+    }
+
+    #[getter]
+    fn has_scores(&self) -> bool {
+        self.scores.is_some()
+    }
+}
