@@ -8,7 +8,9 @@ import pytest
 from scipy.stats import rankdata
 
 RANKERS = [getattr(labelrank, name) for name in labelrank.__all__ if name.endswith("Ranker")]
-RANKERS.remove(labelrank.ConstantScoreRanker)  # It cannot learn from ranks.
+# These cannot learn from ranks.
+RANKERS.remove(labelrank.ConstantScoreRanker)
+RANKERS.remove(labelrank.GaussianProcessRanker)
 METHODS = [ranker for ranker in RANKERS if hasattr(ranker, "_method")]
 
 

@@ -182,3 +182,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn items_that_qualtrics_showed_lie_between_the_best_and_the_worst() {
+    let table = |list: &str, last: &str| {
+        format!("Q1_1,Q1_2,Q1_3,Q1_4,{list}\n2,,1,,1|2|3\n,1,,,4|2|1\n{last}\n")
+    };
+    for list in ["DO-Q-Q1", "Q1_DO"] {
+        let found = read(&table(list, ",,,2,3|4|1"), json!({"ranks": ["Q1_*"]}));
+        assert_eq!(found, ["Q1_3>Q1_2>Q1_1", "Q1_2>Q1_1=Q1_4", "Q1_1=Q1_3>Q1_4"]);
+    }
+    refused(table("Q1_DO", "1,,,2,3|4"), json!({"ranks": ["Q1_*"]}), &["line 4", "must be listed"]);
+}

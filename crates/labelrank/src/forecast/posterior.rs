@@ -13,7 +13,11 @@ const MAX_SURPRISE: f64 = 3.0;
 /// Labels that always move together leave no variance to divide by.
 const LEAST_VARIANCE: f64 = 1e-3;
 
-/// The share of each correlation that is replaced by their mean.
+/// Where a member models the correlations, this share of each is the model's, and so much of the explained variance is kept.
+const MODELED_SHARE: f64 = 0.75;
+const MODELED_KEPT: f64 = 0.1;
+
+/// Otherwise, the share of each correlation that is replaced by their mean.
 pub(super) fn shrinkage(n_labels: usize) -> f64 {
     0.4 * n_labels as f64 / (n_labels + 12) as f64
 }
@@ -107,11 +111,7 @@ impl Posterior {
         let sample =
             self.prior.expect(self.prior.of(a).iter().zip(self.prior.of(b)).map(|(a, b)| a * b));
         match &self.modeled {
-            Some(modeled) => {
-                sample
-                    + std::env::var("MS").map_or(0.75, |it| it.parse::<f64>().unwrap())
-                        * (modeled.row(a)[b] - sample)
-            }
+            Some(modeled) => sample + MODELED_SHARE * (modeled.row(a)[b] - sample),
             None => sample + shrinkage(self.results.len()) * (self.mean_correlation - sample),
         }
     }
@@ -122,7 +122,8 @@ impl Posterior {
         let center = self.prior.expect(scores.iter().copied());
         let found = self.prior.expect(scores.iter().map(|it| (it - center).powi(2)));
         let explained: f64 = self.factor.iter().map(|it| it[label].powi(2)).sum();
-        let kept = if self.modeled.is_some() { 0.1 } else { 2.0 * shrinkage(self.results.len()) };
+        let kept =
+            if self.modeled.is_some() { MODELED_KEPT } else { 2.0 * shrinkage(self.results.len()) };
         let wanted = 1.0 - (1.0 - kept) * explained.min(1.0);
         let stretch = (wanted / found.max(LEAST_VARIANCE)).sqrt();
         [mean + spread * center * (1.0 - stretch), spread * stretch]

@@ -13,8 +13,6 @@ use crate::methods::{Fitted, Learner, Options, Path, Reads, Sizes};
 use crate::parts::{Mean, Process, Variation};
 
 const DRAWS: usize = 256;
-/// Where scores are modeled as logarithms, the mean of so many draws is the expected score.
-const MEAN_DRAWS: usize = 64;
 /// `auto` offers it for up to so many observed cells, and rows times labels.
 const OFFERED_CELLS: [usize; 2] = [20_000, 200_000];
 /// The record is the mean, the variation and the labels' own order.
@@ -87,7 +85,7 @@ impl Learner for Gp {
                 let gains = process.held_out(&fold.train, &fold.test, variances, runtime)?;
                 Ok(gains
                     .into_iter()
-                    .map(|gain| scale.back(scale.direction.sign() * gain))
+                    .map(|gain| scale.bound(scale.direction.sign() * gain))
                     .collect())
             })
         };
@@ -151,22 +149,13 @@ impl Fitted for GaussianProcess {
                     .get_or_init(|| self.variation.draws(kernels, space, &self.order, DRAWS))
                     .rows()
             };
+            let score = |gain: f64| scale.bound(scale.direction.sign() * gain);
             let outcome = |(gain, departure): (&f64, &f64)| {
-                scale.outcome(scale.direction.sign() * (gain + departure))
+                scale.outcome(scale.forward(score(gain + departure)))
             };
             for query in queries.rows() {
                 let (gains, outcomes) = (self.mean.of(query, &labels), &mut forecast.outcomes);
-                outcomes.start(gains.iter().enumerate().map(|(label, gain)| {
-                    match scale.is_logarithmic() {
-                        true => scale.bound(
-                            departures()
-                                .take(MEAN_DRAWS)
-                                .map(|it| outcome((gain, &it[label])) / MEAN_DRAWS as f64)
-                                .sum(),
-                        ),
-                        false => scale.back(scale.direction.sign() * gain),
-                    }
-                }));
+                outcomes.start(gains.iter().copied().map(score));
                 let count = Outcomes::most_draws(need, gains.len()).min(DRAWS);
                 if need != Need::Ranks {
                     departures().take(count).for_each(|it| {

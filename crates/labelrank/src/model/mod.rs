@@ -227,7 +227,7 @@ impl Model {
     pub fn notices(&self) -> Vec<Notice> {
         let (method, reads) = (self.options.method, self.options.reads());
         let has_features = self.encoding.has_features() || !self.varying_columns().is_empty();
-        let is_blind = !has_features && reads != Some(Reads::Nothing);
+        let is_blind = !has_features && reads != Some(Reads::Nothing) && !self.knows_units();
         let ignores_labels = self.encoding.describes_labels() && reads == Some(Reads::Cases);
         let mut used = self.members.iter().flat_map(|member| settings(&member.options));
         let neighbors =

@@ -7,6 +7,7 @@ mod evaluation_decisions;
 mod explanation;
 mod features;
 
+mod known;
 mod label_features;
 mod layers;
 mod learning;

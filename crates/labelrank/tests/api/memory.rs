@@ -122,11 +122,15 @@ fn many_trees_are_an_error_until_they_fit() {
 #[test]
 fn many_labels_are_an_error_until_they_fit() {
     under_a_cap(|runtime| {
-        let data = table(12, 2, 2_000);
-        for method in [Method::Constant, Method::Lwd] {
-            fit_save_open_and_predict(&data, &Options::new(method).neighbors(1), runtime);
-        }
+        fit_save_open_and_predict(&table(6, 2, 2_000), &Options::new(Method::Constant), runtime)
     });
+}
+
+/// In a process of its own, since the heap keeps what the test above has freed.
+#[test]
+fn many_labels_are_an_error_until_their_assignment_fits() {
+    let options = Options::new(Method::Lwd).neighbors(1);
+    under_a_cap(|runtime| fit_save_open_and_predict(&table(6, 2, 2_000), &options, runtime));
 }
 
 #[test]

@@ -103,7 +103,7 @@ fn separation_keeps_finite_estimates_and_collinear_columns_get_none() {
 #[test]
 fn every_method_ranks_an_unavailable_label_last_and_gives_it_no_chance() {
     let (data, runtime) = (linear_choices(120), Runtime::new());
-    for &method in Method::ALL.iter().filter(|&&it| it != Method::ConstantScore) {
+    for method in methods() {
         let model = fit(&data, &Options::new(method).trees(10).components(10).confidence(0.8));
         let ranks = predict(&model, &data);
         for (row, it) in
@@ -116,8 +116,10 @@ fn every_method_ranks_an_unavailable_label_last_and_gives_it_no_chance() {
             assert!(!it.confidence.as_ref().unwrap().shortlist.contains(&absent));
         }
         assert_eq!(model.explain(data.features(), 0, &runtime).unwrap().order.len(), 3);
-        let uses_them =
-            matches!(method, Method::Auto | Method::Logit | Method::Boost | Method::Constant);
+        let uses_them = matches!(
+            method,
+            Method::Auto | Method::Logit | Method::Boost | Method::Mixed | Method::Constant
+        );
         assert_eq!(
             model.notices().iter().any(|it| it.to_string().contains("varying")),
             !uses_them,

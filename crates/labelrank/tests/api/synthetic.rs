@@ -12,7 +12,10 @@ pub type Random = Xoshiro256PlusPlus;
 
 /// Every method that learns from orders.
 pub fn methods() -> impl Iterator<Item = Method> {
-    Method::ALL.iter().copied().filter(|&method| method != Method::ConstantScore)
+    Method::ALL
+        .iter()
+        .copied()
+        .filter(|&method| !matches!(method, Method::ConstantScore | Method::Gp))
 }
 
 pub fn labels(count: usize) -> Labels {

@@ -22,7 +22,7 @@ pub(crate) struct Mean {
     pub labels: Kernels,
     /// For each feature of a case and each of a label.
     weights: Matrix,
-    /// The mean and the standard deviation of the modeled gains.
+    /// The mean and the standard deviation of the gains.
     standard: [f64; 2],
 }
 
@@ -47,7 +47,7 @@ impl Mean {
             && self.weights.has_shape(self.cases.width(), self.labels.width())
     }
 
-    /// The modeled gain of a case for labels with these features.
+    /// The gain of a case for labels with these features.
     pub fn of(&self, point: &[f64], labels: &[Sparse]) -> Vec<f64> {
         let mut own = vec![0.0; self.weights.width()];
         self.cases

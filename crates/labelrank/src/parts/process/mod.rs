@@ -42,7 +42,7 @@ pub(crate) struct Process {
     pub labels: Side,
     /// Unit after unit, and row after row.
     pub cells: Vec<Cell>,
-    /// The mean and the standard deviation of the modeled scores.
+    /// The mean and the standard deviation of the scores.
     pub standard: [f64; 2],
     /// Each label's place in an order that its scores decide.
     places: Vec<usize>,
@@ -67,7 +67,7 @@ impl Process {
                 .map(|&label| (label, measured.scores.row(row)[label]))
                 .filter(|it| !it.1.is_nan());
             // Gains, so that negating the scores changes nothing.
-            let value = |score| measured.scale.direction.sign() * measured.scale.forward(score);
+            let value = |score| measured.scale.direction.sign() * score;
             cells.extend(scores.map(|(label, score)| Cell {
                 row,
                 label,
@@ -104,7 +104,7 @@ impl Process {
         learn(self, &self.cells, 0, runtime)
     }
 
-    /// The modeled gain of every label for each of the rows at `test`, learned from those at `train`, which ascend.
+    /// The gain of every label for each of the rows at `test`, learned from those at `train`, which ascend.
     pub fn held_out(
         &self,
         train: &[usize],

@@ -17,7 +17,7 @@ const MAX_OBSERVED: usize = 300;
 pub(crate) struct Variation {
     /// For each kernel of the label, its variance: between units, if there are any, and then between rows.
     variances: Matrix,
-    /// That of the modeled scores, which those variances are shares of.
+    /// That of the scores, which those variances are shares of.
     spread: f64,
 }
 
@@ -110,7 +110,7 @@ impl Variation {
     }
 
     /// Given each label's number of results in a unit's other rows and their mean residual: by how
-    /// much each label's modeled score moves, and by what factor its spread shrinks.
+    /// much each label's score moves, and by what factor its spread shrinks.
     pub fn given(
         &self,
         kernels: &Kernels,

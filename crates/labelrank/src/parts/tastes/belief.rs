@@ -33,6 +33,28 @@ pub(super) struct Belief {
     /// Its rows' loss is taken to be `d' curvature d / 2 - pull' d`.
     pub curvature: Matrix,
     pub pull: Vec<f64>,
+    pace: Pace,
+}
+
+/// The share of a step that is taken. It falls while steps swing back and forth.
+pub(super) struct Pace {
+    share: f64,
+    last: Vec<f64>,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { share: 1.0, last: Vec::new() }
+    }
+}
+
+impl Pace {
+    pub fn share_of(&mut self, step: &[f64]) -> f64 {
+        let turns_back = dot(&self.last, step) < -0.25 * dot(&self.last, &self.last);
+        self.share = (self.share * if turns_back { 0.5 } else { 1.1 }).clamp(0.02, 1.0);
+        self.last = step.to_vec();
+        self.share
+    }
 }
 
 /// One thread's buffers.
@@ -116,16 +138,16 @@ impl Belief {
             covariance,
             curvature: Matrix::zeros(size, size),
             pull: vec![0.0; size],
+            pace: Pace::default(),
         }
     }
 
-    /// Moves the quadratic by a `share` of the way to the loss that is expected under the belief.
+    /// Moves the quadratic towards the loss that is expected under the belief.
     /// `on_row` gets each row's place and the slope of its loss.
     pub fn approximate(
         &mut self,
         population: &Population,
         evidence: Evidence,
-        share: f64,
         workspace: &mut Workspace,
         mut on_row: impl FnMut(&[f64], &[f64]),
     ) {
@@ -192,6 +214,16 @@ impl Belief {
             .zip(bends)
             .enumerate()
             .for_each(|(at, (line, bend))| line[at] += bend.max(0.0));
+        // By how much the quadratic misses the slope and the curvature.
+        let mut misses = self.curvature.apply(&self.mean);
+        misses
+            .iter_mut()
+            .zip(self.pull.iter().zip(&slope))
+            .for_each(|(miss, (pull, slope))| *miss -= pull + slope);
+        misses.extend(
+            curvature.diagonal().zip(self.curvature.diagonal()).map(|(new, old)| new - old),
+        );
+        let share = self.pace.share_of(&misses);
         let pull =
             curvature.apply(&self.mean).into_iter().zip(slope).map(|(held, slope)| held - slope);
         self.pull.iter_mut().zip(pull).for_each(|(old, new)| *old += share * (new - *old));

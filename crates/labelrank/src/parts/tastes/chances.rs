@@ -71,13 +71,7 @@ impl<'a> TastePredictor<'a> {
                 (Cholesky::new(belief.covariance.clone()).inverse(), Workspace::default());
             for step in 0..MAX_STEPS {
                 let before = belief.mean.clone();
-                belief.approximate(
-                    population,
-                    evidence,
-                    if step == 0 { 1.0 } else { 0.7 / (1.0 + step as f64 / 20.0) },
-                    &mut workspace,
-                    |_, _| {},
-                );
+                belief.approximate(population, evidence, &mut workspace, |_, _| {});
                 belief.update(&precision);
                 if step > 0
                     && belief

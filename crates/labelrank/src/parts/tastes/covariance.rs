@@ -4,14 +4,17 @@ use std::borrow::Cow;
 
 use super::belief::Belief;
 use crate::base::Result;
-use crate::math::{Cholesky, Matrix, add_scaled, eigenvectors};
+use crate::math::{Cholesky, Matrix, add_scaled, dot, eigenvectors};
 
 /// With more tastes than this, the covariance is a few factors and a diagonal.
 pub(super) const FULL_RANK: usize = 32;
 const FACTORS: usize = 8;
-/// The prior counts as one unit whose tastes have this variance. For each taste it counts as one
-/// more, whose tastes have the variances that were found and no correlation.
+/// The prior is of units whose tastes are independent, with this variance: one, and the square of the
+/// tastes over the units. Without those, chance correlations among few units inflate all spreads.
 pub(super) const USUAL_VARIANCE: f64 = 0.3;
+
+/// Units that always answer alike would make the variances grow without end.
+const MAX_VARIANCE: f64 = 25.0;
 
 pub(super) struct Covariance {
     pub matrix: Matrix,
@@ -53,15 +56,15 @@ impl Covariance {
             sums = self.matrix.times(&sums).times(&self.matrix);
             add_scaled(sums.values_mut(), total, self.matrix.values());
         }
-        let (size, shrinkage) = (
-            sums.width(),
-            std::env::var("NU").map_or(1.0, |it| it.parse().unwrap())
-                * sums.width().min(FULL_RANK) as f64,
-        );
+        let size = sums.width();
+        let prior = 1.0 + size.min(FULL_RANK).pow(2) as f64 / total;
         for (a, line) in sums.rows_mut().enumerate() {
-            let variance = (line[a] + USUAL_VARIANCE) / (total + 1.0);
-            line.iter_mut().for_each(|sum| *sum /= total + 1.0 + shrinkage);
-            line[a] = variance;
+            line[a] += prior * USUAL_VARIANCE;
+            line.iter_mut().for_each(|sum| *sum /= total + prior);
+        }
+        let factors = Vec::from_iter(sums.diagonal().map(|it| (MAX_VARIANCE / it).min(1.0).sqrt()));
+        for (line, own) in sums.rows_mut().zip(&factors) {
+            line.iter_mut().zip(&factors).for_each(|(cell, other)| *cell *= own * other);
         }
         sums.mirror();
         if self.precision.is_some() {
@@ -77,12 +80,15 @@ impl Covariance {
         let vectors = eigenvectors(&common, |value| value.max(0.0).sqrt())?;
         let count = vectors.width().min(FACTORS);
         let leading = vectors.rows().flat_map(|line| &line[line.len() - count..]);
-        let factors = Matrix::new(count, leading.map(|&it| f64::from(it)).collect());
+        let mut factors = Matrix::new(count, leading.map(|&it| f64::from(it)).collect());
+        // Each taste keeps a twentieth of its variance to itself.
+        for (line, all) in factors.rows_mut().zip(sums.diagonal()) {
+            let scale = (0.95 * all / dot(line, line)).min(1.0).sqrt();
+            line.iter_mut().for_each(|it| *it *= scale);
+        }
         let mut matrix = factors.times_transposed(&factors);
         let own = Vec::from_iter(
-            sums.diagonal()
-                .zip(matrix.diagonal())
-                .map(|(all, common)| (all - common).max(0.05 * all)),
+            sums.diagonal().zip(matrix.diagonal()).map(|(all, common)| all - common),
         );
         matrix.rows_mut().zip(&own).enumerate().for_each(|(at, (line, own))| line[at] += own);
         Ok(Self { matrix, precision: None, own })

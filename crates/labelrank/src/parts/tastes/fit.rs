@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::belief::{Belief, Evidence, Workspace};
+use super::belief::{Belief, Evidence, Pace, Workspace};
 use super::covariance::{Covariance, USUAL_VARIANCE};
 use super::{Population, Terms};
 use crate::base::{Error, Result, Runtime, memory};
@@ -201,9 +201,8 @@ impl TasteFit {
             (units(training, &population, evidence)?, Priors::new(&population));
         let total: f64 = units.iter().map(|unit| unit.weight).sum();
 
-        for round in 0..MAX_ROUNDS {
-            // Full steps can swing back and forth.
-            let share = if round == 0 { 1.0 } else { 0.9 / (1.0 + round as f64 / 100.0) };
+        let mut pace = Pace::default();
+        for _ in 0..MAX_ROUNDS {
             let sums = sum_over(&mut units, [size + 1, size], runtime, |unit, workspace, sums| {
                 let (tastes, slopes) = (unit.belief.tastes.clone(), sums.row_mut(size));
                 // A row's own place, beyond the unit's, moves the means too.
@@ -214,7 +213,7 @@ impl TasteFit {
                         add_scaled(&mut slopes[taste * width..], unit.weight * slope, &unit.place);
                     }
                 };
-                unit.belief.approximate(&population, evidence, share, workspace, on_row);
+                unit.belief.approximate(&population, evidence, workspace, on_row);
                 unit.belief.update(&covariance.precision(&unit.belief));
                 unit.add_derivatives(sums);
             })?;
@@ -229,7 +228,8 @@ impl TasteFit {
             let curvature = Cholesky::new(Matrix::new(size, values));
             let mut step = Matrix::new(width, curvature.solve(slope));
             let longest = step.values().iter().fold(1.0, |most, it| it.abs().max(most));
-            step.values_mut().iter_mut().for_each(|it| *it /= longest);
+            let share = pace.share_of(step.values()) / longest;
+            step.values_mut().iter_mut().for_each(|it| *it *= share);
             add_scaled(population.means.values_mut(), 1.0, step.values());
             let errors = curvature.inverse();
             priors.learn(population.means.values(), &errors);
@@ -258,16 +258,16 @@ impl TasteFit {
                 .zip(covariance.matrix.diagonal())
                 .map(|(old, new)| (new.sqrt() - old.sqrt(), new.sqrt()));
             let moves = spreads.chain(
-                step.values().iter().copied().zip(population.means.values().iter().copied()),
+                step.values()
+                    .iter()
+                    .map(|it| it / share)
+                    .zip(population.means.values().iter().copied()),
             );
             let is_done = Vec::from_iter(moves)
                 .into_iter()
                 .all(|(moved, size)| moved.abs() <= TOLERANCE * (1.0 + size.abs()));
             population.covariance = covariance.matrix.clone();
             if is_done {
-                if std::env::var("DBG").is_ok() {
-                    eprintln!("rounds {round}");
-                }
                 return Self::finish(population, units, errors, training.groups.is_some(), runtime);
             }
         }
