@@ -51,7 +51,11 @@ impl Ranks {
                 let error = mean(|offset| offset) * data.labels.len() as f64 / n_bands as f64;
                 format!("On average, a label is about {error:.1} ranks off.")
             };
-            let role = if entry.main().is_baseline { " (baseline)" } else { "" };
+            let role = if entry.main().is_baseline && !entry.name.ends_with(')') {
+                " (baseline)"
+            } else {
+                ""
+            };
             Heatmap::new((format!("{}{role}", entry.name), caption), table, n_ranks, darkest)
         };
         Self {

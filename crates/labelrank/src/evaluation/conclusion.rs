@@ -77,6 +77,17 @@ pub(super) fn conclusion(results: &[MethodResult], hold_out: HoldOut) -> String 
         result.decisions.iter().filter_map(|it| Some(it.headline()?.difference.as_ref()?.verdict));
     let (n_won, n_all) =
         (verdicts.filter(|&it| it == Verdict::Better).count(), result.decisions.len());
+    let errors = result.metric_of(Measure::ScoreError).filter(|_| hold_out == HoldOut::Results);
+    let errors =
+        errors.and_then(|metric| Some(Contest { metric, difference: metric.difference.as_ref()? }));
+    if let Some(errors) = errors.filter(|it| {
+        it.difference.verdict == Verdict::Better && contest.difference.verdict == Verdict::Unclear
+    }) {
+        return both(
+            "the scores to expect, but not measurably with the first pick",
+            errors.describe(),
+        );
+    }
     match (contest.difference.verdict, order) {
         (Verdict::Unclear | Verdict::Worse, _) if 2 * n_won > n_all => format!(
             "{features} help with {n_won} of {n_all} decisions, but not with the first pick alone: for {method}, {figures}."

@@ -4,6 +4,13 @@ use std::sync::Arc;
 
 use crate::math::Matrix;
 
+/// Between each two labels, as a model has them, and the share to give them beside those of some draws.
+#[derive(Debug)]
+pub(crate) struct Correlations {
+    pub table: Matrix,
+    pub share: f64,
+}
+
 /// Weighted draws of every label's gain: its score, signed so that more is better.
 ///
 /// Invariant: there is at least one draw, and the weights are positive and sum to 1.
@@ -12,8 +19,8 @@ pub(crate) struct GainDraws {
     /// Label after label.
     gains: Vec<f64>,
     weights: Vec<f64>,
-    /// Between each two labels, where a model knows them better than these few draws show.
-    pub correlations: Option<Arc<Matrix>>,
+    /// If a member models them.
+    pub correlations: Option<Arc<Correlations>>,
 }
 
 impl GainDraws {

@@ -22,7 +22,7 @@ mod posterior_tests;
 pub(crate) use self::costs::RankCosts;
 pub(crate) use self::decoder::Decoder;
 pub(crate) use self::draws::{Draws, thin};
-pub(crate) use self::gains::GainDraws;
+pub(crate) use self::gains::{Correlations, GainDraws};
 pub(crate) use self::outcomes::{MAX_DRAWS, Outcomes};
 pub use self::pairwise::Pairwise;
 pub(crate) use self::posterior::Posterior;

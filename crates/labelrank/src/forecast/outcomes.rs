@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use crate::data::Direction;
 use crate::features::ScoreScale;
-use crate::forecast::{GainDraws, Need, Pairwise};
-use crate::math::Matrix;
+use crate::forecast::{Correlations, GainDraws, Need, Pairwise};
 
 /// The most draws that stand for one query's distribution, but for the baseline's.
 pub(crate) const MAX_DRAWS: usize = 512;
@@ -28,7 +27,7 @@ pub(crate) struct Outcomes {
     /// One for each draw. They are positive and sum to 1.
     pub weights: Vec<f64>,
     /// Between each two labels, if a member models them.
-    pub correlations: Option<Arc<Matrix>>,
+    pub correlations: Option<Arc<Correlations>>,
 }
 
 impl Outcomes {

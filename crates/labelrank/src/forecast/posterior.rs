@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use crate::forecast::GainDraws;
+use crate::forecast::{Correlations, GainDraws};
 use crate::math::{Matrix, spread_evenly};
 
 /// A result counts as at most so many standard deviations from its forecast.
@@ -13,11 +13,10 @@ const MAX_SURPRISE: f64 = 3.0;
 /// Labels that always move together leave no variance to divide by.
 const LEAST_VARIANCE: f64 = 1e-3;
 
-/// Where a member models the correlations, this share of each is the model's, and so much of the explained variance is kept.
-const MODELED_SHARE: f64 = 0.75;
+/// Where a member models the correlations, so much of the explained variance is kept.
 const MODELED_KEPT: f64 = 0.1;
 
-/// Otherwise, the share of each correlation that is replaced by their mean.
+/// The share of each correlation that is replaced by their mean, unless a member models them.
 pub(super) fn shrinkage(n_labels: usize) -> f64 {
     0.4 * n_labels as f64 / (n_labels + 12) as f64
 }
@@ -34,7 +33,7 @@ pub(crate) struct Posterior {
     prior: GainDraws,
     pub(super) scores: Matrix,
     mean_correlation: f64,
-    modeled: Option<Arc<Matrix>>,
+    modeled: Option<Arc<Correlations>>,
     /// For each result, its column of the covariance's Cholesky factor.
     factor: Vec<Vec<f64>>,
 }
@@ -111,7 +110,11 @@ impl Posterior {
         let sample =
             self.prior.expect(self.prior.of(a).iter().zip(self.prior.of(b)).map(|(a, b)| a * b));
         match &self.modeled {
-            Some(modeled) => sample + MODELED_SHARE * (modeled.row(a)[b] - sample),
+            Some(modeled) => {
+                sample
+                    + modeled.share.max(shrinkage(self.results.len()))
+                        * (modeled.table.row(a)[b] - sample)
+            }
             None => sample + shrinkage(self.results.len()) * (self.mean_correlation - sample),
         }
     }

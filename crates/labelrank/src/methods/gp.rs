@@ -7,12 +7,14 @@ use super::mixed::repeated_units;
 use crate::base::{Error, Reader, Record, Result, Runtime, damaged, intact};
 use crate::data::Objective;
 use crate::features::{Fold, ScoreScale, Split, Training};
-use crate::forecast::{LabelSpace, Need, Outcomes, Predictor};
-use crate::math::Matrix;
+use crate::forecast::{Correlations, LabelSpace, Need, Outcomes, Predictor};
+
 use crate::methods::{Fitted, Learner, Options, Path, Reads, Sizes};
 use crate::parts::{Mean, Process, Variation};
 
 const DRAWS: usize = 256;
+/// Its correlation of two labels counts as much as that in so many rows which observe both.
+const TRUSTED_ROWS: f64 = 100.0;
 /// `auto` offers it for up to so many observed cells, and rows times labels.
 const OFFERED_CELLS: [usize; 2] = [20_000, 200_000];
 /// The record is the mean, the variation and the labels' own order.
@@ -126,9 +128,11 @@ impl GaussianProcess {
         self.variation.has_units()
     }
 
-    /// See [`Variation::correlations`].
-    pub fn correlations(&self, space: &LabelSpace) -> Matrix {
-        self.variation.correlations(&self.mean.labels, space)
+    /// `None` unless labels have features; without those, all pairs of labels are alike to it.
+    pub fn correlations(&self, space: &LabelSpace) -> Option<Correlations> {
+        space.points.as_ref()?;
+        let share = TRUSTED_ROWS / (TRUSTED_ROWS + self.variation.n_shared);
+        Some(Correlations { table: self.variation.correlations(&self.mean.labels, space), share })
     }
 
     /// See [`Variation::given`].
@@ -150,9 +154,7 @@ impl Fitted for GaussianProcess {
                     .rows()
             };
             let score = |gain: f64| scale.bound(scale.direction.sign() * gain);
-            let outcome = |(gain, departure): (&f64, &f64)| {
-                scale.outcome(scale.forward(score(gain + departure)))
-            };
+            let outcome = |(gain, departure): (&f64, &f64)| scale.possible(score(gain + departure));
             for query in queries.rows() {
                 let (gains, outcomes) = (self.mean.of(query, &labels), &mut forecast.outcomes);
                 outcomes.start(gains.iter().copied().map(score));

@@ -79,7 +79,13 @@ impl ScoreScale {
     /// The same for one outcome, which cannot lie between the cutoff and PAR10.
     #[inline]
     pub fn outcome(&self, value: f64) -> f64 {
-        let score = self.back(value);
+        self.possible(self.back(value))
+    }
+
+    /// The outcome that a score stands for.
+    #[inline]
+    pub fn possible(&self, score: f64) -> f64 {
+        let score = self.bound(score);
         self.cutoff.filter(|&cutoff| score >= cutoff).map_or(score, par10)
     }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::Ranker;
 use crate::data::{Known, Points};
 use crate::features::ScoreScale;
-use crate::forecast::{Forecast, LabelSpace, Need, Predictor};
+use crate::forecast::{Correlations, Forecast, LabelSpace, Need, Predictor};
 use crate::math::{Matrix, sigmoid};
 use crate::methods::{GaussianProcess, MixedLogit};
 use crate::parts::{Chances, TastePredictor};
@@ -60,9 +60,10 @@ impl Ranker {
     }
 
     /// The correlation of each two labels' scores in one case, if a member models it.
-    pub(super) fn correlations(&self) -> Option<Arc<Matrix>> {
-        let process = self.process()?;
-        Some(self.correlations.get_or_init(|| process.correlations(&self.space).into()).clone())
+    pub(super) fn correlations(&self) -> Option<Arc<Correlations>> {
+        self.correlations
+            .get_or_init(|| self.process()?.correlations(&self.space).map(Arc::new))
+            .clone()
     }
 
     pub(super) fn knowing<'a>(&'a self, stranger: Predictor<'a>) -> Predictor<'a> {
@@ -126,14 +127,6 @@ fn by_tastes<'a>(
     )
 }
 
-/// Each label's mean over the draws, on the scale on which scores are modeled.
-fn modeled_means(forecast: &Forecast, scale: &ScoreScale) -> Vec<f64> {
-    let of = |label: usize| {
-        forecast.outcomes.draws().map(|(weight, draw)| weight * scale.forward(draw[label])).sum()
-    };
-    (0..forecast.n_labels()).map(of).collect()
-}
-
 /// The draws move as the unit's other rows lay from their own forecasts.
 fn by_residuals<'a>(
     stranger: Predictor<'a>,
@@ -144,16 +137,15 @@ fn by_residuals<'a>(
     let learn = move |stranger: &mut Predictor, known: &Known, forecast: &mut Forecast| {
         let mut residuals = vec![(0.0, 0.0); space.mixes.len()];
         let mut rows = known.scores.iter().flat_map(Matrix::rows).zip(&known.counts);
-        stranger(&known.points, Need::Draws, forecast, &mut |said| {
+        stranger(&known.points, Need::Ranks, forecast, &mut |said| {
             let Some((scores, count)) = rows.next() else { return };
             for ((sums, score), mean) in residuals
                 .iter_mut()
                 .zip(scores)
-                .zip(modeled_means(said, &scale))
+                .zip(&said.outcomes.scores)
                 .filter(|it| !it.0.1.is_nan())
             {
-                *sums =
-                    (sums.0 + count, sums.1 + count * (scale.forward(scale.bound(*score)) - mean));
+                *sums = (sums.0 + count, sums.1 + count * (scale.bound(*score) - mean));
             }
         });
         residuals.iter_mut().for_each(|it| it.1 /= it.0.max(1.0));
@@ -164,14 +156,13 @@ fn by_residuals<'a>(
         learn,
         Box::new(move |stranger, moves: &Vec<[f64; 2]>, query, need, forecast| {
             stranger(query, Need::Draws, forecast, &mut |_| {});
-            let (means, outcomes) = (modeled_means(forecast, &scale), &mut forecast.outcomes);
+            let (means, outcomes) = (forecast.outcomes.scores.clone(), &mut forecast.outcomes);
             for (draw, weight) in
                 outcomes.draws.chunks_exact_mut(moves.len()).zip(&outcomes.weights)
             {
                 for (label, (score, [shift, factor])) in draw.iter_mut().zip(moves).enumerate() {
-                    let moved = scale.outcome(
-                        means[label] + shift + factor * (scale.forward(*score) - means[label]),
-                    );
+                    let moved =
+                        scale.possible(means[label] + shift + factor * (*score - means[label]));
                     outcomes.scores[label] += weight * (moved - std::mem::replace(score, moved));
                 }
             }

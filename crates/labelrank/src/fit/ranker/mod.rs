@@ -17,7 +17,7 @@ pub(crate) use self::scoring::Scoring;
 use crate::base::{Reader, Result, Runtime, memory};
 use crate::data::{Observation, Points};
 use crate::features::Training;
-use crate::forecast::{Decoder, Forecast, LabelSpace, Need, Predictor};
+use crate::forecast::{Correlations, Decoder, Forecast, LabelSpace, Need, Predictor};
 use crate::math::{Matrix, pick};
 use crate::methods::{Fitted, Options, OrderMember, Sizes};
 use crate::parts::{Kinship, rare_labels};
@@ -72,7 +72,7 @@ pub(crate) struct Ranker {
     pub rare: Vec<(usize, usize)>,
     /// Whether a blend ranks by the chance of being first, as it does after choices among offers.
     pub ranks_by_first: bool,
-    pub correlations: OnceLock<Arc<Matrix>>,
+    pub correlations: OnceLock<Option<Arc<Correlations>>>,
 }
 
 /// How a caller turns each query's forecast into items of its result.

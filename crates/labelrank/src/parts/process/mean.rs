@@ -3,7 +3,7 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::kernels::{Kernels, Sparse};
-use super::{Cell, Process};
+use super::{Cell, Process, Standard};
 use crate::base::{Error, Result, Runtime, memory};
 use crate::math::{Matrix, add_scaled, dot};
 
@@ -22,8 +22,7 @@ pub(crate) struct Mean {
     pub labels: Kernels,
     /// For each feature of a case and each of a label.
     weights: Matrix,
-    /// The mean and the standard deviation of the gains.
-    standard: [f64; 2],
+    standard: Standard,
 }
 
 impl Mean {
@@ -36,13 +35,14 @@ impl Mean {
             cases: process.cases.kernels.clone(),
             labels: process.labels.kernels.clone(),
             weights,
-            standard: process.standard,
+            standard: process.standard.clone(),
         })
     }
 
     /// Whether it can serve cases and labels with points of these widths.
     pub fn fits(&self, width: usize, described: usize) -> bool {
-        self.cases.fit(width)
+        self.standard.is_intact()
+            && self.cases.fit(width)
             && self.labels.fit(described)
             && self.weights.has_shape(self.cases.width(), self.labels.width())
     }
@@ -56,7 +56,8 @@ impl Mean {
             .for_each(|(at, x)| add_scaled(&mut own, x, self.weights.row(at)));
         labels
             .iter()
-            .map(|label| self.standard[0] + self.standard[1] * sparse_dot(label, &own))
+            .enumerate()
+            .map(|(at, label)| self.standard.gain(at, sparse_dot(label, &own)))
             .collect()
     }
 }

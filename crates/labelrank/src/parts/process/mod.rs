@@ -6,6 +6,7 @@
 
 mod kernels;
 mod mean;
+mod standard;
 mod variances;
 mod variation;
 
@@ -15,6 +16,7 @@ mod tests;
 use self::kernels::Kernels;
 use self::kernels::Side;
 pub(crate) use self::mean::Mean;
+use self::standard::Standard;
 use self::variances::learn;
 pub(crate) use self::variation::Variation;
 use crate::base::{Result, Runtime, memory};
@@ -42,8 +44,7 @@ pub(crate) struct Process {
     pub labels: Side,
     /// Unit after unit, and row after row.
     pub cells: Vec<Cell>,
-    /// The mean and the standard deviation of the scores.
-    pub standard: [f64; 2],
+    pub standard: Standard,
     /// Each label's place in an order that its scores decide.
     places: Vec<usize>,
 }
@@ -75,27 +76,18 @@ impl Process {
                 weight: training.weight(row).clamp(1e-3, 1e3),
             }));
         }
-        let (count, unit) = (
-            cells.len() as f64,
-            cells.iter().fold(f64::MIN_POSITIVE, |most, it| it.value.abs().max(most)),
-        );
-        let mean = cells.iter().map(|it| it.value / count).sum::<f64>();
-        let spread = unit
-            * cells
-                .iter()
-                .map(|it| ((it.value - mean) / unit).powi(2) / count)
-                .sum::<f64>()
-                .sqrt()
-                .max(1e-12);
-        cells.iter_mut().for_each(|it| it.value = (it.value - mean) / spread);
         let described =
             training.encoding.descriptions.as_ref().map(|it| (&it.encoding, &it.points));
+        let standard = Standard::new(&cells, if described.is_some() { 0 } else { order.len() });
+        cells.iter_mut().for_each(|it| {
+            it.value = (it.value - standard.of(it.label)[0]) / standard.of(it.label)[1]
+        });
         let labels = Side::of_labels(described, &order)?;
         let cases =
             Side::of_cases((&training.encoding, &training.points), units, labels.kernels.width())?;
         let mut places = vec![0; order.len()];
         order.iter().enumerate().for_each(|(place, &label)| places[label] = place);
-        Ok(Self { cases, labels, cells, standard: [mean, spread], places })
+        Ok(Self { cases, labels, cells, standard, places })
     }
 
     /// A variance for each kernel of the case and each of the label. The last is that of noise.
@@ -121,7 +113,11 @@ impl Process {
         });
         let expected =
             self.expect(&self.solve(&trained, variances, runtime)?, &Vec::from_iter(tested));
-        Ok(expected.into_iter().map(|it| self.standard[0] + self.standard[1] * it).collect())
+        Ok(expected
+            .into_iter()
+            .enumerate()
+            .map(|(at, it)| self.standard.gain(at % self.places.len(), it))
+            .collect())
     }
 
     /// Runs in the caller's thread pool.
@@ -136,9 +132,12 @@ impl Process {
             Ok(tested)
         });
         let residuals = residuals.collect::<Result<Vec<_>>>()?.concat();
+        let (n_rows, n_labels) = (self.cases.features.len() as f64, self.places.len() as f64);
+        let n_shared = (self.cells.len() as f64 / n_labels).powi(2) / n_rows;
         Ok(Variation::new(
             learn(self, &residuals, self.cases.kernels.count(), runtime)?,
-            self.standard[1],
+            self.standard.clone(),
+            n_shared,
         ))
     }
 }

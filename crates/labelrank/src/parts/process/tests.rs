@@ -42,7 +42,7 @@ proptest! {
         let features = Vec::from_iter(points.rows().enumerate().map(|it| mean.labels.features(it)));
         for (label, found) in mean.of(training.points.row(0), &features).into_iter().enumerate() {
             let literal: f64 = cells.iter().zip(&factors).map(|(cell, factor)| factor * covariance(cases.kernels.count(), (0, label), (cell.row, cell.label))).sum();
-            prop_assert!((found - process.standard[0] - process.standard[1] * literal).abs() < 1e-4);
+            prop_assert!((found - process.standard.gain(label, literal)).abs() < 1e-4);
         }
     }
 }

@@ -27,11 +27,14 @@ struct Block {
     labels: Vec<Matrix>,
 }
 
-/// About square parts of the table, from as many different cases and labels as can be.
-fn cut(process: &Process, cells: &[Cell], [size, most]: [usize; 2]) -> Vec<Vec<Cell>> {
+/// Parts of the table, from as many different cases and labels as can be. They are about square, but
+/// those of residuals keep rows whole where those fit.
+fn cut(process: &Process, cells: &[Cell], are_residuals: bool) -> Vec<Vec<Cell>> {
+    let [size, most] = if are_residuals { RESIDUAL_BLOCKS } else { BLOCKS };
     let (n_rows, n_labels) = (process.cases.features.len(), process.places.len());
     let n_blocks = cells.len().div_ceil(size);
-    let n_bands = (((n_blocks * n_labels) as f64 / n_rows as f64).sqrt().round() as usize)
+    let square = ((n_blocks * n_labels) as f64 / n_rows as f64).sqrt().round() as usize;
+    let n_bands = if are_residuals { n_blocks.div_ceil(n_rows) } else { square }
         .clamp(1, n_blocks.min(n_labels));
     let block = |index: usize| {
         let is_in_band =
@@ -110,7 +113,7 @@ pub(super) fn learn(
     first: usize,
     runtime: &Runtime,
 ) -> Result<Matrix> {
-    let parts = cut(process, cells, if first == 0 { BLOCKS } else { RESIDUAL_BLOCKS });
+    let parts = cut(process, cells, first > 0);
     let blocks: Vec<Block> =
         parts.par_iter().map(|cells| Block::new(process, cells, first)).collect();
     let count = (process.cases.count() - first) * process.labels.count();

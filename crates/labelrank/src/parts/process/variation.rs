@@ -4,7 +4,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use super::Kernels;
+use super::{Kernels, Standard};
 use crate::base::{Purpose, stream};
 use crate::forecast::LabelSpace;
 use crate::math::{Cholesky, Matrix, add_scaled, dot};
@@ -17,18 +17,21 @@ const MAX_OBSERVED: usize = 300;
 pub(crate) struct Variation {
     /// For each kernel of the label, its variance: between units, if there are any, and then between rows.
     variances: Matrix,
-    /// That of the scores, which those variances are shares of.
-    spread: f64,
+    standard: Standard,
+    /// About how many training rows observed any two labels together.
+    pub n_shared: f64,
 }
 
 impl Variation {
-    pub(super) fn new(variances: Matrix, spread: f64) -> Self {
-        Self { variances, spread }
+    pub(super) fn new(variances: Matrix, standard: Standard, n_shared: f64) -> Self {
+        Self { variances, standard, n_shared }
     }
 
     pub fn fits(&self, kernels: &Kernels) -> bool {
         let is_variance = |it: &f64| (0.0..1e12).contains(it);
-        (1..=2).contains(&self.variances.height())
+        self.standard.is_intact()
+            && self.n_shared >= 0.0
+            && (1..=2).contains(&self.variances.height())
             && self.variances.width() == kernels.count()
             && self.variances.values().iter().all(is_variance)
     }
@@ -103,7 +106,8 @@ impl Variation {
             own.iter_mut().for_each(|it| *it *= left.max(0.0).sqrt());
             features.iter().for_each(|&(at, x)| add_scaled(&mut own, x, common.row(at)));
             for (at, draw) in draws.rows_mut().enumerate() {
-                draw[label] = self.spread * own[at / 2] * if at % 2 == 0 { 1.0 } else { -1.0 };
+                draw[label] =
+                    self.standard.of(label)[1] * own[at / 2] * if at % 2 == 0 { 1.0 } else { -1.0 };
             }
         }
         draws
@@ -134,13 +138,18 @@ impl Variation {
             seen.len(),
             seen.iter().flat_map(|&a| seen.iter().map(move |&b| cell(a, b))).collect(),
         ));
-        let mut surprises = Vec::from_iter(seen.iter().map(|&label| residuals[label].1));
+        let mut surprises = Vec::from_iter(
+            seen.iter().map(|&label| residuals[label].1 / self.standard.of(label)[1]),
+        );
         factor.whiten(&mut surprises);
         let total = self.variances.values().iter().sum::<f64>().max(f64::MIN_POSITIVE);
         let of_label = |label: usize| {
             let mut shared = Vec::from_iter(seen.iter().map(|&other| of_units([label, other])));
             factor.whiten(&mut shared);
-            [dot(&shared, &surprises), (1.0 - dot(&shared, &shared) / total).max(0.0).sqrt()]
+            [
+                self.standard.of(label)[1] * dot(&shared, &surprises),
+                (1.0 - dot(&shared, &shared) / total).max(0.0).sqrt(),
+            ]
         };
         (0..residuals.len()).map(of_label).collect()
     }
