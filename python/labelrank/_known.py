@@ -16,7 +16,7 @@ from ._ids import check_pairing, ids_of
 from ._notices import warn_of
 from ._table import Table
 from ._targets import Targets, to_targets
-from ._typing import Array, ColumnLike, TableLike
+from ._typing import Array, ColumnLike, TableLike, TargetsLike
 
 Observed: TypeAlias = "TableLike | Targets | Table | tuple[Any, ...] | None"
 TABLE_KEY = "table"
@@ -36,16 +36,12 @@ def join(
     assert model is not None
     layout = layout_of(model)
     if isinstance(observed, Table):
-        observed = (observed.X, observed.y, observed.units)
+        groups = observed.groups if groups is None and X is observed.X else groups
+        observed = (observed.X, observed.y, observed.groups)
     if isinstance(observed, tuple) and len(observed) in (2, 3) and _is_table(observed[0]):
-        cases, y, own_groups = (*observed, None)[:3]
-        varying = list(map(Column._make, model.varying_columns))
-        features = query_input(cases, schema, labels, varying)
-        data = to_dataset(features, to_targets(y, labels))
-        units = [_units(*it, layout) for it in ((cases, own_groups), (X, groups))]
-        if units[0] is None or units[1] is None:
-            raise ValueError("observed is joined by unit: give groups, or frames indexed by unit")
-        return _native.Known.of_units(data, units[0], units[1])
+        known, notices = _join_rows(schema, labels, X, groups, *observed)
+        warn_of(notices)
+        return known
     if is_frame(frame := to_frame(observed)) and _is_like_training(frame, layout, model):
         ids, units_of_X = _names(X, layout.get("id")), _units(X, groups, layout)
         known, notices = _native.Known.read(
@@ -62,6 +58,29 @@ def join(
     return _native.Known.of_scores(to_results(frame, labels), model)
 
 
+def _join_rows(
+    schema: Schema,
+    labels: Array,
+    X: TableLike,
+    groups: ColumnLike | None,
+    cases: TableLike,
+    y: TargetsLike,
+    own_groups: ColumnLike | None = None,
+) -> tuple[_native.Known, list[str]]:
+    model = schema.model
+    assert model is not None
+    layout, varying = layout_of(model), list(map(Column._make, model.varying_columns))
+    own_units, units = _units(cases, own_groups, layout), _units(X, groups, layout)
+    has_ids = model.learned_scores and layout.get("id") not in (None, layout.get("group"))
+    own_ids, ids = (_names(it, layout["id"]) if has_ids else None for it in (cases, X))
+    if None in (own_units, units) and None in (own_ids, ids):
+        raise ValueError("observed is joined by unit: give groups, or frames indexed by unit")
+    features = query_input(cases, schema, labels, varying)
+    data = to_dataset(features, to_targets(y, labels), ids=own_ids)
+    units = None if own_units is None else units
+    return _native.Known.of_rows(data, own_units or own_ids or [], model, ids, units, len(X))
+
+
 def _is_table(cases: Any) -> bool:
     return isinstance(cases, Cases) or is_frame(cases) or getattr(cases, "ndim", 0) == 2
 
@@ -71,7 +90,8 @@ def _is_like_training(frame: TableLike, layout: dict[str, Any], model: _native.M
         return "layout" in layout or "group" in layout
     scores, names = layout.get("scores", {}), column_names(frame)
     is_long = scores.get("label") is not None and scores["names"][0] in names
-    return is_long or (model.knows_units and layout.get("group") in names)
+    has_id = bool(layout.get("id")) and None not in listed_columns(layout["id"], names)
+    return is_long or has_id or (model.knows_units and layout.get("group") in names)
 
 
 def _spelled(names: Any) -> list[str]:

@@ -120,7 +120,14 @@ class Known:
         count: int,
     ) -> tuple[Known, list[str]]: ...
     @staticmethod
-    def of_units(data: Dataset, units: Sequence[str], units_of_cases: Sequence[str]) -> Known: ...
+    def of_rows(
+        data: Dataset,
+        own_units: Sequence[str],
+        model: Model,
+        ids: Sequence[str] | None,
+        units: Sequence[str] | None,
+        count: int,
+    ) -> tuple[Known, list[str]]: ...
     @staticmethod
     def of_scores(scores: Floats, model: Model) -> Known: ...
     @property

@@ -1,6 +1,7 @@
 """Reading a file as the command does."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -30,10 +31,9 @@ class Table:
     sample_weight: Floats | None
     counts: Floats | None
     groups: Array | None
+    """The name of each case's group; integers if all are."""
     folds: Array | None
     ids: list[str] | None
-    units: list[str] | None
-    """The name of each case's group."""
     columns: pd.DataFrame
     """How each column was read, as ``labelrank inspect`` shows it."""
 
@@ -82,12 +82,16 @@ def read_table(path: str | os.PathLike[str] | TableLike, **options: Any) -> Tabl
         ),
         sample_weight=read["weights"],
         counts=read["counts"],
-        groups=read["groups"],
+        groups=None if read["groups"] is None else _group_names(read["cases"]["units"]),
         folds=read["folds"],
         ids=read["cases"]["ids"],
-        units=read["cases"]["units"],
         columns=pd.DataFrame(read["summaries"]),
     )
+
+
+def _group_names(names: list[str]) -> Array:
+    are_numbers = all(re.fullmatch("0|[1-9][0-9]{0,17}", name) for name in set(names))
+    return np.array(names, dtype=np.int64 if are_numbers else object)
 
 
 def to_layout(caller: str, options: Mapping[str, Any]) -> dict[str, Any]:

@@ -69,7 +69,7 @@ def test_read_table_gives_scores_weights_groups_and_folds(tmp_path):
     assert table.X.to_dict() == {"dose": {"p": 1.5, "q": 2.5, "r": 3.5}}
     assert_array_equal(table.y.scores, [[3, 4], [6, 5], [1, float("nan")]])
     assert table.y.lower_is_better and table.y.to_ranks()[1].tolist() == [2, 1]
-    assert_array_equal([table.sample_weight, table.groups], [[2, 1, 1], [0, 1, 0]])
+    assert (list(table.sample_weight), list(table.groups)) == ([2, 1, 1], ["x", "y", "x"])
     assert (table.folds.tolist(), table.columns["role"][2]) == ([0, 1, 0], "group")
 
 

@@ -246,3 +246,57 @@ def test_hidden_results_do_not_leak():
             ranker, random.random((300, 1)), targets, groups=units, hold_out="results", folds=3
         )
         assert "do not help" in report.conclusion
+
+
+def test_the_pieces_of_a_counted_row_are_not_its_own_results():
+    y = pd.DataFrame(default_rng(0).random((60, 6)).argsort() + 1).rename_axis("id")
+    settings = {"counts": np.full(60, 5), "hold_out": "results", "folds": 3}
+    assert "do not help" in evaluate(MixedRanker(), np.empty((60, 0)), y, **settings).conclusion
+
+
+def test_people_who_do_not_differ_have_spreads_within_two_errors_of_zero():
+    X, groups, are_clear = np.empty((600, 0)), np.arange(600) // 6, []
+    for seed in range(10):
+        y = default_rng(seed).random((600, 6)).argsort() + 1
+        found = MixedRanker().fit(X, y, groups=groups).tastes_.tastes
+        are_clear += list(found["spread"] > 2 * found["spread_error"])
+    assert np.mean(are_clear) <= 0.05
+    assert MixedRanker().fit(X, y).tastes_.tastes["spread_error"].isna().all()
+
+
+def test_a_table_and_its_groups_join_by_name():
+    frame = pd.DataFrame(
+        {"who": np.arange(60) // 5 + 1, "ranking": np.repeat(["a>b", "b>a"] * 6, 5)}
+    )
+    table = read_table(frame, group="who")
+    ranker = MixedRanker().fit(table.X, table.y)
+    for given in ({}, {"groups": table.groups}):
+        assert_array_equal(ranker.predict(table.X, observed=table, **given), table.y.to_ranks())
+
+
+@pytest.mark.parametrize("group", [None, "family"])
+def test_a_wide_frame_and_its_table_give_a_case_its_own_scores(group):
+    X, _, scores = screen(0)
+    frame = (
+        pd.DataFrame(scores).add_prefix("y").assign(x=X[:, 0], sub=[f"s{it}" for it in range(40)])
+    )
+    frame = frame.assign(family=np.arange(40) // 5) if group else frame
+    table = read_table(frame, id="sub", scores="y*", group=group)
+    ranker = GaussianProcessRanker().fit(table.X, table.y)
+    for observed in (frame, table):
+        assert_allclose(ranker.predict_scores(frame[::-1], observed=observed), scores[::-1])
+    with pytest.warns(UserWarning, match="all are strangers"):
+        ranker.predict(frame[:1].assign(sub="new", family=99), observed=frame)
+
+
+def test_a_labels_score_includes_the_taste_for_its_features():
+    random, sweet, who = default_rng(0), np.linspace(-1, 1, 6), np.arange(500) // 5
+    utilities = random.normal(0, 2, (100, 1)) * sweet
+    ranks = (-utilities[who] - random.gumbel(size=(500, 6))).argsort().argsort() + 1
+    X, y = (
+        np.empty((500, 0)),
+        Targets.from_ranks(ranks).with_label_features(pd.DataFrame({"sweet": sweet})),
+    )
+    ranker = MixedRanker().fit(X, y, groups=who)
+    own = ranker.predict_tastes(X[:100], observed=(X, y, who), groups=range(100))
+    assert np.corrcoef(own[list("012345")].to_numpy().ravel(), utilities.ravel())[0, 1] > 0.9

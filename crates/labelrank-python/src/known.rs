@@ -42,9 +42,22 @@ impl Known {
     }
 
     #[staticmethod]
-    fn of_units(data: Data, units: Vec<String>, units_of_cases: Vec<String>) -> Result<Self> {
-        let results = UnitResults { data: data.borrow()?()?.to_owned().into(), units };
-        Ok(Self { history: Some(results.history(&units_of_cases)?), scores: None })
+    fn of_rows(
+        data: Data,
+        own_units: Vec<String>,
+        model: &Model,
+        ids: Option<Vec<String>>,
+        units: Option<Vec<String>>,
+        count: usize,
+    ) -> Result<(Self, Vec<String>)> {
+        model.0.check_takes_results()?;
+        let results = UnitResults { data: data.borrow()?()?.to_owned().into(), units: own_units };
+        let (history, scores, notices) = frames::join(
+            &results,
+            &model.0,
+            Names { ids: ids.as_deref(), units: units.as_deref(), count },
+        )?;
+        Ok((Self { history, scores }, sentences(&notices)))
     }
 
     #[staticmethod]

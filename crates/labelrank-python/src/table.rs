@@ -123,8 +123,10 @@ fn hand_over(py: Python<'_>, loaded: Loaded) -> Result<Table<'_>> {
     let (data, conventions) = (&loaded.dataset, &loaded.conventions);
     let scores = data.scores().map(|scores| scores_matrix(py, scores, data.observations()));
     let seconds = data.feature_seconds().map(|seconds| rows_of(py, copy(seconds)?, &[]));
-    let are_needed =
-        conventions.are_special() || conventions.has_group() || data.label_features().is_some();
+    let are_needed = conventions.are_special()
+        || conventions.has_group()
+        || data.ids().is_some()
+        || data.label_features().is_some();
     Ok(Table {
         cases: Cases::new(
             py,

@@ -176,13 +176,21 @@ pub fn queries(columns: &Columns, model: &Model) -> Result<(Batch, Vec<Notice>)>
 
 /// Reads the results so far of some cases, as [`Queries::observe`] does from a file: their units'
 /// other rows, and their own scores.
-pub fn observed(
-    columns: &Columns,
-    model: &Model,
-    cases: Names,
-) -> Result<(Option<History>, Option<Scores>, Vec<Notice>)> {
+pub fn observed(columns: &Columns, model: &Model, cases: Names) -> Result<Joined> {
     let open = |options: &ReadOptions, hints: &Hints| Table::of_columns(columns, options, hints);
     let observed = Observed::of_table(open, model, &ReadOptions::default(), cases)?;
+    parts(observed, cases)
+}
+
+/// The same for results that have been read.
+pub fn join(results: &UnitResults, model: &Model, cases: Names) -> Result<Joined> {
+    parts(Observed::joining(results, model, cases)?, cases)
+}
+
+/// The cases' history, their own scores, and the notices.
+pub type Joined = (Option<History>, Option<Scores>, Vec<Notice>);
+
+fn parts(observed: Observed, cases: Names) -> Result<Joined> {
     let scores = observed.scores(0..cases.count)?;
     Ok((observed.history, scores, observed.notices))
 }

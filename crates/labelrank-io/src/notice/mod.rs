@@ -46,6 +46,7 @@ pub enum Notice {
     // Results so far.
     UnreadColumns(Vec<String>),
     SpareResults { id: String, cases: Tally },
+    AllStrangers { result: String, case: String },
 
     // Predictions.
     MatchedByPosition,

@@ -112,6 +112,10 @@ impl Notice {
             Self::UnreadColumns(columns) => {
                 phrase!["no results are read from columns that name no label: ", listed(columns)]
             }
+            Self::AllStrangers { result, case } => phrase![
+                "no result is that of a case, so all are strangers; ",
+                format!("the results have {}, and the cases {}", quoted(result), quoted(case))
+            ],
             Self::SpareResults { id, cases } => phrase![
                 format!("left out the results of {} ", counted(cases.count, "id")),
                 format!("that no case has (first: {} on {})", quoted(id), cases.first())

@@ -105,7 +105,9 @@ impl Observed {
             || model.columns().iter().all(|it| Id::is_in(&table, it.name()));
         if names.units.is_some()
             && has_features
-            && conventions.group.is_some_and(|it| Id::is_in(&table, &it))
+            && conventions
+                .group
+                .is_some_and(|it| as_trained.features.is_some() || Id::is_in(&table, &it))
         {
             return Self::of_units(table, model, as_trained, &hints, names);
         }
@@ -166,27 +168,47 @@ impl Observed {
         let Some((results, notices)) = UnitResults::read(table, model, options, hints)? else {
             return Ok(Self::default());
         };
-        let history = results.history(names.units.unwrap_or_default())?;
-        let Some((found, ids)) = results.data.ids().zip(names.ids).filter(|_| names_cases) else {
-            return Ok(Self { history: Some(history), notices, ..Self::default() });
-        };
-        // A case's own scores are results, and not merely hints of its unit's tastes.
-        let units = results
-            .units
-            .iter()
-            .zip(found)
-            .map(|(unit, id)| [unit, id].map(|it| join_key(it, true)));
-        let row_of: HashMap<_, usize> = units.zip(0..).collect();
-        let cases = names.units.unwrap_or_default().iter().zip(ids);
-        let rows = Vec::from_iter(
-            cases.map(|(unit, id)| row_of.get(&[unit, id].map(|it| join_key(it, true))).copied()),
-        );
-        Ok(Self {
-            history: Some(history.without(|case| rows[case])),
-            results: results.data.scores().cloned(),
-            rows,
-            notices,
-        })
+        let mut observed = Self::joining(
+            &results,
+            model,
+            Names { ids: names.ids.filter(|_| names_cases), ..names },
+        )?;
+        observed.notices.extend(notices);
+        Ok(observed)
+    }
+
+    /// A case's own scores, which its id finds, are results, and not merely hints of its unit's tastes.
+    pub fn joining(results: &UnitResults, model: &Model, names: Names) -> Result<Self> {
+        let mut observed = Self::default();
+        let own = results.data.ids().zip(names.ids).filter(|_| model.direction().is_some());
+        if let Some((found, ids)) = own {
+            let key = |units: Option<&[String]>, id: &str, at: usize| {
+                [units.filter(|_| names.units.is_some()).map_or("", |it| &it[at]), id]
+                    .map(|it| join_key(it, true).into_owned())
+            };
+            let row_of: HashMap<_, usize> = found
+                .iter()
+                .enumerate()
+                .map(|(row, id)| (key(Some(&results.units), id, row), row))
+                .collect();
+            observed.rows = ids
+                .iter()
+                .enumerate()
+                .map(|(case, id)| row_of.get(&key(names.units, id, case)).copied())
+                .collect();
+            observed.results = results.data.scores().cloned();
+        }
+        let mut is_used = observed.rows.iter().any(Option::is_some);
+        if let Some(units) = names.units.filter(|_| own.is_none() || model.knows_units()) {
+            let history = results.history(units)?.without(|case| *observed.rows.get(case)?);
+            is_used |= (0..names.count).any(|case| history.n_results(case) > 0);
+            observed.history = Some(history);
+        }
+        let examples = results.units.first().zip(names.units.or(names.ids).and_then(<[_]>::first));
+        observed.notices.extend(examples.filter(|_| !is_used).map(|(result, case)| {
+            Notice::AllStrangers { result: result.clone(), case: case.clone() }
+        }));
+        Ok(observed)
     }
 
     /// A row for each of these cases, NaN where a label was not tried; `None` if they have no scores of their own.
@@ -249,12 +271,8 @@ fn by_id(
     rows.iter().flatten().for_each(|&row| is_used[row] = true);
     if let Some(first) = is_used.iter().position(|is_used| !is_used) {
         if let Some(own) = ids.first().filter(|_| !is_used.contains(&true)) {
-            let cause = format!(
-                "no result has the id of a case; they have {}, and the cases {}",
-                quoted(&found[0]),
-                quoted(own)
-            );
-            return Err(Error::new(cause).at_line(lines[0]).in_column(&column));
+            notices.push(Notice::AllStrangers { result: found[0].clone(), case: own.clone() });
+            return Ok(rows);
         }
         let count = is_used.iter().filter(|&is_used| !is_used).count();
         let counts_rows = cases.input.main().counts_rows();

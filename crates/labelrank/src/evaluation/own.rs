@@ -53,7 +53,10 @@ impl OwnResults {
         let (n_rows, n_labels, whole) = (data.n_rows(), data.labels().count(), data.to_owned());
         let ((unit_of, n_units), mut random) =
             (folds::units(n_rows, groups), stream(plan.seed, Purpose::Results, 0));
-        if 3 * n_units <= 2 * n_rows {
+        // The pieces of a counted row are one result.
+        let n_distinct =
+            (0..n_rows).filter(|&row| row == 0 || data.origin(row) != data.origin(row - 1)).count();
+        if 3 * n_units <= 2 * n_distinct {
             memory::require_for::<usize>(n_rows * (MAX_HISTORY.min(n_rows - n_units) + 8))?;
             let mut members = vec![Vec::new(); n_units];
             unit_of
@@ -65,7 +68,7 @@ impl OwnResults {
                 let all = &members[unit_of[row]];
                 pick(all, &sample(&mut random, all.len(), MAX_HISTORY))
                     .into_iter()
-                    .filter(|&it| it != row)
+                    .filter(|&it| data.origin(it) != data.origin(row))
                     .collect()
             };
             return Ok(Self {

@@ -7,6 +7,10 @@ use crate::terminal::{Page, Table, amount, counted};
 /// The strongest correlations and effects are shown; JSON has all.
 const MAX_SHOWN: usize = 10;
 
+fn figure(value: f64) -> String {
+    if value.is_nan() { "not identified".into() } else { amount(value) }
+}
+
 pub fn add(page: &mut Page, found: &Tastes) {
     let mut table =
         Table::new(["taste", "mean", "std. error", "spread", "std. error"]).numbers(1..);
@@ -15,7 +19,7 @@ pub fn add(page: &mut Page, found: &Tastes) {
         table.row(
             [name]
                 .into_iter()
-                .chain([it.mean, it.mean_error, it.spread, it.spread_error].map(amount)),
+                .chain([it.mean, it.mean_error, it.spread, it.spread_error].map(figure)),
         );
     }
     page.titled(&format!("Tastes of {}", counted(found.n_units, "unit")), table);
@@ -42,11 +46,13 @@ pub fn add(page: &mut Page, found: &Tastes) {
         ),
     ];
     for (title, header, mut rows) in parts.into_iter().filter(|it| !it.2.is_empty()) {
-        let clarity = |[estimate, error]: [f64; 2]| estimate.abs() / error.max(f64::MIN_POSITIVE);
+        let clarity = |[estimate, error]: [f64; 2]| {
+            if error > 0.0 { estimate.abs() / error } else { 1e-9 * estimate.abs() }
+        };
         rows.sort_by(|a, b| clarity(b.1).total_cmp(&clarity(a.1)));
         let mut table = Table::new(header).numbers(2..);
         rows.iter().take(MAX_SHOWN).for_each(|(names, figures)| {
-            table.row(names.map(String::clone).into_iter().chain(figures.map(amount)))
+            table.row(names.map(String::clone).into_iter().chain(figures.map(figure)))
         });
         page.titled(&format!("{title} ({} of {})", rows.len().min(MAX_SHOWN), rows.len()), table);
     }

@@ -18,8 +18,10 @@ pub fn write(
     let names = job.model.taste_names()?;
     let mut next = job.next_batch(queries, 2 * names.len())?;
     // Scores are a case's own, and tastes those of its whole unit.
-    let group =
-        queries.group_column().filter(|_| job.model.direction().is_none()).map(str::to_owned);
+    let group = queries
+        .group_column()
+        .filter(|_| job.model.direction().is_none() || queries.id_columns().is_empty())
+        .map(str::to_owned);
     group
         .as_deref()
         .map_or_else(|| queries.id_columns(), |it| vec![it])

@@ -5,8 +5,12 @@ use serde::Serialize;
 
 use crate::base::{Reader, Result, intact};
 use crate::features::Training;
-use crate::math::{Matrix, critical_value};
-use crate::parts::{Population, TasteFit, Terms};
+use crate::forecast::LabelSpace;
+use crate::math::{Matrix, critical_value, dot, pick};
+use crate::parts::{Population, TasteFit, Terms, USUAL_VARIANCE, prior_units};
+
+/// A taste whose scatter is greater is one of which the results say nothing.
+const UNTOLD_SCATTER: f64 = 1e3;
 
 /// How the units of a `mixed` model differ.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -24,7 +28,7 @@ pub struct Tastes {
     pub effects: Vec<TasteEffect>,
 }
 
-/// The utility that one unit of a feature adds, or that a label has beyond the mean of all labels.
+/// The utility that one unit of a feature adds, or that a label has, with its features, beyond the mean of all labels.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Taste {
@@ -38,7 +42,7 @@ pub struct Taste {
     pub mean_error: f64,
     /// Its standard deviation across units.
     pub spread: f64,
-    /// The standard error of that.
+    /// The standard error of that; NaN if the data cannot tell it.
     pub spread_error: f64,
 }
 
@@ -64,25 +68,41 @@ pub(crate) struct TasteTable {
     axes: Vec<(String, f64)>,
     n_units: usize,
     effective_units: f64,
-    /// The standard error of each mean and slope, and the fit's scatter, with the labels' tastes centered.
+    /// With one row each, a unit's tastes cannot be told from its noise.
+    has_repeats: bool,
+    totals: Totals,
+    /// The standard error of each mean and slope, and the fit's scatter, of the tastes that are shown.
     errors: Matrix,
     scatter: Matrix,
 }
 
-/// Takes their mean off the tastes for labels, since only their differences mean anything.
-fn center(terms: &Terms, tastes: &mut [f64]) {
-    let labels = &mut tastes[terms.n_shared()..];
-    let mean = labels.iter().sum::<f64>() / labels.len() as f64;
-    labels.iter_mut().for_each(|it| *it -= mean);
+/// How the tastes of a fit become those that are shown. It is its own record.
+#[derive(BorshSerialize, BorshDeserialize)]
+struct Totals {
+    n_varying: usize,
+    /// For each label, its coordinates that have a taste.
+    labels: Vec<Vec<f64>>,
 }
 
-/// The covariance of tastes that are [centered](center).
-fn centered(terms: &Terms, mut covariance: Matrix) -> Matrix {
-    for _ in 0..2 {
-        covariance.rows_mut().for_each(|line| center(terms, line));
-        covariance = covariance.transposed();
+impl Totals {
+    /// A label's taste takes in those for its features, and loses the mean of all labels, since only differences mean anything.
+    fn apply(&self, tastes: &mut [f64]) {
+        let (shared, labels) = tastes.split_at_mut(tastes.len() - self.labels.len());
+        labels
+            .iter_mut()
+            .zip(&self.labels)
+            .for_each(|(taste, point)| *taste += dot(point, &shared[self.n_varying..]));
+        let mean = labels.iter().sum::<f64>() / labels.len() as f64;
+        labels.iter_mut().for_each(|it| *it -= mean);
     }
-    covariance
+
+    fn covariance(&self, mut covariance: Matrix) -> Matrix {
+        for _ in 0..2 {
+            covariance.rows_mut().for_each(|line| self.apply(line));
+            covariance = covariance.transposed();
+        }
+        covariance
+    }
 }
 
 impl TasteTable {
@@ -97,10 +117,14 @@ impl TasteTable {
             .iter()
             .map(|it| &varying[it.0])
             .chain(terms.described.iter().map(|&at| &described[at]));
+        let points = LabelSpace::of(training);
+        let labels =
+            (0..terms.n_labels).map(|label| pick(points.description(label), &terms.described));
+        let totals = Totals { n_varying: terms.varying.len(), labels: labels.collect() };
         let errors = (0..means.width()).flat_map(|axis| {
             let own = Vec::from_iter((0..terms.count()).map(|taste| taste * means.width() + axis));
             Vec::from_iter(
-                centered(terms, fit.errors.among(&own)).diagonal().map(|it| it.max(0.0).sqrt()),
+                totals.covariance(fit.errors.among(&own)).diagonal().map(|it| it.max(0.0).sqrt()),
             )
         });
         Self {
@@ -109,7 +133,9 @@ impl TasteTable {
             n_units: fit.n_units,
             effective_units: fit.effective_units,
             errors: Matrix::new(terms.count(), errors.collect()),
-            scatter: centered(terms, fit.scatter.clone()),
+            scatter: totals.covariance(fit.scatter.clone()),
+            has_repeats: training.n_rows() > fit.n_units,
+            totals,
         }
     }
 
@@ -118,7 +144,10 @@ impl TasteTable {
         let holds = (table.features.len(), table.axes.len())
             == (population.terms.n_shared(), population.axes.len())
             && table.errors.has_shape(1 + table.axes.len(), count)
-            && table.scatter.has_shape(count, count);
+            && table.scatter.has_shape(count, count)
+            && (table.totals.n_varying, table.totals.labels.len())
+                == (population.terms.varying.len(), population.terms.n_labels)
+            && table.totals.labels.iter().all(|it| it.len() == population.terms.described.len());
         intact(holds, "tastes").map(|()| table)
     }
 
@@ -133,8 +162,8 @@ impl TasteTable {
 
     /// The mean and the standard deviation of each of some normal tastes, in the columns' own units.
     pub fn moments(&self, terms: &Terms, mut means: Vec<f64>, covariance: Matrix) -> Vec<[f64; 2]> {
-        center(terms, &mut means);
-        let covariance = centered(terms, covariance);
+        self.totals.apply(&mut means);
+        let covariance = self.totals.covariance(covariance);
         let of = |(taste, (mean, variance)): (usize, (f64, f64))| {
             [terms.expected(taste, mean, variance)[0], terms.spread(taste, mean, variance)]
                 .map(|it| it * self.factor(taste))
@@ -152,13 +181,30 @@ impl TasteTable {
             (self.names(&labels[..terms.n_labels]), 0..terms.count(), means.transposed());
         let (moments, own) = (
             self.moments(terms, lines.row(0).to_vec(), covariance.clone()),
-            centered(terms, covariance.clone()),
+            self.totals.covariance(covariance.clone()),
         );
         let freedom = (self.effective_units - 1.0).max(1.0);
         // So that 1.96 errors reach as far as Student's t.
         let widening = critical_value(freedom, 0.95) / critical_value(f64::INFINITY, 0.95);
         let spread = |at: usize| own.row(at)[at].max(1e-12).sqrt();
-        let scatter = |a: usize, b: usize| self.scatter.row(a)[b] / (spread(a) * spread(b));
+        // The labels' own tastes could stand in for those for their features.
+        let is_told = |at: usize| self.has_repeats && self.scatter.row(at)[at] < UNTOLD_SCATTER;
+        let scatter = |a: usize, b: usize| {
+            if is_told(a) && is_told(b) {
+                self.scatter.row(a)[b] / (spread(a) * spread(b))
+            } else {
+                f64::NAN
+            }
+        };
+        // From the least share of the variance that is plausible, less what the prior may have added.
+        let spread_error = |at: usize| {
+            let pull = prior_units(terms.count(), self.effective_units)
+                * (USUAL_VARIANCE / spread(at).powi(2) - 1.0).max(0.0);
+            let least = 1.0
+                - 1.96 * scatter(at, at) * (2.0 / freedom).sqrt()
+                - pull * scatter(at, at).powi(2) / freedom;
+            if least.is_nan() { least } else { spread(at) * (1.0 - least.max(0.0).sqrt()) / 1.96 }
+        };
         let taste = |at: usize| {
             let factor = widening
                 * self.factor(at)
@@ -169,7 +215,7 @@ impl TasteTable {
                 mean: moments[at][0],
                 mean_error: factor * self.errors.row(0)[at],
                 spread: moments[at][1],
-                spread_error: factor * spread(at) * scatter(at, at) / (2.0 * freedom).sqrt(),
+                spread_error: factor * spread_error(at),
             }
         };
         let tastes = all.clone().map(taste).collect();
@@ -180,7 +226,7 @@ impl TasteTable {
                 (correlation(a, b), [scatter(a, a), scatter(b, b), scatter(a, b)]);
             let variance = aa * bb + ab * ab - 2.0 * r * ab * (aa + bb)
                 + r * r * (ab * ab + (aa * aa + bb * bb) / 2.0);
-            widening * (variance.max(0.0) / freedom).sqrt()
+            widening * (variance.abs() / freedom).sqrt()
         };
         let square = |cell: &dyn Fn(usize, usize) -> f64| {
             all.clone().map(|a| all.clone().map(|b| cell(a, b)).collect()).collect()
@@ -190,7 +236,7 @@ impl TasteTable {
         for ((line, errors), (feature, factor)) in
             lines.rows_mut().zip(self.errors.rows()).skip(1).zip(&self.axes)
         {
-            center(terms, line);
+            self.totals.apply(line);
             effects.extend(all.clone().map(|at| TasteEffect {
                 taste: names[at].clone(),
                 feature: feature.clone(),

@@ -11,7 +11,7 @@ pub(super) const FULL_RANK: usize = 32;
 const FACTORS: usize = 8;
 /// The prior is of units whose tastes are independent, with this variance: one, and the square of the
 /// tastes over the units. Without those, chance correlations among few units inflate all spreads.
-pub(super) const USUAL_VARIANCE: f64 = 0.3;
+pub(crate) const USUAL_VARIANCE: f64 = 0.3;
 
 /// Units that always answer alike would make the variances grow without end.
 const MAX_VARIANCE: f64 = 25.0;
@@ -22,6 +22,10 @@ pub(super) struct Covariance {
     precision: Option<Matrix>,
     /// Otherwise, the part of its diagonal that the factors leave.
     own: Vec<f64>,
+}
+
+pub(crate) fn prior_units(n_tastes: usize, n_units: f64) -> f64 {
+    1.0 + n_tastes.min(FULL_RANK).pow(2) as f64 / n_units
 }
 
 impl Covariance {
@@ -57,7 +61,7 @@ impl Covariance {
             add_scaled(sums.values_mut(), total, self.matrix.values());
         }
         let size = sums.width();
-        let prior = 1.0 + size.min(FULL_RANK).pow(2) as f64 / total;
+        let prior = prior_units(size, total);
         for (a, line) in sums.rows_mut().enumerate() {
             line[a] += prior * USUAL_VARIANCE;
             line.iter_mut().for_each(|sum| *sum /= total + prior);

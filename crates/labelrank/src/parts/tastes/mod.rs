@@ -16,6 +16,7 @@ mod tests;
 use borsh::{BorshDeserialize, BorshSerialize};
 
 pub(crate) use self::chances::{Chances, TastePredictor};
+pub(crate) use self::covariance::{USUAL_VARIANCE, prior_units};
 pub(crate) use self::fit::{TasteFit, n_parameters};
 pub(crate) use self::terms::{MAX_TASTES, Terms};
 use crate::base::{Reader, Result, intact};

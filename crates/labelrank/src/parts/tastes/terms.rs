@@ -19,14 +19,31 @@ pub(crate) struct Terms {
     pub n_labels: usize,
 }
 
+fn varies_within_a_label(training: &Training, coordinate: usize) -> bool {
+    let mut first = vec![None; training.n_labels()];
+    (0..training.n_rows()).any(|row| {
+        let offered = training.points.offered(row, first.len());
+        (0..offered.count).any(|slot| {
+            let value = offered.values(slot)[coordinate];
+            *first[offered.label(slot)].get_or_insert(value) != value
+        })
+    })
+}
+
 impl Terms {
     pub fn new(training: &Training, signs: &[f64]) -> Self {
         let needed = |all: Vec<Coordinate>| {
             (0..all.len()).filter(move |&at| !all[at].is_redundant && all[at].factor != 0.0)
         };
-        let encoding = &training.encoding;
+        let (encoding, coordinates) = (&training.encoding, training.encoding.varying_coordinates());
+        // That an option such as "none" never has a price is part of the taste for it.
+        let is_own =
+            |&at: &usize| !coordinates[at].flags_missing || varies_within_a_label(training, at);
         Self {
-            varying: needed(encoding.varying_coordinates()).map(|at| (at, signs[at])).collect(),
+            varying: needed(encoding.varying_coordinates())
+                .filter(is_own)
+                .map(|at| (at, signs[at]))
+                .collect(),
             described: encoding
                 .descriptions
                 .iter()
