@@ -18,7 +18,9 @@ def read_panel(data: Path, name: str) -> tuple[pd.DataFrame, list[str]]:
     frame = frame.rename(columns={"chid": "task", "obsnum": "task"})
     frame = frame.assign(alt=frame.groupby("task").cumcount() + 1)
     others = ["id", "task", "alt", "choice", "weights"]
-    return frame.drop(columns="weights", errors="ignore"), [it for it in frame if it not in others]
+    return frame.drop(columns="weights", errors="ignore"), list(
+        frame.columns.drop(others, errors="ignore")
+    )
 
 
 def log_losses(frame: pd.DataFrame, varying: list[str]) -> dict[str, float]:

@@ -97,7 +97,7 @@ def sampled_scores(random: Generator, tasks: Any, n_items: int, n_steps: int) ->
         gaps = np.linalg.solve(root, (scores - mean).T)
         return np.asarray(np.log(chances).sum(axis=0) - (gaps**2).sum(axis=0) / 2)
 
-    scores, total, covariance = np.zeros((n_people, n_items)), 0.0, np.eye(n_items)
+    (scores, total), covariance = np.zeros((2, n_people, n_items)), np.eye(n_items)
     for step in range(n_steps):
         mean = random.multivariate_normal(scores.mean(axis=0), covariance / n_people)
         root = np.linalg.cholesky(covariance)
@@ -108,7 +108,7 @@ def sampled_scores(random: Generator, tasks: Any, n_items: int, n_steps: int) ->
             scores[is_taken], current[is_taken] = proposed[is_taken], new[is_taken]
         scatter = (scores - mean).T @ (scores - mean) + 3 * np.eye(n_items)
         covariance = invwishart.rvs(n_people + n_items + 3, scatter, random_state=random)
-        total = total + scores * (step >= n_steps // 4)
+        total += scores * (step >= n_steps // 4)
     return np.asarray(total) / (n_steps - n_steps // 4)
 
 

@@ -48,7 +48,7 @@ impl Fit {
         let options = self.settings.options(self.method)?;
         files::check_destination(&self.output, self.table.files().chain([&*self.data]))?;
         files::check_holds_no_other(&self.output)?;
-        args::check_settings_act(&[options.clone()])?;
+        args::check_settings_act(std::slice::from_ref(&options))?;
         let mut loaded = self.table.read(&self.data)?;
         ensure!(!self.keep_ids || loaded.dataset.ids().is_some(), "--keep-ids needs --id");
         loaded.dataset = loaded.dataset.keep_ids(self.keep_ids);

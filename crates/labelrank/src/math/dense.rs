@@ -64,3 +64,9 @@ impl Matrix {
         Self::new(right.height(), cells)
     }
 }
+
+/// As `clamp`, but NaN, which only a damaged model can give, becomes `low`.
+#[inline]
+pub(crate) fn bounded(x: f64, low: f64, high: f64) -> f64 {
+    x.max(low).min(high)
+}

@@ -14,7 +14,7 @@ mod product;
 mod tests;
 
 pub(crate) use self::cholesky::{Cholesky, NullSpace};
-pub(crate) use self::dense::add_scaled;
+pub(crate) use self::dense::{add_scaled, bounded};
 pub(crate) use self::distributions::{
     critical_value, freedom_of, normal_cdf, normal_density, sigmoid, spread_evenly, two_sided_p,
 };

@@ -8,6 +8,7 @@ use crate::base::{Error, Reader, Record, Result, Runtime};
 use crate::data::{Observation, Offered, Scale, folds};
 use crate::features::{Recipe, Training};
 use crate::forecast::{Forecast, LabelSpace, Predictor, RankBy};
+use crate::math::bounded;
 use crate::methods::{Fitted, Learner, Options, Reads, Sizes};
 use crate::parts::{
     MAX_PARAMETERS, MAX_TASTES, Population, TasteFit, TastePredictor, Terms, n_parameters,
@@ -127,7 +128,7 @@ impl MixedLogit {
         let mut slots = vec![None; n_labels];
         (0..offered.count).for_each(|slot| slots[offered.label(slot)] = Some(slot));
         forecast.pairwise.fill(|a, b| match (slots[a], slots[b]) {
-            (Some(a), Some(b)) => beats(a, b).max(0.0).min(1.0),
+            (Some(a), Some(b)) => bounded(beats(a, b), 0.0, 1.0),
             (a, b) => 0.5 + (f64::from(a.is_some()) - f64::from(b.is_some())) / 2.0,
         });
         forecast.first =

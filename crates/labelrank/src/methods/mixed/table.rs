@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::base::{Reader, Result, intact};
 use crate::features::Training;
 use crate::forecast::LabelSpace;
-use crate::math::{Matrix, critical_value, dot, pick};
+use crate::math::{Matrix, bounded, critical_value, dot, pick};
 use crate::parts::{Population, TasteFit, Terms, USUAL_VARIANCE, prior_units};
 
 /// A taste whose scatter is greater is one of which the results say nothing.
@@ -220,7 +220,7 @@ impl TasteTable {
         };
         let tastes = all.clone().map(taste).collect();
         let correlation =
-            |a: usize, b: usize| (own.row(a)[b] / (spread(a) * spread(b))).max(-1.0).min(1.0);
+            |a: usize, b: usize| bounded(own.row(a)[b] / (spread(a) * spread(b)), -1.0, 1.0);
         let error = |a: usize, b: usize| {
             let (r, [aa, bb, ab]) =
                 (correlation(a, b), [scatter(a, a), scatter(b, b), scatter(a, b)]);

@@ -102,8 +102,8 @@ impl Workspace {
                         means[at] + side * dot(&factor.row(at)[1..], point);
                 }
                 self.terms.set(chain, &self.utilities);
-                for a in 1..count {
-                    slopes[a] += share * self.terms.slope(a);
+                for (a, slope) in slopes.iter_mut().enumerate().take(count).skip(1) {
+                    *slope += share * self.terms.slope(a);
                     for b in (1..=a).filter(|_| index < PAIRS) {
                         curvatures.row_mut(a)[b] += self.terms.curvature(a, b) / (2 * PAIRS) as f64;
                     }

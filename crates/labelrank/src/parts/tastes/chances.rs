@@ -4,7 +4,7 @@ use super::Population;
 use super::belief::{Belief, Evidence, Workspace, balanced_points};
 use crate::data::{Known, Points};
 use crate::forecast::LabelSpace;
-use crate::math::{Cholesky, Matrix, add_scaled, dot};
+use crate::math::{Cholesky, Matrix, add_scaled, bounded, dot};
 use crate::parts::Contests;
 
 /// The pairs of opposite draws. They are fewer where all would compare more pairs of labels than the second number.
@@ -101,7 +101,7 @@ impl<'a> TastePredictor<'a> {
                 all.rows().skip(terms.n_shared()).flat_map(|line| &line[terms.n_shared()..]);
             all.diagonal().sum::<f64>() - constants.sum::<f64>() / terms.n_labels as f64
         };
-        (variance(&person.covariance) / variance(&self.stranger.covariance)).max(0.0).min(1.0)
+        bounded(variance(&person.covariance) / variance(&self.stranger.covariance), 0.0, 1.0)
     }
 
     /// The mean tastes of such a case.
@@ -130,7 +130,7 @@ impl<'a> TastePredictor<'a> {
                     .sum();
             }
             let most = worths.iter().copied().fold(f64::MIN, f64::max);
-            worths.iter_mut().for_each(|it| *it = (*it - most).max(-300.0).min(0.0).exp());
+            worths.iter_mut().for_each(|it| *it = bounded(*it - most, -300.0, 0.0).exp());
             add_scaled(&mut first, share / worths.iter().sum::<f64>(), &worths);
             for (a, line) in pairwise.rows_mut().enumerate() {
                 line.iter_mut()

@@ -162,7 +162,9 @@ impl Priors {
         let (terms, width) = (&population.terms, population.means.width());
         let is_explained =
             |at: usize| !terms.described.is_empty() && at / width >= terms.n_shared();
-        let kind = |at: usize| if at % width > 0 { Some(0) } else { is_explained(at).then_some(1) };
+        let kind = |at: usize| {
+            if at.is_multiple_of(width) { is_explained(at).then_some(1) } else { Some(0) }
+        };
         Self { variances: [0.1, 1.0], kinds: (0..terms.count() * width).map(kind).collect() }
     }
 
