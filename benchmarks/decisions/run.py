@@ -18,6 +18,9 @@ PARTS = (
     "descriptions",
     "panels",
     "screens",
+    "campaigns",
+    "molecules",
+    "plan_speed",
 )
 
 

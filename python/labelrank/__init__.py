@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     )
     from ._evaluation import Report, evaluate
     from ._labelwise import LabelwiseRanker
+    from ._planning import Plan, Replay, evaluate_campaign, plan
     from ._ranker import Confidence, Ranker
     from ._table import Table, read_table
     from ._targets import Targets, drop_labels
@@ -72,7 +73,9 @@ __all__ = [
     "OrdinalRanker",
     "PLRanker",
     "PairwiseRanker",
+    "Plan",
     "Ranker",
+    "Replay",
     "Report",
     "SparseRanker",
     "Table",
@@ -84,8 +87,10 @@ __all__ = [
     "datasets",
     "drop_labels",
     "evaluate",
+    "evaluate_campaign",
     "load",
     "metrics",
+    "plan",
     "read_table",
 ]
 
@@ -94,6 +99,7 @@ _MODULES = (
     "_cases",
     "_table",
     "_consensus",
+    "_planning",
     "_advice",
     "_tastes",
     "_ranker",

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ._cells import Column
-from ._features import Features, Offers, Schema, is_named, query_features, training_features
+from ._features import SMILES, Features, Offers, Schema, is_named, query_features, training_features
 from ._frames import is_frame, take_rows, to_frame, to_matrix
 from ._label_tables import find_labels, read_wide
 from ._labels import listed
@@ -114,10 +114,10 @@ def conventions_of(X: TableLike) -> str | None:
     return getattr(own_features(X), "attrs", {}).get(CONVENTIONS)
 
 
-def training_input(X: TableLike, labels: Array, text: list[str], is_exact: bool) -> Features:
+def training_input(X: TableLike, labels: Array, named: dict[str, str], is_exact: bool) -> Features:
     noted = json.loads(conventions_of(X) or "{}").get("text", ())
-    text = text + [name for name in noted if name in own_features(X)]
-    own = training_features(own_features(X), text, is_exact)
+    named = {name: "text" for name in noted if name in own_features(X)} | named
+    own = training_features(own_features(X), named, is_exact)
     return (
         _with_offers(own, X, labels, training_features(X.varying)) if isinstance(X, Cases) else own
     )
@@ -156,11 +156,14 @@ def from_native(read: dict[str, Any], labels: Array) -> pd.DataFrame | Cases:
 
 def to_pandas(columns: list[Column], values: Floats, index: pd.Index | None) -> pd.DataFrame:
     series = {name: _cells(values[:, at], *rest) for at, (name, *rest) in enumerate(columns)}
-    return pd.DataFrame(series, index=pd.RangeIndex(len(values)) if index is None else index)
+    frame = pd.DataFrame(series, index=pd.RangeIndex(len(values)) if index is None else index)
+    if molecules := [name for name, kind, _ in columns if kind == "molecule"]:
+        frame.attrs[SMILES] = molecules
+    return frame
 
 
 def _cells(values: Floats, kind: Any, levels: Any) -> Any:
-    if kind == "text":
+    if kind in ("text", "molecule"):
         return np.array([*levels, None], dtype=object)[np.nan_to_num(values, nan=-1).astype(int)]
     if kind == "category":
         codes = np.nan_to_num(values, nan=-1).astype(np.int64)

@@ -12,6 +12,7 @@ from . import _native
 from ._cases import Cases, has_names, query_input, training_input
 from ._dataset import to_codes, to_dataset
 from ._features import Schema
+from ._features import named_kinds
 from ._frames import to_frame
 from ._ids import check_pairing
 from ._notices import warn_of
@@ -175,12 +176,11 @@ def evaluate(
         raise ValueError("give folds or test, not both")
     X = to_frame(X)
     targets = to_targets(y, X.labels if isinstance(X, Cases) else None, to_learn=True)
-    text = sorted({name for it in _as_list(estimators) for name in to_list(it.text)})
     for estimator in _as_list(estimators):
         refuse_sparse_distances(estimator, X)
         refuse_sparse_distances(estimator, test and test[0])
     is_exact = any(it._needs_every_column for it in _as_list(estimators))
-    features = training_input(X, targets.labels, text, is_exact)
+    features = training_input(X, targets.labels, named_kinds(*_as_list(estimators)), is_exact)
     check_pairing(
         "X", X, y=targets, sample_weight=sample_weight, counts=counts, groups=groups, folds=folds
     )

@@ -1,9 +1,9 @@
 """``X`` as the library takes it. An array of float64 in C order is passed on untouched."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,10 +24,13 @@ from ._frames import (
     to_matrix,
 )
 from ._notices import warn_of
+from ._params import to_list
 from ._sparse import MAX_DENSE_WIDTH, Sparse, to_sparse
 from ._typing import Array, Floats, TableLike
 
-_CODED = ("category", "text")
+SMILES = "labelrank_smiles"
+"""The key in a frame's ``attrs`` under which `read_table` lists its columns of molecules."""
+_CODED = ("category", "text", "molecule")
 _FEW_ROWS = 256
 
 
@@ -63,9 +66,12 @@ class Schema(NamedTuple):
     sparse_width: int | None = None
 
 
-def training_features(X: TableLike, text: Sequence[str] = (), is_exact: bool = False) -> Features:
-    """Read a frame's columns by their types. An array has no categories.
+def training_features(
+    X: TableLike, named: Mapping[str, str] | None = None, is_exact: bool = False
+) -> Features:
+    """Read a frame's columns by their types, unless their kinds are ``named``.
 
+    An array has no categories.
     With ``is_exact``, a distance needs every column of a sparse matrix as a feature of its own.
     """
     if issparse(X):
@@ -74,18 +80,21 @@ def training_features(X: TableLike, text: Sequence[str] = (), is_exact: bool = F
         check_size(X, has_features=True)
         X = X.toarray()
     X = to_frame(X)
-    if unknown := set(text).difference((_names(X) or ()) if is_frame(X) else ()):
-        raise ValueError(f"text names the column {min(unknown)!r}, which X does not have")
+    noted = dict.fromkeys(getattr(X, "attrs", {}).get(SMILES, ()), "molecule")
+    named = named or {}
+    for name in sorted(set(named).difference((_names(X) or ()) if is_frame(X) else ()))[:1]:
+        option = "text" if named[name] == "text" else "smiles"
+        raise ValueError(f"{option} names the column {name!r}, which X does not have")
     if not is_frame(X):
         array = to_matrix("X", X)
         kind = "date" if array.dtype.kind == "M" else "number"
         return _of_one_kind(array, _positional_names(array.shape[1]), kind)
     check_size(X, has_features=True)
     names = _names(X) or _numbered_names(X)
-    if has_only_numbers(X) and not text:
+    if has_only_numbers(X) and not named:
         return _of_one_kind(to_array("X", X), names, "number")
     kinds = ["category" if is_categorical(dtype) else None for dtype in X.dtypes]
-    kinds = ["text" if name in text else kind for name, kind in zip(names, kinds, strict=True)]
+    kinds = [{**noted, **named}.get(name, kind) for name, kind in zip(names, kinds, strict=True)]
     columns = map(_column, names, _cells(X, range(len(names))), kinds)
     found = _features(
         *_native.training_features(columns, len(X), list(zip(names, kinds, strict=True)))
@@ -97,6 +106,17 @@ def training_features(X: TableLike, text: Sequence[str] = (), is_exact: bool = F
         if column.kind == "category" and _is_prose(column.levels, len(X))
     )
     return found
+
+
+def named_kinds(*estimators: Any) -> dict[str, str]:
+    """The kind of each column that any of them names in ``text`` or ``smiles``."""
+    options = ("text", "text"), ("smiles", "molecule")
+    return {
+        name: kind
+        for option, kind in options
+        for estimator in estimators
+        for name in to_list(getattr(estimator, option))
+    }
 
 
 def _is_prose(levels: Sequence[str], n_rows: int) -> bool:

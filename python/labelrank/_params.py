@@ -41,6 +41,7 @@ def to_options(params: Mapping[str, Any]) -> dict[str, Any]:
         options[name] = value
     options.pop("n_jobs", None)
     options.pop("text", None)
+    options.pop("smiles", None)
     return options
 
 

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 from sklearn.utils import Tags
 
 from . import _native
@@ -16,7 +17,15 @@ from ._base import BaseRanker
 from ._cases import Cases, conventions_of, from_native, has_names, query_input, training_input
 from ._cells import Column
 from ._dataset import to_dataset
-from ._features import Features, Schema, feature_names, plain_numbers, query_features, typed_columns
+from ._features import (
+    Features,
+    Schema,
+    feature_names,
+    named_kinds,
+    plain_numbers,
+    query_features,
+    typed_columns,
+)
 from ._frames import column_names, is_frame, listed_columns, to_frame
 from ._ids import check_pairing, ids_of
 from ._known import TABLE_KEY, Observed, join, layout_of
@@ -30,7 +39,6 @@ from ._params import (
     Scale,
     check_count,
     from_options,
-    to_list,
     to_options,
     to_threads,
 )
@@ -72,6 +80,8 @@ class Ranker(BaseRanker):
         Lets rows with gaps calibrate too, by taking their labels to be missing at random.
     text : str or list of str, optional
         The columns of a frame that hold free text.
+    smiles : str or list of str, optional
+        Those that hold molecules. A column of strings that plainly does need not be named.
     ties : bool, default=False
         Whether `predict` lets labels tie, with ranks such as 1, 2, 2, 3. `score` is then tau-x.
     random_state : int, RandomState or None, default=0
@@ -103,6 +113,7 @@ class Ranker(BaseRanker):
     assume: Literal["random-gaps"] | None = None
     ties: bool = False
     text: Names = None
+    smiles: Names = None
     random_state: RandomState = 0
     n_jobs: int | None = None
 
@@ -144,7 +155,7 @@ class Ranker(BaseRanker):
         refuse_sparse_distances(self, X)
         X = to_frame(X)
         targets = to_targets(y, X.labels if isinstance(X, Cases) else None, threads, to_learn=True)
-        features = training_input(X, targets.labels, to_list(self.text), self._needs_every_column)
+        features = training_input(X, targets.labels, named_kinds(self), self._needs_every_column)
         data = to_dataset(features, targets, sample_weight, groups, ids, counts=counts, X=X)
         if data.weights is not None and not data.weights.any():
             raise ValueError("no usable row: every sample_weight is zero")
@@ -182,6 +193,9 @@ class Ranker(BaseRanker):
         groups : array of shape (rows,), optional
             Each row's unit, unless ``X`` has the model's group column, or an index that names it.
         """
+        if (wider := self._with_observed_labels(observed)) is not self:
+            ranks = wider.predict(X, observed=observed, groups=groups)[:, : len(self.labels_)]
+            return rankdata(ranks, "dense", axis=1).astype(ranks.dtype)
         queries = self._queries(X, observed, groups)
         if self.ties:
             return self._model.predict_ties(queries, to_threads(self.n_jobs))
@@ -211,6 +225,8 @@ class Ranker(BaseRanker):
         groups: ColumnLike | None = None,
     ) -> Array:
         """For each row, its ``top`` leading labels, best first; None past the available ones."""
+        if (wider := self._with_observed_labels(observed)) is not self:
+            return wider.predict_top(X, top, observed=observed, groups=groups)
         top, X = check_count("top", top), self._as_cases(X)
         labels = self._leading(self._ranks_of(self._queries(X, observed, groups)), top)
         if not isinstance(X, Cases):
@@ -222,6 +238,8 @@ class Ranker(BaseRanker):
         self, X: TableLike, *, observed: Observed = None, groups: ColumnLike | None = None
     ) -> pd.DataFrame:
         """The ranks with the labels' names and the index of ``X``; NaN where not available."""
+        if (wider := self._with_observed_labels(observed)) is not self:
+            return wider.predict_frame(X, observed=observed, groups=groups)
         queries = self._queries(X := self._as_cases(X), observed, groups)
         strict = self._ranks_of(queries)
         cells = self._model.predict_ties(queries, to_threads(self.n_jobs)) if self.ties else strict
@@ -268,7 +286,7 @@ class Ranker(BaseRanker):
         self, X: TableLike, *, observed: Observed = None, groups: ColumnLike | None = None
     ) -> Floats:
         """For each row, the score to expect of each label. The model must have learned scores."""
-        return self.decide(X, observed=observed, groups=groups).scores
+        return self.decide(X, observed=observed, groups=groups).scores[:, : len(self.labels_)]
 
     def decide(
         self,
@@ -306,7 +324,8 @@ class Ranker(BaseRanker):
             A name for each case, by which a budget mixes picks. Give them if equal cases come in
             separate calls, since those otherwise all get the same pick.
         """
-        queries = self._queries(X, observed, groups)
+        ranker = self._with_observed_labels(observed)
+        queries = ranker._queries(X, observed, groups)
         request = to_options(
             {
                 "cost_weight": cost_weight,
@@ -315,12 +334,12 @@ class Ranker(BaseRanker):
                 "schedule": schedule,
                 "only": None
                 if only is None
-                else find_labels("only", to_labels(only), self.labels_),
+                else find_labels("only", to_labels(only), ranker.labels_),
             }
         )
         names = None if ids is None else list(map(str, ids))
-        found = self._model.decide(queries, request, names, to_threads(self.n_jobs))
-        return to_advice(found, self.labels_)
+        found = ranker._model.decide(queries, request, names, to_threads(self.n_jobs))
+        return to_advice(found, ranker.labels_)
 
     def explain(
         self,
@@ -335,10 +354,11 @@ class Ranker(BaseRanker):
         It leaves out the case's own ``"row"`` and ``"id"``. Rows count from 0 here, both ``row``
         and the ``"row"`` of each neighbor.
         """
-        queries = self._queries(X, observed, groups)
+        ranker = self._with_observed_labels(observed)
+        queries = ranker._queries(X, observed, groups)
         if not -(n_rows := len(queries.values)) <= row < n_rows:
             raise ValueError(f"there is no row {row}: X has {n_rows}")
-        return self._model.explain(queries, row % n_rows)
+        return ranker._model.explain(queries, row % n_rows)
 
     def predict_tastes(
         self, X: TableLike, *, observed: Observed = None, groups: ColumnLike | None = None
@@ -402,6 +422,16 @@ class Ranker(BaseRanker):
         self._set_fitted(labels, model.sparse_width or len(self._columns), names)
         return self
 
+    def _with_observed_labels(self, observed: Observed) -> Self:
+        """Itself, unless a long frame of results has combinations of parts that it has not met."""
+        self._check_fitted()
+        if not (is_frame(frame := to_frame(observed)) and self._model.label_columns):
+            return self
+        model = _native.with_observed_labels(typed_columns(frame), len(frame), self._model)
+        if len(model.labels) == len(self.labels_):
+            return self
+        return copy(self)._adopt(model, to_labels(model.labels))
+
     def _queries(
         self, X: TableLike, observed: Observed = None, groups: ColumnLike | None = None
     ) -> Features:
@@ -420,19 +450,22 @@ class Ranker(BaseRanker):
             return queries
         return queries._replace(known=join(schema, self.labels_, X, observed, groups))
 
-    def _long_id(self, frame: TableLike) -> list[Any]:
+    def _long_id(self, frame: TableLike) -> list[Any] | None:
         """The columns of the id, if the frame is long as the training table was."""
         conventions, names = layout_of(self._model), column_names(frame)
         if not conventions.get("label_column"):
-            return []
-        keys, labels = (listed_columns(conventions[it], names) for it in ("id", "label_column"))
-        return [] if None in [*keys, *labels] else keys
+            return None
+        keys = listed_columns(conventions["id"], names) if conventions["id"] else []
+        return (
+            None if None in [*keys, *listed_columns(conventions["label_column"], names)] else keys
+        )
 
     def _as_cases(self, X: TableLike) -> TableLike:
         """Reads a frame as the training table was read, if that had offers, or both are long."""
         self._check_fitted()
         if not (
-            is_frame(X := to_frame(X)) and ("offers" in layout_of(self._model) or self._long_id(X))
+            is_frame(X := to_frame(X))
+            and ("offers" in layout_of(self._model) or self._long_id(X) is not None)
         ):
             return X
         read = _native.read_cases(typed_columns(X), len(X), self._model)
@@ -448,7 +481,9 @@ def _own_params(options: dict[str, Any]) -> dict[str, Any]:
 
 def from_model(model: _native.Model) -> Ranker:
     options, labels = model.options, stored_labels(model)
-    text = [name for name, kind, _ in model.columns if kind == "text"] or None
+    text, smiles = (
+        [it[0] for it in model.columns if it[1] == kind] or None for kind in ("text", "molecule")
+    )
     return Ranker._by_method[options["method"]](
-        **_own_params(options), text=text, ties=_TIES_KEY in model.metadata
+        **_own_params(options), text=text, smiles=smiles, ties=_TIES_KEY in model.metadata
     )._adopt(model, labels)

@@ -1,12 +1,13 @@
 //! Models in, and results out to a file or to standard output.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Read, Stdout, Write};
 #[cfg(unix)]
 use std::os::unix::fs::FileTypeExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use labelrank::{Model, Runtime};
 use labelrank_io::OutputFile;
 
@@ -64,6 +65,22 @@ pub fn check_destination<'a>(
         );
     }
     OutputFile::create(path)?;
+    Ok(())
+}
+
+/// The same for the files that some flags name, while standard output has the results.
+pub fn check_beside_results<const N: usize>(
+    outputs: [(&str, Option<&PathBuf>); N],
+    inputs: &[&Path],
+) -> Result<()> {
+    let mut taken = HashMap::new();
+    for (flag, path) in outputs.into_iter().filter_map(|(flag, path)| Some((flag, path?))) {
+        ensure!(path.as_os_str() != "-", "standard output is taken by the results; name a file");
+        check_destination(path, inputs.iter().copied())?;
+        if let Some(other) = taken.insert(std::path::absolute(path)?, flag) {
+            bail!("{other} and {flag} name the same file");
+        }
+    }
     Ok(())
 }
 

@@ -130,6 +130,11 @@ impl Conventions {
         Ok(options)
     }
 
+    /// Whether the table was long and had no id.
+    pub(crate) fn is_one_case(&self) -> bool {
+        self.id.is_none() && self.label_column.is_some()
+    }
+
     pub(crate) fn has_other_durations(&self) -> bool {
         self.has_seconds == Some(false)
     }

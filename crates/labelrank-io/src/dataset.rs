@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use labelrank::internal::failure_score;
+use labelrank::internal::{Combinations, failure_score};
 use labelrank::{Column, ColumnKind, Costs, Dataset, Labels, Objective, Unranked};
 
 use crate::aslib::{self, FeatureTime, Scenario};
@@ -16,9 +16,9 @@ use crate::features::Frame;
 use crate::notice::{Doubt, Notice, Reason};
 use crate::offers::{Expected, OfferReader};
 use crate::options::{Content, ReadOptions};
-use crate::per_label::{LabelNames, LabelTable, side_by_side};
+use crate::per_label::{LabelMolecules, LabelNames, LabelRows, LabelTable, side_by_side};
 use crate::summary::{ColumnSummary, Role};
-use crate::table::{Hints, Table};
+use crate::table::{Hints, Row, Table};
 use crate::target::{self, Target, UnnamedColumns};
 
 /// A data set, and all that was learned in reading it.
@@ -38,6 +38,8 @@ pub struct Loaded {
     pub conventions: Conventions,
     /// What the user should know.
     pub notices: Vec<Notice>,
+    /// For each part of the labels, the cost of each level, if the costs are by reagent.
+    pub(crate) part_costs: Vec<Vec<f64>>,
 }
 
 impl Loaded {
@@ -119,24 +121,27 @@ pub fn read_test(
 
 /// An input that is open but not yet read.
 pub(crate) struct Source {
-    input: Input,
+    pub input: Input,
     target: Box<dyn Target>,
-    options: ReadOptions,
+    pub options: ReadOptions,
     /// The conventions and varying features of the training table, if this is not it.
     pub training: Option<(Conventions, Vec<Column>)>,
     feature_time: FeatureTime,
 }
 
+type Visitor<'a> = dyn FnMut(usize, &Row) -> Result<()> + 'a;
+
 /// What is read beside the cases and the target.
 struct Extras {
     offers: Option<OfferReader>,
     label_table: Option<LabelTable>,
+    molecules: Option<LabelMolecules>,
     feature_time: FeatureTime,
     unnamed: UnnamedColumns,
 }
 
 impl Source {
-    fn open(path: &Path, options: &ReadOptions, schema: Schema) -> Result<Self> {
+    pub fn open(path: &Path, options: &ReadOptions, schema: Schema) -> Result<Self> {
         if path.is_dir() {
             let Scenario { input, target, options, feature_time } = aslib::open(path, options)?;
             return Ok(Self { input, target, options, training: None, feature_time });
@@ -187,6 +192,11 @@ impl Source {
 
     /// Reads everything, and tells whether the ranks were [odd](target::Outcome::has_odd_ranks).
     pub fn load(self, schema: Schema) -> Result<(Loaded, bool)> {
+        self.load_showing(schema, &mut |_, _| Ok(()))
+    }
+
+    /// The same, where `visit` sees each row of the main table with its case.
+    pub fn load_showing(self, schema: Schema, visit: &mut Visitor) -> Result<(Loaded, bool)> {
         let offers = self.open_offers().map_err(|error| self.input.place(error))?;
         let Self { mut input, target, mut options, training, feature_time, .. } = self;
         let is_in_input = |pattern: &str| {
@@ -196,8 +206,14 @@ impl Source {
                 .any(|part| part.table.matching(pattern).is_ok_and(|it| !it.is_empty()))
         };
         let label_file = options.label_features.clone();
-        let read =
-            |path: PathBuf| LabelTable::read(&path, &mut options, Schema::Inferred, is_in_input);
+        let read = |path: PathBuf| {
+            LabelTable::read(
+                LabelRows::open(&path, &options)?,
+                &mut options,
+                Schema::Inferred,
+                is_in_input,
+            )
+        };
         let label_table =
             label_file.filter(|_| matches!(schema, Schema::Inferred)).map(read).transpose()?;
         if let Schema::Given(_) = schema {
@@ -212,6 +228,10 @@ impl Source {
             Plan::new(&input, &taken, schema, &options).map_err(|error| input.place(error))?;
         training.iter().try_for_each(|(conventions, _)| plan.follow(&input, conventions))?;
         let unnamed = UnnamedColumns::new(input.main(), &options, taken.iter().map(|it| it.0))?;
+        let molecules = match schema {
+            Schema::Inferred => LabelMolecules::open(input.main(), &options, &plan.readers)?,
+            _ => None,
+        };
         let mut cases = Cases::new(input, std::mem::take(&mut plan.readers))
             .skipping_missing_ids(options.skip_missing_id);
         assemble(
@@ -220,7 +240,8 @@ impl Source {
             target,
             schema,
             options,
-            Extras { offers, label_table, feature_time, unnamed },
+            Extras { offers, label_table, molecules, feature_time, unnamed },
+            visit,
         )
         .map_err(|error| cases.input.place(error))
     }
@@ -232,12 +253,15 @@ fn assemble(
     mut target: Box<dyn Target>,
     schema: Schema,
     options: ReadOptions,
-    Extras { mut offers, label_table, feature_time, mut unnamed }: Extras,
+    Extras { mut offers, label_table, mut molecules, feature_time, mut unnamed }: Extras,
+    visit: &mut Visitor,
 ) -> Result<(Loaded, bool)> {
     cases.read(usize::MAX, |case, row| {
         target.read(case, row)?;
         unnamed.read(&*target, row)?;
-        offers.iter_mut().try_for_each(|offers| offers.read(case, row))
+        molecules.iter_mut().try_for_each(|molecules| molecules.read(row))?;
+        offers.iter_mut().try_for_each(|offers| offers.read(case, row))?;
+        visit(case, row)
     })?;
     if cases.lines.is_empty() && cases.has_skipped() {
         refuse!("no usable row: none has an id");
@@ -278,6 +302,8 @@ fn assemble(
         let answer = outcome.answers.as_ref().is_some_and(is_answer).then_some(Reason::OtherAnswer);
         answer.or_else(|| is_like_id(frame, index).then_some(Reason::LikeId))
     };
+    let names = LabelNames::new(&outcome.labels, &options.label_patterns());
+    let molecules = molecules.map(|it| it.finish(&names, cases, &mut plan)).transpose()?.flatten();
     let kept = keep_features(cases, &mut plan, schema, objection, &mut notices)?;
     // With offers, an absent label is an unavailable one, and with options one that was not shown.
     let is_explained = offers.is_some() || !options.options.is_empty();
@@ -287,7 +313,8 @@ fn assemble(
     notices.extend(on_rows.into_iter().map(|notice| notice.counting_rows(counts_rows)));
     notices.extend(feature_time.notices);
 
-    let fixed_costs = target::read_costs_file(&outcome.labels, &options)?;
+    let fixed_costs = target::read_costs_file(&outcome.labels, outcome.parts.as_ref(), &options)?;
+    let (fixed_costs, part_costs) = fixed_costs.map(|it| (it.of_labels, it.of_parts)).unzip();
     let mut conventions =
         Conventions { scores: score_columns, group, ..conventions(cases, &kept, &options) };
 
@@ -300,7 +327,11 @@ fn assemble(
             .for_each(|it| it.restricted = offers.restricted(&outcome.labels));
         notices.extend(offers.notices().map(|notice| notice.counting_rows(counts_rows)));
         conventions.styles.extend(offers.styles().filter(|style| style.1 != Style::default()));
-        features = features.with_offers(offers.take(cases.lines.len(), &outcome.labels)?)?;
+        features = features.with_offers(offers.take(
+            cases.lines.len(),
+            &outcome.labels,
+            outcome.scores.as_ref(),
+        )?)?;
     }
     let mut dataset = Dataset::new(outcome.labels, features, outcome.observations).map_err(
         |error| match error {
@@ -308,14 +339,23 @@ fn assemble(
             error => error.into(),
         },
     )?;
-    let (mut described, mut columns) = (outcome.parts, plan.columns.concat());
+    let (mut described, mut columns) =
+        (Vec::from_iter(outcome.parts.into_iter().chain(molecules)), plan.columns.concat());
+    // A reagent's molecule need stand on only one of its rows.
+    if let Some(all) = side_by_side(&described)?
+        && let Some(combinations) = Combinations::of(dataset.labels(), &all)
+    {
+        described = vec![combinations.completed()?];
+    }
     if let Some(table) = label_table {
-        let own = table.describe(&LabelNames::new(dataset.labels(), &options.label_patterns()))?;
-        described = Some(described.map_or(Ok(own.clone()), |parts| side_by_side(&parts, &own))?);
+        described.push(table.describe(
+            &LabelNames::new(dataset.labels(), &options.label_patterns()),
+            described.first(),
+        )?);
         columns.extend(table.columns);
         notices.extend(table.notices);
     }
-    if let Some(described) = described {
+    if let Some(described) = side_by_side(&described)? {
         dataset = dataset.with_label_features(described)?;
     }
     if let Some(weights) = weights {
@@ -342,7 +382,15 @@ fn assemble(
         dataset = dataset.with_ids(ids)?.keep_ids(false);
     }
     Ok((
-        Loaded { dataset, folds, group_names, columns, conventions, notices },
+        Loaded {
+            dataset,
+            folds,
+            group_names,
+            columns,
+            conventions,
+            notices,
+            part_costs: part_costs.unwrap_or_default(),
+        },
         outcome.has_odd_ranks,
     ))
 }

@@ -51,6 +51,9 @@ mod queries;
 // Tables out.
 mod output;
 
+// A table in, and more of its rows out.
+mod screen;
+
 #[doc(hidden)]
 pub mod internal;
 
@@ -58,10 +61,12 @@ pub use conventions::Conventions;
 pub use dataset::{Loaded, read, read_targets, read_test};
 pub use error::{Error, Result};
 pub use notice::Notice;
+pub use observed::with_observed_labels;
 pub use options::{Answers, Decimal, ReadOptions, Repeated};
 pub use output::OutputFile;
 pub use per_label::with_label_features;
 pub use predictions::{Predicted, Predictions, read_predictions};
 pub use queries::{Batch, Queries};
 pub use ranking::{Parsed, format_observation, format_order, parse_rankings};
+pub use screen::Screen;
 pub use summary::{ColumnSummary, Role};

@@ -151,6 +151,9 @@ pub struct ReadOptions {
     /// Columns of free text, such as prompts, whose words are features
     #[arg(long, help_heading = COLUMNS, value_name = "COLS")]
     pub text: Vec<String>,
+    /// Columns of molecules in SMILES, of cases or labels [default: those that plainly are]
+    #[arg(long, help_heading = COLUMNS, value_name = "COLS")]
+    pub smiles: Vec<String>,
 
     /// Cells that mean "missing", beside empty ones, NA, NaN and ?
     #[arg(long, help_heading = FORMAT, value_name = "TEXTS", allow_hyphen_values = true)]
@@ -195,6 +198,8 @@ pub(crate) enum Content {
     Examples,
     /// Read with the flags of the training table, which may have another format.
     Test,
+    /// Results so far, of which there may be none.
+    Screen,
     /// Any tool's answers, which have checks of their own.
     Predictions,
 }

@@ -203,7 +203,7 @@ impl Queries {
         let all = Vec::from_iter((0..frame.readers.len()).filter(|&index| Some(index) != group));
         let mut features = self.cases.frame.take(&all)?;
         if let Some((offers, labels)) = &mut self.offers {
-            let offers = offers.take(features.n_rows(), labels);
+            let offers = offers.take(features.n_rows(), labels, None);
             features =
                 features.with_offers(offers.map_err(|error| self.cases.input.place(error))?)?;
         }
@@ -255,8 +255,11 @@ pub(crate) fn open_table(
     if options.skip_missing_id && options.id.is_none() {
         refuse!(["`skip_missing_id` needs `id`"]);
     }
-    if options.id.is_some() && options.label_column.is_none() {
+    if (options.id.is_some() || conventions.is_one_case()) && options.label_column.is_none() {
         options.label_column = present(&conventions.label_column);
+    }
+    if conventions.is_one_case() {
+        options.scores.extend(conventions.scores.iter().flat_map(|it| it.names.clone()));
     }
     table.read_as_queries(options.id.is_none());
     Input::new(table, options, &hints)

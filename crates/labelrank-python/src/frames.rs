@@ -1,6 +1,6 @@
 //! Features and targets from a frame, read as the command reads a file.
 
-use labelrank::{Column, Features};
+use labelrank::Features;
 use labelrank_io::internal::frames;
 use labelrank_io::{Notice, ReadOptions};
 use pyo3::prelude::*;
@@ -11,7 +11,7 @@ use crate::buffers::{copy, require_texts};
 use crate::call;
 use crate::columns::table;
 use crate::error::Result;
-use crate::inputs::{ColumnTuple, column, describe, kind};
+use crate::inputs::{ColumnTuple, describe, kind, to_columns};
 use crate::model::Model;
 use crate::observations::Observations;
 use crate::options::keywords;
@@ -41,7 +41,7 @@ pub fn query_features<'py>(
     model: Option<&Model>,
 ) -> Result<Read<'py>> {
     let (py, table) = (columns.py(), table("X", columns, n_rows)?);
-    let known: Vec<Column> = known.iter().map(column).collect();
+    let known = to_columns(&known)?;
     let conventions = model.and_then(Model::conventions);
     let read = move || Ok(frames::query_features(&table, &known, conventions.as_ref())?);
     hand_over(py, call::sized(py, n_rows, read)?)

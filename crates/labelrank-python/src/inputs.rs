@@ -4,7 +4,7 @@
 //! a method that borrows, and gives a closure that does the rest.
 
 use labelrank::internal::{memory, rows_for};
-use labelrank::{Column, ColumnKind, Costs, Dataset, Model, Scores};
+use labelrank::{Column, ColumnKind, Costs, Dataset, Model, Molecule, Scores};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
@@ -28,18 +28,28 @@ pub fn kind(name: &str) -> ColumnKind {
     match name {
         "category" => ColumnKind::Category,
         "text" => ColumnKind::Text,
+        "molecule" => ColumnKind::Molecule,
         "boolean" => ColumnKind::Boolean,
         "date" => ColumnKind::Date,
         _ => ColumnKind::Number,
     }
 }
 
-pub fn column((name, given, levels): &ColumnTuple) -> Column {
-    match kind(given) {
+fn column((name, given, levels): &ColumnTuple) -> Result<Column> {
+    Ok(match kind(given) {
         ColumnKind::Category => Column::category(name, levels.clone()),
         ColumnKind::Text => Column::text(name, levels.clone()),
+        ColumnKind::Molecule => {
+            let parsed = levels.iter().map(|it| Ok((it.clone(), Molecule::parse(it)?)));
+            Column::molecules(name, parsed.collect::<Result<_>>()?)
+        }
         kind => Column::new(name, kind),
-    }
+    })
+}
+
+/// The inverse of [`describe`].
+pub fn to_columns(columns: &[ColumnTuple]) -> Result<Vec<Column>> {
+    columns.iter().map(column).collect()
 }
 
 /// `labelrank._features.Features`.
@@ -98,9 +108,7 @@ impl Features<'_> {
         Ok(move || {
             let mut own = match model.filter(|_| columns.is_empty() && !values.is_empty()) {
                 Some(model) => rows_for(model, n_rows, values),
-                None => {
-                    labelrank::Features::new(columns.iter().map(column).collect(), n_rows, values)
-                }
+                None => labelrank::Features::new(to_columns(columns)?, n_rows, values),
             }?;
             if let Some((width, starts, columns, values)) = sparse {
                 own =
@@ -111,7 +119,7 @@ impl Features<'_> {
             }
             let Some((n_labels, cases, labels, columns, values)) = offers else { return Ok(own) };
             let pairs = memory::collect(cases.iter().copied().zip(labels.iter().copied()))?;
-            let columns = columns.iter().map(column).collect();
+            let columns = to_columns(columns)?;
             let varying = labelrank::Features::new(columns, pairs.len(), copy(values)?)?;
             Ok(own.with_offers(labelrank::Offers::new(n_rows, n_labels, &pairs, varying)?)?)
         })

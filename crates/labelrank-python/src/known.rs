@@ -77,3 +77,10 @@ impl Known {
         self.scores.is_some()
     }
 }
+
+/// The model with the combinations of parts that a frame of results adds to its labels.
+#[pyfunction]
+pub fn with_observed_labels(columns: &Bound<PyAny>, n_rows: usize, model: &Model) -> Result<Model> {
+    let (py, table) = (columns.py(), table("observed", columns, n_rows)?);
+    call::brief(py, || Ok(Model(frames::with_observed_labels(&table, &model.0)?)))
+}

@@ -20,6 +20,7 @@ mod observations;
 mod options;
 mod partitioned;
 mod parts;
+mod planning;
 mod table;
 mod terms;
 
@@ -30,12 +31,13 @@ mod _native {
         command::run_command,
         evaluation::{consensus, evaluate, score, tau_x},
         frames::{query_features, read_targets, training_features},
-        known::Known,
+        known::{Known, with_observed_labels},
         labelwise::Decomposition,
         model::Model,
         observations::{Observations, check_size, label_order},
         partitioned::{Plan, Shard, extent, merge_candidates, merge_extents, merge_totals, totals},
         parts::{fit_part, merge_parts, plan_parts},
+        planning::Screen,
         table::{read_cases, read_defaults, read_frame, read_table, write_file},
     };
 

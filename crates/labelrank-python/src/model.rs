@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use labelrank::internal::memory;
-use labelrank::{Column, ColumnKind, Options, Runtime, Scores};
+use labelrank::{Column, Options, Runtime, Scores};
 use labelrank_io::{Conventions, OutputFile};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -169,8 +169,7 @@ impl Model {
     /// Whether a table of numbers, with the model's columns in order, needs no reading at all.
     #[getter]
     fn takes_numbers(&self) -> bool {
-        let is_number =
-            |column: &Column| !matches!(column.kind(), ColumnKind::Category | ColumnKind::Text);
+        let is_number = |column: &Column| !column.is_coded();
         self.0.columns().iter().all(is_number)
             && self.0.sparse_width().is_none()
             && self.conventions().is_none_or(|conventions| !conventions.are_special())

@@ -23,12 +23,15 @@ mod measure;
 mod number;
 
 mod chart;
+
+mod campaign;
 mod section;
 mod worths;
 
 use askama::Template;
 use labelrank::evaluation::Report;
 
+pub use crate::campaign::{plan_html, replay_html};
 use crate::chart::{Intervals, Lines, ScreenMap};
 use crate::lineup::Lineup;
 use crate::section::{Coverage, Data, Decisions, EffectView, NodeView, Ranks, Setup, Table};

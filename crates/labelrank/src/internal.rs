@@ -3,11 +3,11 @@
 
 pub use crate::__choice as choice;
 pub use crate::base::{Flags, Terms, Wording, parse_choice};
-pub use crate::data::{failure_score, time_out};
+pub use crate::data::{Combinations, PART_SEPARATOR, failure_score, time_out};
 pub use crate::evaluation::drop_scores;
 pub use crate::features::varying_name;
 pub use crate::methods::settings;
-pub use crate::model::{MAX_WORTH_LABELS, PART_SEPARATOR, rows_for};
+pub use crate::model::{MAX_WORTH_LABELS, rows_for};
 
 /// Labelwise decomposition with base learners that live outside Rust.
 pub mod labelwise {

@@ -54,11 +54,11 @@ mod testing;
 pub use base::{CalibrationUnit, Error, Notice, Result, Runtime, limits};
 pub use data::{
     Aggregate, Assume, Column, ColumnKind, Costs, Dataset, Direction, Distance, Features, History,
-    Labels, Loss, NeighborWeights, Objective, Observation, ObservationError, Observations, Offers,
-    Order, Rankings, Ranks, Relation, Scale, Scores, Shape, SparseRows, TieBreak, TiedRanks,
-    Unranked,
+    Labels, Loss, Molecule, NeighborWeights, Objective, Observation, ObservationError,
+    Observations, Offers, Order, Rankings, Ranks, Relation, Scale, Scores, Shape, SparseRows,
+    TieBreak, TiedRanks, Unranked,
 };
-pub use decide::{Advice, Decision, Run};
+pub use decide::{Advice, Aim, Decision, Plan, PlannedCell, Planner, Run, Standing};
 pub use fit::{Calibration, Confidence, Member};
 pub use forecast::Pairwise;
 pub use methods::{Coefficient, Coefficients, Method, Options, Taste, TasteEffect, Tastes};

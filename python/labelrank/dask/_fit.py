@@ -49,7 +49,8 @@ def fit(
     if not isinstance(estimator, AutoRanker) or not isinstance(table, dd.DataFrame):
         raise TypeError("fit takes an AutoRanker and a Dask frame")
     layout, settings = to_layout("fit", options), estimator._options()
-    layout["text"] = layout.get("text", []) + to_list(estimator.text)
+    for option in ("text", "smiles"):
+        layout[option] = layout.get(option, []) + to_list(getattr(estimator, option))
     threads = to_threads(1 if estimator.n_jobs is None else estimator.n_jobs)
     blocks, part_rows = partitions("table", table), check_count("part_rows", part_rows)
     if not (n_rows := len(table)):

@@ -19,7 +19,9 @@ pub use query::QueryArgs;
 pub use table::TableArgs;
 pub use values::{Names, distinct};
 
-use crate::commands::{Completions, Consensus, Evaluate, Explain, Fit, Inspect, Predict, Score};
+use crate::commands::{
+    Completions, Consensus, Evaluate, Explain, Fit, Inspect, Plan, Predict, Score,
+};
 
 pub const METHOD_HEADING: &str = "The method and its settings";
 
@@ -47,6 +49,7 @@ enum Command {
     Fit(Fit),
     Predict(Predict),
     Evaluate(Box<Evaluate>),
+    Plan(Plan),
     Inspect(Inspect),
     Score(Score),
     Consensus(Consensus),
@@ -62,6 +65,7 @@ impl Cli {
             Command::Fit(command) => command.run(runtime),
             Command::Predict(command) => command.run(runtime),
             Command::Evaluate(command) => command.run(runtime, words),
+            Command::Plan(command) => command.run(runtime, words),
             Command::Inspect(command) => command.run(runtime),
             Command::Score(command) => command.run(runtime),
             Command::Consensus(command) => command.run(runtime, words),

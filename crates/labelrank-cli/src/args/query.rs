@@ -38,8 +38,13 @@ fn offered(flag: Arg) -> Arg {
 }
 
 impl QueryArgs {
-    /// Opens a model, and adds the new labels that the flags ask for.
-    pub fn load_model(&self, path: &Path, runtime: &Runtime) -> Result<Model> {
+    /// Opens a model, and adds the new labels that the flags ask for, or that were `observed`.
+    pub fn load_model(
+        &self,
+        path: &Path,
+        observed: Option<&Path>,
+        runtime: &Runtime,
+    ) -> Result<Model> {
         let mut model = files::load_model(path, runtime)?;
         let (n_labels, was_calibrated) = (model.labels().count(), model.calibration().is_some());
         let options = self.table.options_of(is_for_queries)?;
@@ -50,6 +55,9 @@ impl QueryArgs {
         }
         if self.all_combinations {
             model = model.with_all_combinations()?;
+        }
+        if let Some(path) = observed.filter(|it| it.is_file()) {
+            model = labelrank_io::with_observed_labels(&model, path, &options)?;
         }
         if was_calibrated && model.labels().count() > n_labels {
             terminal::notices([
@@ -117,6 +125,7 @@ fn check_agreement(given: &ReadOptions, model: &Model) -> Result<()> {
         ("categorical", is_other(&given.categorical, ColumnKind::Category)),
         ("numeric", is_other(&given.numeric, ColumnKind::Number)),
         ("text", is_other(&given.text, ColumnKind::Text)),
+        ("smiles", is_other(&given.smiles, ColumnKind::Molecule)),
     ];
     match differences.into_iter().find(|it| it.1) {
         Some((name, _)) => bail!(

@@ -40,6 +40,26 @@ impl TableArgs {
         parser().get_arguments().filter(is_given).cloned().collect()
     }
 
+    /// Refuses a flag on the command line that is neither one of these, nor among those that `mode` `takes`.
+    pub fn refuse_others(&self, mode: &str, takes: &str) -> Result<()> {
+        let own = Vec::from_iter(parser().get_arguments().map(|it| it.get_id().clone()));
+        // A struct of flags is a group, and has its capital.
+        let flags = self
+            .0
+            .ids()
+            .filter(|id| !own.contains(id) && id.as_str().starts_with(char::is_lowercase));
+        let is_stray = |id: &&str| {
+            self.0.value_source(id) == Some(ValueSource::CommandLine)
+                && takes.split(' ').all(|it| it != *id)
+        };
+        match flags.map(|id| id.as_str()).find(is_stray) {
+            Some(id) => {
+                anyhow::bail!("{} has no effect with {mode}; leave it out", super::flag(id))
+            }
+            None => Ok(()),
+        }
+    }
+
     fn words(&self, flag: &Arg) -> Vec<OsString> {
         let (id, name) = (flag.get_id().as_str(), super::flag(flag.get_id().as_str()));
         let with = |value: OsString| OsString::from_iter([format!("{name}=").into(), value]);

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Args;
 use labelrank::internal::MAX_WORTH_LABELS;
 use labelrank::{Labels, Runtime, Worth, Worths};
@@ -38,13 +38,8 @@ pub struct Consensus {
 
 impl Consensus {
     pub fn run(self, runtime: &Runtime, words: &[OsString]) -> Result<()> {
-        if let Some(path) = &self.report {
-            ensure!(
-                path.as_os_str() != "-",
-                "standard output is taken by the results; name a file"
-            );
-            files::check_destination(path, self.table.files().chain([&*self.data]))?;
-        }
+        let inputs = Vec::from_iter(self.table.files().chain([&*self.data]));
+        files::check_beside_results([("--report", self.report.as_ref())], &inputs)?;
         let loaded = labelrank_io::read_targets(&self.data, &self.table.options()?)?;
         terminal::notices(&loaded.notices);
         let (data, labels) = (&loaded.dataset, loaded.dataset.labels());

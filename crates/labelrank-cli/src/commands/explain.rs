@@ -43,7 +43,7 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(self, runtime: &Runtime) -> Result<()> {
-        let model = self.table.load_model(&self.model, runtime)?;
+        let model = self.table.load_model(&self.model, self.observed.as_deref(), runtime)?;
         let mut queries = self.table.open(&self.data, &model, self.observed.as_deref(), false)?;
         let batch = self.seek(&mut queries, BATCH_CELLS / (model.columns().len() + 1))?;
         terminal::notices(queries.notices());

@@ -6,6 +6,7 @@ mod evaluate;
 mod explain;
 mod fit;
 mod inspect;
+mod plan;
 mod predict;
 mod report;
 mod score;
@@ -16,6 +17,7 @@ pub use evaluate::Evaluate;
 pub use explain::Explain;
 pub use fit::Fit;
 pub use inspect::Inspect;
+pub use plan::Plan;
 pub use predict::Predict;
 pub use score::Score;
 

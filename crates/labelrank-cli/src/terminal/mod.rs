@@ -39,6 +39,11 @@ impl Page {
         self.0.push(format!("{}\n{}", printable(title), table.render()));
     }
 
+    /// On standard error, where standard output has a table.
+    pub fn print_aside(self) -> Result<()> {
+        Ok(writeln!(io::stderr(), "\n{}", self.0.join("\n\n"))?)
+    }
+
     pub fn print(self) -> Result<()> {
         let mut output = Output::stdout();
         writeln!(output, "{}", self.0.join("\n\n"))?;

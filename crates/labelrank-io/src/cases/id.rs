@@ -9,6 +9,7 @@ use crate::table::{Field, Row, Table};
 use crate::wording::{Phrase, phrase};
 
 /// An id of several columns is the list of their cells, written as `--id` lists their names.
+#[derive(Clone, Debug)]
 pub struct Id {
     /// As the header or, for several columns, the user spells it.
     pub name: String,

@@ -20,7 +20,7 @@ pub struct Part {
 /// The main table first, then those that are joined to it by id.
 pub struct Input {
     pub parts: Vec<Part>,
-    /// Whether rows with the same id are one case.
+    /// Whether rows with the same id are one case. Without an id, all rows then are.
     pub is_long: bool,
 }
 
@@ -30,7 +30,7 @@ impl Input {
         let is_long = options.label_column.is_some();
         let require = |name| Id::require(&table, name, &purpose("id"));
         let id = options.id.as_deref().map(require).transpose()?;
-        if is_long && id.is_none() {
+        if is_long && id.is_none() && options.scores.is_empty() {
             refuse!([
                 "`label_column` needs `id`, the column that tells which rows belong together"
             ]);

@@ -12,7 +12,7 @@ mod weights;
 pub use id::{Id, join_key};
 pub use id_like::{implied_group, is_like_id};
 pub use input::{Input, Part};
-pub use plan::{Plan, Schema, hints, with_other_roles};
+pub use plan::{OF_PART, Plan, Schema, hints, with_other_roles};
 pub use reader::Cases;
 pub use roles::{Roles, cell_names, group_names};
 pub use selection::keep_features;

@@ -9,10 +9,10 @@ use super::{Id, Input};
 use crate::cell::text;
 use crate::conventions::Conventions;
 use crate::error::{Error, Result};
-use crate::features::ColumnReader;
+use crate::features::{ColumnReader, holds_smiles};
 use crate::limits;
 use crate::notice::Reason;
-use crate::options::{RANKING, ReadOptions};
+use crate::options::{Content, RANKING, ReadOptions};
 use crate::ranking::parse_names;
 use crate::summary::{ColumnSummary, Role};
 use crate::table::{Declared, Hints, Table};
@@ -20,6 +20,9 @@ use crate::wording::{Phrase, purpose};
 
 /// So many columns are enough to tell cases apart.
 const MAX_IDENTIFYING: usize = 8;
+
+/// What follows the name of a label's part that is SMILES, in the name of its feature as a molecule.
+pub const OF_PART: &str = " molecule";
 
 /// Which features to read.
 #[derive(Clone, Copy)]
@@ -145,7 +148,13 @@ impl Plan {
 
     fn find_features(&mut self, input: &Input, columns: &[Column]) -> Result<()> {
         for column in columns {
-            let places = find_everywhere(input, column.name(), "for the model to use".into())?;
+            let name = column
+                .name()
+                .strip_suffix(OF_PART)
+                .filter(|_| column.kind() == ColumnKind::Molecule);
+            let name =
+                name.filter(|_| !Id::is_in(input.main(), column.name())).unwrap_or(column.name());
+            let places = find_everywhere(input, name, "for the model to use".into())?;
             let (part, index) = places[places.len() - 1];
             self.columns[part][index].assign(Role::Feature);
             let field = input.parts[part].table.field(index);
@@ -166,6 +175,7 @@ impl Plan {
             (&options.numeric, "numeric", ColumnKind::Number),
             (&options.categorical, "categorical", ColumnKind::Category),
             (&options.text, "text", ColumnKind::Text),
+            (&options.smiles, "smiles", ColumnKind::Molecule),
         ];
         for (patterns, flag, kind) in kinds {
             asked.extend(
@@ -179,10 +189,28 @@ impl Plan {
             for (index, name) in table.header.names().iter().enumerate() {
                 let (summary, mut asked) =
                     (&mut self.columns[at][index], asked.get(&(at, index)).copied());
-                // One part of an id, such as a trait, may describe the case too.
-                if summary.role == Role::Id
-                    && asked.is_some()
-                    && part.id.as_ref().is_some_and(Id::is_list)
+                let is_free = matches!(summary.role, Role::Id | Role::LeftOut)
+                    && !ignored.contains(&(at, index));
+                let is_inferred = matches!(schema, Schema::Inferred);
+                if asked.is_none()
+                    && is_free
+                    && is_inferred
+                    && table.header.is_named(index)
+                    && holds_smiles(table, index)
+                    && objection(input, (at, index))?.is_none()
+                {
+                    asked = Some(ColumnKind::Molecule);
+                }
+                // One part of an id, such as a trait, may describe the case too, and so does a molecule.
+                let is_part = summary.role == Role::Id && part.id.as_ref().is_some_and(Id::is_list);
+                if is_part && is_free && at == 0 && options.content == Content::Screen {
+                    asked = asked.or(Some(ColumnKind::Category));
+                }
+                if is_part && asked.is_some()
+                    || summary.role == Role::Id
+                        && at == 0
+                        && is_inferred
+                        && asked == Some(ColumnKind::Molecule)
                 {
                     summary.role = Role::LeftOut;
                 }

@@ -103,6 +103,7 @@ impl Cases {
             }
             Some(id) if self.can_stream() => self.ids.push(id.text(row).into_owned()),
             Some(id) => self.ids.push(id.required(row)?.into_owned()),
+            None if self.input.is_long => case = 0,
             None => {}
         }
         if case == self.lines.len() {

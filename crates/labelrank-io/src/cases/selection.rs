@@ -33,7 +33,7 @@ pub fn keep_features(
         let reader = &cases.frame.readers[index];
         let (part, column) = (reader.part, reader.field.index);
         let summary = &mut plan.columns[part][column];
-        if summary.role == Role::Group {
+        if matches!(summary.role, Role::Group | Role::LabelFeature) {
             continue;
         }
         let verdict = match (!reader.is_asked && !reader.varies())

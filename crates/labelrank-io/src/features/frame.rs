@@ -60,9 +60,10 @@ impl Frame {
                 continue;
             }
             let may_leave_out = repeats == Repeats::LeaveOut && reader.role == Role::Feature;
+            let is_molecule = reader.kind == Some(ColumnKind::Molecule);
             let value = match reader.read(row) {
                 Ok(value) => value,
-                Err(error) if may_leave_out => {
+                Err(error) if may_leave_out && !is_molecule => {
                     reader.fault.get_or_insert(error);
                     continue;
                 }
@@ -79,7 +80,7 @@ impl Frame {
                         *slot += (value - *slot) / f64::from(*count);
                     }
                     Repeats::Average | Repeats::KeepFirst => {}
-                    _ if value == *slot => {}
+                    _ if reader.agrees(value, *slot) => {}
                     _ if may_leave_out => {
                         let (column, cell) =
                             (reader.name.clone(), reader.field.cell(row).to_owned());

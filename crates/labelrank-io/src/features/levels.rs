@@ -75,6 +75,10 @@ impl Levels {
         Ok(self.names.insert_full(name.into_owned()).0)
     }
 
+    pub fn forget_last(&mut self) {
+        self.names.pop();
+    }
+
     pub fn has_model(&self) -> bool {
         self.n_known > 0
     }

@@ -2,11 +2,13 @@
 
 mod frame;
 mod levels;
+mod molecules;
 mod reader;
 mod review;
 mod typing;
 mod wild;
 
 pub use frame::{Frame, Repeats};
+pub use molecules::holds_smiles;
 pub use reader::ColumnReader;
 pub use review::{Verdict, review, review_typed};

@@ -1,10 +1,10 @@
 //! Reading one column's cells as values of one kind.
 
 use indexmap::IndexSet;
-use labelrank::{Column, ColumnKind};
+use labelrank::{Column, ColumnKind, Molecule};
 
 use super::levels::Levels;
-use super::typing;
+use super::{molecules, typing};
 use crate::cell::{Scale, Style, is_date, is_number, short_iso};
 use crate::error::{Error, Result};
 use crate::notice::{Difference, Notice};
@@ -37,6 +37,8 @@ pub struct ColumnReader {
     pub(super) kind: Option<ColumnKind>,
     pub(super) origin: Origin,
     pub(super) levels: Levels,
+    /// One for each level, if those are SMILES.
+    molecules: Vec<Molecule>,
     /// The line and text of a category's first cell that is neither a number nor a date.
     pub(super) first_word: Option<(u64, String)>,
     unseen: Tally,
@@ -61,6 +63,7 @@ impl ColumnReader {
             kind: Some(kind),
             origin: Origin::Given,
             levels: Levels::default(),
+            molecules: Vec::new(),
             first_word: None,
             unseen: Tally::default(),
             unseen_levels: IndexSet::new(),
@@ -95,8 +98,8 @@ impl ColumnReader {
 
     /// A feature that a model expects.
     pub fn expected(field: Field, part: usize, column: &Column) -> Self {
-        // Free text is expected to be new.
-        let known = if column.kind() == ColumnKind::Text { &[] } else { column.levels() };
+        // Free text and molecules are expected to be new.
+        let known = if column.kind() == ColumnKind::Category { column.levels() } else { &[] };
         Self {
             name: column.name().to_owned(),
             levels: Levels::known(known),
@@ -127,6 +130,16 @@ impl ColumnReader {
     /// Whether two rows of one id differ here.
     pub fn varies(&self) -> bool {
         self.difference.is_some()
+    }
+
+    /// The line on which they first do.
+    pub fn first_difference(&self) -> u64 {
+        self.difference.as_ref().map_or(0, |it| it.place.first_line)
+    }
+
+    /// Whether two values are the same, as two spellings of one molecule are.
+    pub(super) fn agrees(&self, a: f64, b: f64) -> bool {
+        a == b || self.molecules.get(a as usize).is_some_and(|it| *it == self.molecules[b as usize])
     }
 
     pub fn match_levels_exactly(&mut self, is_exact: bool) {
@@ -247,6 +260,10 @@ impl ColumnReader {
             }
         }
         let level = self.levels.intern(cell, spelling)?;
+        if self.kind == Some(ColumnKind::Molecule) && level >= self.molecules.len() {
+            let parsed = molecules::parse(spelling).inspect_err(|_| self.levels.forget_last());
+            self.molecules.push(parsed.map_err(|error| self.field.place(row, error))?);
+        }
         if self.levels.is_unseen(level) {
             self.add_unseen(row);
         }
@@ -306,6 +323,10 @@ impl ColumnReader {
         match self.kind.unwrap_or(ColumnKind::Number) {
             ColumnKind::Category => Column::category(&self.name, self.levels.take()),
             ColumnKind::Text => Column::text(&self.name, self.levels.take()),
+            ColumnKind::Molecule => Column::molecules(
+                &self.name,
+                self.levels.take().into_iter().zip(self.molecules.drain(..)).collect(),
+            ),
             kind => Column::new(&self.name, kind),
         }
     }

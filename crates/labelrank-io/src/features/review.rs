@@ -53,7 +53,7 @@ fn judge(frame: &mut Frame, index: usize) -> Result<Verdict> {
         Some(ColumnKind::Category) if reader.origin == Origin::Guess => {
             review_text(frame, index, n_missing)
         }
-        Some(kind @ ColumnKind::Category) => {
+        Some(kind @ (ColumnKind::Category | ColumnKind::Molecule)) => {
             keep(kind, Some(frame.readers[index].n_levels()), None)
         }
         Some(kind @ ColumnKind::Number) => keep(kind, None, wild_value(frame.column(index))),

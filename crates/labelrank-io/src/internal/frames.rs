@@ -11,13 +11,14 @@ use crate::cases::{Cases, Input, Schema};
 use crate::conventions::Conventions;
 use crate::dataset::{Loaded, Source};
 use crate::error::{Error, Result, refuse};
-use crate::features::{ColumnReader, Frame, Repeats, review_typed};
+use crate::features::{ColumnReader, Frame, Repeats, holds_smiles, review_typed};
 use crate::limits;
 use crate::notice::Notice;
 use crate::observed::Observed;
 pub use crate::observed::{Names, UnitResults};
 use crate::options::ReadOptions;
 use crate::queries::{Batch, Queries, open_table};
+use crate::screen::Screen;
 use crate::table::{Columns, Declared, Hints, Row, Table};
 use crate::target::{self, UnnamedColumns};
 use crate::wording::counted;
@@ -33,7 +34,7 @@ pub fn training_features(
         let reader = |(at, (name, kind)): (usize, &(String, Option<ColumnKind>))| {
             let kind = kind.or(match table.declared(at) {
                 &Declared::Kind(kind) => Some(kind),
-                _ => None,
+                _ => holds_smiles(&table, at).then_some(ColumnKind::Molecule),
             });
             (
                 ColumnReader::typed(table.field(at), name, kind, table.sample_values(at)),
@@ -165,6 +166,15 @@ pub fn read(columns: &Columns, options: &ReadOptions, model: Option<&Model>) -> 
     source.load_usable(schema, Objective::Score)
 }
 
+/// Reads results so far, as [`Screen::read`] does from a file.
+pub fn screen(columns: &Columns, options: &ReadOptions) -> Result<Screen> {
+    let hints = Schema::Inferred.hints(options);
+    let open = |options: &ReadOptions| {
+        Source::of_table(Table::of_columns(columns, options, &hints)?, options, &hints)
+    };
+    Screen::of_source(open, options, false)
+}
+
 /// Reads new cases with their offers, as [`Queries::for_model`] does from a file.
 pub fn queries(columns: &Columns, model: &Model) -> Result<(Batch, Vec<Notice>)> {
     let open = |options: &ReadOptions, hints: &Hints| Table::of_columns(columns, options, hints);
@@ -182,7 +192,13 @@ pub fn observed(columns: &Columns, model: &Model, cases: Names) -> Result<Joined
     parts(observed, cases)
 }
 
-/// The same for results that have been read.
+/// The model as [`with_observed_labels`](crate::with_observed_labels) gives it for a file.
+pub fn with_observed_labels(columns: &Columns, model: &Model) -> Result<Model> {
+    let open = |options: &ReadOptions, hints: &Hints| Table::of_columns(columns, options, hints);
+    crate::observed::extended(model, open, &ReadOptions::default())
+}
+
+/// Joins results that have been read, as [`observed`] does those of a table.
 pub fn join(results: &UnitResults, model: &Model, cases: Names) -> Result<Joined> {
     parts(Observed::joining(results, model, cases)?, cases)
 }

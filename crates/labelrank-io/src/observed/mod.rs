@@ -2,6 +2,7 @@
 
 mod history;
 mod layout;
+mod reagents;
 
 use std::ops::Range;
 use std::path::Path;
@@ -10,6 +11,7 @@ use foldhash::HashMap;
 pub use history::UnitResults;
 use labelrank::{Direction, History, Model, Scores};
 use layout::Layout;
+pub use reagents::{extended, with_observed_labels};
 
 use crate::aslib;
 use crate::cases::{self, Cases, Id, Input, Schema, join_key};
@@ -120,7 +122,7 @@ impl Observed {
 
         let (line, file) = (table.header.line, table.name().to_owned());
         let in_header = |error: Error| error.at_line(line).in_file(&file);
-        check_id(&table, &mut options, ids.is_some()).map_err(in_header)?;
+        check_id(&table, &mut options, names).map_err(in_header)?;
         let (mut target, unread) = match &options.label_column {
             Some(label) => layout.long(&table, label, &options).map(|target| (target, None)),
             None => layout.wide(&table, &options),
@@ -230,7 +232,8 @@ fn names_in_header<'a>(model: &'a Model, label: &Option<String>) -> impl Iterato
 }
 
 /// Matching by position is safe only if nothing suggests another order.
-fn check_id(table: &Table, options: &mut ReadOptions, cases_have_ids: bool) -> Result<()> {
+fn check_id(table: &Table, options: &mut ReadOptions, cases: Names) -> Result<()> {
+    let cases_have_ids = cases.ids.is_some();
     match &options.id {
         Some(id) if cases_have_ids => {
             Id::require(table, id, &"to match the results to the cases".into())?;
@@ -238,7 +241,7 @@ fn check_id(table: &Table, options: &mut ReadOptions, cases_have_ids: bool) -> R
         Some(id) if Id::is_in(table, id) => {
             refuse!("the results have the id {}, but the cases have none to match", quoted(id))
         }
-        _ if cases_have_ids || options.label_column.is_some() => refuse!([
+        _ if cases_have_ids || options.label_column.is_some() && cases.count > 1 => refuse!([
             "these results can be matched to the cases only by an id; give both tables one, and \
              name it in `id`"
         ]),

@@ -3,7 +3,7 @@
 mod layout;
 
 use indexmap::IndexMap;
-use labelrank::{Column, Labels, Offers};
+use labelrank::{Column, Features, Labels, Offers, Scores};
 use layout::Layout;
 pub use layout::labels_in_header;
 
@@ -14,7 +14,7 @@ use crate::error::{Error, Result, refuse};
 use crate::features::{ColumnReader, Frame, Repeats, review};
 use crate::memory::reserve;
 use crate::notice::Notice;
-use crate::options::ReadOptions;
+use crate::options::{Content, ReadOptions};
 use crate::per_label::LabelNames;
 use crate::summary::Role;
 use crate::table::{Row, Table};
@@ -43,6 +43,8 @@ pub struct OfferReader {
     blanks: Vec<Tally>,
     /// Whether a case may have several rows for a label, of which the first counts.
     allows_repeats: bool,
+    /// Whether the pairs are those that are ruled out, since one without a row is available.
+    lists_exclusions: bool,
 }
 
 impl OfferReader {
@@ -71,6 +73,9 @@ impl OfferReader {
             lines,
             spellings,
             allows_repeats: options.choice.is_none(),
+            lists_exclusions: options.content == Content::Screen
+                && options.label_column.is_some()
+                && columns.varying.is_empty(),
         })
     }
 
@@ -99,7 +104,9 @@ impl OfferReader {
 
     pub fn read(&mut self, case: usize, row: &Row) -> Result<()> {
         for (mut label, slot) in self.layout.slots.iter_mut().enumerate() {
-            if !slot.available.as_ref().map_or(Ok(true), |field| field.truth(row))? {
+            if slot.available.as_ref().map_or(Ok(true), |field| field.truth(row))?
+                == self.lists_exclusions
+            {
                 continue;
             }
             if let Some(column) = &mut self.layout.label {
@@ -140,8 +147,13 @@ impl OfferReader {
         (0..self.frame.readers.len()).try_for_each(|at| review(&mut self.frame, at).map(drop))
     }
 
-    /// Moves out the offers of the cases read so far.
-    pub fn take(&mut self, n_cases: usize, labels: &Labels) -> Result<Offers> {
+    /// Moves out the offers of the cases read so far. No exclusion undoes one of their `scores`.
+    pub fn take(
+        &mut self,
+        n_cases: usize,
+        labels: &Labels,
+        scores: Option<&Scores>,
+    ) -> Result<Offers> {
         let mut features = self.frame.take(&Vec::from_iter(0..self.frame.readers.len()))?;
         let (mut pairs, lines) = (std::mem::take(&mut self.pairs), std::mem::take(&mut self.lines));
         if let Some(column) = &self.layout.label {
@@ -172,6 +184,18 @@ impl OfferReader {
             order.dedup_by_key(|at| pairs[*at]);
             (features, pairs) =
                 (features.select(&order), order.iter().map(|&at| pairs[at]).collect());
+        }
+        if self.lists_exclusions {
+            let is_measured = |(case, label): (usize, usize)| {
+                scores.is_some_and(|it| !it.row(case)[label].is_nan())
+            };
+            crate::memory::require(16 * n_cases * labels.count())?;
+            let all =
+                (0..n_cases).flat_map(|case| (0..labels.count()).map(move |label| (case, label)));
+            pairs = all
+                .filter(|&pair| is_measured(pair) || pairs.binary_search(&pair).is_err())
+                .collect();
+            features = Features::new(Vec::new(), pairs.len(), Vec::new())?;
         }
         Ok(Offers::new(n_cases, labels.count(), &pairs, features)?)
     }

@@ -36,7 +36,14 @@ enum Sink<W: Write> {
 impl<W: Write> TableWriter<W> {
     /// Writes CSV, with an apostrophe before text that a spreadsheet would run.
     pub fn new(output: W) -> Self {
-        Self::of(Sink::Csv(Box::new(csv::Writer::from_writer(output))))
+        Self::delimited(output, b',')
+    }
+
+    /// The same, with this between the cells.
+    pub fn delimited(output: W, delimiter: u8) -> Self {
+        Self::of(Sink::Csv(Box::new(
+            csv::WriterBuilder::new().delimiter(delimiter).from_writer(output),
+        )))
     }
 
     /// Writes Parquet, which is whole only after [`finish`](Self::finish).

@@ -13,6 +13,7 @@ use crate::table::{Field, Row, Table};
 use crate::wording::{purpose, quoted};
 
 /// With several columns a label is a combination, named `x + y`.
+#[derive(Debug)]
 pub struct LabelColumn {
     pub name: String,
     pub fields: Vec<Field>,

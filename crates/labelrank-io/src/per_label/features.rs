@@ -1,41 +1,36 @@
 //! A table with a row of features for each label.
 
-use std::path::Path;
+use labelrank::{Column, ColumnKind, Features};
 
-use labelrank::{Features, Model};
-
-use super::{LabelNames, LabelRows};
+use super::{LabelNames, LabelRows, Reagents};
 use crate::cases::{Cases, Input, Part, Plan, Schema, keep_features};
-use crate::conventions::Conventions;
 use crate::error::{Error, Result};
 use crate::features::Repeats;
 use crate::notice::{self, Notice};
 use crate::options::ReadOptions;
 use crate::summary::{ColumnSummary, Role};
-use crate::table::{Hints, Table};
 use crate::wording::quoted;
 
 pub struct LabelTable {
     file: String,
-    names: Vec<String>,
+    /// The name of the first column.
+    heading: String,
+    pub(super) names: Vec<String>,
     lines: Vec<u64>,
-    features: Features<'static>,
+    pub(super) features: Features<'static>,
     pub columns: Vec<ColumnSummary>,
     pub notices: Vec<Notice>,
 }
 
 impl LabelTable {
-    /// Takes those patterns of `ignore` and `categorical` that match its columns. Of these it leaves
+    /// Takes those patterns of `ignore`, `categorical` and `smiles` that match its columns. Of these it leaves
     /// in `options` the ones that `is_needed_elsewhere`.
     pub fn read(
-        path: &Path,
+        LabelRows { table, label }: LabelRows,
         options: &mut ReadOptions,
         schema: Schema,
         is_needed_elsewhere: impl Fn(&str) -> bool,
     ) -> Result<Self> {
-        let file_options = options.beside();
-        let LabelRows { table, label } =
-            LabelRows::new(Table::open(path, &file_options, &Hints::new([]))?);
         let take = |patterns: &mut Vec<String>| {
             let is_own = |pattern: &String| table.matching(pattern).is_ok_and(|it| !it.is_empty());
             let own = Vec::from_iter(patterns.iter().filter(|it| is_own(it)).cloned());
@@ -43,8 +38,13 @@ impl LabelTable {
             own
         };
         let (ignore, categorical) = (take(&mut options.ignore), take(&mut options.categorical));
-        let own = ReadOptions { ignore, categorical, ..ReadOptions::default() };
-        let file = table.name().to_owned();
+        let own = ReadOptions {
+            ignore,
+            categorical,
+            smiles: take(&mut options.smiles),
+            ..ReadOptions::default()
+        };
+        let (file, heading) = (table.name().to_owned(), label.name.clone());
         let part =
             Part { table, id: Some(label.into()), repeats: Repeats::Refuse, has_features: true };
         let input = Input { parts: vec![part], is_long: false };
@@ -60,13 +60,13 @@ impl LabelTable {
             described.for_each(|column| column.role = Role::LabelFeature);
             let (names, notices) =
                 (cases.take_ids().unwrap_or_default(), notice::in_file(&file, notices));
-            Ok(Self { file, names, lines, features, columns, notices })
+            Ok(Self { file, heading, names, lines, features, columns, notices })
         };
         read().map_err(|error| cases.input.place(error))
     }
 
     /// Each label's row, if it has one, and then the other rows.
-    fn rows(&self, names: &LabelNames) -> Result<(Vec<Option<usize>>, Vec<usize>)> {
+    pub(super) fn rows(&self, names: &LabelNames) -> Result<(Vec<Option<usize>>, Vec<usize>)> {
         let (mut rows, mut others) = (vec![None; names.labels.count()], Vec::new());
         let mut seen = foldhash::HashSet::default();
         for (row, name) in self.names.iter().enumerate() {
@@ -82,52 +82,59 @@ impl LabelTable {
                     true => format!("the label {} has an earlier row", quoted(name)),
                     false => "the first column must name a label, but is empty".to_owned(),
                 };
-                return Err(Error::new(cause).at_line(self.lines[row]).in_file(&self.file));
+                return Err(self.at_row(row, Error::new(cause)));
             }
         }
         Ok((rows, others))
     }
 
-    /// A row for each label. Those of other labels are passed over.
-    pub fn describe(&self, names: &LabelNames) -> Result<Features<'static>> {
+    pub(super) fn at_row(&self, row: usize, error: Error) -> Error {
+        error.at_line(self.lines[row]).in_file(&self.file)
+    }
+
+    /// A row for each label, which may have `parts`. Rows of other labels or reagents are passed over.
+    pub fn describe(
+        &self,
+        names: &LabelNames,
+        parts: Option<&Features>,
+    ) -> Result<Features<'static>> {
+        let reagents = Reagents::find(names, parts, &self.heading, &self.names);
+        if let Some(reagents) = reagents.map_err(|error| error.in_file(&self.file))? {
+            return reagents.describe(names.labels, &self.features);
+        }
         let rows = names.complete(self.rows(names)?.0).map_err(|absent| {
             Error::new(format!("there is no row to describe {absent}")).in_file(&self.file)
         })?;
         self.select(&rows)
     }
 
-    fn select(&self, rows: &[usize]) -> Result<Features<'static>> {
+    pub(super) fn select(&self, rows: &[usize]) -> Result<Features<'static>> {
         let is_blank = |row: &&usize| self.features.row(**row).iter().all(|cell| cell.is_nan());
         match rows.iter().find(is_blank).filter(|_| !self.features.columns().is_empty()) {
             Some(&row) => {
                 let cause = format!("the label {} has no description", quoted(&self.names[row]));
-                Err(Error::new(cause).at_line(self.lines[row]).in_file(&self.file))
+                Err(self.at_row(row, Error::new(cause)))
             }
             None => Ok(self.features.select(rows)),
         }
     }
 }
 
-/// The columns of both.
-pub fn side_by_side(left: &Features, right: &Features) -> Result<Features<'static>> {
-    let values = (0..left.n_rows()).flat_map(|row| [left.row(row), right.row(row)].concat());
-    let columns = [left.columns(), right.columns()].concat();
-    Ok(Features::new(columns, left.n_rows(), Vec::from_iter(values))?)
-}
-
-/// A model that also ranks the labels that a table of label features adds to its own, and what the
-/// user should know of that table. See [`Model::with_labels`].
-pub fn with_label_features(
-    model: &Model,
-    path: impl AsRef<Path>,
-    options: &ReadOptions,
-) -> Result<(Model, Vec<Notice>)> {
-    let conventions = Conventions::of(model)?;
-    let columns = model.label_features().map_or(&[][..], Features::columns);
-    let mut options =
-        ReadOptions { na: [&conventions.na[..], &options.na].concat(), ..options.clone() };
-    let table = LabelTable::read(path.as_ref(), &mut options, Schema::Given(columns), |_| true)?;
-    let (_, new) = table.rows(&LabelNames::new(model.labels(), &conventions.label_patterns))?;
-    let names = Vec::from_iter(new.iter().map(|&row| table.names[row].clone()));
-    Ok((model.with_labels(&names, &table.select(&new)?)?, table.notices))
+/// The columns of all, if there is any table. Of molecules with one name, the first stands.
+pub fn side_by_side(tables: &[Features]) -> Result<Option<Features<'static>>> {
+    let Some(n_rows) = tables.first().map(Features::n_rows) else { return Ok(None) };
+    let (mut columns, mut places) = (Vec::<Column>::new(), Vec::new());
+    for table in tables {
+        for (at, column) in table.columns().iter().enumerate() {
+            if column.kind() != ColumnKind::Molecule
+                || columns.iter().all(|it| it.name() != column.name())
+            {
+                columns.push(column.clone());
+                places.push((table, at));
+            }
+        }
+    }
+    let values =
+        (0..n_rows).flat_map(|row| places.iter().map(move |&(table, at)| table.row(row)[at]));
+    Ok(Some(Features::new(columns, n_rows, Vec::from_iter(values))?))
 }

@@ -44,7 +44,7 @@ impl<'a> LabelNames<'a> {
     }
 
     /// Unwraps a value for each label, or else lists the labels that lack one.
-    pub(super) fn complete<T>(&self, found: Vec<Option<T>>) -> std::result::Result<Vec<T>, String> {
+    pub fn complete<T>(&self, found: Vec<Option<T>>) -> std::result::Result<Vec<T>, String> {
         let names = self.labels.names().iter().zip(&found);
         let absent = listed(names.filter(|(_, value)| value.is_none()).map(|(name, _)| name));
         found.into_iter().collect::<Option<_>>().ok_or(absent)

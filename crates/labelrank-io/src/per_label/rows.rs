@@ -1,9 +1,10 @@
 //! A table with a row for each label, which its first column names.
 
-use super::LabelNames;
+use std::path::Path;
+
 use crate::error::{Error, Result};
-use crate::table::{Field, Row, Table};
-use crate::wording::quoted;
+use crate::options::ReadOptions;
+use crate::table::{Field, Hints, Row, Table};
 
 pub struct LabelRows {
     pub table: Table,
@@ -11,7 +12,9 @@ pub struct LabelRows {
 }
 
 impl LabelRows {
-    pub fn new(table: Table) -> Self {
+    pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
+        let table =
+            Table::open(path, &options.beside(), &Hints::new(options.costs_column.as_deref()))?;
         // pandas and R put row numbers in front, in a column without a name. Such a column may
         // also hold the labels, as that of a saved series does.
         let is_named = |at: &usize| table.header.is_named(*at);
@@ -21,7 +24,7 @@ impl LabelRows {
             [first, _, ..] if !has_names(0) => first,
             _ => 0,
         };
-        Self { label: table.field(first), table }
+        Ok(Self { label: table.field(first), table })
     }
 
     /// The named columns that follow the labels'.
@@ -30,33 +33,17 @@ impl LabelRows {
         rest.filter(|&at| self.table.header.is_named(at)).map(|at| self.table.field(at)).collect()
     }
 
-    /// What `value` makes of each label's row, in label order. Each label must have one row.
-    pub fn read<T>(
-        mut self,
-        names: &LabelNames,
-        mut value: impl FnMut(&Row) -> Result<T>,
-    ) -> Result<Vec<T>> {
-        let mut found = Vec::from_iter((0..names.labels.count()).map(|_| None));
-        let mut row = Row::default();
-        while self.table.read(&mut row).map_err(|error| self.place(error))? {
-            let mut take = || {
-                let name = self.label.required_name(&row)?;
-                let label = names.require(&name).map_err(|error| self.label.place(&row, error))?;
-                if found[label].replace(value(&row)?).is_some() {
-                    let cause = format!("the label {} has an earlier row", quoted(&name));
-                    return Err(self.label.place(&row, Error::new(cause)));
-                }
-                Ok(())
-            };
-            take().map_err(|error| self.place(error))?;
+    /// Every row.
+    pub fn read(&mut self) -> Result<Vec<Row>> {
+        let (mut rows, mut row) = (Vec::new(), Row::default());
+        while self.table.read(&mut row)? {
+            crate::limits::check("rows", rows.len() + 1, labelrank::limits::MAX_ROWS)?;
+            rows.push(row.clone());
         }
-        names.complete(found).map_err(|absent| {
-            let error = Error::new(format!("there is no row for {absent}"));
-            self.place(error.in_column(&self.label.name))
-        })
+        Ok(rows)
     }
 
-    fn place(&self, error: Error) -> Error {
+    pub fn place(&self, error: Error) -> Error {
         let error = error.in_file(self.table.name());
         if self.table.counts_rows() { error.counting_rows() } else { error }
     }

@@ -63,6 +63,7 @@ pub struct Table {
     declared: Vec<Declared>,
     notations: Vec<Notation>,
     decimal: Option<Decimal>,
+    delimiter: Option<u8>,
     rows: Rows,
     /// Only for a grid. Where the format declares the columns, every row is data.
     tidier: Option<Tidier>,
@@ -131,6 +132,7 @@ impl Table {
             declared,
             notations,
             decimal,
+            delimiter: source.delimiter,
             rows,
             filter: None,
             notices,
@@ -166,6 +168,11 @@ impl Table {
     /// The decimal mark that the options or the first rows show.
     pub fn decimal(&self) -> Option<Decimal> {
         self.decimal
+    }
+
+    /// What stands between the cells, if the file is CSV or one of its relatives.
+    pub fn delimiter(&self) -> Option<u8> {
+        self.delimiter
     }
 
     pub fn declared(&self, index: usize) -> &Declared {

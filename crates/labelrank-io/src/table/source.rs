@@ -96,7 +96,8 @@ impl Source {
             true => parquet::open(file.map_or_else(|| spool(stream.whole()), Ok)?, hints)?,
             false => Self::open_text(stream.unpacked()?, file, options, hints)?,
         };
-        if options.sheet.is_some() && options.content == Content::Examples {
+        if options.sheet.is_some() && matches!(options.content, Content::Examples | Content::Screen)
+        {
             refuse!("the file is not a workbook, so it has no sheet to pick");
         }
         Ok(Self { name, ..source })

@@ -1,12 +1,12 @@
 //! What it costs to use a label: for each case, or once for all.
 
-use labelrank::Labels;
+use labelrank::{Features, Labels};
 
 use crate::error::{Error, Result, refuse};
 use crate::options::ReadOptions;
-use crate::per_label::{LabelNames, LabelRows};
-use crate::table::{Field, Hints, Row, Table};
-use crate::wording::{listed, phrase, purpose};
+use crate::per_label::{LabelNames, LabelRows, Reagents};
+use crate::table::{Field, Row};
+use crate::wording::{listed, phrase, purpose, quoted};
 
 /// A cell's cost, or NaN if it is missing.
 pub fn read_cost(field: &Field, row: &Row) -> Result<f64> {
@@ -29,27 +29,66 @@ pub(super) fn read_cost_of(score: f64, field: &Field, row: &Row) -> Result<f64> 
     Ok(cost)
 }
 
-/// Reads the file of fixed costs, if the options name one.
-pub fn read_costs_file(labels: &Labels, options: &ReadOptions) -> Result<Option<Vec<f64>>> {
-    let Some(path) = &options.costs_file else { return Ok(None) };
-    let hints = Hints::new(options.costs_column.as_deref());
-    let table = Table::open(path, &options.beside(), &hints)?;
-    fixed_costs(table, labels, options).map(Some)
+pub struct FixedCosts {
+    pub of_labels: Vec<f64>,
+    /// For each part and level, if the file has a row for each reagent.
+    pub of_parts: Vec<Vec<f64>>,
 }
 
-/// Each label's cost, from a table with a row for each.
-fn fixed_costs(table: Table, labels: &Labels, options: &ReadOptions) -> Result<Vec<f64>> {
-    let rows = LabelRows::new(table);
+/// Reads the file of fixed costs, if the options name one. It has a row for each label or, where
+/// those have `parts`, for each reagent.
+pub fn read_costs_file(
+    labels: &Labels,
+    parts: Option<&Features>,
+    options: &ReadOptions,
+) -> Result<Option<FixedCosts>> {
+    let Some(path) = &options.costs_file else { return Ok(None) };
+    let mut table = LabelRows::open(path, options)?;
+    let costs = fixed_costs(&mut table, &LabelNames::new(labels, &options.scores), parts, options);
+    costs.map(Some).map_err(|error| table.place(error))
+}
+
+fn fixed_costs(
+    table: &mut LabelRows,
+    labels: &LabelNames,
+    parts: Option<&Features>,
+    options: &ReadOptions,
+) -> Result<FixedCosts> {
     let field = match &options.costs_column {
-        Some(name) => rows.table.require(name, purpose("costs_column"))?,
-        None => only_column(&rows).map_err(|error| error.in_file(rows.table.name()))?,
+        Some(name) => table.table.require(name, purpose("costs_column"))?,
+        None => only_column(table)?,
     };
-    rows.read(&LabelNames::new(labels, &options.scores), |row| match read_cost(&field, row)? {
-        cost if cost.is_nan() => {
-            Err(field.place(row, Error::new("the cost is missing; write 0 if the label is free")))
+    let (rows, label, mut names, mut costs) = (table.read()?, &table.label, Vec::new(), Vec::new());
+    for row in &rows {
+        names.push(label.required_name(row)?.into_owned());
+        costs.push(match read_cost(&field, row)? {
+            cost if cost.is_nan() => {
+                return Err(field
+                    .place(row, Error::new("the cost is missing; write 0 if the label is free")));
+            }
+            cost => cost,
+        });
+    }
+    let n_labels = labels.labels.count();
+    if let Some(reagents) = Reagents::find(labels, parts, &label.name, &names)? {
+        let of_parts = reagents.part_costs(&costs);
+        let of_labels = (0..n_labels).map(|label| reagents.label_cost(label, &of_parts)).collect();
+        return Ok(FixedCosts { of_labels, of_parts });
+    }
+    let mut found = vec![None; n_labels];
+    for ((row, name), cost) in rows.iter().zip(&names).zip(costs) {
+        if found[labels.require(name).map_err(|error| label.place(row, error))?]
+            .replace(cost)
+            .is_some()
+        {
+            return Err(label
+                .place(row, Error::new(format!("the label {} has an earlier row", quoted(name)))));
         }
-        cost => Ok(cost),
-    })
+    }
+    let of_labels = labels.complete(found).map_err(|absent| {
+        Error::new(format!("there is no row for {absent}")).in_column(&label.name)
+    })?;
+    Ok(FixedCosts { of_labels, of_parts: Vec::new() })
 }
 
 fn only_column(rows: &LabelRows) -> Result<Field> {

@@ -2,7 +2,7 @@
 
 use labelrank::Taste;
 
-use crate::chart::{Figure, Intervals, Row, ScreenMap};
+use crate::chart::{Figure, Intervals, Mark, Row, ScreenMap};
 use crate::lineup::{Entry, Lineup};
 use crate::number::Format;
 
@@ -54,9 +54,17 @@ pub fn tastes(lineup: &Lineup) -> Vec<Intervals> {
 }
 
 pub fn screens(lineup: &Lineup) -> Vec<ScreenMap> {
-    lineup
-        .entries
-        .iter()
-        .filter_map(|entry| Some(ScreenMap::new(entry.name.clone(), entry.main().screen.as_ref()?)))
-        .collect()
+    let map = |entry: &Entry| {
+        let screen = entry.main().screen.as_ref()?;
+        let cell = |&(score, is_measured)| {
+            (score, if is_measured { Mark::Measured } else { Mark::Expected })
+        };
+        let rows = screen
+            .cases
+            .iter()
+            .cloned()
+            .zip(screen.cells.iter().map(|row| row.iter().map(cell).collect()));
+        Some(ScreenMap::new(entry.name.clone(), "", screen.labels.clone(), rows.collect()))
+    };
+    lineup.entries.iter().filter_map(map).collect()
 }

@@ -4,6 +4,8 @@ pub(crate) use super::size::{check, check_table};
 
 /// The most labels in a problem.
 pub const MAX_LABELS: usize = 2_000;
+/// The most combinations that a model of scores can rank. Past [`MAX_LABELS`], it gives only ranks and expected scores.
+pub const MAX_COMBINATIONS: usize = 10_000;
 /// The most bytes in the name of a label.
 pub const MAX_LABEL_BYTES: usize = 1_000;
 /// The most feature columns, before categories are expanded.

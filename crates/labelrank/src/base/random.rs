@@ -26,6 +26,9 @@ pub(crate) enum Purpose {
     Tastes = 25,
     Process = 26,
     Results = 27,
+    Plan = 28,
+    Standings = 29,
+    Campaign = 30,
 }
 
 pub(crate) fn stream(seed: u64, purpose: Purpose, index: usize) -> Random {

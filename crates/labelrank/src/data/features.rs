@@ -7,7 +7,7 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::labels::first_repeat;
-use super::{History, Offers, SparseRows};
+use super::{History, Molecule, Offers, SparseRows};
 use crate::base::{Error, Random, Result, limits};
 use crate::data::stored;
 use crate::math::gather;
@@ -28,6 +28,8 @@ pub enum ColumnKind {
     Category,
     /// Free text, as an index into the column's levels, which are the distinct texts.
     Text,
+    /// A molecule, as an index into the column's levels, which are SMILES strings.
+    Molecule,
 }
 
 /// The name and kind of a feature.
@@ -37,17 +39,20 @@ pub struct Column {
     kind: ColumnKind,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     levels: Arc<[String]>,
+    /// One for each level, if those are SMILES.
+    #[serde(skip)]
+    molecules: Arc<[Molecule]>,
 }
 
 impl Column {
     /// A column of the given kind. For one with levels, see [`Column::category`].
     pub fn new(name: impl Into<String>, kind: ColumnKind) -> Self {
-        Self { name: name.into(), kind, levels: Arc::default() }
+        Self { name: name.into(), kind, levels: Arc::default(), molecules: Arc::default() }
     }
 
     /// A column whose cells are indices into `levels`. Models match levels by name.
     pub fn category(name: impl Into<String>, levels: Vec<String>) -> Self {
-        Self { name: name.into(), kind: ColumnKind::Category, levels: levels.into() }
+        Self { levels: levels.into(), ..Self::new(name, ColumnKind::Category) }
     }
 
     /// A column whose cells are indices into distinct `texts`. Models learn from their words.
@@ -55,11 +60,38 @@ impl Column {
         Self { kind: ColumnKind::Text, ..Self::category(name, texts) }
     }
 
+    /// A column whose cells are indices into molecules, each with a distinct name such as its SMILES.
+    /// Models learn from how alike they are.
+    pub fn molecules(name: impl Into<String>, molecules: Vec<(String, Molecule)>) -> Self {
+        let (levels, molecules): (Vec<_>, Vec<_>) = molecules.into_iter().unzip();
+        Self {
+            levels: levels.into(),
+            molecules: molecules.into(),
+            ..Self::new(name, ColumnKind::Molecule)
+        }
+    }
+
+    /// The same column under another name.
+    #[must_use]
+    pub fn named(&self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self.clone() }
+    }
+
+    /// The molecule of a cell, unless that is missing.
+    pub(crate) fn molecule(&self, cell: f64) -> Option<&Molecule> {
+        self.molecules.get(cell as usize).filter(|_| !cell.is_nan())
+    }
+
+    /// Whether two cells are the same, as two spellings of one molecule are.
+    pub(crate) fn agrees(&self, a: f64, b: f64) -> bool {
+        a == b || self.molecule(a).is_some_and(|it| Some(it) == self.molecule(b))
+    }
+
     /// One of its cells, in the user's terms.
     pub(crate) fn spell(&self, cell: f64) -> String {
         let date = || jiff::Timestamp::from_second((cell * 86_400.0).round() as i64).ok();
         match (self.kind, self.levels.get(cell as usize)) {
-            (ColumnKind::Category, Some(level)) => level.clone(),
+            (ColumnKind::Category | ColumnKind::Molecule, Some(level)) => level.clone(),
             (ColumnKind::Boolean, _) => (cell > 0.0).to_string(),
             (ColumnKind::Date, _) => date().map_or_else(
                 || cell.to_string(),
@@ -71,9 +103,9 @@ impl Column {
         }
     }
 
-    /// Whether its cells are indices.
-    pub(crate) fn is_coded(&self) -> bool {
-        matches!(self.kind, ColumnKind::Category | ColumnKind::Text)
+    /// Whether its cells are indices into its levels.
+    pub fn is_coded(&self) -> bool {
+        matches!(self.kind, ColumnKind::Category | ColumnKind::Text | ColumnKind::Molecule)
     }
 
     /// The column's name.
@@ -92,11 +124,23 @@ impl Column {
     }
 
     pub(crate) fn to_record(&self) -> stored::Column {
-        stored::Column { name: self.name.clone(), kind: self.kind, levels: self.levels.to_vec() }
+        stored::Column {
+            name: self.name.clone(),
+            kind: self.kind,
+            levels: self.levels.to_vec(),
+            molecules: self.molecules.iter().map(|it| it.counts().to_vec()).collect(),
+        }
     }
 
-    pub(crate) fn from_record(stored::Column { name, kind, levels }: stored::Column) -> Self {
-        Self { name, kind, levels: levels.into() }
+    pub(crate) fn from_record(
+        stored::Column { name, kind, levels, molecules }: stored::Column,
+    ) -> Self {
+        Self {
+            name,
+            kind,
+            levels: levels.into(),
+            molecules: molecules.into_iter().map(|it| Molecule(it.into())).collect(),
+        }
     }
 
     fn check(&self, row: usize, value: f64) -> Result<()> {

@@ -16,6 +16,11 @@ impl Labels {
     pub fn new(names: impl IntoIterator<Item = impl Into<String>>) -> Result<Self> {
         let names: Vec<String> = names.into_iter().map(Into::into).collect();
         check_count(names.len())?;
+        Self::uncounted(names)
+    }
+
+    /// The same, but for their number.
+    pub(crate) fn uncounted(names: Vec<String>) -> Result<Self> {
         if names.iter().any(String::is_empty) {
             return Err(Error::Data("a label has an empty name".into()));
         }

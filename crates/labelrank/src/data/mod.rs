@@ -1,5 +1,6 @@
 //! What goes in and what comes out: labels, observations, features and rankings.
 
+mod combinations;
 mod costs;
 mod dataset;
 mod failures;
@@ -7,6 +8,7 @@ mod features;
 pub(crate) mod folds;
 mod history;
 mod labels;
+mod molecule;
 mod observation;
 mod observations;
 mod offers;
@@ -23,14 +25,15 @@ pub(crate) mod stored;
 #[cfg(test)]
 mod tests;
 
+pub use combinations::{Combinations, PART_SEPARATOR};
 pub use costs::Costs;
 pub use dataset::Dataset;
+pub(crate) use failures::par10;
+pub use failures::{failure_score, time_out};
 pub use features::{Column, ColumnKind, Features};
 pub use history::History;
 pub use labels::Labels;
-
-pub(crate) use failures::par10;
-pub use failures::{failure_score, time_out};
+pub use molecule::Molecule;
 pub(crate) use observation::Span;
 pub use observation::{Observation, Shape};
 pub use observations::{ObservationError, Observations, Relation, Unranked};

@@ -19,7 +19,12 @@ pub(crate) struct Column {
     pub kind: ColumnKind,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub levels: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub molecules: Vec<Counts>,
 }
+
+/// A molecule's fragments, each with its count.
+pub(crate) type Counts = Vec<(u32, u32)>;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -30,6 +35,8 @@ pub(crate) enum Rule {
     Curve { knots: Vec<[f64; 2]>, flag_missing: bool },
     Levels { dense: Vec<usize> },
     Words,
+    // That of format 3.
+    Molecules { landmarks: Vec<Counts>, axes: Vec<Vec<f32>>, are_sample: bool },
 }
 
 #[derive(BorshSerialize, BorshDeserialize)]

@@ -1,9 +1,10 @@
-//! From a forecast of scores to what to do. Nothing here knows which method gave the forecast.
+//! From a forecast of scores to what to do, and from a screen to its next batch. Nothing here knows a method.
 
 mod budget;
 mod cost_weight;
 mod lottery;
 mod outlook;
+mod plan;
 mod portfolio;
 mod request;
 mod schedule;
@@ -15,6 +16,8 @@ pub(crate) use self::budget::{BudgetTable, CostedRow, Pricing};
 pub(crate) use self::cost_weight::{sort_by_worth, takeovers};
 pub(crate) use self::lottery::Lottery;
 pub(crate) use self::outlook::Outlook;
+pub use self::plan::{Aim, Plan, PlannedCell, Planner, Standing};
+pub(crate) use self::plan::{Candidates, Results, Search, greatest};
 pub use self::request::{Advice, Decision};
 pub use self::schedule::Run;
 pub(crate) use self::schedule::time_taken;

@@ -1,5 +1,6 @@
 //! Measuring methods on rows that they have not seen, always beside a baseline.
 
+mod campaign;
 mod cases;
 mod comparison;
 mod conclusion;
@@ -23,6 +24,7 @@ mod verdict;
 
 use serde::Serialize;
 
+pub use self::campaign::{Campaign, MeanLoss, Replay, Stage};
 pub use self::decisions::{DecisionKind, DecisionResult};
 pub use self::deletion::drop_labels;
 #[doc(hidden)]

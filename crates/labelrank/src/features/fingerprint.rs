@@ -1,6 +1,7 @@
 //! Hashes of what rows and columns hold, whatever their order. They put a training set in an order
 //! of its own, and find the rows that look alike.
 
+use super::encoding::hash_molecule;
 use crate::base::{Result, memory, mix};
 use crate::data::{Column, ColumnKind, Dataset, Features, Objective, Observations, Points};
 
@@ -39,7 +40,12 @@ struct Cells<'a> {
 
 impl<'a> Cells<'a> {
     fn new(features: &'a Features<'a>) -> Self {
-        let levels = |column: &Column| column.levels().iter().map(|it| of_text(it)).collect();
+        let levels = |column: &Column| {
+            let hash = |(at, name): (usize, &String)| {
+                column.molecule(at as f64).map_or_else(|| of_text(name), hash_molecule)
+            };
+            column.levels().iter().enumerate().map(hash).collect()
+        };
         Self { features, levels: features.columns().iter().map(levels).collect() }
     }
 

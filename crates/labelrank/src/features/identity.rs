@@ -125,8 +125,8 @@ fn chance_to_be_alike(
             break;
         }
         let cells = sample.iter().map(|&place| features.row(prints.rows[place])[at]);
-        let is_measured =
-            column.kind() == ColumnKind::Text || cells.clone().any(|x| x.fract().abs() > 0.0);
+        let is_measured = matches!(column.kind(), ColumnKind::Text | ColumnKind::Molecule)
+            || cells.clone().any(|x| x.fract().abs() > 0.0);
         product *= chance(&mut cells.map(bits), is_measured);
     }
     product

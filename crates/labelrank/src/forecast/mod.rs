@@ -28,6 +28,7 @@ pub use self::pairwise::Pairwise;
 pub(crate) use self::posterior::Posterior;
 pub(crate) use self::space::{LabelSpace, Mix, mean_of};
 pub(crate) use self::ties::tied_ranks;
+use crate::base::limits;
 use crate::data::{Direction, Offered, Points, TieBreak};
 use crate::math::{assignment, sigmoid};
 
@@ -73,7 +74,9 @@ pub(crate) enum RankBy {
 
 /// It is overwritten for each query. Only the parts that were [needed](Need) are of meaning.
 pub(crate) struct Forecast {
+    n_labels: usize,
     pub rank_by: RankBy,
+    /// It has no pair if labels are [too many](Self::has_pairs).
     pub pairwise: Pairwise,
     pub costs: RankCosts,
     /// For each label; more is better.
@@ -93,8 +96,9 @@ pub(crate) struct Forecast {
 impl Forecast {
     pub fn new(n_labels: usize) -> Self {
         Self {
+            n_labels,
             rank_by: RankBy::Pairwise,
-            pairwise: Pairwise::even(n_labels),
+            pairwise: Pairwise::even(if Self::has_pairs(n_labels) { n_labels } else { 1 }),
             costs: RankCosts::default(),
             utilities: Vec::new(),
             center: Vec::new(),
@@ -105,15 +109,20 @@ impl Forecast {
         }
     }
 
+    /// Past the limit, labels are ranked by their expected scores alone.
+    pub fn has_pairs(n_labels: usize) -> bool {
+        n_labels <= limits::MAX_LABELS
+    }
+
     /// At most the bytes that one thread takes to gather and decode a forecast: the pairwise table,
     /// a tally, three tables of costs and the tie rule's distances. Two more stand for freed ones
     /// that the heap keeps, and cannot use again once a small allocation has cut into them.
     pub fn working_bytes(n_labels: usize) -> usize {
-        8 * size_of::<f64>() * (n_labels + 2 * assignment::LANES).pow(2)
+        8 * size_of::<f64>() * (n_labels.min(limits::MAX_LABELS) + 2 * assignment::LANES).pow(2)
     }
 
     pub fn n_labels(&self) -> usize {
-        self.pairwise.n_labels()
+        self.n_labels
     }
 
     #[inline]
@@ -123,7 +132,7 @@ impl Forecast {
 
     /// Makes the labels that are not offered lose to all that are.
     pub fn restrict(&mut self, offered: Offered, need: Need) {
-        let (available, n_labels) = (&mut self.available, self.pairwise.n_labels());
+        let (available, n_labels) = (&mut self.available, self.n_labels);
         available.clear();
         if offered.count == n_labels {
             return;

@@ -82,7 +82,11 @@ impl LabelSpace {
         let (mut said, mut rows) = (Forecast::new(self.n_trained), Vec::new());
         let mut decoder = Decoder::default();
         Box::new(move |queries, need, forecast, emit| {
-            let own_need = if need == Need::Ranks { Need::Both } else { need };
+            let own_need = if need == Need::Ranks && Forecast::has_pairs(self.mixes.len()) {
+                Need::Both
+            } else {
+                need
+            };
             inner(queries, own_need, &mut said, &mut |said| {
                 if own_need.pairwise() {
                     rows.clear();

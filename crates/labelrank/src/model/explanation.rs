@@ -154,6 +154,7 @@ impl Model {
         observed: Option<&Scores>,
         runtime: &Runtime,
     ) -> Result<Explanation> {
+        self.check_has_pairs()?;
         if row >= features.n_rows() {
             return Err(Error::Data(format!(
                 "there is no such row: the table has {}",

@@ -1,14 +1,12 @@
 //! The labels' own features, and ranking labels that training never saw.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Model;
 use crate::base::{Error, Result, limits};
-use crate::data::{Column, ColumnKind, Features, Labels};
+use crate::data::{Column, Combinations, Features, Labels, PART_SEPARATOR};
 use crate::features::Descriptions;
-
-/// What stands between the parts in the name of a label that is a combination.
-pub const PART_SEPARATOR: &str = " + ";
 
 impl Model {
     /// The features that it needs for each case and label.
@@ -39,13 +37,13 @@ impl Model {
                 "there are {names} labels but {rows} rows of features"
             )));
         }
-        let new = Vec::from_iter(
-            (0..names.len()).filter(|&at| self.labels.index_of(&names[at]).is_none()),
-        );
+        let known = HashSet::<&String>::from_iter(self.labels.names());
+        let new = Vec::from_iter((0..names.len()).filter(|&at| !known.contains(&names[at])));
+        limits::check("labels", known.len() + new.len(), self.most_labels())?;
         let mut model = self.clone();
         if !new.is_empty() {
             let all = self.labels.names().iter().chain(new.iter().map(|&at| &names[at]));
-            model.labels = Labels::new(all)?;
+            model.labels = Labels::uncounted(all.cloned().collect())?;
             let points = described.encoding.encode_all(&features.select(&new))?;
             model.ranker = model.ranker.with_labels(points.values());
             (model.calibration, model.basis) = (None, Arc::default());
@@ -57,39 +55,29 @@ impl Model {
     /// also ranks the combinations of those parts that were never run.
     pub fn with_all_combinations(&self) -> Result<Self> {
         let features = &self.descriptions("all_combinations")?.features;
-        let (columns, width) = (features.columns(), features.columns().len());
-        let name = |cells: &[f64]| {
-            let level = |(column, &code): (&Column, &f64)| {
-                let is_level = column.kind() == ColumnKind::Category && !code.is_nan();
-                is_level.then(|| column.levels()[code as usize].clone())
-            };
-            Some(
-                columns
-                    .iter()
-                    .zip(cells)
-                    .map(level)
-                    .collect::<Option<Vec<_>>>()?
-                    .join(PART_SEPARATOR),
-            )
-        };
-        let are_parts = |&count: &usize| {
-            let mut names = self.labels.names().iter().enumerate().take(features.n_rows());
-            names.all(|(label, own)| name(&features.row(label)[..count]).as_ref() == Some(own))
-        };
-        let Some(n_parts) = (2..=width).find(are_parts) else {
+        let Some(known) = Combinations::of(&self.labels, features) else {
             let cause = "needs a model that was fitted with several columns in {label_column}";
             return Err(Error::naming("all_combinations", cause.into()));
         };
-        let sizes = Vec::from_iter(columns[..n_parts].iter().map(|column| column.levels().len()));
-        let count = sizes.iter().fold(1, |count: usize, &size| count.saturating_mul(size));
-        limits::check("combinations", count, limits::MAX_LABELS)?;
-        let (mut values, mut names) = (vec![f64::NAN; count * width], Vec::new());
-        for (mut code, cells) in values.chunks_exact_mut(width).enumerate() {
-            for (cell, size) in cells.iter_mut().zip(&sizes).rev() {
-                (*cell, code) = ((code % size) as f64, code / size);
-            }
-            names.extend(name(&cells[..n_parts]));
+        let all = known.all(self.most_labels())?;
+        self.with_labels(
+            &Vec::from_iter(all.iter().map(|it| it.join(PART_SEPARATOR))),
+            &known.describe(&all)?,
+        )
+    }
+
+    fn most_labels(&self) -> usize {
+        if self.direction().is_some() { limits::MAX_COMBINATIONS } else { limits::MAX_LABELS }
+    }
+
+    /// Refuses what takes a table of all pairs of labels, where new ones have made those too many.
+    pub(crate) fn check_has_pairs(&self) -> Result<()> {
+        match self.labels.count() {
+            count if count <= limits::MAX_LABELS => Ok(()),
+            count => Err(Error::Data(format!(
+                "with {count} labels, past {}, a model gives only rankings and expected scores, and cannot be saved",
+                limits::MAX_LABELS
+            ))),
         }
-        self.with_labels(&names, &Features::new(columns.to_vec(), count, values)?)
     }
 }

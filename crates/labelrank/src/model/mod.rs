@@ -25,7 +25,6 @@ use self::decision_basis::DecisionBasis;
 pub use self::explanation::{
     CloseCall, Explanation, MemberExplanation, OwnTaste, TrainingRow, Word,
 };
-pub use self::labels::PART_SEPARATOR;
 pub use self::labelwise::{BaseLearner, BinaryTask, Classifier, Decomposition, LabelwiseRanker};
 pub(crate) use self::prediction::Pool;
 pub use self::prediction::Prediction;

@@ -184,6 +184,9 @@ impl Model {
         reading: &Reading<T>,
         runtime: &Runtime,
     ) -> Result<Vec<T>> {
+        if reading.need != Need::Ranks || features.history().is_some() {
+            self.check_has_pairs()?;
+        }
         let (encoder, n_rows) = (self.bind(features)?, features.n_rows());
         match pool {
             Pool::Callers => self.map_in_pool(&encoder, n_rows, reading, runtime),

@@ -25,7 +25,7 @@ pub(crate) use self::linear::{
 };
 pub(crate) use self::local::{Local, LocalBuffers, MAX_VOTED_LABELS};
 pub(crate) use self::partition::{Partition, Targets};
-pub(crate) use self::process::{Mean, Process, Variation};
+pub(crate) use self::process::{Belief, Cell, Mean, Prior, Process, Site, Variation};
 pub(crate) use self::tastes::{
     Chances, MAX_TASTES, Population, TasteFit, TastePredictor, Terms, USUAL_VARIANCE, n_parameters,
     prior_units,

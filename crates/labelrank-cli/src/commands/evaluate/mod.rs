@@ -1,5 +1,6 @@
 //! `labelrank evaluate`.
 
+mod campaign;
 mod page;
 mod predictions;
 
@@ -13,6 +14,7 @@ use labelrank::evaluation::{DropMode, Evaluation, Folds, HoldOut};
 use labelrank::{Method, Runtime};
 use labelrank_io::read_test;
 
+use self::campaign::CampaignArgs;
 use crate::args::{DecisionListArgs, MethodArgs, TableArgs, choice, distinct};
 use crate::files;
 use crate::terminal::{self, with_progress};
@@ -25,7 +27,8 @@ Examples:
   labelrank evaluate data.csv --method lwd,pl --folds 10 --repeats 5 --drop 0,0.3,0.6 --seed 1
   labelrank evaluate yields.csv --id substrate --label-column condition --scores yield \\
       --folds loo --top 1,3 --portfolio 3 --tries 3
-  labelrank evaluate SAT11-HAND --feature-steps default --schedule";
+  labelrank evaluate SAT11-HAND --feature-steps default --schedule
+  labelrank evaluate yields.csv --id substrate --label-column condition --scores yield --campaign 8";
 
 /// Find out how well methods rank cases that they have not seen
 #[derive(Args)]
@@ -46,10 +49,10 @@ pub struct Evaluate {
     #[arg(long, value_name = "WHAT", value_parser = choice(HoldOut::ALL), default_value_t)]
     #[arg(help_heading = "Protocol")]
     hold_out: HoldOut,
-    /// How often to repeat it all, with new folds and deletions
-    #[arg(long, value_name = "N", default_value_t = 1)]
+    /// How often to repeat it all, with new folds and deletions [default: 1, or 20 campaigns]
+    #[arg(long, value_name = "N")]
     #[arg(help_heading = "Protocol")]
-    repeats: usize,
+    repeats: Option<usize>,
     /// Train on all the data, and measure on this table
     #[arg(long, value_name = "FILE", conflicts_with = "fold_column")]
     #[arg(help_heading = "Protocol")]
@@ -88,6 +91,8 @@ pub struct Evaluate {
     #[arg(help_heading = "Output")]
     json: bool,
     #[command(flatten)]
+    campaign: CampaignArgs,
+    #[command(flatten)]
     decisions: DecisionListArgs,
     #[command(flatten)]
     table: TableArgs,
@@ -115,21 +120,15 @@ impl Evaluate {
             holds_out_cases || self.predictions.is_none(),
             "--hold-out labels has no --predictions"
         );
-        let inputs = [Some(&*self.data), self.test.as_deref()];
-        for path in self.predictions.iter().chain(&self.report) {
-            ensure!(
-                path.as_os_str() != "-",
-                "standard output is taken by the results; name a file"
-            );
-            files::check_destination(path, inputs.into_iter().flatten().chain(self.table.files()))?;
+        let inputs =
+            Vec::from_iter(self.table.files().chain([&*self.data]).chain(self.test.as_deref()));
+        files::check_beside_results(
+            [("--predictions", self.predictions.as_ref()), ("--report", self.report.as_ref())],
+            &inputs,
+        )?;
+        if let Some(batch) = self.campaign.campaign {
+            return self.replay(batch, runtime, words);
         }
-        if let (Some(predictions), Some(report)) = (&self.predictions, &self.report) {
-            ensure!(
-                std::path::absolute(predictions)? != std::path::absolute(report)?,
-                "--predictions and --report name the same file"
-            );
-        }
-
         crate::args::check_settings_act(&plan.methods)?;
 
         let loaded = self.table.read(&self.data)?;
@@ -170,7 +169,7 @@ impl Evaluate {
         let seed = options[0].seed;
         let mut plan = (self.decisions.add_to(Evaluation::new(options)))
             .hold_out(self.hold_out)
-            .repeats(self.repeats)
+            .repeats(self.repeats.unwrap_or(1))
             .drop(distinct(&self.drop))
             .drop_mode(self.drop_mode)
             .top(self.top.clone())

@@ -129,7 +129,7 @@ impl Predict {
             !(is_parquet && (self.json_lines || self.keep_going)),
             "--json-lines and --keep-going do not write Parquet; give the output another name"
         );
-        let model = self.table.load_model(&self.model, runtime)?;
+        let model = self.table.load_model(&self.model, observed, runtime)?;
         let shown = shown_labels(model.labels(), &Names::flatten(&self.only))?;
         let has_all = shown.len() == model.labels().count();
         let decision = &self.decision(&model, &shown)?;

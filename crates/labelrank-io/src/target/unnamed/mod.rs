@@ -3,6 +3,7 @@
 //! Leaving out a status lets a quick crash win, and leaving out a trait averages unlike things.
 
 mod failures;
+mod one_case;
 mod repeats;
 
 use std::hash::BuildHasher;
@@ -10,13 +11,16 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 
+use self::one_case::OneCase;
 use super::Target;
 use crate::cases::with_other_roles;
 use crate::cell::outcome::{self, Heading};
 use crate::cell::{boolean, is_date, is_number};
 use crate::error::{Error, Result};
+use crate::features::holds_smiles;
 use crate::memory::reserve;
 use crate::options::{Content, ReadOptions};
+use crate::per_label::LabelColumn;
 use crate::table::{Cell, Field, Row, Table};
 use crate::wording::Phrase;
 
@@ -46,6 +50,7 @@ pub struct UnnamedColumns {
     label_words: HashSet<String>,
     /// Each measurement's case and label.
     cells: Vec<(u32, u16)>,
+    one_case: Option<OneCase>,
 }
 
 fn is_plain_text(cell: &str) -> bool {
@@ -126,14 +131,25 @@ impl UnnamedColumns {
             .collect();
         let mut named: HashSet<usize> =
             with_other_roles(table, options)?.into_iter().chain(taken).collect();
-        for pattern in options.categorical.iter().chain(&options.numeric).chain(&options.text) {
+        let free = Vec::from_iter(
+            (0..table.header.names().len())
+                .filter(|at| !named.contains(at) && table.header.is_named(*at)),
+        );
+        let label = options.label_column.as_ref().filter(|_| options.id.is_none());
+        let label = label.map(|it| LabelColumn::require(table, it)).transpose()?;
+        let one_case = label
+            .map(|label| OneCase::new(label, free.iter().map(|&at| table.field(at)).collect()));
+        for pattern in [&options.categorical, &options.numeric, &options.text, &options.smiles]
+            .into_iter()
+            .flatten()
+        {
             named.extend(table.matching(pattern)?);
         }
         let may_matter = |at: &usize| {
             let name = &table.header.names()[*at];
             let is_word = |cell: &str| outcome::is_success(cell) || outcome::is_failure(cell);
             match is_long && options.choice.is_none() {
-                true => true,
+                true => !holds_smiles(table, *at),
                 false if is_long => is_availability(name),
                 false if !has_scores => {
                     options.count_column.is_none()
@@ -143,8 +159,7 @@ impl UnnamedColumns {
                 false => Heading::of(name).is_some() || table.sample(*at).take(20).all(is_word),
             }
         };
-        let unnamed = (0..table.header.names().len())
-            .filter(|at| !named.contains(at) && table.header.is_named(*at));
+        let unnamed = free.iter().copied().filter(|at| !named.contains(at));
         let watched = |at| Watched {
             field: table.field(at),
             levels: Vec::new(),
@@ -164,12 +179,14 @@ impl UnnamedColumns {
             id: options.id.clone().unwrap_or_default(),
             label_words,
             cells: Vec::new(),
+            one_case,
         })
     }
 
     /// Takes a row that `target` has just read.
     #[inline]
     pub fn read(&mut self, target: &dyn Target, row: &Row) -> Result<()> {
+        self.one_case.iter_mut().try_for_each(|it| it.read(row))?;
         if self.columns.is_empty() || self.has_status && target.has_last_failed() {
             return Ok(());
         }

@@ -38,7 +38,7 @@ impl Descriptions {
             )));
         }
         let all = Vec::from_iter(0..features.n_rows());
-        Self::new(features.clone(), Encoding::learn(features, &all, Scale::Standard))
+        Self::new(features.clone(), Encoding::learn(features, &all, Scale::Standard)?)
     }
 
     pub fn new(features: Features<'static>, encoding: Encoding) -> Result<Self> {
@@ -87,6 +87,10 @@ impl Encoding {
                         .map(|&at| plain(format!("{}={}", own.name(), own.levels()[at]), false)),
                 ),
                 Rule::Words => {}
+                Rule::Molecules(ref axes) => all.extend(
+                    (1..=axes.width())
+                        .map(|at| plain(format!("{} (axis {at})", own.name()), false)),
+                ),
                 Rule::Indicators => all.extend(
                     (own.levels().iter().enumerate())
                         .map(|(at, level)| plain(format!("{}={level}", own.name()), at == 0)),

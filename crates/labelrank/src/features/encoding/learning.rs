@@ -29,7 +29,7 @@ impl Encoding {
         let Recipe { scale, distance, .. } = *recipe;
         check_distance(features, rows, distance)?;
         let ranges = Range::of(features, rows);
-        let mut encoding = Self::learn_within(features, rows, scale, &ranges);
+        let mut encoding = Self::learn_within(features, rows, scale, &ranges)?;
         (encoding.layout, encoding.is_distances) =
             (layout, distance == Some(Distance::Precomputed));
 
@@ -116,6 +116,12 @@ fn check_distance(features: &Features, rows: &[usize], distance: Option<Distance
         let shape = format!("{} rows of {} features", features.n_rows(), columns.len());
         let cause =
             format!("precomputed needs a number for each two training rows, but there are {shape}");
+        return Err(Error::option("distance", cause));
+    }
+    if columns.iter().any(|column| column.kind() == ColumnKind::Molecule) {
+        let cause = format!(
+            "{distance} takes no molecules; the default distance already goes by their Tanimoto likeness"
+        );
         return Err(Error::option("distance", cause));
     }
     if features.sparse().is_some() || columns.iter().any(|column| column.kind() == ColumnKind::Text)

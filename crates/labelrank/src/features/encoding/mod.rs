@@ -5,6 +5,7 @@ mod curve;
 mod known;
 mod labels;
 mod learning;
+mod molecules;
 mod projection;
 mod record;
 mod sparse;
@@ -24,6 +25,8 @@ use rayon::prelude::*;
 use self::curve::Curve;
 pub use self::labels::varying_name;
 pub(crate) use self::labels::{Coordinate, Descriptions};
+use self::molecules::MoleculeAxes;
+pub(crate) use self::molecules::hash_molecule;
 pub(crate) use self::record::EncodingAdditions;
 use self::sparse::SparseEncoding;
 pub(crate) use self::statistics::{Moments, Range};
@@ -62,6 +65,8 @@ enum Rule {
     Levels { dense: Vec<usize> },
     /// Sparse columns alone.
     Words,
+    /// Coordinates that are 0 for a missing molecule.
+    Molecules(MoleculeAxes),
 }
 
 impl Rule {
@@ -79,11 +84,16 @@ impl Rule {
 
 impl Encoding {
     /// Learns the rules from `rows`. Runs in the caller's thread pool.
-    pub fn learn(features: &Features, rows: &[usize], scale: Scale) -> Self {
+    pub fn learn(features: &Features, rows: &[usize], scale: Scale) -> Result<Self> {
         Self::learn_within(features, rows, scale, &Range::of(features, rows))
     }
 
-    fn learn_within(features: &Features, rows: &[usize], scale: Scale, ranges: &[Range]) -> Self {
+    fn learn_within(
+        features: &Features,
+        rows: &[usize],
+        scale: Scale,
+        ranges: &[Range],
+    ) -> Result<Self> {
         let moments = Moments::of(features, rows, ranges);
         let mut encoding = Self::numeric(features.columns().to_vec(), scale, ranges, &moments);
         for (index, (column, rule)) in
@@ -98,13 +108,19 @@ impl Encoding {
                 *rule = Rule::Indicators;
             } else if column.kind() == ColumnKind::Text {
                 (*column, *rule) = (Column::text(column.name(), Vec::new()), Rule::Words);
+            } else if column.kind() == ColumnKind::Molecule {
+                let found =
+                    rows.iter().filter_map(|&row| column.molecule(features.row(row)[index]));
+                *rule = Rule::Molecules(MoleculeAxes::learn(found)?);
+                *column = Column::molecules(column.name(), Vec::new());
             }
         }
         if let Some(offers) = features.offers().filter(|it| !it.features().columns().is_empty()) {
             let pairs = offers.pairs.select(rows).1;
-            encoding.varying = Some(Self::learn(offers.features(), &pairs, Scale::Standard).into());
+            encoding.varying =
+                Some(Self::learn(offers.features(), &pairs, Scale::Standard)?.into());
         }
-        encoding
+        Ok(encoding)
     }
 
     pub fn numeric(
@@ -133,6 +149,7 @@ impl Encoding {
             Rule::Indicators => column.levels().len(),
             Rule::Levels { dense } => dense.len(),
             Rule::Words => 0,
+            Rule::Molecules(axes) => axes.width(),
         });
         let summary = self.sparse.as_ref().map_or(0, SparseEncoding::dense_width);
         (widths.sum::<usize>() + summary + usize::from(self.is_distances)).max(1)
@@ -357,6 +374,13 @@ impl Encoder<'_> {
                         .into_iter()
                         .for_each(|slot| point[at + slot] = 1.0);
                     at += dense.len();
+                    continue;
+                }
+                Rule::Molecules(ref axes) => {
+                    if let Some(molecule) = self.features.columns()[source.index].molecule(x) {
+                        axes.fill(molecule, &mut point[at..][..axes.width()]);
+                    }
+                    at += axes.width();
                     continue;
                 }
                 Rule::Words => continue,

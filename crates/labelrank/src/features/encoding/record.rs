@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Curve, Descriptions, Encoding, Rule};
+use super::{Curve, Descriptions, Encoding, MoleculeAxes, Rule};
 use crate::base::{Reader, Result, damaged, intact, limits};
 use crate::data::{Column, ColumnKind, Distance, Features, stored};
 
@@ -42,6 +42,7 @@ impl Encoding {
             }
             Rule::Levels { ref dense } => stored::Rule::Levels { dense: dense.clone() },
             Rule::Words => stored::Rule::Words,
+            Rule::Molecules(ref axes) => axes.to_record(),
         });
         let columns = self.columns.iter().map(Column::to_record);
         stored::Encoding { columns: columns.collect(), rules: rules.collect() }
@@ -58,6 +59,9 @@ impl Encoding {
             }
             stored::Rule::Levels { dense } => Rule::Levels { dense },
             stored::Rule::Words => Rule::Words,
+            stored::Rule::Molecules { landmarks, axes, are_sample } => {
+                Rule::Molecules(MoleculeAxes::from_record(landmarks, axes, are_sample))
+            }
         });
         let columns = record.columns.into_iter().map(Column::from_record);
         let encoding =
@@ -126,6 +130,9 @@ impl Encoding {
                         && dense.iter().all(|&at| at < column.levels().len())
                 }
                 Rule::Words => column.kind() == ColumnKind::Text,
+                Rule::Molecules(ref axes) => {
+                    column.kind() == ColumnKind::Molecule && axes.is_intact()
+                }
                 Rule::Curve { ref curve, .. } => !column.is_coded() && curve.is_intact(),
                 Rule::Number { center, fill, .. } => {
                     !column.is_coded()

@@ -14,7 +14,7 @@ proptest! {
         values[2 * width..].iter_mut().filter(|_| holes && random.random_bool(0.1)).for_each(|x| *x = f64::NAN);
         let features = Features::numeric(width, values).unwrap();
         let rows: Vec<usize> = (0..n_rows).filter(|&row| row < 2 || random.random_bool(0.9)).collect();
-        let points = Encoding::learn(&features, &rows, Scale::Standard).bind(&features).unwrap().encode(&rows);
+        let points = Encoding::learn(&features, &rows, Scale::Standard).unwrap().bind(&features).unwrap().encode(&rows);
 
         let mut coordinate = 0;
         for column in 0..width {

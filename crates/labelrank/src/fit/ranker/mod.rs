@@ -14,7 +14,7 @@ use serde::Serialize;
 pub(crate) use self::part::Part;
 pub(crate) use self::record::{Fits, StoredMember, read_members};
 pub(crate) use self::scoring::Scoring;
-use crate::base::{Reader, Result, Runtime, memory};
+use crate::base::{Reader, Result, Runtime, limits, memory};
 use crate::data::{Observation, Points};
 use crate::features::Training;
 use crate::forecast::{Correlations, Decoder, Forecast, LabelSpace, Need, Predictor};
@@ -131,7 +131,7 @@ impl Ranker {
     /// At most the bytes that one thread takes for so many queries at once.
     pub fn working_bytes(&self, n_queries: usize) -> usize {
         let n_blended = if self.members.len() > 1 || self.scoring.is_some() {
-            n_queries * self.n_labels.pow(2)
+            n_queries * self.n_labels.min(limits::MAX_LABELS).pow(2)
         } else {
             0
         };

@@ -44,6 +44,7 @@ impl Model {
 
     /// Writes the model file. Every later version of labelrank can open it.
     pub fn write(&self, writer: impl Write) -> io::Result<()> {
+        self.check_has_pairs().map_err(io::Error::other)?;
         let header = serde_json::to_vec(&self.header())?;
         let body = self.body().map_err(io_error)?;
         let body_length = body.iter().map(|record| record.n_bytes()).sum::<io::Result<usize>>()?;

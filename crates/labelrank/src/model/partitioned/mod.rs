@@ -46,10 +46,11 @@ impl Extent {
     /// Summarizes one partition, whose features must be numeric.
     pub fn new(data: &Dataset, runtime: &Runtime) -> Result<Self> {
         let (columns, rows) = (data.features().columns(), usable_rows(data)?);
-        if let Some(column) = columns.iter().find(|column| column.kind() == ColumnKind::Category) {
+        if let Some(column) = columns.iter().find(|column| column.is_coded()) {
             return Err(Error::Data(format!(
-                "partitioned training needs numeric features, and {:?} is a category",
-                column.name()
+                "partitioned training needs numeric features, and {:?} is a {}",
+                column.name(),
+                column.kind()
             )));
         }
         Ok(Self {

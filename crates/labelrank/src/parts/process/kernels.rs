@@ -9,8 +9,8 @@ use crate::data::ColumnKind;
 use crate::features::Encoding;
 use crate::math::{Cholesky, Matrix, dot};
 
-/// So many categories get a kernel each. Any others only count in the smooth one.
-const MAX_CATEGORIES: usize = 4;
+/// So many categories and molecules get a kernel each. Any others only count in the smooth one.
+const MAX_CATEGORIES: usize = 6;
 /// The smooth kernel is exact for up to the greater number of points. It has fewer landmarks where
 /// a pass over the cases would take more multiplications than the last.
 const LANDMARKS: [usize; 3] = [32, 400, 100_000_000];
@@ -18,7 +18,7 @@ const LANDMARKS: [usize; 3] = [32, 400, 100_000_000];
 #[derive(Clone, BorshSerialize, BorshDeserialize)]
 enum Kernel {
     Constant,
-    /// 1 where a category is the same. These coordinates are its indicators.
+    /// The dot product of these coordinates: 1 where a category is the same, or Tanimoto's likeness.
     Level(usize, usize),
     /// Matérn's of order 3/2 on all coordinates, with this length. Its features are its values at the landmarks.
     Smooth(f64, Matrix),
@@ -70,7 +70,7 @@ impl Kernels {
             let is_category = encoding
                 .columns()
                 .get(own[0].column)
-                .is_some_and(|it| it.kind() == ColumnKind::Category);
+                .is_some_and(|it| matches!(it.kind(), ColumnKind::Category | ColumnKind::Molecule));
             match is_category && all.len() <= MAX_CATEGORIES {
                 true => all.push(Kernel::Level(axes.start, axes.end)),
                 false => is_covered = false,

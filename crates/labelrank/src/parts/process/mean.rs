@@ -166,6 +166,16 @@ impl Process {
 
     /// The weights of the whitened features, given some of the cells.
     pub fn solve(&self, cells: &[Cell], variances: &Matrix, runtime: &Runtime) -> Result<Matrix> {
+        self.weights(cells, &self.factors(cells, variances, runtime)?, variances)
+    }
+
+    /// The cells' values, divided by their covariance.
+    pub(super) fn factors(
+        &self,
+        cells: &[Cell],
+        variances: &Matrix,
+        runtime: &Runtime,
+    ) -> Result<Vec<f64>> {
         memory::require_for::<[f64; 5]>(cells.len())?;
         let mut residual = Vec::from_iter(cells.iter().map(|it| it.value));
         let (mut factors, mut direction, mut size) =
@@ -173,7 +183,7 @@ impl Process {
         let goal = TOLERANCE.powi(2) * size;
         for _ in 0..MAX_STEPS {
             if size <= goal {
-                return self.weights(cells, &factors, variances);
+                return Ok(factors);
             }
             runtime.check()?;
             let product = self.times(cells, &direction, variances)?;

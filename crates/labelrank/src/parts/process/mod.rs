@@ -4,6 +4,7 @@
 //! variance of its own. Every kernel has finitely many features, so the mean is bilinear in those,
 //! and no table of all pairs of cells is ever held.
 
+mod belief;
 mod kernels;
 mod mean;
 mod standard;
@@ -13,15 +14,15 @@ mod variation;
 #[cfg(test)]
 mod tests;
 
-use self::kernels::Kernels;
-use self::kernels::Side;
+pub(crate) use self::belief::{Belief, Prior, Site};
+use self::kernels::{Kernels, Side};
 pub(crate) use self::mean::Mean;
 use self::standard::Standard;
 use self::variances::learn;
 pub(crate) use self::variation::Variation;
 use crate::base::{Result, Runtime, memory};
 use crate::data::folds;
-use crate::features::Training;
+use crate::features::{Encoding, Training};
 use crate::math::Matrix;
 use rayon::prelude::*;
 
@@ -79,15 +80,39 @@ impl Process {
         let described =
             training.encoding.descriptions.as_ref().map(|it| (&it.encoding, &it.points));
         let standard = Standard::new(&cells, if described.is_some() { 0 } else { order.len() });
-        cells.iter_mut().for_each(|it| {
-            it.value = (it.value - standard.of(it.label)[0]) / standard.of(it.label)[1]
-        });
+        standard.apply(&mut cells);
         let labels = Side::of_labels(described, &order)?;
         let cases =
             Side::of_cases((&training.encoding, &training.points), units, labels.kernels.width())?;
         let mut places = vec![0; order.len()];
         order.iter().enumerate().for_each(|(place, &label)| places[label] = place);
         Ok(Self { cases, labels, cells, standard, places })
+    }
+
+    /// For all cases and labels of a screen, before any result. Units count from 0.
+    pub fn of_screen(
+        cases: (&Encoding, &Matrix),
+        units: Option<Vec<usize>>,
+        described: Option<(&Encoding, &Matrix)>,
+        n_labels: usize,
+    ) -> Result<Self> {
+        let places = Vec::from_iter(0..n_labels);
+        let labels = Side::of_labels(described, &places)?;
+        let cases = Side::of_cases(cases, units, labels.kernels.width())?;
+        Ok(Self { cases, labels, cells: Vec::new(), standard: Standard::new(&[], 0), places })
+    }
+
+    /// Takes these cells in place of its own, and standardizes them all alike.
+    pub fn observe(&mut self, mut cells: Vec<Cell>) {
+        self.standard = Standard::new(&cells, 0);
+        self.standard.apply(&mut cells);
+        self.cells = cells;
+    }
+
+    /// What [`variances`](Self::variances) are before any result.
+    pub fn equal_variances(&self) -> Matrix {
+        let count = self.cases.count() * self.labels.count();
+        Matrix::new(self.labels.count(), vec![(count as f64).recip(); count])
     }
 
     /// A variance for each kernel of the case and each of the label. The last is that of noise.

@@ -48,6 +48,12 @@ impl Standard {
         self.0[label.min(self.0.len() - 1)]
     }
 
+    pub fn apply(&self, cells: &mut [Cell]) {
+        cells
+            .iter_mut()
+            .for_each(|it| it.value = (it.value - self.of(it.label)[0]) / self.of(it.label)[1]);
+    }
+
     pub fn gain(&self, label: usize, standardized: f64) -> f64 {
         self.of(label)[0] + self.of(label)[1] * standardized
     }

@@ -1,0 +1,166 @@
+//! Where the search for the best label stands.
+
+use rand::RngExt;
+use rand_distr::StandardNormal;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::search::Fit;
+use super::{Candidates, Results, greatest};
+use crate::base::{Purpose, Random, Result, Runtime, stream};
+use crate::data::{Direction, par10};
+use crate::math::{Cholesky, Matrix, critical_value, dot};
+use crate::parts::{Belief, Site};
+
+const LEVEL: f64 = 0.95;
+const DRAWS: usize = 4_000;
+/// Several variances share the scores, so it takes about so many for a degree of freedom.
+const CELLS_PER_FREEDOM: f64 = 4.0;
+/// The residuals of all labels count as much as so many of a label's own.
+const USUAL_CELLS: f64 = 6.0;
+/// The chance of being best is shared among so many labels, those that may be the best.
+const CONTENDERS: usize = 2_000;
+
+/// What is known of a label's mean score over all cases.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Standing {
+    /// Its name.
+    pub label: String,
+    /// Those of its parts, if it is a combination.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<String>,
+    /// The expected mean; `None` until a cell is measured, and if no case can have the label.
+    pub mean: Option<f64>,
+    /// The lower end of a 95% interval; `None` too until two scores differ.
+    pub low: Option<f64>,
+    /// The upper end.
+    pub high: Option<f64>,
+    /// The chance that no label has a better mean.
+    pub p_best: f64,
+    /// The cases for which it was measured.
+    pub n_measured: usize,
+}
+
+/// Normal numbers with the covariance that has this factor.
+pub(super) fn departures(factor: &Cholesky, count: usize, random: &mut Random) -> Vec<f64> {
+    let normals = Vec::from_iter((0..count).map(|_| random.sample::<f64, _>(StandardNormal)));
+    (0..count).map(|at| dot(factor.row(at), &normals[..=at])).collect()
+}
+
+/// The `labels`, first those whose mean may be highest, and the spread of each one's mean.
+/// Runs in the caller's thread pool.
+pub(super) fn by_hope(
+    belief: &Belief,
+    means: &[f64],
+    labels: Vec<usize>,
+    runtime: &Runtime,
+) -> Result<(Vec<usize>, Vec<f64>)> {
+    let tracked = belief.track(labels.iter().map(|&it| Site::mean(it)).collect(), runtime)?;
+    let mut all = Vec::from_iter(
+        labels.into_iter().enumerate().map(|(at, label)| (label, tracked.variance(at).sqrt())),
+    );
+    let hope = |&(label, spread): &(usize, f64)| means[label] + 2.0 * spread;
+    all.sort_by(|a, b| hope(b).total_cmp(&hope(a)));
+    Ok(all.into_iter().unzip())
+}
+
+/// What each label's spread is multiplied by. The variances are learned from the same few scores,
+/// which widens it as by Student's t, and the label's own residuals may be larger than most.
+fn widenings(fit: &Fit, n_labels: usize) -> Vec<f64> {
+    let (mut sums, n_measured) = (vec![[0.0; 2]; n_labels], fit.cells().len() as f64);
+    for cell in fit.cells() {
+        let [squares, count] = &mut sums[cell.label];
+        (*squares, *count) =
+            (*squares + (cell.value - fit.gains.row(cell.row)[cell.label]).powi(2), *count + 1.0);
+    }
+    let usual = (sums.iter().map(|it| it[0]).sum::<f64>() / n_measured).max(f64::MIN_POSITIVE);
+    let freedom = ((n_measured - 1.0) / CELLS_PER_FREEDOM).max(1.0);
+    let student = critical_value(freedom, LEVEL) / critical_value(f64::INFINITY, LEVEL);
+    let own = |[squares, count]: [f64; 2]| (USUAL_CELLS + squares / usual) / (USUAL_CELLS + count);
+    sums.into_iter().map(|it| student * own(it).max(1.0).sqrt()).collect()
+}
+
+/// Runs in the caller's thread pool.
+pub(super) fn of(
+    fit: &Fit,
+    results: &Results,
+    labels: &Candidates,
+    runtime: &Runtime,
+) -> Result<Vec<Standing>> {
+    let unknown = |(at, label): (usize, &String)| Standing {
+        label: label.clone(),
+        parts: labels.parts.get(at).cloned().unwrap_or_default(),
+        mean: None,
+        low: None,
+        high: None,
+        p_best: 0.0,
+        n_measured: (0..results.n_cases()).filter(|&case| results.is_measured(case, at)).count(),
+    };
+    let (mut all, usable) =
+        (Vec::from_iter(labels.names.iter().enumerate().map(unknown)), results.usable_labels());
+    if !fit.has_spread {
+        let only = results.scale().map(|it| it.low);
+        usable
+            .iter()
+            .for_each(|&at| (all[at].mean, all[at].p_best) = (only, (usable.len() as f64).recip()));
+        return Ok(all);
+    }
+    let (belief, means) = (fit.belief(results, &[])?, fit.means(results));
+    let (usable, spreads) = by_hope(&belief, &means, usable, runtime)?;
+    let (contenders, widenings) =
+        (&usable[..usable.len().min(CONTENDERS)], widenings(fit, all.len()));
+    let tracked = belief.track(contenders.iter().map(|&it| Site::mean(it)).collect(), runtime)?;
+    let count = contenders.len();
+    let covariance =
+        (0..count).into_par_iter().flat_map_iter(|at| tracked.covariances(at)).collect();
+    let factor = Cholesky::new(Matrix::new(count, covariance));
+    let winners = |index: usize| {
+        let moves = departures(&factor, count, &mut stream(0, Purpose::Standings, index));
+        [1.0, -1.0].map(|it| {
+            greatest(
+                contenders
+                    .iter()
+                    .zip(&moves)
+                    .map(|(&label, moved)| (label, means[label] + it * widenings[label] * moved)),
+            )
+        })
+    };
+    let mut wins = vec![0_u32; all.len()];
+    let drawn: Vec<_> = (0..DRAWS / 2).into_par_iter().map(winners).collect();
+    drawn.into_iter().flatten().flatten().for_each(|label| wins[label] += 1);
+    let possible =
+        |score: f64| Some(results.cutoff.map_or(score, |it| score.clamp(0.0, par10(it))));
+    for (label, spread) in usable.into_iter().zip(spreads) {
+        let reach = critical_value(f64::INFINITY, LEVEL) * widenings[label] * fit.unit() * spread;
+        let (own, mean) = (&mut all[label], fit.score(results, means[label]));
+        [own.low, own.mean, own.high] = [mean - reach, mean, mean + reach].map(possible);
+        own.p_best = f64::from(wins[label]) / DRAWS as f64;
+    }
+    Ok(all)
+}
+
+pub(super) fn order(all: &[Standing], direction: Direction) -> Vec<usize> {
+    let gain = |at: usize| all[at].mean.map_or(f64::MIN, |it| direction.sign() * it);
+    let mut order = Vec::from_iter(0..all.len());
+    order.sort_by(|&a, &b| gain(b).total_cmp(&gain(a)));
+    order
+}
+
+pub(super) fn conclusion(Standing { label, mean, low, high, p_best, .. }: &Standing) -> String {
+    match (mean, low, high) {
+        (Some(mean), Some(low), Some(high)) => {
+            let digits = (1.0 - (high - low).max(1e-9).log10().floor()).clamp(0.0, 9.0) as usize;
+            let chance = match 100.0 * p_best {
+                ..1.0 => "under 1".into(),
+                99.0.. => "over 99".into(),
+                chance => format!("{chance:.0}"),
+            };
+            format!(
+                "{label} leads: its mean is {mean:.digits$} ({low:.digits$} to {high:.digits$}), and its chance of being best is {chance}%."
+            )
+        }
+        (Some(_), ..) => "No label leads: all scores so far are equal.".into(),
+        _ => "No label leads: nothing has been measured.".into(),
+    }
+}
