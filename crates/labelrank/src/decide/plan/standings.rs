@@ -18,8 +18,9 @@ const DRAWS: usize = 4_000;
 const CELLS_PER_FREEDOM: f64 = 4.0;
 /// The residuals of all labels count as much as so many of a label's own.
 const USUAL_CELLS: f64 = 6.0;
-/// The chance of being best is shared among so many labels, those that may be the best.
-const CONTENDERS: usize = 2_000;
+/// So many labels, those that may be the best, are drawn with their exact covariance. Each other one
+/// follows them as far as it does, and is otherwise independent.
+const CONTENDERS: usize = 128;
 
 /// What is known of a label's mean score over all cases.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -42,10 +43,53 @@ pub struct Standing {
     pub n_measured: usize,
 }
 
+fn normals(count: usize, random: &mut Random) -> Vec<f64> {
+    (0..count).map(|_| random.sample(StandardNormal)).collect()
+}
+
 /// Normal numbers with the covariance that has this factor.
 pub(super) fn departures(factor: &Cholesky, count: usize, random: &mut Random) -> Vec<f64> {
-    let normals = Vec::from_iter((0..count).map(|_| random.sample::<f64, _>(StandardNormal)));
+    let normals = normals(count, random);
     (0..count).map(|at| dot(factor.row(at), &normals[..=at])).collect()
+}
+
+/// How often the mean of each of the `labels`, which stand [`by_hope`], is the highest in all draws.
+/// Runs in the caller's thread pool.
+fn wins(
+    belief: &Belief,
+    labels: &[usize],
+    means: &[f64],
+    widenings: &[f64],
+    runtime: &Runtime,
+) -> Result<Vec<u32>> {
+    let tracked = belief.track(labels.iter().map(|&it| Site::mean(it)).collect(), runtime)?;
+    let count = labels.len().min(CONTENDERS);
+    let shared = (0..count).into_par_iter().flat_map_iter(|at| tracked.covariances(at)).collect();
+    let mut loadings = Matrix::new(labels.len(), shared).transposed();
+    let factor = Cholesky::new(loadings.select(&Vec::from_iter(0..count)));
+    loadings.rows_mut().for_each(|line| factor.whiten(line));
+    let rest =
+        |(at, line): (usize, &[f64])| (tracked.variance(at) - dot(line, line)).max(0.0).sqrt();
+    let rests = Vec::from_iter(loadings.rows().enumerate().map(rest));
+    let winners = |index: usize| {
+        let normals = normals(count + labels.len(), &mut stream(0, Purpose::Standings, index));
+        let moves = loadings.rows().zip(&rests).zip(&normals[count..]);
+        let moves = Vec::from_iter(
+            moves.map(|((line, rest), own)| dot(line, &normals[..count]) + rest * own),
+        );
+        [1.0, -1.0].map(|sign| {
+            greatest(
+                labels
+                    .iter()
+                    .zip(&moves)
+                    .map(|(&it, moved)| (it, means[it] + sign * widenings[it] * moved)),
+            )
+        })
+    };
+    let (drawn, mut wins): (Vec<_>, _) =
+        ((0..DRAWS / 2).into_par_iter().map(winners).collect(), vec![0; means.len()]);
+    drawn.into_iter().flatten().flatten().for_each(|label| wins[label] += 1);
+    Ok(wins)
 }
 
 /// The `labels`, first those whose mean may be highest, and the spread of each one's mean.
@@ -108,27 +152,8 @@ pub(super) fn of(
     }
     let (belief, means) = (fit.belief(results, &[])?, fit.means(results));
     let (usable, spreads) = by_hope(&belief, &means, usable, runtime)?;
-    let (contenders, widenings) =
-        (&usable[..usable.len().min(CONTENDERS)], widenings(fit, all.len()));
-    let tracked = belief.track(contenders.iter().map(|&it| Site::mean(it)).collect(), runtime)?;
-    let count = contenders.len();
-    let covariance =
-        (0..count).into_par_iter().flat_map_iter(|at| tracked.covariances(at)).collect();
-    let factor = Cholesky::new(Matrix::new(count, covariance));
-    let winners = |index: usize| {
-        let moves = departures(&factor, count, &mut stream(0, Purpose::Standings, index));
-        [1.0, -1.0].map(|it| {
-            greatest(
-                contenders
-                    .iter()
-                    .zip(&moves)
-                    .map(|(&label, moved)| (label, means[label] + it * widenings[label] * moved)),
-            )
-        })
-    };
-    let mut wins = vec![0_u32; all.len()];
-    let drawn: Vec<_> = (0..DRAWS / 2).into_par_iter().map(winners).collect();
-    drawn.into_iter().flatten().flatten().for_each(|label| wins[label] += 1);
+    let widenings = widenings(fit, all.len());
+    let wins = wins(&belief, &usable, &means, &widenings, runtime)?;
     let possible =
         |score: f64| Some(results.cutoff.map_or(score, |it| score.clamp(0.0, par10(it))));
     for (label, spread) in usable.into_iter().zip(spreads) {
