@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,7 +33,12 @@ class Bench:
 
     def plan(self, is_run: Array, batch: int, goal: str) -> Plan:
         known = self.table.assign(**{"yield": self.table["yield"].where(is_run)})
-        options = {"goal": goal, "random_state": self.seed, "n_jobs": 1, **self.layout}
+        options: dict[str, Any] = {
+            "goal": goal,
+            "random_state": self.seed,
+            "n_jobs": 1,
+            **self.layout,
+        }
         return plan(known, batch, scores="yield", **options)
 
     def planned(self, wells: int, batch: int, goal: str) -> tuple[Array, Plan]:
@@ -62,7 +68,7 @@ class Bench:
         for step in range(1, wells + 1):
             arm = arms[np.argmax([bound(arm, step) for arm in arms])]
             seen[arm].append(waiting[arm].pop() / 100)
-        return str(self.truth.columns[np.argmax([np.mean(it or [-1]) for it in seen])])
+        return str(self.truth.columns[int(np.argmax([np.mean(it or [-1]) for it in seen]))])
 
 
 def general(data: Path, name: str, seed: int) -> dict[str, float]:
@@ -90,10 +96,9 @@ def each(data: Path, name: str, seed: int) -> dict[str, float]:
     for kind, (is_run, last) in plans.items():
         measured = bench.table["yield"][is_run].groupby(bench.cells[is_run].get_level_values(0))
         named = last.scores.where(bench.truth.notna()).idxmax(axis=1)
+        got = bench.truth.stack().reindex(pd.MultiIndex.from_arrays([named.index, named]))
         found[f"{kind}: best well"] = best.sub(measured.max(), fill_value=0).mean()
-        found[f"{kind}: label named"] = (
-            best.mean() - bench.truth.stack()[list(named.items())].mean()
-        )
+        found[f"{kind}: label named"] = best.mean() - got.mean()
     return found
 
 

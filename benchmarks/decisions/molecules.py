@@ -51,7 +51,9 @@ def lost(frame: pd.DataFrame, name: str, seed: int) -> dict[str, float]:
 
 def run(data: Path) -> None:
     frames = {name: with_smiles(data / "reactions", name) for name in SCREENS}
-    smiles = sorted({it for frame in frames.values() for it in frame.filter(like="smiles").stack()})
+    smiles = sorted(
+        {str(it) for frame in frames.values() for it in frame.filter(like="smiles").stack()}
+    )
     print(f"{n_matches(smiles)} of {len(smiles)} fingerprints are RDKit's.\n")
     print_table(
         {name: mean_of(lost(it, name, seed) for seed in SEEDS) for name, it in frames.items()}, 1

@@ -44,7 +44,7 @@ class Screen:
 
 def screen(random: Generator, shape: str, n_cases: int | None = None) -> Screen:
     """Cases, two parts and each of their products add to a score, with sizes that are drawn too."""
-    sizes = n_cases or random.integers(4, 40), random.integers(2, 7), random.integers(2, 7)
+    sizes = [n_cases or int(random.integers(4, 40)), *(int(random.integers(2, 7)) for _ in "ab")]
     effects = np.zeros(sizes)
     for axes in np.ndindex(2, 2, 2):
         spread = random.lognormal(0, 0.6) / max(sum(axes), 1)
@@ -62,16 +62,20 @@ def screen(random: Generator, shape: str, n_cases: int | None = None) -> Screen:
     has_parts = random.random() < 0.7
     if not has_parts:
         table = table.assign(base=table["base"] + table.pop("ligand"))
-    layout = {"id": "case", "label_column": list(table.columns[1:]), "scores": "score"}
-    layout["lower_is_better"] = shape == "times"  # type: ignore[assignment]
+    layout: dict[str, Any] = {
+        "id": "case",
+        "label_column": list(table.columns[1:]),
+        "scores": "score",
+    }
+    layout["lower_is_better"] = shape == "times"
     return Screen(table.assign(score=scores.ravel()), means.reshape(sizes[0], -1), layout)
 
 
 def standings(seed: int, shape: str, n_cases: int | None = None) -> pd.DataFrame:
-    """Each label's standing beside its truth, after planned cells for even seeds, and else random."""
+    """The standings beside the truth, after planned cells, or random ones for odd seeds."""
     random = default_rng([seed, SHAPES.index(shape)])
     drawn = screen(random, shape, n_cases)
-    n_batches = min(random.integers(1, 13), -(-drawn.means.size // 8))
+    n_batches = min(int(random.integers(1, 13)), -(-drawn.means.size // 8))
     if seed % 2:
         found = drawn.plan(random.permutation(drawn.means.size) < 8 * n_batches, 8)
     else:

@@ -11,8 +11,7 @@ import pandas as pd
 from . import _native
 from ._cases import Cases, has_names, query_input, training_input
 from ._dataset import to_codes, to_dataset
-from ._features import Schema
-from ._features import named_kinds
+from ._features import Schema, named_kinds
 from ._frames import to_frame
 from ._ids import check_pairing
 from ._notices import warn_of

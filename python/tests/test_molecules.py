@@ -21,13 +21,24 @@ def screen():
     tails = ["C", "CC", "CCC", "CCl", "CBr", "C(C)C", "COC", "CCCC", "C=C", "CSC"]
     substrates = [f"{head}{it}" for head in ("Oc1ccc(cc1)", "NC(=O)CC") for it in tails]
     rows = [
-        (f"s{at}", smiles, base, BASES[base], solvent, 40 * (base == ("TEA" if at < 10 else "KOtBu")) + 9 * (solvent == "THF"))
+        (
+            f"s{at}",
+            smiles,
+            base,
+            BASES[base],
+            solvent,
+            40 * (base == ("TEA" if at < 10 else "KOtBu")) + 9 * (solvent == "THF"),
+        )
         for at, smiles in enumerate(substrates)
         for base in BASES
         for solvent in SOLVENTS
     ]
-    frame = pd.DataFrame(rows, columns=["substrate", "smiles", "base", "structure", "solvent", "yield"])
-    return frame.assign(**{"yield": frame["yield"] + np.random.default_rng(0).normal(20, 2, len(frame))})
+    frame = pd.DataFrame(
+        rows, columns=["substrate", "smiles", "base", "structure", "solvent", "yield"]
+    )
+    return frame.assign(
+        **{"yield": frame["yield"] + np.random.default_rng(0).normal(20, 2, len(frame))}
+    )
 
 
 def fitted(frame, kind=GaussianProcessRanker, **options):
@@ -41,7 +52,9 @@ def saved(frame, path):
 
 
 def test_a_raw_screen_gives_a_recommendation_for_a_new_molecule_in_two_commands(command, tmp_path):
-    command("fit", saved(screen(), tmp_path / "screen.csv"), *FLAGS, "-o", model := tmp_path / "m.lrk")
+    command(
+        "fit", saved(screen(), tmp_path / "screen.csv"), *FLAGS, "-o", model := tmp_path / "m.lrk"
+    )
     answers = command("predict", model, saved(NEW, tmp_path / "new.csv"), "--top", 1)
     assert answers.split("\n")[1:3] == ["TEA + THF", "KOtBu + THF"]
     assert labelrank.load(model).predict_top(NEW).ravel().tolist() == answers.split("\n")[1:3]
@@ -84,47 +97,60 @@ def test_a_frame_s_column_is_read_if_it_is_plain_or_named():
 def test_a_bad_string_is_an_error_that_names_the_cell(column, row, tmp_path):
     frame = screen()
     frame.loc[row, column] = "C1CC(C"
-    with pytest.raises(ValueError, match=f'line {row + 2}, column "{column}": "C1CC.C" is not a molecule'):
+    with pytest.raises(
+        ValueError, match=f'line {row + 2}, column "{column}": "C1CC.C" is not a molecule'
+    ):
         read_table(saved(frame, tmp_path / "screen.csv"), **LAYOUT)
-    with pytest.raises(ValueError, match='row 2.*"smiles": "ethanol" is not a molecule'):
+    with pytest.raises(ValueError, match=r'row 2.*"smiles": "ethanol" is not a molecule'):
         fitted(screen()).predict(pd.DataFrame({"smiles": ["CCO", "ethanol"]}))
 
 
 def test_a_molecule_that_describes_neither_is_refused():
     frame = screen()
     frame.loc[5, "smiles"] = "CCCCO"
-    with pytest.raises(ValueError, match='row 6.*"smiles": the molecule differs'):
+    with pytest.raises(ValueError, match=r'row 6.*"smiles": the molecule differs'):
         read_table(frame, **LAYOUT)
 
 
 def test_features_and_costs_may_have_a_row_for_each_reagent(tmp_path):
-    reagents = "name,pKa,boils\nTEA,10.8,\nKOtBu,17,\npyridine,5.2,\nTHF,,66\nMeCN,,82\nDMSO,,189\nDBU,13,\n"
+    reagents = "name,pKa,boils\nTEA,10.8,\nKOtBu,17,\npyridine,5.2,\nDBU,13,\n"
+    reagents += "THF,,66\nMeCN,,82\nDMSO,,189\n"
     (features := tmp_path / "reagents.csv").write_text(reagents)
-    (costs := tmp_path / "costs.csv").write_text("name,euros\nTEA,1\nKOtBu,2\npyridine,4\nTHF,10\nMeCN,20\nDMSO,40\n")
+    (costs := tmp_path / "costs.csv").write_text(
+        "name,euros\nTEA,1\nKOtBu,2\npyridine,4\nTHF,10\nMeCN,20\nDMSO,40\n"
+    )
     y = read_table(screen(), label_features=features, costs_file=costs, **LAYOUT).y
     assert y.label_features.loc["KOtBu + MeCN", ["base.pKa", "solvent.boils"]].tolist() == [17, 82]
     priced = dict(zip(y.labels, y.costs, strict=True))
     assert (priced["KOtBu + MeCN"], priced["none + THF"]) == (22, 10)
     costs.write_text("name,euros\nTEA,1\nKOtBu,2\n")
-    with pytest.raises(ValueError, match='rows for some of "base", but none for "pyridine"'):
+    with pytest.raises(ValueError, match=r'rows for some of "base", but none for "pyridine"'):
         read_table(screen(), costs_file=costs, **LAYOUT)
 
 
 def test_a_new_reagent_is_ranked_by_its_likeness(command, tmp_path):
-    bases = pd.DataFrame({"base": [*BASES, "NaOtBu"], "smiles_of_base": [*BASES.values(), "CC(C)(C)[O-].[Na+]"]})
+    bases = pd.DataFrame(
+        {"base": [*BASES, "NaOtBu"], "smiles_of_base": [*BASES.values(), "CC(C)(C)[O-].[Na+]"]}
+    )
     described = ["--label-features", saved(bases, tmp_path / "bases.csv")]
     path = saved(screen().drop(columns="structure"), tmp_path / "screen.csv")
     command("fit", path, *FLAGS, *described, "--method", "gp", "-o", model := tmp_path / "m.lrk")
-    answers = command("predict", model, saved(NEW, tmp_path / "new.csv"), *described, "--format", "scores")
+    answers = command(
+        "predict", model, saved(NEW, tmp_path / "new.csv"), *described, "--format", "scores"
+    )
     amide = pd.read_csv(io.StringIO(answers)).iloc[1]
     assert len(amide) == 15
     assert amide["KOtBu + THF"] > amide["NaOtBu + THF"] > amide["pyridine + THF"] + 10
 
 
 def test_a_result_with_a_new_reagent_is_read_and_a_slip_is_refused(command, tmp_path):
-    command("fit", saved(screen(), tmp_path / "screen.csv"), *FLAGS, "-o", model := tmp_path / "m.lrk")
+    command(
+        "fit", saved(screen(), tmp_path / "screen.csv"), *FLAGS, "-o", model := tmp_path / "m.lrk"
+    )
     ranker, cases = labelrank.load(model), NEW[:1].assign(substrate="n")
-    results = pd.DataFrame({"substrate": "n", "base": ["DBU", "TEA"], "solvent": "THF", "yield": [99, 70]})
+    results = pd.DataFrame(
+        {"substrate": "n", "base": ["DBU", "TEA"], "solvent": "THF", "yield": [99, 70]}
+    )
     advice = ranker.decide(cases, observed=results)
     assert advice.scores.shape == (1, 13)
     assert advice.scores[0, -1] > 90
@@ -136,11 +162,20 @@ def test_a_result_with_a_new_reagent_is_read_and_a_slip_is_refused(command, tmp_
         ranker.decide(cases, observed=results.replace("DBU", "pyridin"))
 
 
-def test_a_screen_of_one_substrate_needs_no_id_and_ranks_thousands_of_combinations(command, tmp_path):
+def test_a_screen_of_one_substrate_needs_no_id_and_ranks_thousands_of_combinations(
+    command, tmp_path
+):
     random = np.random.default_rng(0)
     codes = np.column_stack([random.permutation(np.arange(168) % it) for it in (14, 12, 12)])
-    frame = ("r" + pd.DataFrame(codes, columns=list("abc")).astype(str)).assign(y=(codes == 3).sum(axis=1) + codes.sum(axis=1) / 100)
+    frame = ("r" + pd.DataFrame(codes, columns=list("abc")).astype(str)).assign(
+        y=(codes == 3).sum(axis=1) + codes.sum(axis=1) / 100
+    )
     path = saved(frame, tmp_path / "screen.csv")
-    command("fit", path, "--label-column", "a,b,c", "--scores", "y", "-o", model := tmp_path / "m.lrk")
-    assert command("predict", model, path, "--all-combinations", "--top", 1) == "ranking\nr3 + r3 + r3\n"
+    command(
+        "fit", path, "--label-column", "a,b,c", "--scores", "y", "-o", model := tmp_path / "m.lrk"
+    )
+    assert (
+        command("predict", model, path, "--all-combinations", "--top", 1)
+        == "ranking\nr3 + r3 + r3\n"
+    )
     assert len(labelrank.load(model).with_all_combinations().labels_) == 2016

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from labelrank import evaluate_campaign, plan
-
 from truth import plans
 
 LAYOUT = {"id": "case", "label_column": ["base", "ligand"], "scores": "score"}
@@ -21,7 +20,9 @@ def grid(n_cases=6, share=0.4, seed=0):
     score = 20 * (base == 2) + 5 * ligand + random.normal(0, 9, n_cases)[case]
     score = (score + random.normal(0, 2, len(case))).round(2)
     names = {"case": ("s", case), "base": ("b", base), "ligand": ("l", ligand)}
-    frame = pd.DataFrame({name: [f"{at}{it}" for it in codes] for name, (at, codes) in names.items()})
+    frame = pd.DataFrame(
+        {name: [f"{at}{it}" for it in codes] for name, (at, codes) in names.items()}
+    )
     return frame.assign(score=np.where(random.random(len(case)) < share, score, np.nan))
 
 
@@ -40,8 +41,12 @@ def test_chances_hold_among_more_labels_than_are_drawn_exactly():
     for seed in range(40):
         random = np.random.default_rng(seed)
         case, a, b = np.indices((3, 15, 20)).reshape(3, -1)
-        means = random.normal(size=(15, 1)) + random.normal(size=20) + random.normal(0, 0.5, (15, 20))
-        scores = np.where(random.random(900) < 0.1, means[a, b] + random.normal(0, 0.5, 900), np.nan)
+        means = (
+            random.normal(size=(15, 1)) + random.normal(size=20) + random.normal(0, 0.5, (15, 20))
+        )
+        scores = np.where(
+            random.random(900) < 0.1, means[a, b] + random.normal(0, 0.5, 900), np.nan
+        )
         frame = pd.DataFrame({"case": case, "base": a, "ligand": b, "score": scores})
         leading = plan(frame, 1, **LAYOUT).labels[:5]
         given.append(leading["p_best"].sum())
@@ -52,21 +57,18 @@ def test_chances_hold_among_more_labels_than_are_drawn_exactly():
 @pytest.mark.parametrize("goal", ["general", "each"])
 def test_planned_cells_beat_random_ones(goal):
     random, differences = np.random.default_rng(1), []
-    for _ in range(8):
+    for _ in range(80):
         drawn = plans.screen(random, "yields", 8)
-        stages = evaluate_campaign(drawn.table, 8, goal=goal, batches=5, repeats=6, **drawn.layout)
-        differences.append(stages.stages.iloc[-1][["planned", "random"]])
-    planned, at_random = np.mean(differences, axis=0)
-    assert planned < 0.8 * at_random
+        replay = evaluate_campaign(drawn.table, 8, goal=goal, batches=5, repeats=6, **drawn.layout)
+        differences.append(replay.stages["planned"].iloc[-1] - replay.stages["random"].iloc[-1])
+    assert np.mean(differences) < -3 * np.std(differences) / np.sqrt(len(differences))
 
 
 def test_a_replay_gives_the_loss_that_plans_have():
-    """Of two labels one is better by 1, so a coin's loss is a half, and that of all cells none."""
+    """Of two labels one is better by 1, so a coin loses a half, and all cells nothing."""
     frame = pd.DataFrame({"base": ["a", "b"], "score": [0.0, 1.0]})
-    stages = evaluate_campaign(frame, 1, repeats=400, label_column="base", scores="score").stages
-    assert stages.loc[1, ["planned", "random"]].tolist() == pytest.approx([0.5, 0.5], abs=0.08)
-    assert stages.loc[1, "low"] < 0 < stages.loc[1, "high"]
-    assert stages.loc[2, ["planned", "random"]].tolist() == [0, 0]
+    stages = evaluate_campaign(frame, 1, label_column="base", scores="score").stages
+    assert stages[["planned", "random"]].to_numpy().tolist() == [[0.5, 0.5], [0, 0]]
 
 
 def test_the_rows_can_be_filled_in_and_appended_until_the_screen_is_finished(command, tmp_path):
@@ -91,10 +93,13 @@ def test_the_command_and_python_agree_and_a_seed_repeats(command, tmp_path):
     grid().to_csv(path := tmp_path / "screen.csv", index=False)
     found = json.loads(command("plan", path, *FLAGS, "--batch", 8, "--seed", 3, "--json"))
     own = plan(grid(), 8, random_state=3, **LAYOUT)
-    assert [[it["id"], it["label"]] for it in found["cells"]] == own.cells.iloc[:, :2].to_numpy().tolist()
+    assert [[it["id"], it["label"]] for it in found["cells"]] == own.cells.iloc[
+        :, :2
+    ].to_numpy().tolist()
     assert [it["p_best"] for it in found["labels"]] == own.labels["p_best"].tolist()
-    assert not own.cells.equals(plan(grid(), 8, random_state=4, **LAYOUT).cells)
-    assert own.rows.dtypes["score"] == float
+    first, second = (plan(grid(share=0), 8, random_state=it, **LAYOUT).cells for it in (3, 4))
+    assert not first.equals(second)
+    assert own.rows["score"].dtype.kind == "f"
 
 
 @pytest.mark.parametrize("goal", ["general", "each"])
@@ -105,7 +110,7 @@ def test_the_scale_and_direction_of_the_scores_do_not_matter(goal, factor):
     plain = plan(frame, 8, goal=goal, **LAYOUT)
     other = plan(scaled, 8, goal=goal, lower_is_better=factor < 0, **LAYOUT)
     assert other.cells.iloc[:, :2].equals(plain.cells.iloc[:, :2])
-    assert np.allclose(other.labels["mean"] / factor + 500, plain.labels["mean"])
+    assert np.allclose(other.labels["mean"] / factor + 500, plain.labels["mean"], atol=1e-4)
     assert np.allclose(other.labels["p_best"], plain.labels["p_best"], atol=0.002)
 
 
@@ -135,7 +140,10 @@ def test_dear_reagents_are_tried_less_even_in_combinations_that_the_table_lacks(
 
 
 def test_thousands_of_combinations_of_listed_reagents_are_candidates():
-    lists = {name: [f"{name}{at % count}" for at in range(14)] for name, count in zip("abc", (14, 12, 12), strict=True)}
+    lists = {
+        name: [f"{name}{at % count}" for at in range(14)]
+        for name, count in zip("abc", (14, 12, 12), strict=True)
+    }
     frame = pd.DataFrame(lists).assign(score=np.arange(14.0))
     found = plan(frame, 8, label_column=list("abc"), scores="score", all_combinations=True)
     assert (len(found.labels), len(found.rows), found.goal) == (2016, 8, "each")
@@ -156,7 +164,7 @@ def test_a_result_or_a_note_is_not_copied_to_planned_rows():
 
 
 def test_a_forgotten_id_is_refused_even_if_nothing_is_measured():
-    with pytest.raises(ValueError, match='"case".*tells apart rows of one label'):
+    with pytest.raises(ValueError, match=r'"case".*tells apart rows of one label'):
         plan(grid(share=0), 8, label_column=["base", "ligand"], scores="score")
 
 

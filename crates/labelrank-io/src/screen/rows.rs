@@ -196,7 +196,13 @@ impl Rows {
         });
         let of_labels = parts.into_iter().map(Key::Part).chain([Key::Label]);
         let keys = match role {
-            Role::Id | Role::Feature | Role::Group | Role::Fold | Role::Weight | Role::Count => {
+            // One that few cases have is more likely a remark on one run.
+            Role::Feature => {
+                let n_cases = self.cases.iter().max().map_or(0, |&last| last as usize + 1);
+                let found = cells.by(&self.cases, false).filter(|it| 2 * it.len() >= n_cases)?;
+                return Some((Key::Case, found));
+            }
+            Role::Id | Role::Group | Role::Fold | Role::Weight | Role::Count => {
                 return Some((Key::Case, cells.by(&self.cases, false)?));
             }
             Role::LabelFeature => Vec::from_iter(of_labels),

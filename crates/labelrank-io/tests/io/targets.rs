@@ -171,7 +171,7 @@ fn contradictory_options_are_refused() {
     let table = "id,a,b,ranking\n1,1,2,a>b\n";
     refused(table, json!({"ranks": ["a"], "scores": ["b"]}), &["--ranks and --scores"]);
     refused(table, json!({"lower_is_better": true}), &["applies to --scores"]);
-    refused(table, json!({"label_column": "a", "scores": ["b"]}), &["needs --id"]);
+    refused(table, json!({"label_column": "a", "ranks": ["b"]}), &["needs --id"]);
     refused(table, json!({"features": "other.csv"}), &["needs --id"]);
 }
 

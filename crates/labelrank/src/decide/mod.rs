@@ -17,7 +17,7 @@ pub(crate) use self::cost_weight::{sort_by_worth, takeovers};
 pub(crate) use self::lottery::Lottery;
 pub(crate) use self::outlook::Outlook;
 pub use self::plan::{Aim, Plan, PlannedCell, Planner, Standing};
-pub(crate) use self::plan::{Candidates, Results, Search, greatest};
+pub(crate) use self::plan::{Candidates, Results, Search};
 pub use self::request::{Advice, Decision};
 pub use self::schedule::Run;
 pub(crate) use self::schedule::time_taken;

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::base::{Error, Purpose, Result, Runtime, memory, stream};
 use crate::data::Dataset;
-use crate::decide::{Aim, Candidates, Planner, Results, Search, greatest};
+use crate::decide::{Aim, Candidates, Planner, Results, Search};
 use crate::math::{Matrix, critical_value};
 
 const MAX_RUNS: usize = 1_000;
@@ -83,16 +83,17 @@ impl MeanLoss {
     }
 }
 
-/// The loss of the label that seems best among those whose gain is known, and 1 if it is among the best three.
-fn judge(seeming: impl Iterator<Item = f64>, truth: &[f64]) -> [f64; 2] {
-    let Some(named) = greatest(seeming.enumerate().filter(|it| !truth[it.0].is_nan())) else {
-        return [0.0; 2];
-    };
-    let better = truth.iter().filter(|&&it| it > truth[named]);
-    [
-        better.clone().fold(0.0, |most, it| (it - truth[named]).max(most)),
-        f64::from(better.count() < 3),
-    ]
+/// The loss of the label that seems best among those whose gain is known, and 1 if it is among the
+/// best three. Of several that seem equal, it is the mean.
+fn judge(seeming: impl Iterator<Item = f64> + Clone, truth: &[f64]) -> [f64; 2] {
+    let known = seeming.zip(truth).filter(|it| !it.1.is_nan());
+    let [most, best] = known.clone().fold([f64::NAN; 2], |[a, b], it| [a.max(it.0), b.max(*it.1)]);
+    let named = Vec::from_iter(known.filter(|it| it.0 == most).map(|it| *it.1));
+    let is_in_three = |gain: f64| truth.iter().filter(|&&it| it > gain).nth(2).is_none();
+    let share = (named.len() as f64).recip();
+    named.iter().fold([0.0; 2], |[loss, hits], &gain| {
+        [loss + share * (best - gain), hits + share * f64::from(is_in_three(gain))]
+    })
 }
 
 /// A table whose holes cannot be run.

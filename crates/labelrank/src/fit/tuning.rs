@@ -27,7 +27,9 @@ pub(crate) fn tune(
         entries.len() > 1 || settings(&entries[0]).iter().any(|(_, value)| value == "null");
     let validation = if is_open { Validation::new(training, options.seed)? } else { None };
     let Some(validation) = validation else {
-        return Ok(vec![Member { weight: 1.0, options: entries.swap_remove(0) }]);
+        let judges_itself = |it: &Options| it.method.learner().is_some_and(|it| it.judges_itself());
+        let options = entries.swap_remove(entries.iter().position(judges_itself).unwrap_or(0));
+        return Ok(vec![Member { weight: 1.0, options }]);
     };
     let done = AtomicUsize::new(0);
     runtime.report("tuning", 0, entries.len());

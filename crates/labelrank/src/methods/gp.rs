@@ -53,6 +53,10 @@ impl Learner for Gp {
         true
     }
 
+    fn judges_itself(&self) -> bool {
+        true
+    }
+
     /// It gains where labels can share evidence, where holes must be allowed for, and where units differ.
     fn offer(&self, training: &Training, options: Options) -> Option<Options> {
         let (measured, encoding) = (training.outcomes.as_ref()?, &training.encoding);
@@ -96,7 +100,7 @@ impl Learner for Gp {
 
     fn fit(&self, training: &Training, _: &Options, runtime: &Runtime) -> Result<Box<dyn Fitted>> {
         let process = process(training)?;
-        let variances = process.variances(runtime)?;
+        let variances = process.model_variances(runtime)?;
         let (mean, variation) = rayon::join(
             || Mean::new(&process, &variances, runtime),
             || process.variation(&variances, runtime),
@@ -157,7 +161,7 @@ impl Fitted for GaussianProcess {
             let outcome = |(gain, departure): (&f64, &f64)| scale.possible(score(gain + departure));
             for query in queries.rows() {
                 let (gains, outcomes) = (self.mean.of(query, &labels), &mut forecast.outcomes);
-                outcomes.start(gains.iter().copied().map(score));
+                outcomes.start(gains.iter().map(|it| scale.bound_in_order(scale.direction.sign() * it)));
                 let count = Outcomes::most_draws(need, gains.len()).min(DRAWS);
                 if need != Need::Ranks {
                     departures().take(count).for_each(|it| {

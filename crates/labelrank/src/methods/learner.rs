@@ -32,6 +32,12 @@ pub(crate) trait Learner: Sync {
         false
     }
 
+    /// Whether it finds how much to trust its rows without holding any out. `auto` takes such a
+    /// method where there is only one row.
+    fn judges_itself(&self) -> bool {
+        false
+    }
+
     /// What it asks of its training set when it is the only member.
     fn recipe(&self, _: &Options, usual: Recipe) -> Recipe {
         usual

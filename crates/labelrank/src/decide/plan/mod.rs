@@ -204,6 +204,6 @@ fn in_turns<T: Copy>(lists: &[Vec<T>]) -> impl Iterator<Item = T> {
 }
 
 /// The place of the greatest, and of equals the first.
-pub(crate) fn greatest(values: impl Iterator<Item = (usize, f64)>) -> Option<usize> {
+fn greatest(values: impl Iterator<Item = (usize, f64)>) -> Option<usize> {
     values.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|it| it.0)
 }

@@ -121,6 +121,19 @@ impl Process {
         learn(self, &self.cells, 0, runtime)
     }
 
+    /// The same for a model. One that saw a single case speaks of that case, so all but the noise is
+    /// then common to every case. Runs in the caller's thread pool.
+    pub fn model_variances(&self, runtime: &Runtime) -> Result<Matrix> {
+        let mut all = self.variances(runtime)?;
+        if self.cases.features.len() == 1 {
+            let (width, cells) = (all.width(), all.values_mut());
+            for at in width..cells.len() - 1 {
+                cells[at % width] += std::mem::take(&mut cells[at]);
+            }
+        }
+        Ok(all)
+    }
+
     /// The gain of every label for each of the rows at `test`, learned from those at `train`, which ascend.
     pub fn held_out(
         &self,
