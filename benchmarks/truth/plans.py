@@ -82,8 +82,9 @@ def standings(seed: int, shape: str, n_cases: int | None = None) -> pd.DataFrame
         found = drawn.campaign(n_batches, 8, random_state=seed)
     truth, labels = drawn.means.mean(axis=0), found.labels.loc[drawn.labels]
     is_best = truth == (truth.min() if shape == "times" else truth.max())
+    is_inside = (labels["low"] <= truth) & (truth <= labels["high"])
     return labels.assign(
-        is_covered=(labels["low"] <= truth) & (truth <= labels["high"]),
+        is_covered=is_inside.astype(float).where(labels["low"].notna()),
         is_best=is_best / is_best.sum(),
         is_leader=labels.index == found.labels.index[0],
     )

@@ -192,3 +192,10 @@ def test_the_pages_mark_each_kind_of_cell_and_keep_text_as_text():
 def test_bad_requests_are_refused(options, message):
     with pytest.raises(ValueError, match=message):
         plan(grid(), **{"batch": 8, **LAYOUT, **options})
+
+
+def test_one_case_of_several_gives_no_interval_for_the_mean_of_all():
+    frame = grid(share=1)
+    found = plan(frame.assign(score=frame["score"].where(frame["case"] == "s0")), 8, **LAYOUT)
+    assert found.labels["low"].isna().all()
+    assert found.conclusion == "b2 + l3 leads, but only one case has results."

@@ -183,7 +183,7 @@ impl Planner {
             );
             let order = standings::order(&labels, results.direction);
             Ok(Plan {
-                conclusion: standings::conclusion(&labels[order[0]]),
+                conclusion: standings::conclusion(&labels[order[0]], fit.has_spread),
                 goal,
                 cells,
                 labels,

@@ -33,7 +33,7 @@ pub struct Standing {
     pub parts: Vec<String>,
     /// The expected mean; `None` until a cell is measured, and if no case can have the label.
     pub mean: Option<f64>,
-    /// The lower end of a 95% interval; `None` too until two scores differ.
+    /// The lower end of a 95% interval; `None` too until two scores differ, and while only one of several cases has any.
     pub low: Option<f64>,
     /// The upper end.
     pub high: Option<f64>,
@@ -154,12 +154,17 @@ pub(super) fn of(
     let (usable, spreads) = by_hope(&belief, &means, usable, runtime)?;
     let widenings = widenings(fit, all.len());
     let wins = wins(&belief, &usable, &means, &widenings, runtime)?;
+    // One case's results say nothing of how far the others lie from it.
+    let knows_cases =
+        fit.cells().iter().any(|it| results.shares[it.row] == 1.0 || it.row != fit.cells()[0].row);
     let possible =
         |score: f64| Some(results.cutoff.map_or(score, |it| score.clamp(0.0, par10(it))));
     for (label, spread) in usable.into_iter().zip(spreads) {
         let reach = critical_value(f64::INFINITY, LEVEL) * widenings[label] * fit.unit() * spread;
         let (own, mean) = (&mut all[label], fit.score(results, means[label]));
-        [own.low, own.mean, own.high] = [mean - reach, mean, mean + reach].map(possible);
+        own.mean = possible(mean);
+        [own.low, own.high] =
+            [mean - reach, mean + reach].map(|it| possible(it).filter(|_| knows_cases));
         own.p_best = f64::from(wins[label]) / DRAWS as f64;
     }
     Ok(all)
@@ -172,7 +177,8 @@ pub(super) fn order(all: &[Standing], direction: Direction) -> Vec<usize> {
     order
 }
 
-pub(super) fn conclusion(Standing { label, mean, low, high, p_best, .. }: &Standing) -> String {
+pub(super) fn conclusion(leader: &Standing, has_spread: bool) -> String {
+    let Standing { label, mean, low, high, p_best, .. } = leader;
     match (mean, low, high) {
         (Some(mean), Some(low), Some(high)) => {
             let digits = (1.0 - (high - low).max(1e-9).log10().floor()).clamp(0.0, 9.0) as usize;
@@ -185,6 +191,7 @@ pub(super) fn conclusion(Standing { label, mean, low, high, p_best, .. }: &Stand
                 "{label} leads: its mean is {mean:.digits$} ({low:.digits$} to {high:.digits$}), and its chance of being best is {chance}%."
             )
         }
+        (Some(_), ..) if has_spread => format!("{label} leads, but only one case has results."),
         (Some(_), ..) => "No label leads: all scores so far are equal.".into(),
         _ => "No label leads: nothing has been measured.".into(),
     }
