@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from . import datasets, metrics
     from ._advice import Advice
     from ._cases import Cases
-    from ._consensus import Consensus, consensus
+    from ._consensus import Consensus, Groups, consensus
     from ._estimators import (
         AdditiveRanker,
         AutoRanker,
@@ -62,6 +62,7 @@ __all__ = [
     "ConstantScoreRanker",
     "ForestRanker",
     "GaussianProcessRanker",
+    "Groups",
     "KernelRanker",
     "LWDRanker",
     "LabelwiseRanker",

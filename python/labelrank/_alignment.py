@@ -15,16 +15,20 @@ from ._typing import Array, Floats, TableLike, TargetsLike
 
 
 def align(
-    y_true: TargetsLike, y_pred: TableLike, labels: Iterable[Hashable] | None
+    y_true: TargetsLike,
+    y_pred: TableLike,
+    labels: Iterable[Hashable] | None,
+    are_chances: bool = False,
 ) -> tuple[Targets, Floats]:
-    """The truth, and the predicted ranks with a column for each of its labels."""
+    """The truth, and the predicted ranks or chances with a column for each of its labels."""
     y_true, y_pred = to_frame(y_true), to_frame(y_pred)
     ranks, named = _read_predictions(y_pred, None if labels is None else to_labels(labels))
     if named is None:
         truth = to_targets(y_true)
     elif not isinstance(y_true, Targets) and is_text(y_true):
         truth = _read_strings(to_texts(y_true), named)
-        ranks = _with_last(ranks, len(truth.labels) - len(named))
+        n_new = len(truth.labels) - len(named)
+        ranks = np.pad(ranks, [(0, 0), (0, n_new)]) if are_chances else _with_last(ranks, n_new)
     else:
         truth = to_targets(y_true, named)
         ranks = ranks[:, match_labels(named, truth.labels)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from os import PathLike
 from typing import Any, Literal
 
 import numpy as np
@@ -11,6 +10,7 @@ import pandas as pd
 from . import _native
 from ._cases import Cases, has_names, query_input, training_input
 from ._dataset import to_codes, to_dataset
+from ._drawn import Drawn
 from ._features import Schema, named_kinds
 from ._frames import to_frame
 from ._ids import check_pairing
@@ -31,11 +31,11 @@ from ._targets import to_targets
 from ._typing import Array, ColumnLike, TableLike, TargetsLike
 
 
-class Report:
+class Report(Drawn):
     """The outcome of `evaluate`."""
 
-    def __init__(self, content: dict[str, Any], page: str) -> None:
-        self._content, self._page = content, page
+    def __init__(self, content: dict[str, Any], drawn: tuple[str, str]) -> None:
+        self._content, self._drawn = content, drawn
 
     @property
     def conclusion(self) -> str:
@@ -80,14 +80,6 @@ class Report:
     def to_dict(self) -> dict[str, Any]:
         """Everything, with intervals and differences, as ``labelrank evaluate --json`` gives it."""
         return deepcopy(self._content)
-
-    def to_html(self) -> str:
-        """One self-contained page, as ``labelrank evaluate --report`` writes it."""
-        return self._page
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the page of `to_html`."""
-        _native.write_file(path, self._page)
 
     def _results(self) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
         """Each result, after the method and share that tell it from the others."""
@@ -214,9 +206,9 @@ def evaluate(
         _splits(folds),
     )
     options, threads = to_options(protocol), to_threads(n_jobs)
-    content, page, notices = _native.evaluate(methods, data, held_out, splits, options, threads)
+    content, drawn, notices = _native.evaluate(methods, data, held_out, splits, options, threads)
     warn_of(notices)
-    return Report(content, page)
+    return Report(content, drawn)
 
 
 def _as_list(estimators: Any) -> list[Any]:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from . import _native
+from ._drawn import Drawn
 from ._features import typed_columns
 from ._frames import is_frame, to_frame
 from ._notices import warn_of
@@ -20,18 +21,10 @@ Source: TypeAlias = "str | os.PathLike[str] | TableLike"
 
 
 @dataclass(frozen=True, eq=False)
-class _Page:
+class _Page(Drawn):
     conclusion: str
     goal: str
-    _page: str = field(repr=False)
-
-    def to_html(self) -> str:
-        """One self-contained page."""
-        return self._page
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the page of `to_html`."""
-        _native.write_file(path, self._page)
+    _drawn: tuple[str, str] = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +87,7 @@ def plan(
     return Plan(
         found["conclusion"],
         found["goal"],
-        found["page"],
+        found["drawn"],
         pd.DataFrame(cells),
         _typed(found["rows"], table),
         labels.iloc[found["order"]],
@@ -120,7 +113,7 @@ def evaluate_campaign(
     request = check_count("batch", batch), goal, to_seed(random_state)
     sizes = check_count("batches", batches), check_count("repeats", repeats)
     screen = _read("evaluate_campaign", to_frame(table), options)
-    found, page = screen.replay(*request, sizes, title, to_threads(n_jobs))
+    found, drawn = screen.replay(*request, sizes, title, to_threads(n_jobs))
     stages = {
         it["n_measured"]: [
             *(it[kind]["mean"] for kind in ("planned", "random", "difference")),
@@ -131,7 +124,7 @@ def evaluate_campaign(
     }
     columns = ["planned", "random", "difference", "low", "high", "top_three", "top_three_random"]
     frame = pd.DataFrame(stages.values(), pd.Index(list(stages), name="n_measured"), columns)
-    return Replay(found["conclusion"], found["goal"], page, frame)
+    return Replay(found["conclusion"], found["goal"], drawn, frame)
 
 
 def _read(caller: str, table: Source, options: dict[str, Any]) -> _native.Screen:

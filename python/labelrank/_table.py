@@ -36,6 +36,8 @@ class Table:
     ids: list[str] | None
     columns: pd.DataFrame
     """How each column was read, as ``labelrank inspect`` shows it."""
+    by: pd.Categorical | None = None
+    """With ``by=COLUMN``: each case's group, for `consensus`."""
 
 
 def read_table(path: str | os.PathLike[str] | TableLike, **options: Any) -> Table:
@@ -86,7 +88,12 @@ def read_table(path: str | os.PathLike[str] | TableLike, **options: Any) -> Tabl
         folds=read["folds"],
         ids=read["cases"]["ids"],
         columns=pd.DataFrame(read["summaries"]),
+        by=read["by"] and _categories(*read["by"]),
     )
+
+
+def _categories(names: list[str], codes: list[int | None]) -> pd.Categorical:
+    return pd.Categorical.from_codes([-1 if it is None else it for it in codes], pd.Index(names))
 
 
 def _group_names(names: list[str]) -> Array:
@@ -109,6 +116,8 @@ def to_layout(caller: str, options: Mapping[str, Any]) -> dict[str, Any]:
 def _plain(name: str, value: Any, is_list: bool) -> Any:
     if isinstance(value, str) and (name == "labels" or (name == "order" and "*" not in value)):
         raise TypeError(f"{name} must be a list, not the string {value!r}")
+    if is_frame(to_frame(value)):
+        raise TypeError(f"{name} takes a name or a file's path, not a frame")
     if name == "choice_codes" and isinstance(value, Mapping):
         return [f"{code}={'' if label is None else label}" for code, label in value.items()]
     if name in ("id", "label_column") and isinstance(value, list | tuple):

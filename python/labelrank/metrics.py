@@ -19,6 +19,7 @@ from dataclasses import dataclass
 from typing import Any, Self, TypedDict, TypeVar, Unpack, overload
 
 import numpy as np
+from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import MetadataRequest
 
 from . import _native
@@ -38,6 +39,7 @@ __all__ = [
     "hit_rate",
     "kendall_distance",
     "kendall_tau",
+    "log_loss",
     "ndcg",
     "reciprocal_rank",
     "regret",
@@ -54,6 +56,7 @@ _SCORERS = (
     "ndcg",
     "neg_footrule_distance",
     "neg_kendall_distance",
+    "neg_log_loss",
     "neg_regret_at_1",
     "neg_spearman_distance",
     "reciprocal_rank",
@@ -165,10 +168,33 @@ def regret(
     return _pick(score(y_true, y_pred, top=check_count("top", top), **keywords), f"regret_at_{top}")
 
 
+def log_loss(y_true: TargetsLike, y_first: TableLike, **keywords: Unpack[_Keywords]) -> float:
+    """Minus the logarithm of the chance that ``predict_first`` gave to the true best labels.
+
+    Only the labels that a row observes compete.
+
+    >>> round(log_loss(["a>b"], [[0.2, 0.2, 0.6]], labels=["a", "b", "c"]), 3)
+    0.693
+    """
+    truth, chances = align(y_true, y_first, keywords.get("labels"), are_chances=True)
+    weights = keywords.get("sample_weight")
+    check_pairing("y_true", y_true, sample_weight=weights)
+    return _native.log_loss(to_dataset(None, truth, weights), chances)
+
+
 def _pick(measures: dict[str, float], name: str) -> float:
     if name not in measures:
         raise ValueError(f"{name} needs scores: make y with Targets.from_scores or from_long")
     return measures[name]
+
+
+def _chances(estimator: Any, X: TableLike) -> TableLike:
+    """A search or a pipeline passes on only ``predict``."""
+    if hasattr(estimator, "best_estimator_"):
+        return _chances(estimator.best_estimator_, X)
+    if isinstance(estimator, Pipeline):
+        return _chances(estimator[-1], estimator[:-1].transform(X) if len(estimator) > 1 else X)
+    return estimator.predict_first(X)
 
 
 @dataclass(eq=False)
@@ -183,7 +209,10 @@ class _Scorer:
         self, estimator: Any, X: TableLike, y: TargetsLike, sample_weight: ColumnLike | None = None
     ) -> float:
         check_pairing("X", X, y=y)
-        ranks, labels = np.asarray(estimator.predict(X)), fitted_labels(estimator)
+        labels = fitted_labels(estimator)
+        if self.name == "neg_log_loss":
+            return -log_loss(y, _chances(estimator, X), labels=labels, sample_weight=sample_weight)
+        ranks = np.asarray(estimator.predict(X))
         if self.name == "tau_x":
             return tau_x(y, ranks, labels=labels, sample_weight=sample_weight)
         measures = score(y, ranks, top=self.top, labels=labels, sample_weight=sample_weight)

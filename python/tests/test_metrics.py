@@ -3,8 +3,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from labelrank import LWDRanker, Targets, metrics
+from labelrank import LinearRanker, LWDRanker, Targets, metrics
 from scipy.stats import spearmanr
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 
 def literal_tau(truth, ranks):
@@ -87,3 +89,13 @@ def test_what_is_already_a_scorer_is_passed_through():
         assert metrics.get_scorer(scorer) is scorer
     with pytest.raises(TypeError, match="name of a scorer, a callable or None, not 3"):
         metrics.get_scorer(3)
+
+
+def test_the_log_loss_scorer_is_the_mean_log_chance_of_the_best_even_through_a_pipeline(make_data):
+    X, Y = make_data()
+    pipeline = make_pipeline(FunctionTransformer(np.negative), LinearRanker()).fit(
+        -X[:100], Y[:100]
+    )
+    found = metrics.get_scorer("neg_log_loss")(pipeline, -X[100:], Y[100:])
+    chances = pipeline[-1].predict_first(X[100:])
+    assert found == pytest.approx(np.log(chances[Y[100:] == 1]).mean())

@@ -199,3 +199,51 @@ def test_one_case_of_several_gives_no_interval_for_the_mean_of_all():
     found = plan(frame.assign(score=frame["score"].where(frame["case"] == "s0")), 8, **LAYOUT)
     assert found.labels["low"].isna().all()
     assert found.conclusion == "b2 + l3 leads, but only one case has results."
+
+
+def planned_rows(text, **options):
+    frame = pd.read_csv(io.StringIO(text))
+    return plan(frame, 9, **{"label_column": ["base", "solvent"], "scores": "y", **options}).rows
+
+
+def test_a_column_that_could_follow_from_either_part_stays_empty():
+    text = "base,solvent,y,{}\nDBU,THF,40,C1CCOC1\nTEA,DMF,70,CN(C)C=O\n"
+    assert planned_rows(text.format("smiles"), all_combinations=True)["smiles"].isna().all()
+    rows = planned_rows(text.format("solvent_smiles"), all_combinations=True)
+    assert rows.set_index("solvent")["solvent_smiles"].to_dict() == {
+        "THF": "C1CCOC1",
+        "DMF": "CN(C)C=O",
+    }
+
+
+def test_what_stands_only_beside_a_result_is_not_copied_but_a_case_s_feature_is():
+    text = "sub,base,solvent,y,conversion,pKa\na,DBU,THF,40,95,\nb,TEA,THF,70,80,\nc,TEA,THF,,,16\n"
+    rows = planned_rows(text, id="sub")
+    assert rows["conversion"].isna().all()
+    assert rows.query("sub == 'c'")["pKa"].tolist() == [16, 16]
+
+
+def test_spellings_of_a_molecule_or_a_whole_number_are_one_case_or_part(tmp_path):
+    (path := tmp_path / "screen.csv").write_text(
+        "sub,solvent,heat,y\nOc1ccccc1,C1CCOC1,60,\nOc1ccccc1,CC(C)=O,80,\n"
+        "C1=CC=C(O)C=C1,O1CCCC1,60.0,70\nC[C@H](N)CO,CC(C)=O,80,\nC[C@@H](N)CO,CC(C)=O,80,\n"
+    )
+    layout = {"id": "sub", "label_column": ["solvent", "heat"], "scores": "y"}
+    found = plan(path, 9, **layout)
+    assert (found.scores.shape, found.n_measured) == ((3, 2), 1)
+    path.write_text("sub,solvent,heat,y\na,THF,0.25,1\na,DMF,0.250,\n")
+    with pytest.raises(
+        ValueError, match=r'line 3, column "heat": "0.250" and "0.25" are one number'
+    ):
+        plan(path, 9, **layout)
+
+
+def test_the_conclusion_gives_one_case_s_best_result_and_a_leader_s_availability():
+    assert plan(grid(1, share=1), 1, **LAYOUT).conclusion.startswith(
+        f"The best result so far is {grid(1, share=1)['score'].max()}, with b2 + l3."
+    )
+    frame = grid(share=1).assign(ok=lambda it: (it["base"] != "b2") | (it["case"] < "s2"))
+    frame["score"] = frame["score"].where(frame["ok"])
+    assert plan(frame, 1, available="ok", **LAYOUT).conclusion.endswith("available for only 2.")
+    tiny = plan(grid().assign(score=lambda it: it["score"] * 1e-12), 1, **LAYOUT)
+    assert "its mean is 3.58e-11" in tiny.conclusion

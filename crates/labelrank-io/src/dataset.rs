@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use labelrank::internal::{Combinations, failure_score};
-use labelrank::{Column, ColumnKind, Costs, Dataset, Labels, Objective, Unranked};
+use labelrank::{Column, ColumnKind, Costs, Dataset, Grouping, Labels, Objective, Unranked};
 
 use crate::aslib::{self, FeatureTime, Scenario};
 use crate::cases::{
@@ -30,6 +30,8 @@ pub struct Loaded {
     pub dataset: Dataset<'static>,
     /// Each case's fold, from 0 in the order of the folds' names, if the input gives folds.
     pub folds: Option<Vec<u32>>,
+    /// The groups of [`ReadOptions::by`].
+    pub by: Option<Grouping>,
     /// The name of each of the data set's groups.
     pub group_names: Vec<String>,
     /// How each column was read.
@@ -274,7 +276,7 @@ fn assemble(
     let mut outcome = target.finish(&cases.lines)?;
     cases.require_working_memory()?;
     let mut notices = cases.notices();
-    let Roles { weights, counts, mut groups, folds } = Roles::of(cases)?;
+    let Roles { weights, counts, mut groups, folds, by } = Roles::of(cases)?;
     let mut group_column = cases.frame.readers.iter().position(|reader| reader.role == Role::Group);
     if let Some((index, implied, n_groups)) =
         implied_group(cases).filter(|_| !matches!(schema, Schema::Given(_)))
@@ -308,7 +310,8 @@ fn assemble(
     // With offers, an absent label is an unavailable one, and with options one that was not shown.
     let is_explained = offers.is_some() || !options.options.is_empty();
     let unranked = options.unranked.or(is_explained.then_some(Unranked::Unknown));
-    let on_rows = outcome.take_notices(&cases.lines, counts.as_deref(), unranked)?;
+    let on_rows =
+        outcome.take_notices(&cases.lines, cases.draws(counts.as_deref()).as_deref(), unranked)?;
     let counts_rows = cases.input.main().counts_rows();
     notices.extend(on_rows.into_iter().map(|notice| notice.counting_rows(counts_rows)));
     notices.extend(feature_time.notices);
@@ -385,6 +388,7 @@ fn assemble(
         Loaded {
             dataset,
             folds,
+            by,
             group_names,
             columns,
             conventions,

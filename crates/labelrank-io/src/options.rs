@@ -53,7 +53,7 @@ pub struct ReadOptions {
     /// Columns that name the labels that a case saw, for --best and --worst
     #[arg(long, help_heading = TARGET, value_name = "COLS")]
     pub options: Vec<String>,
-    /// The column with the best of them: its name, or its slot as A or 1
+    /// The column with the best of them: its name, its slot as A or 1, its column, or "tie"
     #[arg(long, help_heading = TARGET, value_name = "COL")]
     pub best: Option<String>,
     /// The column with the worst of them
@@ -174,6 +174,10 @@ pub struct ReadOptions {
     #[arg(long, help_heading = FORMAT, value_name = "NAME", requires = "features")]
     pub features_sheet: Option<String>,
 
+    /// The column that gives [`Loaded::by`](crate::Loaded::by). In a long table, the rows of one id
+    /// are a case for each of its values, as a farm's are for each trait.
+    #[arg(skip)]
+    pub by: Option<String>,
     /// For [`Queries`](crate::Queries): a batch is one row, and after an error in one the next can be read.
     #[arg(skip)]
     #[serde(skip)]
@@ -225,6 +229,7 @@ impl ReadOptions {
             &self.fold_column,
             &self.weight_column,
             &self.count_column,
+            &self.by,
             &self.status,
             &self.choice,
             &self.best,

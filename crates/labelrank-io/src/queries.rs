@@ -113,6 +113,7 @@ impl Queries {
         model: &Model,
         options: &ReadOptions,
     ) -> Result<()> {
+        model.check_has_pairs()?;
         let mut all = match self.held.take() {
             Some((all, _)) => all,
             None => self.read(usize::MAX)?,

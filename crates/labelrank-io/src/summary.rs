@@ -39,6 +39,8 @@ pub enum Role {
     Count,
     /// It says whether a run succeeded.
     Status,
+    /// It gives the groups whose worths are compared.
+    By,
 }
 
 /// How one column was read.

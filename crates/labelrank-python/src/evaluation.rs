@@ -2,7 +2,8 @@
 
 use labelrank::evaluation::{self, DropMode, Evaluation, Folds, HoldOut};
 use labelrank::internal::{MAX_WORTH_LABELS, memory};
-use labelrank::{Rankings, Ranks, TiedRanks};
+use labelrank::{Grouping, Rankings, Ranks, TiedRanks};
+use labelrank_report::{consensus_html, consensus_svg, html, svg};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pythonize::pythonize;
@@ -17,6 +18,10 @@ use crate::options::keywords;
 use crate::terms::sentences;
 
 type Means = Vec<(String, f64)>;
+/// As a page and as a chart.
+pub type Drawn = (String, String);
+/// The fields of a [`Grouping`].
+type By = (Vec<String>, Vec<Option<usize>>, Option<String>);
 
 /// Each measure's mean, and the notices. Only the order of each row of `predicted` matters.
 #[pyfunction]
@@ -63,6 +68,12 @@ pub fn tau_x(py: Python, truth: Data, predicted: Matrix) -> Result<f64> {
     })
 }
 
+#[pyfunction]
+pub fn log_loss(py: Python, truth: Data, chances: Matrix) -> Result<f64> {
+    let (truth, chances) = (truth.borrow()?, chances.cells()?);
+    call::long(py, 1, |_| Ok(evaluation::log_loss(&truth()?, chances)?))
+}
+
 #[derive(IntoPyObject)]
 pub struct Summary<'py> {
     order: Vec<usize>,
@@ -72,7 +83,8 @@ pub struct Summary<'py> {
     pairwise: Array<'py>,
     n_compared: Array<'py>,
     worths: Bound<'py, PyAny>,
-    page: Option<String>,
+    groups: Bound<'py, PyAny>,
+    drawn: Option<Drawn>,
     notices: Vec<String>,
 }
 
@@ -81,19 +93,32 @@ pub fn consensus<'py>(
     py: Python<'py>,
     data: Data,
     reference: Option<usize>,
+    by: Option<By>,
+    elo: bool,
     title: &str,
 ) -> Result<Summary<'py>> {
     let data = data.borrow()?;
     let (found, worths) = call::long(py, 0, |runtime| {
         let data = data()?;
-        let has_worths = data.labels().count() <= MAX_WORTH_LABELS || reference.is_some();
-        let worths =
-            has_worths.then(|| labelrank::worths(&data, reference, runtime)).transpose()?;
+        let are_needed = reference.is_some() || by.is_some() || elo;
+        let worths = (are_needed || data.labels().count() <= MAX_WORTH_LABELS).then(|| {
+            let mut worths = labelrank::worths(&data, reference, runtime)?;
+            if let Some((names, of_rows, agree_with)) = by {
+                let mut grouping = Grouping::new(names, of_rows);
+                grouping.agree_with = agree_with;
+                worths = worths.by(&data, &grouping, runtime)?;
+            }
+            labelrank::Result::Ok(if elo { worths.on_elo_scale() } else { worths })
+        });
+        let worths = worths.transpose()?;
         Ok((labelrank::consensus(&data, runtime)?, worths))
     })?;
     let width = [found.pairwise.n_labels()];
     Ok(Summary {
-        page: worths.as_ref().map(|it| labelrank_report::consensus_html(&found, it, title, None)),
+        drawn: worths
+            .as_ref()
+            .map(|it| (consensus_html(&found, it, title, None), consensus_svg(it, title))),
+        groups: pythonize(py, &worths.as_ref().and_then(|it| it.groups.as_ref()))?,
         order: found.order.as_slice().to_vec(),
         agreement: found.agreement,
         is_exact: found.is_exact,
@@ -132,7 +157,7 @@ struct Protocol {
     hold_out: HoldOut,
 }
 
-/// The report as a dictionary and as a page, and its notices. Without `folds`, it leaves one out
+/// The report as a dictionary, as a page and a chart, and its notices. Without `folds`, it leaves one out
 /// at a time.
 #[pyfunction]
 pub fn evaluate<'py>(
@@ -142,7 +167,7 @@ pub fn evaluate<'py>(
     folds: Option<Splits>,
     protocol: &Bound<'py, PyDict>,
     threads: usize,
-) -> Result<(Bound<'py, PyAny>, String, Vec<String>)> {
+) -> Result<(Bound<'py, PyAny>, Drawn, Vec<String>)> {
     let given: Protocol = keywords(protocol)?;
     let plan = Evaluation::new(methods.iter().map(keywords).collect::<Result<Vec<_>>>()?)
         .folds(match folds {
@@ -170,7 +195,7 @@ pub fn evaluate<'py>(
             Some(test) => plan.test(&data()?, &test()?, runtime)?,
             None => plan.cross_validate(&data()?, runtime)?,
         };
-        Ok((labelrank_report::html(&report, &given.title, None), report))
+        Ok(((html(&report, &given.title, None), svg(&report, &given.title)), report))
     })?;
     Ok((pythonize(protocol.py(), &report)?, page, sentences(&report.notices)))
 }

@@ -29,7 +29,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         command::run_command,
-        evaluation::{consensus, evaluate, score, tau_x},
+        evaluation::{consensus, evaluate, log_loss, score, tau_x},
         frames::{query_features, read_targets, training_features},
         known::{Known, with_observed_labels},
         labelwise::Decomposition,

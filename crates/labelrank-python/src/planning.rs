@@ -14,6 +14,7 @@ use crate::arrays::{Array, matrix};
 use crate::call;
 use crate::columns::table;
 use crate::error::Result;
+use crate::evaluation::Drawn;
 use crate::options::{argument, keywords};
 use crate::terms::sentences;
 
@@ -32,7 +33,7 @@ struct Planned<'py> {
     scores: Array<'py>,
     n_measured: usize,
     n_open: usize,
-    page: String,
+    drawn: Drawn,
 }
 
 fn planner(batch: usize, goal: &Bound<PyAny>, seed: u64) -> Result<Planner> {
@@ -88,12 +89,15 @@ impl Screen {
             scores: matrix(py, scores, plan.n_cases(), plan.labels.len())?,
             n_measured: plan.n_measured,
             n_open: plan.n_open,
-            page: labelrank_report::plan_html(&plan, self.ids(), title, None),
+            drawn: (
+                labelrank_report::plan_html(&plan, self.ids(), title, None),
+                labelrank_report::plan_svg(&plan, title),
+            ),
             conclusion: plan.conclusion,
         })
     }
 
-    /// `sizes` are the batches of a campaign, and the campaigns. Also gives the page.
+    /// `sizes` are the batches of a campaign, and the campaigns. Also gives the page and the chart.
     fn replay<'py>(
         &self,
         batch: usize,
@@ -102,12 +106,18 @@ impl Screen {
         sizes: (usize, usize),
         title: &str,
         threads: usize,
-    ) -> Result<(Bound<'py, PyAny>, String)> {
+    ) -> Result<(Bound<'py, PyAny>, Drawn)> {
         let (py, mut campaign) = (goal.py(), Campaign::new(planner(batch, goal, seed)?));
         (campaign.batches, campaign.repeats) = sizes;
         let replay = call::long(py, threads, |runtime| {
             Ok(campaign.replay(&self.0.loaded.dataset, runtime)?)
         })?;
-        Ok((pythonize(py, &replay)?, labelrank_report::replay_html(&replay, title, None)))
+        Ok((
+            pythonize(py, &replay)?,
+            (
+                labelrank_report::replay_html(&replay, title, None),
+                labelrank_report::replay_svg(&replay, title),
+            ),
+        ))
     }
 }

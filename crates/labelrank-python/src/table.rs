@@ -79,6 +79,8 @@ pub struct Table<'py> {
     counts: Option<Array<'py>>,
     groups: Option<Array<'py>>,
     folds: Option<Array<'py>>,
+    /// The groups' names, and each case's index among them.
+    by: Option<(Vec<String>, Vec<Option<usize>>)>,
     summaries: Bound<'py, PyAny>,
     /// Those that a model needs to read further tables rightly, if there are any.
     conventions: Option<String>,
@@ -149,6 +151,7 @@ fn hand_over(py: Python<'_>, loaded: Loaded) -> Result<Table<'_>> {
         counts: data.counts().map(|counts| rows_of(py, copy(counts)?, &[])).transpose()?,
         groups: data.groups().map(|groups| rows_of(py, copy(groups)?, &[])).transpose()?,
         folds: loaded.folds.map(|folds| rows_of(py, folds, &[])).transpose()?,
+        by: loaded.by.map(|it| (it.names, it.of_rows)),
         summaries: pythonize(py, &loaded.columns)?,
         conventions: are_needed.then(|| conventions.to_json()),
     })

@@ -4,12 +4,17 @@ use askama::Template;
 use labelrank::evaluation::{Replay, Stage};
 use labelrank::{Aim, Plan};
 
-use crate::chart::{Axis, Figure, Intervals, Line, Lines, Mark, Point, Row, ScreenMap, Style};
+use crate::chart::{
+    Axis, Figure, Intervals, Line, Lines, Mark, Panel, Point, Row, ScreenMap, Slide, Spot, Style,
+};
 use crate::number::{Format, counted};
 
 const MAX_STANDINGS: usize = 40;
 /// A map has so many cases and labels: those with a planned cell, and then the first or the best.
 const MAP: [usize; 2] = [100, 60];
+
+/// A value, and its interval.
+type Height = (f64, Option<[f64; 2]>);
 
 #[derive(Template)]
 #[template(path = "campaign.html")]
@@ -59,6 +64,11 @@ pub fn plan_html(
     crate::without_controls(&page.to_string())
 }
 
+/// Renders a plan's standings as one chart, as [`svg`](crate::svg) does an evaluation.
+pub fn plan_svg(plan: &Plan, title: &str) -> String {
+    crate::slide_of(standings(plan), title, &plan.conclusion)
+}
+
 fn sought(goal: Aim) -> &'static str {
     if goal == Aim::General {
         "the label that is best on average"
@@ -88,14 +98,17 @@ fn standings(plan: &Plan) -> Option<Intervals> {
     let title = format!("The best {} of {}", shown.len(), counted(plan.labels.len(), "label"));
     let heading =
         (title, "Each label's expected mean over all cases. Bars are 95% intervals.".to_owned());
-    Some(Intervals::new(
-        heading,
-        &["Label", "Mean", "Best"],
-        rows.collect(),
-        format,
-        None,
-        shown[0].1,
-    ))
+    Some(
+        Intervals::new(
+            heading,
+            &["Label", "Mean", "Best"],
+            rows.collect(),
+            format,
+            None,
+            shown[0].1,
+        )
+        .with_short_names(),
+    )
 }
 
 /// At most so many of `all`, in their order, and first of all those that are `wanted`.
@@ -138,7 +151,7 @@ fn map(plan: &Plan, name: impl Fn(usize) -> String) -> ScreenMap {
 
 /// Renders replayed campaigns as one page, as [`html`](crate::html) does an evaluation.
 pub fn replay_html(replay: &Replay, title: &str, command: Option<&str>) -> String {
-    let chart = |heading, format, point: &dyn Fn(&Stage, usize) -> (f64, Option<[f64; 2]>)| {
+    let chart = |heading, format, point: fn(&Stage, usize) -> Height| {
         let line = |(kind, name): (usize, &str)| {
             let at = |stage: &Stage| {
                 let (y, interval) = point(stage, kind);
@@ -160,15 +173,13 @@ pub fn replay_html(replay: &Replay, title: &str, command: Option<&str>) -> Strin
         )
         .to_string()
     };
-    let largest =
-        replay.stages.iter().map(|it| it.planned.mean.max(it.random.mean)).fold(0.0, f64::max);
     let losses = chart(
         (
             "Loss",
             "How far the label that then seems best falls short of the best. Bars are 95% intervals.",
         ),
-        Format::fit(largest),
-        &|stage, kind| {
+        loss_format(replay),
+        |stage, kind| {
             let loss = [stage.planned, stage.random][kind];
             (loss.mean, loss.interval)
         },
@@ -176,7 +187,7 @@ pub fn replay_html(replay: &Replay, title: &str, command: Option<&str>) -> Strin
     let hits = chart(
         ("Among the best three", "How often that label truly is."),
         Format::Percent(0),
-        &|stage, kind| (stage.top_three[kind], None),
+        |stage, kind| (stage.top_three[kind], None),
     );
     let page = Page {
         title,
@@ -192,4 +203,30 @@ pub fn replay_html(replay: &Replay, title: &str, command: Option<&str>) -> Strin
         cells: Vec::new(),
     };
     crate::without_controls(&page.to_string())
+}
+
+/// Renders the losses of replayed campaigns as one chart, as [`svg`](crate::svg) does an evaluation.
+pub fn replay_svg(replay: &Replay, title: &str) -> String {
+    let format = loss_format(replay);
+    let panel = |(kind, heading): (usize, &str)| {
+        let spot = |stage: &Stage| {
+            let loss = [stage.planned, stage.random][kind];
+            let (style, text) = (Style::new(0, kind == 1), format.plain(loss.mean));
+            Some(Spot { style, value: loss.mean, interval: loss.interval, text })
+        };
+        Panel { heading: heading.into(), spots: replay.stages.iter().map(spot).collect() }
+    };
+    let panels =
+        ["Loss of planned cells", "Loss of random cells"].into_iter().enumerate().map(panel);
+    let names = replay.stages.iter().map(|it| counted(it.n_measured, "experiment")).collect();
+    let caption = format!("{} Bars are 95% intervals.", replay.conclusion);
+    crate::without_controls(
+        &Slide::new((title, &caption), names, panels.collect(), format, Some(0.0)).to_string(),
+    )
+}
+
+fn loss_format(replay: &Replay) -> Format {
+    Format::fit(
+        replay.stages.iter().map(|it| it.planned.mean.max(it.random.mean)).fold(0.0, f64::max),
+    )
 }

@@ -31,11 +31,11 @@ mod worths;
 use askama::Template;
 use labelrank::evaluation::Report;
 
-pub use crate::campaign::{plan_html, replay_html};
-use crate::chart::{Intervals, Lines, ScreenMap};
+pub use crate::campaign::{plan_html, plan_svg, replay_html, replay_svg};
+use crate::chart::{Intervals, Lines, ScreenMap, Slide};
 use crate::lineup::Lineup;
 use crate::section::{Coverage, Data, Decisions, EffectView, NodeView, Ranks, Setup, Table};
-pub use crate::worths::consensus_html;
+pub use crate::worths::{consensus_html, consensus_svg};
 
 /// Renders `report` as a page that needs no network, script or other file.
 ///
@@ -71,11 +71,30 @@ pub fn html(report: &Report, title: &str, command: Option<&str>) -> String {
     without_controls(&page.to_string())
 }
 
-/// HTML allows no control character but white space, not even as a reference, so they are spelled.
+/// Renders the first chart of [`html`], the methods against the baseline, as a self-contained SVG file.
+pub fn svg(report: &Report, title: &str) -> String {
+    let first = section::comparisons(&Lineup::new(report)).into_iter().next();
+    slide_of(first, title, &report.conclusion)
+}
+
+/// Without a chart, it has the `conclusion` alone.
+fn slide_of(chart: Option<Intervals>, title: &str, conclusion: &str) -> String {
+    let slide = chart.map_or_else(|| Slide::empty(title, conclusion), |it| it.into_slide(title));
+    without_controls(&slide.to_string())
+}
+
+/// Whether a file of this name is to hold a chart, and not a page.
+pub fn is_chart(path: &std::path::Path) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg"))
+}
+
+/// HTML and XML allow no control character but white space, not even as a reference, so they are spelled.
 fn without_controls(page: &str) -> String {
     let mut shown = String::with_capacity(page.len());
     for c in page.chars() {
-        match c.is_control() && !matches!(c, '\n' | '\r' | '\t') {
+        match c.is_control() && !matches!(c, '\n' | '\r' | '\t')
+            || matches!(c, '\u{fffe}' | '\u{ffff}')
+        {
             true => shown.extend(c.escape_unicode()),
             false => shown.push(c),
         }

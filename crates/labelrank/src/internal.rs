@@ -3,7 +3,10 @@
 
 pub use crate::__choice as choice;
 pub use crate::base::{Flags, Terms, Wording, parse_choice};
-pub use crate::data::{Combinations, PART_SEPARATOR, failure_score, time_out};
+pub use crate::data::{
+    Combinations, PART_SEPARATOR, ShortNames, failure_score, molecule_key, time_out,
+};
+pub use crate::decide::figure;
 pub use crate::evaluation::drop_scores;
 pub use crate::features::varying_name;
 pub use crate::methods::settings;

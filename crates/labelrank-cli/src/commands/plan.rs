@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use labelrank::internal::figure;
 use labelrank::{Aim, Planner, Runtime};
 use labelrank_io::Screen;
 use serde_json::json;
 
 use crate::args::{TableArgs, choice};
 use crate::files::{self, Output};
-use crate::terminal::{self, Page, Table, amount, counted, percent};
+use crate::terminal::{self, Page, Table, counted, percent};
 
 const MAX_SHOWN: usize = 10;
 pub const GOAL: &str = "Seek the label that is best on average, or a good one for each case [default: general; for one case, each]";
@@ -44,7 +45,7 @@ pub struct Plan {
     /// Write the rows to this file, and not to standard output
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     output: Option<PathBuf>,
-    /// Draw the screen and the standings as one self-contained HTML page
+    /// Draw the screen and the standings as an HTML page, or for a name in .svg the standings as one chart
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     report: Option<PathBuf>,
     /// Print JSON, with the cells and every label's standing
@@ -66,13 +67,11 @@ impl Plan {
             [("--output", output), ("--report", self.report.as_ref())],
             &inputs,
         )?;
-        let is_other = |path: &&PathBuf| {
-            path.extension().is_some_and(|end| {
-                ["parquet", "xlsx"].iter().any(|it| end.eq_ignore_ascii_case(it))
-            })
+        let ends_in = |wanted: &str| {
+            output.and_then(|it| it.extension()).is_some_and(|it| it.eq_ignore_ascii_case(wanted))
         };
         ensure!(
-            output.filter(is_other).is_none(),
+            !ends_in("parquet") && !ends_in("xlsx"),
             "the rows are written as CSV; give the output another name"
         );
 
@@ -80,14 +79,18 @@ impl Plan {
         terminal::notices(&screen.loaded.notices);
         let (plan, ids) = (screen.plan(&planner, runtime)?, screen.loaded.dataset.ids());
         if let Some(path) = &self.report {
-            super::report::write(path, &self.data, words, |title, command| {
-                labelrank_report::plan_html(&plan, ids, title, command)
-            })?;
+            super::report::write(
+                path,
+                &self.data,
+                words,
+                |title, command| labelrank_report::plan_html(&plan, ids, title, command),
+                |title| labelrank_report::plan_svg(&plan, title),
+            )?;
         }
         if output.is_some() || !self.json {
             let mut rows =
                 output.map_or_else(|| Ok(Output::stdout()), |path| Output::create(path))?;
-            screen.write(&plan, &mut rows)?;
+            screen.write(&plan, &mut rows, ends_in("tsv"))?;
             rows.commit()?;
         }
         if !self.json {
@@ -119,8 +122,10 @@ fn page(plan: &labelrank::Plan) -> Page {
         format!("{} measured; {progress}.", counted(plan.n_measured, "cell")),
     ]);
     let known = plan.order().iter().map(|&at| &plan.labels[at]);
+    let known = Vec::from_iter(known.filter_map(|it| Some((it, [it.mean?, it.low?, it.high?]))));
+    let width = known.iter().map(|(_, [_, low, high])| high - low).fold(f64::MAX, f64::min);
     let known = Vec::from_iter(
-        known.filter_map(|it| Some((it, [it.mean?, it.low?, it.high?].map(amount)))),
+        known.into_iter().map(|(it, all)| (it, all.map(|it| figure(it, width / 10.0)))),
     );
     if !known.is_empty() {
         let mut table = Table::new(["label", "mean", "95% interval", "chance of best", "measured"])

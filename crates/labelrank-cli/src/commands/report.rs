@@ -8,15 +8,21 @@ use anyhow::Result;
 
 use crate::files::Output;
 
-/// Writes what `render` makes of a title for the data, and of the command that reproduces it.
+/// Writes the `chart` if the path ends in `.svg`, and else the `page`. Both get a title for the
+/// data, and the page also the command that reproduces it.
 pub fn write(
     path: &Path,
     data: &Path,
     words: &[OsString],
-    render: impl FnOnce(&str, Option<&str>) -> String,
+    page: impl FnOnce(&str, Option<&str>) -> String,
+    chart: impl FnOnce(&str) -> String,
 ) -> Result<()> {
-    let mut output = Output::create(path)?;
-    output.write_all(render(&title(data), command_line(words).as_deref()).as_bytes())?;
+    let (mut output, title) = (Output::create(path)?, title(data));
+    let text = match labelrank_report::is_chart(path) {
+        true => chart(&title),
+        false => page(&title, command_line(words).as_deref()),
+    };
+    output.write_all(text.as_bytes())?;
     output.commit()
 }
 

@@ -103,7 +103,7 @@ pub fn open(folder: &Path, options: &ReadOptions) -> Result<Scenario> {
             options.fold_column.get_or_insert_with(|| "fold".to_owned());
         }
     }
-    let input = Input { parts, is_long: true };
+    let input = Input { parts, is_long: true, by: None };
     Ok(Scenario { input, target: Box::new(target), options, feature_time })
 }
 
@@ -134,7 +134,7 @@ fn feature_time(
 /// A scenario's instances, to predict for.
 pub fn open_queries(folder: &Path, options: &ReadOptions) -> Result<Input> {
     let mut options = ReadOptions { id: Some(ID.to_owned()), ..options.clone() };
-    Ok(Input { parts: vec![features(folder, &mut options)?], is_long: true })
+    Ok(Input { parts: vec![features(folder, &mut options)?], is_long: true, by: None })
 }
 
 fn require(folder: &Path, file: &str) -> Result<()> {

@@ -6,7 +6,7 @@ use super::Id;
 use crate::error::{Error, Result, refuse};
 use crate::features::Repeats;
 use crate::options::ReadOptions;
-use crate::table::{Hints, Table};
+use crate::table::{Field, Hints, Table};
 use crate::wording::purpose;
 
 pub struct Part {
@@ -22,6 +22,8 @@ pub struct Input {
     pub parts: Vec<Part>,
     /// Whether rows with the same id are one case. Without an id, all rows then are.
     pub is_long: bool,
+    /// The column by which the rows of one id are several cases.
+    pub by: Option<Field>,
 }
 
 impl Input {
@@ -29,18 +31,27 @@ impl Input {
     pub fn new(table: Table, options: &ReadOptions, hints: &Hints) -> Result<Self> {
         let is_long = options.label_column.is_some();
         let require = |name| Id::require(&table, name, &purpose("id"));
-        let id = options.id.as_deref().map(require).transpose()?;
+        let mut id = options.id.as_deref().map(require).transpose()?;
         if is_long && id.is_none() && options.scores.is_empty() {
             refuse!([
                 "`label_column` needs `id`, the column that tells which rows belong together"
             ]);
+        }
+        let by =
+            options.by.as_ref().filter(|_| is_long && id.is_some()).map(|name| table.find(name));
+        let by = by.transpose()?.flatten().map(|index| table.field(index));
+        // The cases of one unit are found by the rest of their id.
+        if let Some((id, by)) =
+            id.as_mut().zip(by.as_ref()).filter(|it| it.0.is_list() && options.features.is_none())
+        {
+            id.fields.retain(|field| field.index != by.index);
         }
         let repeats = if is_long { Repeats::LeaveOut } else { Repeats::Refuse };
         let mut parts = vec![Part { table, id, repeats, has_features: true }];
         if let Some(path) = &options.features {
             parts.push(Part::features(path, options, hints)?);
         }
-        Ok(Self { parts, is_long })
+        Ok(Self { parts, is_long, by })
     }
 
     /// Makes a feature that varies within an id an error, for when none may be left out.

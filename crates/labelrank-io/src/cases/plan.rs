@@ -54,8 +54,13 @@ pub fn hints<'a>(options: &'a ReadOptions, others: impl Iterator<Item = &'a str>
 
 /// The columns that say nothing about single labels.
 pub fn with_other_roles(table: &Table, options: &ReadOptions) -> Result<HashSet<usize>> {
-    let roles =
-        [&options.group, &options.fold_column, &options.weight_column, &options.count_column];
+    let roles = [
+        &options.group,
+        &options.fold_column,
+        &options.weight_column,
+        &options.count_column,
+        &options.by,
+    ];
     let mut taken = HashSet::default();
     let lists = options.id.iter().chain(&options.label_column);
     let ids: Vec<_> = lists.flat_map(|list| Id::column_names(table, list)).collect();
@@ -132,6 +137,7 @@ impl Plan {
         let roles = [
             (&options.group, "group", Role::Group, ColumnKind::Category),
             (&options.fold_column, "fold_column", Role::Fold, ColumnKind::Category),
+            (&options.by, "by", Role::By, ColumnKind::Category),
             (&options.weight_column, "weight_column", Role::Weight, ColumnKind::Number),
             (&options.count_column, "count_column", Role::Count, ColumnKind::Number),
         ];

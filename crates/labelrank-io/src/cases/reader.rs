@@ -6,8 +6,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::weights::RowWeights;
 use super::{Id, Input, Part, join_key};
+use crate::cell::text;
 use crate::error::{Error, Result};
-use crate::features::{ColumnReader, Frame};
+use crate::features::{ColumnReader, Frame, Spellings};
 use crate::memory::{self, reserve};
 use crate::notice::Notice;
 use crate::table::Row;
@@ -22,6 +23,7 @@ pub struct Cases {
     ids: Vec<String>,
     /// In a long table: by [`join_key`], each case.
     seen: HashMap<String, usize>,
+    spellings: Spellings,
     /// The rows without an id, if such are to be skipped.
     skipped: Option<Tally>,
 }
@@ -35,6 +37,7 @@ impl Cases {
             weights: RowWeights::default(),
             ids: Vec::new(),
             seen: HashMap::default(),
+            spellings: Spellings::default(),
             skipped: None,
         }
     }
@@ -88,10 +91,16 @@ impl Cases {
         reserve!(self.ids, usize::from(id.is_some()));
         match id {
             Some(id) if self.input.is_long => {
-                let name = id.required(row)?;
-                let key = || join_key(&name, id.is_list());
+                let name = self.spellings.first(id.required(row)?);
+                let by = self.input.by.as_ref().map(|field| text::name(field.cell(row)));
+                let key = || match &by {
+                    Some(by) => {
+                        format!("{}\0{}", join_key(&name, id.is_list()), join_key(by, false)).into()
+                    }
+                    None => join_key(&name, id.is_list()),
+                };
                 // The rows of a case usually stand together.
-                if self.ids.last().is_some_and(|last| *last == name) {
+                if by.is_none() && self.ids.last().is_some_and(|last| *last == name) {
                     case -= 1;
                 } else if let Some(&known) = self.seen.get(key().as_ref()) {
                     case = known;
@@ -179,6 +188,27 @@ impl Cases {
         self.lines.clear();
         self.weights = RowWeights::default();
         self.input.parts[0].id.is_some().then(|| std::mem::take(&mut self.ids))
+    }
+
+    /// For each case, how many draws of labels it stands for, given its count. The cases of one id,
+    /// such as a farm's traits, share one.
+    pub fn draws<'a>(&self, counts: Option<&'a [f64]>) -> Option<Cow<'a, [f64]>> {
+        if self.input.by.is_none() {
+            return counts.map(Cow::Borrowed);
+        }
+        let mut sizes = HashMap::<_, f64>::default();
+        self.ids.iter().for_each(|id| *sizes.entry(id).or_default() += 1.0);
+        Some(
+            self.ids
+                .iter()
+                .enumerate()
+                .map(|(case, id)| counts.map_or(1.0, |it| it[case]) / sizes[id])
+                .collect(),
+        )
+    }
+
+    pub(super) fn ids(&self) -> &[String] {
+        &self.ids
     }
 
     /// Whether two cases have one id.

@@ -1,6 +1,7 @@
 //! The cases' weights, counts, groups and folds.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use labelrank::Grouping;
 
 use super::Cases;
 use crate::error::{Error, Result};
@@ -14,6 +15,7 @@ pub struct Roles {
     pub counts: Option<Vec<f64>>,
     pub groups: Option<Vec<u32>>,
     pub folds: Option<Vec<u32>>,
+    pub by: Option<Grouping>,
 }
 
 impl Roles {
@@ -27,14 +29,32 @@ impl Roles {
             let numbers = column.map(|index| cases.frame.column(index).collect());
             if has_own { cases.weights.times(numbers, cases.lines.len()) } else { Ok(numbers) }
         };
+        let by = cases.frame.readers.iter().position(|reader| reader.role == Role::By);
         let has_counts = cases.input.main().has_counts();
         Ok(Self {
             weights: numbers(weight, !has_counts)?,
             counts: numbers(role_column(cases, Role::Count)?, has_counts)?,
             groups: group.map(|index| numbered_by_name(cases, index)),
             folds: fold.map(|index| numbered_by_name(cases, index)),
+            by: by.map(|index| grouping(cases, index)).transpose()?,
         })
     }
+}
+
+/// A case without a value is in no group.
+fn grouping(cases: &Cases, index: usize) -> Result<Grouping> {
+    let (reader, numbers) = (&cases.frame.readers[index], level_numbers(cases, index));
+    let number = |level: f64| (!level.is_nan()).then(|| numbers[level as usize] as usize);
+    let of_rows = Vec::from_iter(cases.frame.column(index).map(number));
+    let ids = || cases.ids().iter().zip(&of_rows).filter(|_| cases.input.by.is_some());
+    let grouped = HashSet::from_iter(ids().filter(|it| it.1.is_some()).map(|it| it.0));
+    if let Some(case) = ids().position(|(id, group)| group.is_none() && grouped.contains(id)) {
+        let error = Error::new("the cell is empty, but not in other rows of this id; fill it in");
+        return Err(cases.at_case(case, error.in_column(&reader.name)));
+    }
+    let mut names = vec![String::new(); numbers.len()];
+    reader.level_names().zip(&numbers).for_each(|(name, &at)| names[at as usize] = name.to_owned());
+    Ok(Grouping::new(names, of_rows))
 }
 
 fn check_groups_lie_in_folds(cases: &Cases, group: usize, fold: usize) -> Result<()> {
@@ -73,8 +93,14 @@ fn role_column(cases: &Cases, role: Role) -> Result<Option<usize>> {
     Err(cases.at_case(case, error.in_column(&reader.name)))
 }
 
-/// A category's cells, with levels numbered in the order of their names, numbers by value.
+/// A category's cells, as the [numbers of their levels](level_numbers).
 fn numbered_by_name(cases: &Cases, index: usize) -> Vec<u32> {
+    let numbers = level_numbers(cases, index);
+    cases.frame.column(index).map(|level| numbers[level as usize]).collect()
+}
+
+/// Each level's place in the order of their names, numbers by value.
+fn level_numbers(cases: &Cases, index: usize) -> Vec<u32> {
     let names = cases.frame.readers[index].level_names();
     let mut sorted: Vec<(f64, &str, usize)> = names
         .enumerate()
@@ -83,7 +109,7 @@ fn numbered_by_name(cases: &Cases, index: usize) -> Vec<u32> {
     sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(b.1)));
     let mut numbers = vec![0; sorted.len()];
     sorted.iter().zip(0..).for_each(|(&(.., level), number)| numbers[level] = number);
-    cases.frame.column(index).map(|level| numbers[level as usize]).collect()
+    numbers
 }
 
 /// A column's cells in these cases, as names. A missing one is empty.

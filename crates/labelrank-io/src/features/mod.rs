@@ -9,6 +9,6 @@ mod typing;
 mod wild;
 
 pub use frame::{Frame, Repeats};
-pub use molecules::holds_smiles;
+pub use molecules::{Spellings, holds_smiles};
 pub use reader::ColumnReader;
 pub use review::{Verdict, review, review_typed};

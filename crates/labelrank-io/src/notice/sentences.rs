@@ -38,7 +38,7 @@ impl Notice {
             Self::Varying(cells) => phrase![
                 left_out(cells.iter().map(|cell| &cell.column), &Reason::VariesWithinId),
                 differences(cells),
-                "; name a feature of each label in `varying`"
+                "; name a feature of each label in `varying` or, if it is the same for all cases, give it in `label_features`"
             ],
             Self::Doubtful { column, doubt } => {
                 phrase!["column ", quoted(column), " ", doubt.phrase()]

@@ -9,6 +9,7 @@ use labelrank::{Column, Features, Labels};
 
 use crate::cases::Id;
 use crate::error::{Error, Result};
+use crate::features::Spellings;
 use crate::table::{Field, Row, Table};
 use crate::wording::{purpose, quoted};
 
@@ -19,18 +20,51 @@ pub struct LabelColumn {
     pub fields: Vec<Field>,
     /// The parts of the names that cannot be split again, since a part holds the separator.
     awkward: HashMap<String, Vec<String>>,
+    spellings: Spellings,
+    /// By part and value, the first spelling of each number.
+    numbers: HashMap<(usize, u64), String>,
 }
 
 impl From<Field> for LabelColumn {
     fn from(field: Field) -> Self {
-        Self { name: field.name.clone(), fields: vec![field], awkward: HashMap::default() }
+        Self::new(field.into())
     }
 }
 
 impl LabelColumn {
     pub fn require(table: &Table, name: &str) -> Result<Self> {
-        let Id { name, fields } = Id::require(table, name, &purpose("label_column"))?;
-        Ok(Self { name, fields, awkward: HashMap::default() })
+        Id::require(table, name, &purpose("label_column")).map(Self::new)
+    }
+
+    fn new(Id { name, fields }: Id) -> Self {
+        Self {
+            name,
+            fields,
+            awkward: HashMap::default(),
+            spellings: Spellings::default(),
+            numbers: HashMap::default(),
+        }
+    }
+
+    /// The first spelling of a part's level. 60.0 is 60, but 1.10 beside 1.1 may be another version.
+    fn part(&mut self, at: usize, row: &Row) -> Result<String> {
+        let field = &self.fields[at];
+        let name = self.spellings.first(field.required_name(row)?);
+        let is_decimal = !name.contains(char::is_alphabetic);
+        let Some(value) = name.parse::<f64>().ok().filter(|it| is_decimal && it.abs() < 1e15)
+        else {
+            return Ok(name.into_owned());
+        };
+        let first = self.numbers.entry((at, value.to_bits())).or_insert_with(|| name.to_string());
+        if *first == name || value.fract() == 0.0 {
+            return Ok(first.clone());
+        }
+        let cause = format!(
+            "{} and {} are one number; spell them alike or, if they are different versions, start them with a letter",
+            quoted(&name),
+            quoted(first)
+        );
+        Err(field.place(row, Error::new(cause)))
     }
 
     pub fn place(&self, row: &Row, error: Error) -> Error {
@@ -46,9 +80,9 @@ impl LabelColumn {
     #[inline]
     pub fn label<'a>(&mut self, row: &'a Row) -> Result<Cow<'a, str>> {
         if let [field] = &self.fields[..] {
-            return field.required_name(row);
+            return Ok(self.spellings.first(field.required_name(row)?));
         }
-        let parts = self.fields.iter().map(|field| Ok(field.required_name(row)?.into_owned()));
+        let parts = (0..self.fields.len()).map(|at| self.part(at, row));
         let parts = parts.collect::<Result<Vec<String>>>()?;
         let name = parts.join(PART_SEPARATOR);
         if !name.split(PART_SEPARATOR).eq(&parts)

@@ -47,7 +47,7 @@ impl LabelTable {
         let (file, heading) = (table.name().to_owned(), label.name.clone());
         let part =
             Part { table, id: Some(label.into()), repeats: Repeats::Refuse, has_features: true };
-        let input = Input { parts: vec![part], is_long: false };
+        let input = Input { parts: vec![part], is_long: false, by: None };
         let mut plan = Plan::new(&input, &[], schema, &own).map_err(|error| input.place(error))?;
         let mut cases = Cases::new(input, std::mem::take(&mut plan.readers));
         let read = || {

@@ -81,6 +81,12 @@ impl RankingRows {
         names.iter().enumerate().try_for_each(|(at, name)| self.push(link(at), name))
     }
 
+    /// Adds labels that tie to the current row.
+    pub fn push_tie(&mut self, names: &[&str]) -> Result<()> {
+        let link = |at| if at == 0 { Link::Start } else { Link::Level };
+        names.iter().enumerate().try_for_each(|(at, name)| self.push(link(at), name))
+    }
+
     /// Adds a row from a cell such as `a>b=c`.
     pub fn push_text(&mut self, cell: &str, is_missing: bool, line: u64) -> Result<()> {
         if !self.skips(cell, is_missing) {

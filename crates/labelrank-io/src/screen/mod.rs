@@ -80,9 +80,10 @@ impl Screen {
         self.rows.of(plan, &self.loaded)
     }
 
-    /// Writes those as CSV, with the table's own delimiter.
-    pub fn write(&self, plan: &Plan, output: impl Write) -> io::Result<()> {
-        let mut writer = TableWriter::delimited(output, self.rows.delimiter);
+    /// Writes those as CSV, with the table's own delimiter unless the output `has_tabs`.
+    pub fn write(&self, plan: &Plan, output: impl Write, has_tabs: bool) -> io::Result<()> {
+        let mut writer =
+            TableWriter::delimited(output, if has_tabs { b'\t' } else { self.rows.delimiter });
         for row in self.rows(plan) {
             row.iter().try_for_each(|cell| writer.cell(cell))?;
             writer.end_row()?;

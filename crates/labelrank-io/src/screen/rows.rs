@@ -3,16 +3,17 @@
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
-use labelrank::{Plan, PlannedCell};
+use labelrank::{ColumnKind, Plan, PlannedCell};
 
 use crate::cases::{Id, Input};
+use crate::cell::outcome::words;
 use crate::cell::text;
 use crate::dataset::Loaded;
 use crate::error::Result;
 use crate::memory::reserve;
 use crate::options::ReadOptions;
 use crate::per_label::LabelColumn;
-use crate::summary::Role;
+use crate::summary::{ColumnSummary, Role};
 use crate::table::{Field, Row};
 
 /// The code of an empty cell.
@@ -145,7 +146,7 @@ impl Rows {
         }
         let mut rows = vec![Vec::new(); plan.cells.len()];
         for (at, (cells, summary)) in self.columns.iter().zip(&loaded.columns).enumerate() {
-            let source = self.source(at, summary.role, label);
+            let source = self.source(at, summary, label);
             for (row, cell) in rows.iter_mut().zip(&plan.cells) {
                 let standing = &plan.labels[cell.label];
                 let part = |index: usize| {
@@ -182,25 +183,21 @@ impl Rows {
     fn source(
         &self,
         at: usize,
-        role: Role,
+        &ColumnSummary { role, kind, .. }: &ColumnSummary,
         label: &LabelColumn,
     ) -> Option<(Key, HashMap<u32, u32>)> {
         let cells = &self.columns[at];
-        let mut parts = Vec::from_iter(label.fields.iter().map(|it| it.index));
-        let words = crate::cell::outcome::words;
-        let own_words = words(&self.header[at]);
-        parts.sort_by_key(|&part| {
-            let n_shared =
-                words(&self.header[part]).iter().filter(|it| own_words.contains(it)).count();
-            (std::cmp::Reverse(n_shared), self.columns[part].texts.len())
-        });
-        let of_labels = parts.into_iter().map(Key::Part).chain([Key::Label]);
+        let filled = || cells.codes.iter().zip(&self.is_measured).filter(|it| *it.0 != BLANK);
+        let of_labels =
+            self.deciding_part(at, role, label).map(Key::Part).into_iter().chain([Key::Label]);
         let keys = match role {
-            // One that few cases have is more likely a remark on one run.
+            // One that stands only beside a case's one result may be another result, or a remark.
             Role::Feature => {
-                let n_cases = self.cases.iter().max().map_or(0, |&last| last as usize + 1);
-                let found = cells.by(&self.cases, false).filter(|it| 2 * it.len() >= n_cases)?;
-                return Some((Key::Case, found));
+                let found = cells.by(&self.cases, false)?;
+                let is_shown = kind == Some(ColumnKind::Molecule)
+                    || found.len() < filled().count()
+                    || filled().any(|it| !it.1);
+                return is_shown.then_some((Key::Case, found));
             }
             Role::Id | Role::Group | Role::Fold | Role::Weight | Role::Count => {
                 return Some((Key::Case, cells.by(&self.cases, false)?));
@@ -215,9 +212,8 @@ impl Rows {
                 Key::Part(index) => &self.columns[index].codes,
                 Key::Label => &self.labels.codes,
             };
-            // Spellings of one molecule may differ.
-            let found = cells.by(keys, role != Role::LabelFeature || !matches!(key, Key::Label))?;
-            let n_filled = cells.codes.iter().filter(|&&it| it != BLANK).count();
+            let found = cells.by(keys, role != Role::LabelFeature)?;
+            let n_filled = filled().count();
             let is_shown = match role {
                 Role::LabelFeature => true,
                 Role::Cost => found.len() < n_filled || matches!(key, Key::Label),
@@ -225,6 +221,27 @@ impl Rows {
             };
             is_shown.then_some((key, found))
         })
+    }
+
+    /// The column of the part that alone decides a column. Of several, it is the one that the column
+    /// is named after, or else the one with the fewest levels; where that leaves two, it is none.
+    fn deciding_part(&self, at: usize, role: Role, label: &LabelColumn) -> Option<usize> {
+        let own_words = words(&self.header[at]);
+        let n_shared = |part: usize| {
+            words(&self.header[part]).iter().filter(|it| own_words.contains(it)).count()
+        };
+        // Spellings of one molecule may differ.
+        let decides = |&part: &usize| {
+            role == Role::LabelFeature && n_shared(part) > 0
+                || self.columns[at].by(&self.columns[part].codes, true).is_some()
+        };
+        let fit = |part: usize| (std::cmp::Reverse(n_shared(part)), self.columns[part].texts.len());
+        let mut parts = Vec::from_iter(label.fields.iter().map(|it| it.index).filter(decides));
+        parts.sort_by_key(|&part| fit(part));
+        parts
+            .first()
+            .copied()
+            .filter(|&best| parts.get(1).is_none_or(|&next| fit(next) != fit(best)))
     }
 
     fn of_wide(&self, plan: &Plan, loaded: &Loaded) -> Vec<Vec<String>> {

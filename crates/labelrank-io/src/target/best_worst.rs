@@ -33,6 +33,10 @@ const EITHER: &str = "; say which with `answers=names` or `answers=slots`";
 /// Words in the names of columns with such answers.
 const ENDS: [&str; 6] = ["best", "worst", "pos", "neg", "most", "least"];
 
+/// Answers that mean a tie, without their spaces and marks.
+const TIES: [&str; 9] =
+    ["tie", "tied", "draw", "equal", "both", "bothbad", "bothgood", "tiebothbad", "tiebothgood"];
+
 /// What a trial's answers look like. It asks the same of other traits, which no new case has.
 pub struct AnswerForm {
     n_slots: usize,
@@ -72,6 +76,16 @@ impl AnswerForm {
 fn plain(cell: &str) -> &str {
     let name = text::unescape_formula(cell);
     text::whole_number(name).unwrap_or(name)
+}
+
+/// Whether an answer such as `tie (bothbad)` says that all of the `shown` are equal.
+fn means_tie(answer: &str, shown: &[Option<&str>]) -> bool {
+    let is_tie = |answer: &str| {
+        TIES.contains(&text::fold(answer).replace(|c: char| !c.is_alphanumeric(), "").as_str())
+    };
+    !shown.contains(&Some(answer))
+        && is_tie(answer)
+        && !shown.iter().flatten().any(|name| text::fold(name) == text::fold(answer))
 }
 
 /// The place that `A` or `1` stands for.
@@ -122,14 +136,22 @@ impl BestWorst {
         Ok((!is_missing || self.rows.is_declared(cell)).then(|| plain(cell)))
     }
 
+    /// An arena's log names the winner by its column, as `model_a` or `left`.
+    fn column_named(&self, answer: &str) -> Option<usize> {
+        let letters = |name: &str| words(name).concat();
+        let answer =
+            Some(letters(answer)).filter(|it| it.len() > 1 && it.contains(char::is_alphabetic))?;
+        self.options.iter().position(|field| letters(&field.name) == answer)
+    }
+
     /// The slot that an answer means.
     fn slot(&mut self, answer: &str, shown: &[Option<&str>]) -> Result<usize> {
         let place_of =
             |is_same: &dyn Fn(&str) -> bool| shown.iter().position(|it| it.is_some_and(is_same));
         let by_name = place_of(&|it| it == answer)
             .or_else(|| place_of(&|it| text::fold(it) == text::fold(answer)));
-        let by_slot =
-            slot_named(answer).filter(|&slot| shown.get(slot).is_some_and(Option::is_some));
+        let by_slot = (self.column_named(answer).or_else(|| slot_named(answer)))
+            .filter(|&slot| shown.get(slot).is_some_and(Option::is_some));
         let by_name = by_name.filter(|_| self.kind != Some(Answers::Slots));
         let by_slot = by_slot.filter(|_| self.kind != Some(Answers::Names));
         self.has_slots |= by_name.is_none();
@@ -176,6 +198,12 @@ impl Target for BestWorst {
         for (end, field) in self.answers.clone().iter().enumerate() {
             let Some(field) = field else { continue };
             let Some(answer) = self.cell(field, row)? else { continue };
+            // Beside a worst, a tie would not say which labels it is between.
+            if self.answers.iter().any(Option::is_none) && means_tie(answer, &shown) {
+                let all = Vec::from_iter(shown.into_iter().flatten());
+                self.rows.push_tie(&all).map_err(|error| error.at_line(row.line))?;
+                return self.rows.end_row(row.line);
+            }
             let name = shown[self.slot(answer, &shown).map_err(|error| field.place(row, error))?];
             if name == ends[0] {
                 let Some(skipped) = &mut self.contradictions else {

@@ -9,6 +9,7 @@ mod heatmap;
 mod intervals;
 mod lines;
 mod screen;
+mod slide;
 
 use std::fmt;
 
@@ -19,6 +20,7 @@ pub use self::heatmap::Heatmap;
 pub use self::intervals::{Figure, Intervals, Row};
 pub use self::lines::{Line, Lines, Point};
 pub use self::screen::{Mark, ScreenMap};
+pub use self::slide::{Panel, Slide, Spot};
 
 /// From Okabe and Ito's palette for all kinds of color vision.
 const COLORS: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];

@@ -30,6 +30,8 @@ pub enum Notice {
     NeverLoses(Vec<String>),
     /// No chain of wins leads both to and from these labels and the rest.
     Unconnected(Vec<String>),
+    /// This holds in the group of this name.
+    InGroup(String, Box<Notice>),
     /// The weights are all whole numbers, and may be meant as counts.
     WholeWeights,
     /// One cell lay so far beyond all others that it counts as the next most extreme.
@@ -196,6 +198,9 @@ impl Wording for Notice {
                     "{} are not connected to the other labels by both wins and losses, {PRIOR}",
                     listed(labels)
                 )
+            }
+            Self::InGroup(ref name, ref notice) => {
+                format!("in the group {name:?}, {}", notice.words(terms))
             }
             Self::WholeWeights => format!(
                 "the weights are all whole numbers, and count as sampling weights, whose scale does not matter; if each says how many cases its row stands for, give them as {}",

@@ -29,6 +29,7 @@ pub(crate) enum Purpose {
     Plan = 28,
     Standings = 29,
     Campaign = 30,
+    Permutation = 31,
 }
 
 pub(crate) fn stream(seed: u64, purpose: Purpose, index: usize) -> Random {

@@ -18,6 +18,7 @@ mod points;
 mod ranking;
 mod scores;
 mod settings;
+mod short_names;
 mod spans;
 mod sparse;
 pub(crate) mod stored;
@@ -33,7 +34,7 @@ pub use failures::{failure_score, time_out};
 pub use features::{Column, ColumnKind, Features};
 pub use history::History;
 pub use labels::Labels;
-pub use molecule::Molecule;
+pub use molecule::{Molecule, molecule_key};
 pub(crate) use observation::Span;
 pub use observation::{Observation, Shape};
 pub use observations::{ObservationError, Observations, Relation, Unranked};
@@ -45,4 +46,5 @@ pub use scores::{Direction, Scores};
 pub use settings::{
     Aggregate, Assume, Distance, Loss, NeighborWeights, Objective, Scale, TieBreak,
 };
+pub use short_names::ShortNames;
 pub use sparse::SparseRows;

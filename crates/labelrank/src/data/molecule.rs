@@ -24,6 +24,22 @@ const MAX_BYTES: usize = 2_000;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Molecule(pub(crate) Arc<[(u32, u32)]>);
 
+fn check_text(smiles: &str) -> std::result::Result<(), String> {
+    if smiles.len() > MAX_BYTES {
+        return Err(format!("it is past the limit of {MAX_BYTES} characters"));
+    }
+    smiles
+        .chars()
+        .find(|it| !it.is_ascii_graphic())
+        .map_or(Ok(()), |stray| Err(format!("it holds {stray:?}")))
+}
+
+/// A text that all spellings of a molecule share, and that stereoisomers do not; `None` if none is sure.
+pub fn molecule_key(smiles: &str) -> Option<String> {
+    check_text(smiles).ok()?;
+    chematic_smiles::canonical_smiles_stable_key(&chematic_smiles::parse_rdkit_smiles(smiles).ok()?)
+}
+
 impl Molecule {
     /// Reads a SMILES string. `none` stands for leaving a reagent out, and is like no molecule.
     pub fn parse(smiles: &str) -> Result<Self> {
@@ -33,12 +49,7 @@ impl Molecule {
         }
         // ChemAxon's extensions follow between bars.
         let smiles = smiles.split_once(" |").map_or(smiles, |it| it.0);
-        if smiles.len() > MAX_BYTES {
-            return Err(bad(format!("it is past the limit of {MAX_BYTES} characters")));
-        }
-        if let Some(stray) = smiles.chars().find(|it| !it.is_ascii_graphic()) {
-            return Err(bad(format!("it holds {stray:?}")));
-        }
+        check_text(smiles).map_err(bad)?;
         let graph =
             chematic_smiles::parse_rdkit_smiles(smiles).map_err(|it| bad(it.to_string()))?;
         let found = chematic_fp::rdkit_morgan_ecfp4_experimental(&graph)

@@ -16,6 +16,7 @@ pub(crate) use self::budget::{BudgetTable, CostedRow, Pricing};
 pub(crate) use self::cost_weight::{sort_by_worth, takeovers};
 pub(crate) use self::lottery::Lottery;
 pub(crate) use self::outlook::Outlook;
+pub use self::plan::figure;
 pub use self::plan::{Aim, Plan, PlannedCell, Planner, Standing};
 pub(crate) use self::plan::{Candidates, Results, Search};
 pub use self::request::{Advice, Decision};

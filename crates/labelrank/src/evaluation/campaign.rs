@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::base::{Error, Purpose, Result, Runtime, memory, stream};
 use crate::data::Dataset;
-use crate::decide::{Aim, Candidates, Planner, Results, Search};
+use crate::decide::{Aim, Candidates, Planner, Results, Search, figure};
 use crate::math::{Matrix, critical_value};
 
 const MAX_RUNS: usize = 1_000;
@@ -187,8 +187,11 @@ impl Campaign {
                 }
             };
             let stages = Vec::from_iter((0..n_batches).map(stage));
-            // Once all cells are measured, the two cannot differ.
-            let last = stages.iter().rfind(|it| 2 * it.n_measured <= n_cells).unwrap_or(&stages[0]);
+            // Once all cells are measured, or random ones have found the best, planning cannot gain.
+            let is_open = |it: &&Stage| {
+                2 * it.n_measured <= n_cells && it.planned.mean.max(it.random.mean) > 0.0
+            };
+            let last = stages.iter().rfind(is_open).unwrap_or(&stages[0]);
             Ok(Replay {
                 conclusion: conclusion(last),
                 goal: self.planner.goal_for(data),
@@ -248,11 +251,10 @@ fn conclusion(stage: &Stage) -> String {
         Some([low, _]) if low > 0.0 => "Planning does worse than random cells",
         _ => "It is unclear whether planning helps",
     };
-    let size = stage.planned.mean.max(stage.random.mean).max(1e-9);
-    let digits = (2.0 - size.log10().floor()).clamp(0.0, 9.0) as usize;
-    let Stage { n_measured, planned, random, .. } = stage;
+    let size = stage.planned.mean.max(stage.random.mean) / 10.0;
+    let [planned, random] = [stage.planned, stage.random].map(|it| figure(it.mean, size));
     format!(
-        "{verdict}: after {n_measured} experiments it loses {:.digits$}, and random cells lose {:.digits$}.",
-        planned.mean, random.mean
+        "{verdict}: after {} experiments it loses {planned}, and random cells lose {random}.",
+        stage.n_measured
     )
 }

@@ -5,9 +5,6 @@ use super::measures::Measure;
 use crate::data::{Dataset, Direction, Observation, Order, Scores, par10};
 use crate::fit::{Confidence, determines_best, determines_ranks};
 
-/// Keeps the log loss finite.
-const LEAST_CHANCE: f64 = 1e-12;
-
 /// Each label's score in a row, signed so that more is better; `None` where it is not known.
 ///
 /// A label that the truth observes without a score has failed. It gets PAR10 if there is a cutoff,
@@ -159,15 +156,7 @@ impl<'a> Comparison<'a> {
                 self.mean_over_scores(|label, _| ends[label][1] - ends[label][0])
             }
             Measure::TauX => super::tau_x::of_row(truth, self.tied?),
-            Measure::LogLoss => {
-                let first = self.first.filter(|_| self.n_pairs > 0)?;
-                let chance = |&label: &usize| first[label].max(LEAST_CHANCE);
-                let best = self.order.iter().filter(|&&label| truth.spans[label].lo == 1);
-                Some(
-                    (self.order.iter().map(chance).sum::<f64>() / best.map(chance).sum::<f64>())
-                        .ln(),
-                )
-            }
+            Measure::LogLoss => super::log_loss::of_row(truth, self.first?),
             Measure::UnobservedPickRate => {
                 (!self.order.is_empty()).then(|| f64::from(!truth.observes(self.pick)))
             }

@@ -13,6 +13,7 @@ mod estimate;
 mod fixed;
 mod fold;
 mod fold_results;
+mod log_loss;
 mod measures;
 mod own;
 mod report;
@@ -31,6 +32,7 @@ pub use self::deletion::drop_labels;
 pub use self::deletion::drop_scores;
 pub use self::effects::Effect;
 pub use self::estimate::{Difference, Metric};
+pub use self::log_loss::log_loss;
 pub use self::measures::{Goal, Measure, Unit};
 
 pub use self::own::Screen;

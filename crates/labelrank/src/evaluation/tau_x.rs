@@ -24,9 +24,17 @@ pub fn tau_x(truth: &Dataset, predictions: &[TiedRanks]) -> Result<f64> {
             "the predictions must have the truth's {n_rows} rows of {n_labels} labels"
         )));
     }
+    weighted_mean(truth, |row, seen| of_row(seen, &predictions[row].0))
+}
+
+/// Over the rows that have a value.
+pub(super) fn weighted_mean(
+    truth: &Dataset,
+    of_row: impl Fn(usize, Observation) -> Option<f64>,
+) -> Result<f64> {
     let (mut sum, mut total) = (0.0, 0.0);
-    for (row, ranks) in predictions.iter().enumerate() {
-        if let Some(value) = of_row(truth.observations().row(row), &ranks.0) {
+    for (row, seen) in truth.observations().rows().enumerate() {
+        if let Some(value) = of_row(row, seen) {
             (sum, total) = (sum + truth.weight(row) * value, total + truth.weight(row));
         }
     }

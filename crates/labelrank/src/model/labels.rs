@@ -71,11 +71,12 @@ impl Model {
     }
 
     /// Refuses what takes a table of all pairs of labels, where new ones have made those too many.
-    pub(crate) fn check_has_pairs(&self) -> Result<()> {
+    #[doc(hidden)]
+    pub fn check_has_pairs(&self) -> Result<()> {
         match self.labels.count() {
             count if count <= limits::MAX_LABELS => Ok(()),
             count => Err(Error::Data(format!(
-                "with {count} labels, past {}, a model gives only rankings and expected scores, and cannot be saved",
+                "with {count} labels, past {}, a model gives only rankings and expected scores; ask for no chances, JSON, decisions, results so far or model file, or plan the next runs from the table itself",
                 limits::MAX_LABELS
             ))),
         }

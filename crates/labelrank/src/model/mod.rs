@@ -19,7 +19,10 @@ mod tree;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use self::consensus::{Consensus, MAX_WORTH_LABELS, Worth, Worths, consensus, worths};
+pub use self::consensus::{
+    Agreement, Consensus, Group, Grouping, Groups, MAX_WORTH_LABELS, Worth, Worths, consensus,
+    worths,
+};
 pub use self::decider::Decider;
 use self::decision_basis::DecisionBasis;
 pub use self::explanation::{

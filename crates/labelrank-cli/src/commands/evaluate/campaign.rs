@@ -41,9 +41,13 @@ impl Evaluate {
         let replay =
             with_progress(runtime, |runtime| campaign.replay(&screen.loaded.dataset, runtime))?;
         let reported = self.report.iter().try_for_each(|path| {
-            report::write(path, &self.data, words, |title, command| {
-                labelrank_report::replay_html(&replay, title, command)
-            })
+            report::write(
+                path,
+                &self.data,
+                words,
+                |title, command| labelrank_report::replay_html(&replay, title, command),
+                |title| labelrank_report::replay_svg(&replay, title),
+            )
         });
         reported.and(if self.json { terminal::print_json(&replay) } else { page(&replay).print() })
     }

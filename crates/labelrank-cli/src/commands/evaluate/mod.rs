@@ -82,7 +82,7 @@ pub struct Evaluate {
     #[arg(long, value_name = "FILE")]
     #[arg(help_heading = "Output")]
     predictions: Option<PathBuf>,
-    /// Write the results as one self-contained HTML page
+    /// Write the results as one self-contained HTML page, or for a name in .svg as one chart
     #[arg(long, value_name = "FILE")]
     #[arg(help_heading = "Output")]
     report: Option<PathBuf>,
@@ -153,9 +153,13 @@ impl Evaluate {
         let predicted = (self.predictions.iter())
             .try_for_each(|path| predictions::write(path, &report, tested));
         let reported = self.report.iter().try_for_each(|path| {
-            super::report::write(path, &self.data, words, |title, command| {
-                labelrank_report::html(&report, title, command)
-            })
+            super::report::write(
+                path,
+                &self.data,
+                words,
+                |title, command| labelrank_report::html(&report, title, command),
+                |title| labelrank_report::svg(&report, title),
+            )
         });
         let printed =
             if self.json { terminal::print_json(&report) } else { page::of(&report).print() };

@@ -18,7 +18,7 @@ use serde::Serialize;
 pub(crate) use self::candidates::Candidates;
 pub(crate) use self::results::Results;
 pub(crate) use self::search::Search;
-pub use self::standings::Standing;
+pub use self::standings::{Standing, figure};
 use crate::base::{Error, Purpose, Result, Runtime, choice, memory, stream};
 use crate::data::Dataset;
 use crate::math::Matrix;
@@ -183,7 +183,7 @@ impl Planner {
             );
             let order = standings::order(&labels, results.direction);
             Ok(Plan {
-                conclusion: standings::conclusion(&labels[order[0]], fit.has_spread),
+                conclusion: standings::conclusion(&labels, order[0], &results, fit.has_spread),
                 goal,
                 cells,
                 labels,

@@ -177,22 +177,53 @@ pub(super) fn order(all: &[Standing], direction: Direction) -> Vec<usize> {
     order
 }
 
-pub(super) fn conclusion(leader: &Standing, has_spread: bool) -> String {
-    let Standing { label, mean, low, high, p_best, .. } = leader;
-    match (mean, low, high) {
+/// A score with the decimals that show two digits of `size`.
+pub fn figure(score: f64, size: f64) -> String {
+    match (1.0 - size.log10().floor()).max(0.0) {
+        digits @ ..=7.0 if score.abs() < 1e15 => format!("{score:.0$}", digits as usize),
+        _ if score == 0.0 || size == 0.0 => score.to_string(),
+        _ => format!("{score:.2e}"),
+    }
+}
+
+pub(super) fn conclusion(
+    all: &[Standing],
+    leader: usize,
+    results: &Results,
+    has_spread: bool,
+) -> String {
+    let Standing { label, mean, low, high, p_best, .. } = &all[leader];
+    let standing = match (mean, low, high) {
         (Some(mean), Some(low), Some(high)) => {
-            let digits = (1.0 - (high - low).max(1e-9).log10().floor()).clamp(0.0, 9.0) as usize;
             let chance = match 100.0 * p_best {
                 ..1.0 => "under 1".into(),
                 99.0.. => "over 99".into(),
                 chance => format!("{chance:.0}"),
             };
+            let [mean, low, high] = [mean, low, high].map(|it| figure(*it, high - low));
             format!(
-                "{label} leads: its mean is {mean:.digits$} ({low:.digits$} to {high:.digits$}), and its chance of being best is {chance}%."
+                "{label} leads: its mean is {mean} ({low} to {high}), and its chance of being best is {chance}%."
             )
         }
         (Some(_), ..) if has_spread => format!("{label} leads, but only one case has results."),
-        (Some(_), ..) => "No label leads: all scores so far are equal.".into(),
-        _ => "No label leads: nothing has been measured.".into(),
+        (Some(_), ..) => return "No label leads: all scores so far are equal.".into(),
+        _ => return "No label leads: nothing has been measured.".into(),
+    };
+    let n_cases = results.shares.iter().filter(|&&it| it > 0.0).count();
+    let n_available = results.available.rows().filter(|it| it[leader]).count();
+    let (scores, sign) = (results.scores.row(0), results.direction.sign());
+    match greatest(scores.iter().map(|it| sign * it).enumerate().filter(|it| !it.1.is_nan())) {
+        Some(best) if results.n_cases() == 1 => {
+            format!(
+                "The best result so far is {}, with {}. {standing}",
+                scores[best], all[best].label
+            )
+        }
+        _ if n_available < n_cases => {
+            format!(
+                "{standing} That mean is over all {n_cases} cases, but it is available for only {n_available}."
+            )
+        }
+        _ => standing,
     }
 }

@@ -1,7 +1,12 @@
 //! The one ranking that best sums up a table of rankings.
 
+mod agreement;
+mod differences;
+mod groups;
 mod worths;
 
+pub use self::agreement::Agreement;
+pub use self::groups::{Group, Grouping, Groups};
 pub use self::worths::{MAX_WORTH_LABELS, Worth, Worths, worths};
 use crate::base::{Result, Runtime, memory};
 use crate::data::{Dataset, Order, Shape};

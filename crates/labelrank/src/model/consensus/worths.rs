@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
+use super::Groups;
 use crate::base::{Error, Notice, Result, Runtime, limits, memory};
 use crate::data::Dataset;
 use crate::features::{Training, Usable, units};
-use crate::math::{Matrix, critical_value, sigmoid, try_pick};
+use crate::math::{Matrix, add_scaled, critical_value, sigmoid, try_pick};
 use crate::parts::{Errors, Estimate, Logit, Tally};
 
 /// Worths take the cube of the labels, so they are for at most this many.
@@ -13,10 +14,13 @@ pub const MAX_WORTH_LABELS: usize = 500;
 /// Where the likelihood has no maximum, log-worths get a normal prior with this precision.
 const PRIOR: f64 = 0.1;
 
+const ELO_ORIGIN: f64 = 1000.0;
+const ELO_UNIT: f64 = 400.0 / std::f64::consts::LN_10;
+
 const SWEEPS: usize = 100;
 
 /// One label's strength.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Worth {
     /// Its name.
@@ -27,6 +31,8 @@ pub struct Worth {
     pub std_error: f64,
     /// The 95% interval of the estimate, by Student's t.
     pub interval: [f64; 2],
+    #[serde(skip)]
+    pub(super) freedom: f64,
     /// Any two labels' difference has about the root of the sum of these errors' squares.
     pub quasi_std_error: f64,
     /// The cases that compare it with another, with weights whose mean is 1.
@@ -37,6 +43,30 @@ pub struct Worth {
     /// The 95% interval of that chance.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub p_interval: Option<[f64; 2]>,
+    /// Its mean rank among the labels that a case observes. Tied labels share their ranks.
+    pub mean_rank: f64,
+    /// The share of those cases in which it is first. Tied labels share the place.
+    pub first_share: f64,
+    /// In a [group](super::Group): the chance of a worth so far from the other groups', for any
+    /// label and group, if the groups did not differ.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub p_differs: Option<f64>,
+}
+
+impl Worth {
+    /// Moves the estimate and its interval, without regard to the chances.
+    pub(super) fn rescale(&mut self, factor: f64, shift: f64) {
+        self.estimate = factor * self.estimate + shift;
+        self.interval = self.interval.map(|it| factor * it + shift);
+        self.std_error *= factor;
+        self.quasi_std_error *= factor;
+    }
+
+    /// The 95% interval by the quasi-standard error, which serves to compare any two labels.
+    pub fn quasi_interval(&self) -> [f64; 2] {
+        let reach = critical_value(self.freedom, 0.95) * self.quasi_std_error;
+        [self.estimate - reach, self.estimate + reach]
+    }
 }
 
 /// What [`worths`] gives.
@@ -49,25 +79,57 @@ pub struct Worths {
     pub reference: Option<usize>,
     /// What the user should know.
     pub notices: Vec<Notice>,
+    /// Whether they are [Elo ratings](Self::on_elo_scale), and not logarithms.
+    pub is_elo: bool,
+    /// The same in each group, after [`by`](Self::by).
+    pub groups: Option<Groups>,
 }
 
-/// The rows that compare some labels, if only by a tie.
-fn comparisons(data: &Dataset) -> Result<Training> {
-    Usable::new(data, data.observations(), memory::collect(0..data.n_rows())?)?;
-    let compares = |&row: &usize| {
+impl Worths {
+    /// The labels' indices, with the greatest worth first.
+    pub fn order(&self) -> Vec<usize> {
+        let mut order = Vec::from_iter(0..self.worths.len());
+        order.sort_by(|&a, &b| self.worths[b].estimate.total_cmp(&self.worths[a].estimate));
+        order
+    }
+
+    /// The estimate of the reference, or else the mean.
+    pub fn origin(&self) -> f64 {
+        if self.is_elo { ELO_ORIGIN } else { 0.0 }
+    }
+
+    /// The same as Elo ratings: 1000 is the reference or the mean, and a lead of 400 wins ten times as often as it loses.
+    #[must_use]
+    pub fn on_elo_scale(mut self) -> Self {
+        if !std::mem::replace(&mut self.is_elo, true) {
+            let groups = self.groups.iter_mut().flat_map(|it| &mut it.groups);
+            let all = self.worths.iter_mut().chain(groups.flat_map(|it| &mut it.worths));
+            all.for_each(|it| it.rescale(ELO_UNIT, ELO_ORIGIN));
+        }
+        self
+    }
+}
+
+/// The `wanted` rows that compare some labels, if only by a tie, and where they are in the data.
+pub(super) fn comparisons(
+    data: &Dataset,
+    wanted: impl Fn(usize) -> bool,
+) -> Result<(Training, Vec<usize>)> {
+    let compares = |row: usize| {
         data.is_usable(row) || data.weight(row) > 0.0 && data.observations().row(row).has_tie()
     };
     let Usable { rows, weights } =
-        Usable::weigh(data, (0..data.n_rows()).filter(compares).collect())?;
-    Ok(Training {
+        Usable::weigh(data, (0..data.n_rows()).filter(|&it| wanted(it) && compares(it)).collect())?;
+    let training = Training {
         weights,
         counts: data.counts().map(|all| try_pick(all, &rows)).transpose()?,
         groups: units(data, &rows)?,
         ..Training::new(Matrix::try_zeros(rows.len(), 1)?, data.observations().try_select(&rows)?)
-    })
+    };
+    Ok((training, rows))
 }
 
-fn fit<'a>(
+pub(super) fn fit<'a>(
     training: &'a Training,
     names: &[String],
     runtime: &Runtime,
@@ -92,7 +154,7 @@ fn centered(
 
 /// The estimates alone. Runs in the caller's thread pool.
 pub(super) fn log_worths(data: &Dataset, runtime: &Runtime) -> Result<Vec<f64>> {
-    let training = comparisons(data)?;
+    let training = comparisons(data, |_| true)?.0;
     let (problem, estimate, _) = fit(&training, data.labels().names(), runtime)?;
     Ok(centered(&problem, &estimate))
 }
@@ -106,60 +168,95 @@ pub fn worths(data: &Dataset, reference: Option<usize>, runtime: &Runtime) -> Re
         return Err(Error::option("reference", format!("must be one of the {n_labels} labels")));
     }
     runtime.install(|| {
-        let training = comparisons(&*data.dealt()?)?;
-        let (problem, estimate, faults) = fit(&training, names, runtime)?;
-        let Errors { covariance: fitted, label_freedoms, .. } = problem.errors(&estimate)?;
-        let (Logit { blocks, seen, .. }, centered) = (&problem, centered(&problem, &estimate));
-
-        // Every label less the mean of those seen. One that was never seen has only the prior.
-        let share = (seen.iter().filter(|&&it| it).count() as f64).recip();
-        let with_mean = Vec::from_iter(
-            blocks.iter().map(|at| at.map_or(0.0, |at| share * fitted.row(at).iter().sum::<f64>())),
-        );
-        let of_mean = share * with_mean.iter().sum::<f64>();
-        let covariance = |a: usize, b: usize| match seen[a] && seen[b] {
-            true => {
-                blocks[a].zip(blocks[b]).map_or(0.0, |(a, b)| fitted.row(a)[b])
-                    - with_mean[a]
-                    - with_mean[b]
-                    + of_mean
-            }
-            false => f64::from(a == b) / PRIOR,
-        };
-        let contrast = |a: usize, b: usize| {
-            (covariance(a, a) + covariance(b, b) - 2.0 * covariance(a, b)).max(0.0)
-        };
-        let quasi = quasi_variances(n_labels, contrast);
-
-        let worth = |label: usize| {
-            let estimate = centered[label] - reference.map_or(0.0, |it| centered[it]);
-            let std_error = reference
-                .map_or_else(|| covariance(label, label).max(0.0), |it| contrast(label, it))
-                .sqrt();
-            let rows = training.observations.rows().enumerate().filter(|(_, row)| row.lists(label));
-            let freedom = label_freedoms[label].min(label_freedoms[reference.unwrap_or(label)]);
-            let reach = critical_value(freedom, 0.95) * std_error;
-            let interval = [estimate - reach, estimate + reach];
-            Worth {
-                interval,
-                label: names[label].clone(),
-                estimate,
-                std_error,
-                quasi_std_error: quasi[label].sqrt(),
-                n_seen: f64::from(rows.fold(0.0, |sum, (row, _)| sum + problem.weight(row)) as f32),
-                p_beats_reference: reference.map(|_| sigmoid(estimate)),
-                p_interval: reference.map(|_| interval.map(sigmoid)),
-            }
-        };
-        let unseen =
-            Vec::from_iter((0..n_labels).filter(|&it| !seen[it]).map(|it| names[it].clone()));
-        let notices = faults
-            .into_iter()
-            .chain((!unseen.is_empty()).then_some(Notice::UnobservedLabels(unseen)))
-            .chain(data.weights_notice());
-        let notices = notices.collect();
-        Ok(Worths { worths: (0..n_labels).map(worth).collect(), reference, notices })
+        Usable::new(data, data.observations(), memory::collect(0..data.n_rows())?)?;
+        let mut found = of(&comparisons(&*data.dealt()?, |_| true)?.0, names, reference, runtime)?;
+        found.notices.extend(data.weights_notice());
+        Ok(found)
     })
+}
+
+/// Runs in the caller's thread pool.
+pub(super) fn of(
+    training: &Training,
+    names: &[String],
+    reference: Option<usize>,
+    runtime: &Runtime,
+) -> Result<Worths> {
+    let n_labels = names.len();
+    let (problem, estimate, faults) = fit(training, names, runtime)?;
+    let Errors { covariance: fitted, label_freedoms, .. } = problem.errors(&estimate)?;
+    let (Logit { blocks, seen, .. }, centered) = (&problem, centered(&problem, &estimate));
+
+    // Every label less the mean of those seen. One that was never seen has only the prior.
+    let share = (seen.iter().filter(|&&it| it).count() as f64).recip();
+    let with_mean = Vec::from_iter(
+        blocks.iter().map(|at| at.map_or(0.0, |at| share * fitted.row(at).iter().sum::<f64>())),
+    );
+    let of_mean = share * with_mean.iter().sum::<f64>();
+    let covariance = |a: usize, b: usize| match seen[a] && seen[b] {
+        true => {
+            blocks[a].zip(blocks[b]).map_or(0.0, |(a, b)| fitted.row(a)[b])
+                - with_mean[a]
+                - with_mean[b]
+                + of_mean
+        }
+        false => f64::from(a == b) / PRIOR,
+    };
+    let contrast = |a: usize, b: usize| {
+        (covariance(a, a) + covariance(b, b) - 2.0 * covariance(a, b)).max(0.0)
+    };
+    let quasi = quasi_variances(n_labels, contrast);
+
+    let places = places(training);
+    let worth = |label: usize| {
+        let estimate = centered[label] - reference.map_or(0.0, |it| centered[it]);
+        let std_error = reference
+            .map_or_else(|| covariance(label, label).max(0.0), |it| contrast(label, it))
+            .sqrt();
+        let rows = training.observations.rows().enumerate().filter(|(_, row)| row.lists(label));
+        let freedom = label_freedoms[label].min(label_freedoms[reference.unwrap_or(label)]);
+        let reach = critical_value(freedom, 0.95) * std_error;
+        let interval = [estimate - reach, estimate + reach];
+        Worth {
+            interval,
+            freedom,
+            mean_rank: places[label][0],
+            first_share: places[label][1],
+            p_differs: None,
+            label: names[label].clone(),
+            estimate,
+            std_error,
+            quasi_std_error: quasi[label].sqrt(),
+            n_seen: f64::from(rows.fold(0.0, |sum, (row, _)| sum + problem.weight(row)) as f32),
+            p_beats_reference: reference.map(|_| sigmoid(estimate)),
+            p_interval: reference.map(|_| interval.map(sigmoid)),
+        }
+    };
+    let unseen = Vec::from_iter((0..n_labels).filter(|&it| !seen[it]).map(|it| names[it].clone()));
+    let notices =
+        faults.into_iter().chain((!unseen.is_empty()).then_some(Notice::UnobservedLabels(unseen)));
+    let notices = notices.collect();
+    Ok(Worths {
+        worths: (0..n_labels).map(worth).collect(),
+        reference,
+        notices,
+        is_elo: false,
+        groups: None,
+    })
+}
+
+/// Each label's mean rank and its share of first places; NaN if no row observes it.
+fn places(training: &Training) -> Vec<[f64; 2]> {
+    let mut sums = vec![[0.0; 3]; training.n_labels()];
+    for (at, row) in training.observations.rows().enumerate() {
+        let (weight, middle) = (training.weight(at), (row.n_observed() + 1) as f64 / 2.0);
+        let n_first = row.spans.iter().filter(|span| span.lo == 1).count() as f64;
+        for (label, sums) in sums.iter_mut().enumerate().filter(|it| row.observes(it.0)) {
+            let first = f64::from(row.spans[label].lo == 1) / n_first;
+            add_scaled(sums, weight, &[middle - row.net_wins(label) / 2.0, first, 1.0]);
+        }
+    }
+    sums.into_iter().map(|[ranks, firsts, total]| [ranks / total, firsts / total]).collect()
 }
 
 /// For each label and each other, whether it ever beats or ties that.

@@ -359,6 +359,30 @@ impl<'a> Logit<'a> {
         }
     }
 
+    /// Hands `take` each label of the row's chains, with the slope and the curvature of the
+    /// unweighted loss in that label's utility. A label may come more than once.
+    pub fn residuals(
+        &self,
+        parameters: &[f64],
+    ) -> impl FnMut(usize, &mut dyn FnMut(usize, f64, f64)) {
+        let mut buffers = Buffers::default();
+        move |row, take| {
+            let offered = self.training.points.offered(row, self.blocks.len());
+            self.utilities(row, parameters, &mut buffers.case, &mut buffers.utilities);
+            for chain in self.contests.of(row) {
+                self.set(row, chain, &mut buffers);
+                for (at, entry) in chain.iter().enumerate() {
+                    let terms = &buffers.terms;
+                    take(
+                        offered.label(entry.slot.into()),
+                        terms.slope(at),
+                        terms.curvature(at, at),
+                    );
+                }
+            }
+        }
+    }
+
     /// Returns the row's loss.
     fn add_row(
         &self,
