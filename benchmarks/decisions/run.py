@@ -18,6 +18,7 @@ PARTS = (
     "descriptions",
     "panels",
     "screens",
+    "analysts",
     "campaigns",
     "molecules",
     "plan_speed",

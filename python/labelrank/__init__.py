@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     )
     from ._evaluation import Report, evaluate
     from ._labelwise import LabelwiseRanker
+    from ._market import Simulation, Willingness
     from ._planning import Plan, Replay, evaluate_campaign, plan
     from ._ranker import Confidence, Ranker
     from ._table import Table, read_table
@@ -78,12 +79,14 @@ __all__ = [
     "Ranker",
     "Replay",
     "Report",
+    "Simulation",
     "SparseRanker",
     "Table",
     "Targets",
     "Tastes",
     "TreeRanker",
     "VoteRanker",
+    "Willingness",
     "consensus",
     "datasets",
     "drop_labels",
@@ -103,6 +106,7 @@ _MODULES = (
     "_planning",
     "_advice",
     "_tastes",
+    "_market",
     "_ranker",
     "_estimators",
     "_labelwise",

@@ -42,6 +42,8 @@ class Cases:
     """A row of features for each pair."""
     units: Array | None = None
     """The name of each case's unit, by which ``observed`` is joined."""
+    unlabeled: bool = False
+    """Whether the labels are only positions, so that options differ by their features alone."""
 
     @classmethod
     def from_wide(
@@ -51,6 +53,7 @@ class Cases:
         varying: Mapping[str, TableLike] | None = None,
         available: TableLike | None = None,
         labels: Iterable[Hashable] | None = None,
+        unlabeled: bool = False,
     ) -> "Cases":
         """Each table of ``varying``, and ``available``, has a column for each label."""
         tables, known = {}, None if labels is None else list(labels)
@@ -70,7 +73,7 @@ class Cases:
             raise ValueError(f"there are {len(X)} rows of features but {shape[0]} of offers")
         pairs = np.argwhere(is_offered)
         cells = {name: table[is_offered == 1] for name, table in tables.items()}
-        return cls(X, found, pairs, pd.DataFrame(cells, index=pd.RangeIndex(len(pairs))))
+        return cls(X, found, pairs, pd.DataFrame(cells, pd.RangeIndex(len(pairs))), None, unlabeled)
 
     @property
     def available(self) -> Array:
@@ -99,7 +102,9 @@ class Cases:
         pairs = np.column_stack([cases, self.pairs[places, 1]])
         varying = self.varying.iloc[places].reset_index(drop=True)
         units = None if self.units is None else self.units[rows]
-        return Cases(take_rows(self.features, rows), self.labels, pairs, varying, units)
+        return Cases(
+            take_rows(self.features, rows), self.labels, pairs, varying, units, self.unlabeled
+        )
 
     def __repr__(self) -> str:
         labels, varying = listed(self.labels), listed(self.varying.columns)
@@ -140,7 +145,8 @@ def has_names(X: TableLike) -> bool:
 def _with_offers(own: Features, X: Cases, labels: Array, varying: Features) -> Features:
     places = np.array(find_labels("X", X.labels.tolist(), labels), dtype=np.uintp)
     cases, offered = X.pairs[:, 0].astype(np.uintp), places[X.pairs[:, 1]]
-    return own._replace(offers=Offers(len(labels), cases, offered, varying.columns, varying.values))
+    offers = Offers(len(labels), cases, offered, varying.columns, varying.values, X.unlabeled)
+    return own._replace(offers=offers)
 
 
 def from_native(read: dict[str, Any], labels: Array) -> pd.DataFrame | Cases:
@@ -151,7 +157,9 @@ def from_native(read: dict[str, Any], labels: Array) -> pd.DataFrame | Cases:
         return features
     pairs, (columns, values) = read["offers"]
     units = None if read["units"] is None else np.array(read["units"], dtype=object)
-    return Cases(features, labels, pairs, to_pandas(columns, values, None), units)
+    return Cases(
+        features, labels, pairs, to_pandas(columns, values, None), units, read["is_unlabeled"]
+    )
 
 
 def to_pandas(columns: list[Column], values: Floats, index: pd.Index | None) -> pd.DataFrame:

@@ -4,11 +4,13 @@ from dataclasses import KW_ONLY, dataclass
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from . import _native
 from ._params import Aggregate, Auto, Distance, Loss, Names, NeighborWeights, TieBreak
 from ._ranker import Ranker, from_model
+from ._typing import Floats
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -220,6 +222,8 @@ class LogitRanker(_MonotoneRanker, method="logit"):
     coefficients_ : DataFrame
         Each ``feature``, ``label`` (None if shared), ``estimate`` and ``std_error``, the ends
         ``low`` and ``high`` of its 95% interval, and ``p``. A term that is not identified has NaN.
+    covariance_ : ndarray or None
+        Of those estimates, in their order; None past 600 of them.
     log_likelihood_ : float
     """
 
@@ -233,6 +237,11 @@ class LogitRanker(_MonotoneRanker, method="logit"):
         names = self.labels_.tolist()
         labels = [None if at is None else names[at] for _, at, *_ in self._model.coefficients[1]]
         return frame.assign(label=pd.Series(labels, dtype=object))
+
+    @property
+    def covariance_(self) -> Floats | None:
+        self._check_fitted()
+        return None if (found := self._model.covariance) is None else np.array(found)
 
     @property
     def log_likelihood_(self) -> float:

@@ -42,6 +42,7 @@ class Offers(NamedTuple):
     labels: Array
     columns: list[Column]
     values: Floats
+    is_unlabeled: bool
 
 
 class Features(NamedTuple):

@@ -1,10 +1,11 @@
 """The estimator over the library's model, which every method shares."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from copy import copy
 from dataclasses import dataclass, fields
+from functools import wraps
 from os import PathLike
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Concatenate, Literal, ParamSpec, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from ._advice import Advice, to_advice
 from ._base import BaseRanker
 from ._cases import Cases, conventions_of, from_native, has_names, query_input, training_input
 from ._cells import Column
-from ._dataset import to_dataset
+from ._dataset import to_dataset, to_weights
 from ._features import (
     Features,
     Schema,
@@ -31,6 +32,7 @@ from ._ids import check_pairing, ids_of
 from ._known import TABLE_KEY, Observed, join, layout_of
 from ._label_tables import find_labels
 from ._labels import label_metadata, stored_labels, to_labels
+from ._market import Simulation, Willingness, to_simulation, to_willingness
 from ._notices import warn_of
 from ._params import (
     Names,
@@ -50,6 +52,22 @@ from .metrics import tau_x
 
 _NAMES_KEY = "feature_names"
 _TIES_KEY = "ties"
+_Rest = ParamSpec("_Rest")
+_Answer = TypeVar("_Answer")
+
+
+def _for_any_positions(
+    method: Callable[Concatenate[Any, TableLike, _Rest], _Answer],
+) -> Callable[Concatenate[Any, TableLike, _Rest], _Answer]:
+    """Lets an unlabeled model answer for more options than it was fitted with."""
+
+    @wraps(method)
+    def answer(self: "Ranker", X: TableLike, *rest: _Rest.args, **named: _Rest.kwargs) -> _Answer:
+        return method(
+            self._with_positions(X)._with_positions(named.get("observed")), X, *rest, **named
+        )
+
+    return answer
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,6 +195,7 @@ class Ranker(BaseRanker):
         warn_of(model.notices)
         return self._adopt(model, targets.labels)
 
+    @_for_any_positions
     def predict(
         self, X: TableLike, *, observed: Observed = None, groups: ColumnLike | None = None
     ) -> Integers:
@@ -201,6 +220,7 @@ class Ranker(BaseRanker):
             return self._model.predict_ties(queries, to_threads(self.n_jobs))
         return self._ranks_of(queries)
 
+    @_for_any_positions
     def score(self, X: TableLike, y: TargetsLike, sample_weight: ColumnLike | None = None) -> float:
         """The mean Kendall tau over the pairs that ``y`` observes; with ``ties``, tau-x."""
         X = self._as_cases(X)
@@ -209,6 +229,7 @@ class Ranker(BaseRanker):
         check_pairing("X", X, y=y, sample_weight=sample_weight)
         return tau_x(y, self.predict(X), labels=self.labels_, sample_weight=sample_weight)
 
+    @_for_any_positions
     def predict_first(
         self, X: TableLike, *, observed: Observed = None, groups: ColumnLike | None = None
     ) -> Floats:
@@ -216,6 +237,7 @@ class Ranker(BaseRanker):
         queries = self._queries(X, observed, groups)
         return self._model.predict_first(queries, to_threads(self.n_jobs))
 
+    @_for_any_positions
     def predict_top(
         self,
         X: TableLike,
@@ -234,6 +256,7 @@ class Ranker(BaseRanker):
         is_offered = np.arange(labels.shape[1]) < X.available.sum(axis=1, keepdims=True)
         return labels if is_offered.all() else np.where(is_offered, labels, np.array(None))
 
+    @_for_any_positions
     def predict_frame(
         self, X: TableLike, *, observed: Observed = None, groups: ColumnLike | None = None
     ) -> pd.DataFrame:
@@ -251,6 +274,56 @@ class Ranker(BaseRanker):
         ranks = ranks.where(strict <= X.available.sum(axis=1, keepdims=True))
         return ranks if (index := ids_of(X)) is None else ranks.set_axis(index)
 
+    @_for_any_positions
+    def simulate(
+        self,
+        X: TableLike,
+        changes: str | Iterable[str] = (),
+        *,
+        elasticity: str | None = None,
+        sample_weight: ColumnLike | None = None,
+        observed: Observed = None,
+        groups: ColumnLike | None = None,
+        title: str = "Shares",
+    ) -> Simulation:
+        """Each label's mean chance of being first over the rows, and what changes do to it.
+
+        Parameters
+        ----------
+        changes : str or list of str
+            Such as ``"train:cost+20%"``, ``"train:cost-5"``, ``"train:cost=30"`` or
+            ``"train:withdraw"``. They are made together.
+        elasticity : str, optional
+            The varying feature whose elasticities are wanted.
+        sample_weight : array of shape (cases,), optional
+            By default, the column of weights or counts that `read_table` read, if ``X`` has it.
+        observed, groups
+            See `predict`.
+        """
+        self._check_fitted()
+        layout, frame = layout_of(self._model), to_frame(X)
+        named = {layout.get("weight_column"), layout.get("layout", {}).get("count_column")}
+        if sample_weight is None and is_frame(frame) and named & set(column_names(frame)):
+            sample_weight = _native.read_weights(typed_columns(frame), len(frame), self._model)
+        else:
+            check_pairing("X", X := self._as_cases(X), sample_weight=sample_weight)
+        weights = None if sample_weight is None else to_weights(sample_weight)
+        request = [changes] if isinstance(changes, str) else list(changes), elasticity
+        queries, threads = self._queries(X, observed, groups), to_threads(self.n_jobs)
+        found = _native.simulate(self._model, queries, request, weights, title, threads)
+        return to_simulation(*found, self.labels_)
+
+    def willingness_to_pay(self, price: str, *, title: str = "Willingness to pay") -> Willingness:
+        """What each feature is worth in the units of ``price``. It needs `logit` or `mixed`."""
+        self._check_fitted()
+        return to_willingness(*_native.willingness_to_pay(self._model, price, title))
+
+    def with_option(self, label: Hashable, *, like: Hashable) -> Self:
+        """A copy that also ranks a new label, with the constant of the one that it is ``like``."""
+        self._check_fitted()
+        model = self._model.with_option(str(label), str(like))
+        return copy(self)._adopt(model, to_labels([*self.labels_.tolist(), label]))
+
     def with_labels(self, features: pd.DataFrame) -> Self:
         """A copy that also ranks new labels: the index of a frame with the labels' features."""
         self._check_fitted()
@@ -266,6 +339,7 @@ class Ranker(BaseRanker):
         model = self._model.with_all_combinations()
         return copy(self)._adopt(model, to_labels(model.labels))
 
+    @_for_any_positions
     def predict_pairwise(
         self, X: TableLike, *, observed: Observed = None, groups: ColumnLike | None = None
     ) -> Floats:
@@ -341,6 +415,7 @@ class Ranker(BaseRanker):
         found = ranker._model.decide(queries, request, names, to_threads(self.n_jobs))
         return to_advice(found, ranker.labels_)
 
+    @_for_any_positions
     def explain(
         self,
         X: TableLike,
@@ -360,6 +435,7 @@ class Ranker(BaseRanker):
             raise ValueError(f"there is no row {row}: X has {n_rows}")
         return ranker._model.explain(queries, row % n_rows)
 
+    @_for_any_positions
     def predict_tastes(
         self, X: TableLike, *, observed: Observed = None, groups: ColumnLike | None = None
     ) -> pd.DataFrame:
@@ -421,6 +497,22 @@ class Ranker(BaseRanker):
         names = None if model.sparse_width else feature_names(self._columns, are_given)
         self._set_fitted(labels, model.sparse_width or len(self._columns), names)
         return self
+
+    def _with_positions(self, X: Any) -> Self:
+        """Itself, unless its labels are only positions, and these cases have others."""
+        if not hasattr(self, "_model") or not self._model.is_unlabeled:
+            return self
+        labels = self.labels_.tolist()
+        if isinstance(X, Cases):
+            known = set(map(str, labels))
+            new = [it for it in X.labels.tolist() if str(it) not in known]
+        elif is_frame(frame := to_frame(X)):
+            found = _native.with_positions_in(typed_columns(frame), len(frame), self._model)
+            new = found.labels[len(labels) :]
+        else:
+            return self
+        model = self._model.with_positions(list(map(str, new)))
+        return copy(self)._adopt(model, to_labels(labels + new)) if new else self
 
     def _with_observed_labels(self, observed: Observed) -> Self:
         """Itself, unless a long frame of results has combinations of parts that it has not met."""

@@ -17,13 +17,15 @@ class Tastes:
     correlation_errors: pd.DataFrame
     effects: pd.DataFrame
     """What one unit of a case's ``feature`` adds to a mean ``taste``, with its ``std_error``."""
+    covariance: pd.DataFrame
+    """Of the estimates of the mean tastes."""
 
 
 def to_tastes(found: dict[str, Any]) -> Tastes:
     tastes = pd.DataFrame(found["tastes"]).set_index("name")
-    correlations, errors = (
+    correlations, errors, covariance = (
         pd.DataFrame(found[name], tastes.index, tastes.index)
-        for name in ("correlations", "correlation_errors")
+        for name in ("correlations", "correlation_errors", "covariance")
     )
     effects = pd.DataFrame(found["effects"], columns=["taste", "feature", "estimate", "std_error"])
-    return Tastes(found["n_units"], tastes, correlations, errors, effects)
+    return Tastes(found["n_units"], tastes, correlations, errors, effects, covariance)

@@ -7,43 +7,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from labelrank import LWDRanker, Targets, consensus, evaluate, evaluate_campaign, plan, read_table
+from truth.markets import GROUPINGS, ranks_of, seems_to_differ
 
 SVG = "{http://www.w3.org/2000/svg}"
-
-
-def ranks_of(utilities, random):
-    return np.argsort(np.argsort(-utilities - random.gumbel(size=np.shape(utilities)))) + 1.0
 
 
 def texts(svg):
     return ["".join(it.itertext()) for it in ElementTree.fromstring(svg).iter(f"{SVG}text")]
 
 
-def without_differences(kind, random):
-    """Rankings, their groups, and the other arguments."""
-    worths, n_rows = np.linspace(2, -2, 5), 120
-    by, options = random.choice(4, n_rows, p=[0.5, 0.3, 0.15, 0.05]), {}
-    utilities = np.tile(worths, (n_rows, 1))
-    if kind in ("people", "traits", "tasks"):
-        options["groups"] = people = np.arange(n_rows) // 4
-        utilities += random.normal(0, 1.5, (n_rows, 5))[people]
-        by = {"people": by[people], "traits": np.arange(n_rows) % 4, "tasks": by}[kind]
-    ranks = ranks_of(utilities, random)
-    if kind == "weights":
-        options["sample_weight"] = random.lognormal(0, 1, n_rows)
-    if kind == "rivals":
-        # Each group meets other labels.
-        ranks[np.arange(n_rows), by] = np.nan
-        ranks = pd.DataFrame(ranks).rank(axis=1).to_numpy()
-    return Targets.from_ranks(ranks, unranked="unknown"), by, options
-
-
-@pytest.mark.parametrize("kind", ["plain", "weights", "people", "traits", "tasks", "rivals"])
+@pytest.mark.parametrize("kind", GROUPINGS)
 def test_groups_that_do_not_differ_seldom_seem_to(kind):
-    random, found = np.random.default_rng(0), []
-    for _ in range(200):
-        y, by, options = without_differences(kind, random)
-        found.append(consensus(y, by=by, **options).groups.differ)
+    found = [seems_to_differ(seed, kind) for seed in range(200)]
     # A share of 5% passes 17 of 200 once in a hundred times.
     assert sum(found) <= 17
 

@@ -35,6 +35,8 @@ pub struct Conventions {
     /// The column by which rows belonged together: the group, or an id that repeated.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) group: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) weight_column: Option<String>,
     /// The options that said where the target was, and how it was written.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub(crate) layout: Map<String, Value>,
@@ -50,6 +52,11 @@ pub struct OfferColumns {
     pub available: Vec<String>,
     /// In a wide table, the labels that had a column of `available`.
     pub restricted: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_unlabeled: bool,
+    /// If so, the options that had no features.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub bare: Vec<String>,
 }
 
 /// Where a training table had its scores, and so where later results are expected.
@@ -113,7 +120,7 @@ impl Conventions {
 
     /// The options that a table of results needs, as far as they are set.
     pub(crate) fn layout_of(options: &ReadOptions) -> Map<String, Value> {
-        const KEPT: &str = "ranking separator ranks scores lower_is_better order repeated options best worst answers skip_contradictions choice choice_codes unranked cutoff status ok failed varying available count_column ignore";
+        const KEPT: &str = "ranking separator ranks scores lower_is_better order repeated options best worst answers skip_contradictions choice choice_codes unlabeled unranked cutoff status ok failed varying available count_column ignore";
         let mut all = set_fields(options);
         all.retain(|name, _| KEPT.split(' ').any(|it| it == name));
         all

@@ -14,7 +14,7 @@ use crate::conventions::{Conventions, OfferColumns};
 use crate::error::{Error, Result, refuse};
 use crate::features::Frame;
 use crate::notice::{Doubt, Notice, Reason};
-use crate::offers::{Expected, OfferReader};
+use crate::offers::{Expected, OfferReader, unlabeled};
 use crate::options::{Content, ReadOptions};
 use crate::per_label::{LabelMolecules, LabelNames, LabelRows, LabelTable, side_by_side};
 use crate::summary::{ColumnSummary, Role};
@@ -102,8 +102,15 @@ pub fn read_test(
         let all = (0..data.n_rows()).flat_map(|row| scores.row(row)).copied();
         failure_score(all, scores.direction(), scores.cutoff())
     });
+    // What reading found out about unlabeled options holds here too.
+    let found = training.conventions.offers.as_ref().filter(|it| it.is_unlabeled);
     let options = ReadOptions {
         labels,
+        unlabeled: found.is_some(),
+        varying: found.map_or(&options.varying, |it| &it.varying).clone(),
+        label_column: found
+            .and(training.conventions.label_column.clone())
+            .or(options.label_column.clone()),
         fold_column: None,
         content: Content::Test,
         worst_score,
@@ -152,11 +159,18 @@ impl Source {
         Self::of_table(Table::open(path, options, &hints)?, options, &hints)
     }
 
-    pub fn of_table(table: Table, options: &ReadOptions, hints: &Hints) -> Result<Self> {
+    pub fn of_table(mut table: Table, options: &ReadOptions, hints: &Hints) -> Result<Self> {
         let mut options = options.clone();
+        let (is_training, names_varying) =
+            (options.content != Content::Test, !options.varying.is_empty());
+        unlabeled::settle(&mut table, &mut options, is_training)?;
         target::declare_labels(&table, &mut options)?;
         let target = target::open(&table, &options)?;
-        let input = Input::new(table, &options, hints)?;
+        let mut input = Input::new(table, &options, hints)?;
+        // The first rows showed which columns vary, and no other may be lost.
+        if options.unlabeled && !names_varying {
+            input.require_constant_features();
+        }
         let feature_time = FeatureTime::default();
         Ok(Self { input, target, options, training: None, feature_time })
     }
@@ -168,6 +182,7 @@ impl Source {
             labels: self.target.labels().or(declared.as_ref()),
             label_patterns: &self.options.label_patterns(),
             columns: self.training.as_ref().map(|(_, varying)| &varying[..]),
+            bare: self.training.as_ref().and_then(|it| Some(&it.0.offers.as_ref()?.bare[..])),
             taken: self.target.columns().into_iter().map(|column| column.0).collect(),
         };
         let mut reader = OfferReader::open(self.input.main(), &self.options, &columns, expected)?;
@@ -275,6 +290,7 @@ fn assemble(
     let score_columns = target.score_columns(&options);
     let mut outcome = target.finish(&cases.lines)?;
     cases.require_working_memory()?;
+    unlabeled::check_is_wide(cases.ids(), &outcome.labels, &outcome.observations, &options)?;
     let mut notices = cases.notices();
     let Roles { weights, counts, mut groups, folds, by } = Roles::of(cases)?;
     let mut group_column = cases.frame.readers.iter().position(|reader| reader.role == Role::Group);
@@ -324,10 +340,10 @@ fn assemble(
     let mut features = cases.frame.take(&kept)?;
     if let Some(offers) = &mut offers {
         offers.review()?;
-        conventions
-            .offers
-            .iter_mut()
-            .for_each(|it| it.restricted = offers.restricted(&outcome.labels));
+        if let Some(it) = &mut conventions.offers {
+            (it.restricted, it.bare) =
+                (offers.restricted(&outcome.labels), offers.bare(&outcome.labels));
+        }
         notices.extend(offers.notices().map(|notice| notice.counting_rows(counts_rows)));
         conventions.styles.extend(offers.styles().filter(|style| style.1 != Style::default()));
         features = features.with_offers(offers.take(
@@ -402,11 +418,13 @@ fn assemble(
 /// `None` unless the options say which labels each case has.
 fn offer_columns(options: &ReadOptions) -> Option<OfferColumns> {
     let (varying, available) = (options.varying.clone(), options.available.clone());
-    let lists_labels = options.choice.is_some() && options.label_column.is_some();
+    let lists_labels =
+        options.choice.is_some() && options.label_column.is_some() || options.unlabeled;
     (lists_labels || !varying.is_empty() || !available.is_empty()).then_some(OfferColumns {
         varying,
         available,
-        restricted: Vec::new(),
+        is_unlabeled: options.unlabeled,
+        ..OfferColumns::default()
     })
 }
 
@@ -432,6 +450,7 @@ fn conventions(cases: &Cases, features: &[usize], options: &ReadOptions) -> Conv
         text,
         label_patterns,
         group: None,
+        weight_column: options.weight_column.clone(),
         layout: Conventions::layout_of(options),
         has_seconds: Some(true),
     }

@@ -66,7 +66,7 @@ pub use options::{Answers, Decimal, ReadOptions, Repeated};
 pub use output::OutputFile;
 pub use per_label::with_label_features;
 pub use predictions::{Predicted, Predictions, read_predictions};
-pub use queries::{Batch, Queries};
+pub use queries::{Batch, Queries, with_positions};
 pub use ranking::{Parsed, format_observation, format_order, parse_rankings};
 pub use screen::Screen;
 pub use summary::{ColumnSummary, Role};

@@ -68,6 +68,9 @@ pub struct ReadOptions {
     /// The chosen label: a column of its name or, in a long table, of 1 for it and 0 for the others
     #[arg(long, help_heading = TARGET, value_name = "COL")]
     pub choice: Option<String>,
+    /// The labels are only positions, so options differ by their features alone; a long table without --label-column is such
+    #[arg(long, help_heading = TARGET)]
+    pub unlabeled: bool,
     /// What the cells of --choice stand for, as in 1=train,2=car,0= (0 is then no answer)
     #[arg(long, help_heading = TARGET, value_name = "CODE=NAME,...", allow_hyphen_values = true)]
     pub choice_codes: Vec<String>,
@@ -182,6 +185,11 @@ pub struct ReadOptions {
     #[arg(skip)]
     #[serde(skip)]
     pub keep_going: bool,
+    /// For [`Queries`](crate::Queries): a batch has the weights and counts of the columns that are
+    /// named here, or else of those that the model remembers, if the table has them.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub weighs_cases: bool,
     /// Whether labels beside `labels` are read too, as those of predictions are.
     #[arg(skip)]
     #[serde(skip)]

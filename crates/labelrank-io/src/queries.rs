@@ -2,19 +2,20 @@
 
 use std::path::Path;
 
+use indexmap::IndexSet;
 use labelrank::{Column, Features, Labels, Model, Scores};
 
 use crate::aslib;
-use crate::cases::{Cases, Id, Input, Plan, Schema, cell_names};
+use crate::cases::{Cases, Id, Input, Plan, Schema, cell_names, weights_and_counts};
 use crate::conventions::Conventions;
 use crate::error::{Result, refuse};
 use crate::notice::Notice;
 use crate::observed::{Names, Observed};
-use crate::offers::{Expected, OfferReader};
+use crate::offers::{Expected, OfferReader, labels_in_header, unlabeled};
 use crate::options::ReadOptions;
-use crate::per_label::LabelColumn;
+use crate::per_label::{LabelColumn, LabelNames};
 use crate::summary::Role;
-use crate::table::{Hints, Table};
+use crate::table::{Hints, Row, Table};
 use crate::wording::purpose;
 
 /// Some consecutive cases.
@@ -29,6 +30,8 @@ pub struct Batch {
     pub units: Option<Vec<String>>,
     /// Each case's scores so far, NaN for a label not yet tried, after [`Queries::observe`].
     pub observed: Option<Scores>,
+    /// Each case's weight times its count, under [`ReadOptions::weighs_cases`].
+    pub weights: Option<Vec<f64>>,
 }
 
 /// Reads cases with a model's columns, matched by name; other columns are ignored.
@@ -43,6 +46,7 @@ pub struct Queries {
     offers: Option<(OfferReader, Labels)>,
     ids_are_units: bool,
     keeps_going: bool,
+    weighs_cases: bool,
 }
 
 impl Queries {
@@ -66,7 +70,7 @@ impl Queries {
         options: &ReadOptions,
         open: impl FnOnce(&Conventions, &mut ReadOptions) -> Result<Input>,
     ) -> Result<Self> {
-        let conventions = &Conventions::of(model)?;
+        let (conventions, given) = (&Conventions::of(model)?, options);
         let mut options = ReadOptions {
             na: [&conventions.na[..], &options.na].concat(),
             group: None,
@@ -82,6 +86,12 @@ impl Queries {
             .group
             .clone()
             .filter(|name| model.knows_units() && !options.keep_going && is_named(name));
+        if options.weighs_cases {
+            let trained = conventions.layout_under(&ReadOptions::default())?.count_column;
+            options.weight_column =
+                given.weight_column.clone().or(conventions.weight_column.clone().filter(is_named));
+            options.count_column = given.count_column.clone().or(trained.filter(is_named));
+        }
         let ids_are_units = model.knows_units() && conventions.group.is_none();
         let mut plan = Plan::new(&input, &[], Schema::Given(model.columns()), &options)?;
         plan.follow(&input, conventions)?;
@@ -98,6 +108,7 @@ impl Queries {
             offers,
             ids_are_units,
             keeps_going: options.keep_going,
+            weighs_cases: options.weighs_cases,
         })
     }
 
@@ -177,12 +188,20 @@ impl Queries {
             features: all.features.select(&Vec::from_iter(start..end)),
             ids: all.ids.as_ref().map(|ids| ids[start..end].to_vec()),
             units: all.units.as_ref().map(|units| units[start..end].to_vec()),
+            weights: all.weights.as_ref().map(|weights| weights[start..end].to_vec()),
         });
         self.held = Some((all, end));
         Ok(batch)
     }
 
-    pub(crate) fn read(&mut self, max_rows: usize) -> Result<Batch> {
+    /// All the cases, in place of any batches. It waits for the end of a pipe.
+    pub fn all(&mut self) -> Result<Batch> {
+        let all = self.held.take().map_or_else(|| self.read(usize::MAX), |held| Ok(held.0))?;
+        let observed = self.observed.as_ref().map(|it| it.scores(0..all.features.n_rows()));
+        Ok(Batch { observed: observed.transpose()?.flatten(), ..all })
+    }
+
+    fn read(&mut self, max_rows: usize) -> Result<Batch> {
         let read = self.cases.read(max_rows, |case, row| {
             self.offers.iter_mut().try_for_each(|(offers, _)| offers.read(case, row))
         });
@@ -196,19 +215,25 @@ impl Queries {
 
     fn take_batch(&mut self) -> Result<Batch> {
         self.cases.require_working_memory()?;
+        let factors = self.weighs_cases.then(|| weights_and_counts(&self.cases)).transpose();
+        let factors =
+            factors.map_err(|error| self.cases.input.place(error))?.into_iter().flatten().flatten();
+        let weights = factors.reduce(|a, b| a.into_iter().zip(b).map(|(a, b)| a * b).collect());
         let ids = self.cases.take_ids();
         let (frame, group) = (&self.cases.frame, self.group());
         let units = group
             .map(|index| cell_names(frame, index, 0..frame.n_rows()))
             .or_else(|| ids.clone().filter(|_| self.ids_are_units));
-        let all = Vec::from_iter((0..frame.readers.len()).filter(|&index| Some(index) != group));
+        let all = Vec::from_iter(
+            (0..frame.readers.len()).filter(|&index| frame.readers[index].role == Role::Feature),
+        );
         let mut features = self.cases.frame.take(&all)?;
         if let Some((offers, labels)) = &mut self.offers {
             let offers = offers.take(features.n_rows(), labels, None);
             features =
                 features.with_offers(offers.map_err(|error| self.cases.input.place(error))?)?;
         }
-        Ok(Batch { features, ids, units, observed: None })
+        Ok(Batch { features, ids, units, observed: None, weights })
     }
 
     /// What the user should know about the cases read so far.
@@ -226,6 +251,49 @@ impl std::fmt::Debug for Queries {
             .field("file", &self.cases.input.main().name())
             .finish_non_exhaustive()
     }
+}
+
+/// Where a model's labels are only positions: one that has all those of this table too, so that
+/// [`Queries`] can read it. That reads the table, so a pipe will not do.
+pub fn with_positions(
+    model: &Model,
+    path: impl AsRef<Path>,
+    options: &ReadOptions,
+) -> Result<Model> {
+    positions_in(model, |options, hints| Table::open(path.as_ref(), options, hints), options)
+}
+
+pub(crate) fn positions_in(
+    model: &Model,
+    open: impl FnOnce(&ReadOptions, &Hints) -> Result<Table>,
+    options: &ReadOptions,
+) -> Result<Model> {
+    if !model.is_unlabeled() {
+        return Ok(model.clone());
+    }
+    let (conventions, mut options) =
+        (Conventions::of(model)?, ReadOptions { features: None, ..options.clone() });
+    let mut table =
+        open_table(open, model.columns(), &conventions, &mut options)?.parts.swap_remove(0).table;
+    let mut names = IndexSet::<String>::new();
+    if let Some(name) = &options.label_column {
+        let (mut column, mut row) = (LabelColumn::require(&table, name)?, Row::default());
+        while table.read(&mut row)? {
+            // A fault in the row is reported when the cases are read.
+            names.extend(
+                column.label(&row).ok().filter(|it| !names.contains(&**it)).map(String::from),
+            );
+            crate::limits::check("labels", names.len(), labelrank::limits::MAX_LABELS)?;
+        }
+    } else {
+        if options.varying.is_empty() {
+            options.varying = conventions.offers.clone().unwrap_or_default().varying;
+        }
+        names.extend(labels_in_header(&table, &options).unwrap_or_default());
+    }
+    let known = LabelNames::new(model.labels(), &conventions.label_patterns);
+    Ok(model
+        .with_positions(&Vec::from_iter(names.into_iter().filter(|it| known.find(it).is_none())))?)
 }
 
 /// Sets the id and label columns of `options` to those that the table has.
@@ -246,6 +314,12 @@ pub(crate) fn open_table(
             (true, columns.iter().map(|it| it.name().to_owned()).collect());
     }
     let mut table = open(options, &hints)?;
+    let is_unlabeled = conventions.offers.as_ref().is_some_and(|it| it.is_unlabeled);
+    let lacks_labels = conventions.label_column.as_ref().is_some_and(|it| !Id::is_in(&table, it));
+    if is_unlabeled && lacks_labels && options.label_column.is_none() {
+        options.id.clone_from(&id);
+        unlabeled::number_rows(&mut table, options)?;
+    }
     let present = |name: &Option<String>| name.clone().filter(|name| Id::is_in(&table, name));
     if let Some(name) = &options.label_column {
         LabelColumn::require(&table, name)?;
@@ -274,6 +348,7 @@ fn open_offers(
     options: &ReadOptions,
 ) -> Result<Option<OfferReader>> {
     let mut columns = conventions.offers.clone().unwrap_or_default();
+    columns.is_unlabeled = model.is_unlabeled();
     if !options.varying.is_empty() {
         columns.varying.clone_from(&options.varying);
     }
@@ -298,6 +373,7 @@ fn open_offers(
         labels: Some(model.labels()),
         label_patterns: &conventions.label_patterns,
         columns: Some(model.varying_columns()),
+        bare: Some(&columns.bare),
         taken: Vec::new(),
     };
     let reader = OfferReader::open(input.main(), options, &columns, expected);

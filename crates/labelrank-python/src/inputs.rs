@@ -68,7 +68,14 @@ struct Sparse<'py>(usize, Vector<'py, usize>, Vector<'py, u32>, Vector<'py, f64>
 
 /// `labelrank._features.Offers`.
 #[derive(FromPyObject)]
-struct Offers<'py>(usize, Vector<'py, usize>, Vector<'py, usize>, Vec<ColumnTuple>, Matrix<'py>);
+struct Offers<'py>(
+    usize,
+    Vector<'py, usize>,
+    Vector<'py, usize>,
+    Vec<ColumnTuple>,
+    Matrix<'py>,
+    bool,
+);
 
 impl Features<'_> {
     pub fn n_rows(&self) -> usize {
@@ -93,11 +100,12 @@ impl Features<'_> {
     ) -> Result<impl FnOnce() -> Result<labelrank::Features<'a>> + Send + use<'a>> {
         let (columns, n_rows, values) = (&self.0, self.n_rows(), self.1.cells()?);
         let offers = match &self.2 {
-            Some(Offers(n_labels, cases, labels, columns, values)) => {
+            Some(Offers(n_labels, cases, labels, columns, values, _)) => {
                 Some((*n_labels, cases.cells()?, labels.cells()?, columns, values.cells()?))
             }
             None => None,
         };
+        let is_unlabeled = self.2.as_ref().is_some_and(|it| it.5);
         let sparse = match &self.3 {
             Some(Sparse(width, starts, columns, values)) => {
                 Some((*width, starts.cells()?, columns.cells()?, values.cells()?))
@@ -121,7 +129,9 @@ impl Features<'_> {
             let pairs = memory::collect(cases.iter().copied().zip(labels.iter().copied()))?;
             let columns = to_columns(columns)?;
             let varying = labelrank::Features::new(columns, pairs.len(), copy(values)?)?;
-            Ok(own.with_offers(labelrank::Offers::new(n_rows, n_labels, &pairs, varying)?)?)
+            Ok(own.with_offers(
+                labelrank::Offers::new(n_rows, n_labels, &pairs, varying)?.unlabeled(is_unlabeled),
+            )?)
         })
     }
 }

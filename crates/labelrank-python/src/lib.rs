@@ -15,6 +15,7 @@ mod frames;
 mod inputs;
 mod known;
 mod labelwise;
+mod market;
 mod model;
 mod observations;
 mod options;
@@ -33,6 +34,7 @@ mod _native {
         frames::{query_features, read_targets, training_features},
         known::{Known, with_observed_labels},
         labelwise::Decomposition,
+        market::{read_weights, simulate, willingness_to_pay, with_positions_in},
         model::Model,
         observations::{Observations, check_size, label_order},
         partitioned::{Plan, Shard, extent, merge_candidates, merge_extents, merge_totals, totals},

@@ -117,6 +117,24 @@ impl Model {
         Ok(Self(self.0.with_labels(&names, &features.borrow()?()?)?))
     }
 
+    #[getter]
+    fn covariance(&self) -> Option<Vec<Vec<f64>>> {
+        self.0.coefficients()?.covariance.clone()
+    }
+
+    #[getter]
+    fn is_unlabeled(&self) -> bool {
+        self.0.is_unlabeled()
+    }
+
+    fn with_option(&self, name: &str, like: &str) -> Result<Self> {
+        Ok(Self(self.0.with_option(name, like)?))
+    }
+
+    fn with_positions(&self, names: Vec<String>) -> Result<Self> {
+        Ok(Self(self.0.with_positions(&names)?))
+    }
+
     fn with_all_combinations(&self) -> Result<Self> {
         Ok(Self(self.0.with_all_combinations()?))
     }
@@ -325,7 +343,7 @@ impl Model {
         Ok(())
     }
 
-    fn query<T: Send>(
+    pub fn query<T: Send>(
         &self,
         py: Python,
         x: &Features,

@@ -37,6 +37,7 @@ pub struct Cases<'py> {
     features: Cells<'py>,
     /// Each available pair's case and label, and its features.
     offers: Option<(Array<'py>, Cells<'py>)>,
+    is_unlabeled: bool,
     ids: Option<Vec<String>>,
     units: Option<Vec<String>>,
     notices: Vec<String>,
@@ -60,8 +61,16 @@ impl<'py> Cases<'py> {
             Ok((rows_of(py, pairs, &[2])?, Cells::new(py, offers.features())?))
         });
         require_texts(ids.unwrap_or_default())?;
+        let is_unlabeled = features.offers().is_some_and(labelrank::Offers::is_unlabeled);
         let (features, ids) = (Cells::new(py, features)?, ids.map(copy_texts).transpose()?);
-        Ok(Self { features, offers: offers.transpose()?, ids, units, notices: sentences(notices) })
+        Ok(Self {
+            features,
+            offers: offers.transpose()?,
+            is_unlabeled,
+            ids,
+            units,
+            notices: sentences(notices),
+        })
     }
 }
 
@@ -117,7 +126,7 @@ pub fn read_cases<'py>(
     model: &Model,
 ) -> Result<Cases<'py>> {
     let (py, table) = (columns.py(), table("X", columns, n_rows)?);
-    let (batch, notices) = call::brief(py, || Ok(frames::queries(&table, &model.0)?))?;
+    let (batch, notices) = call::brief(py, || Ok(frames::queries(&table, &model.0, false)?))?;
     Cases::new(py, &batch.features, batch.ids.as_deref(), batch.units, &notices)
 }
 

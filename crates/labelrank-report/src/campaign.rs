@@ -1,6 +1,5 @@
 //! The pages of a plan, and of campaigns that were replayed.
 
-use askama::Template;
 use labelrank::evaluation::{Replay, Stage};
 use labelrank::{Aim, Plan};
 
@@ -8,6 +7,7 @@ use crate::chart::{
     Axis, Figure, Intervals, Line, Lines, Mark, Panel, Point, Row, ScreenMap, Slide, Spot, Style,
 };
 use crate::number::{Format, counted};
+use crate::sections::Page;
 
 const MAX_STANDINGS: usize = 40;
 /// A map has so many cases and labels: those with a planned cell, and then the first or the best.
@@ -15,19 +15,6 @@ const MAP: [usize; 2] = [100, 60];
 
 /// A value, and its interval.
 type Height = (f64, Option<[f64; 2]>);
-
-#[derive(Template)]
-#[template(path = "campaign.html")]
-struct Page<'a> {
-    title: &'a str,
-    description: &'a str,
-    command: Option<&'a str>,
-    note: String,
-    /// Each one's heading and chart.
-    sections: Vec<(&'a str, String)>,
-    /// The case and the label of each planned cell.
-    cells: Vec<[String; 2]>,
-}
 
 /// Renders a plan as one page, as [`html`](crate::html) does an evaluation. Cases without `ids` are numbered.
 pub fn plan_html(

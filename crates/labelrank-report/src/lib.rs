@@ -23,8 +23,10 @@ mod measure;
 mod number;
 
 mod chart;
+mod sections;
 
 mod campaign;
+mod market;
 mod section;
 mod worths;
 
@@ -34,6 +36,7 @@ use labelrank::evaluation::Report;
 pub use crate::campaign::{plan_html, plan_svg, replay_html, replay_svg};
 use crate::chart::{Intervals, Lines, ScreenMap, Slide};
 use crate::lineup::Lineup;
+pub use crate::market::{simulation_html, simulation_svg, willingness_html, willingness_svg};
 use crate::section::{Coverage, Data, Decisions, EffectView, NodeView, Ranks, Setup, Table};
 pub use crate::worths::{consensus_html, consensus_svg};
 

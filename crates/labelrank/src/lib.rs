@@ -63,7 +63,8 @@ pub use fit::{Calibration, Confidence, Member};
 pub use forecast::Pairwise;
 pub use methods::{Coefficient, Coefficients, Method, Options, Taste, TasteEffect, Tastes};
 pub use model::{
-    Agreement, BaseLearner, BinaryTask, Classifier, CloseCall, Consensus, Decider, Explanation,
-    Group, Grouping, Groups, LabelwiseRanker, MemberExplanation, Model, OwnTaste, Prediction,
-    TrainingRow, TreeNode, Word, Worth, Worths, consensus, worths,
+    Agreement, BaseLearner, BinaryTask, Change, Classifier, CloseCall, Consensus, Decider,
+    Explanation, Group, Grouping, Groups, LabelwiseRanker, MemberExplanation, Model, OwnTaste,
+    Payment, Prediction, Scenario, Share, Simulation, Step, TrainingRow, TreeNode, Willingness,
+    Word, Worth, Worths, consensus, worths,
 };

@@ -15,12 +15,12 @@ use labelrank::Runtime;
 use labelrank::internal::{Flags, Terms};
 pub use labelrank_io::internal::one_of as choice;
 pub use method::{MethodArgs, check_settings_act, unused_flags};
-pub use query::QueryArgs;
+pub use query::{Mode, QueryArgs};
 pub use table::TableArgs;
 pub use values::{Names, distinct};
 
 use crate::commands::{
-    Completions, Consensus, Evaluate, Explain, Fit, Inspect, Plan, Predict, Score,
+    Completions, Consensus, Evaluate, Explain, Fit, Inspect, Plan, Predict, Score, Simulate,
 };
 
 pub const METHOD_HEADING: &str = "The method and its settings";
@@ -50,6 +50,7 @@ enum Command {
     Predict(Predict),
     Evaluate(Box<Evaluate>),
     Plan(Plan),
+    Simulate(Simulate),
     Inspect(Inspect),
     Score(Score),
     Consensus(Consensus),
@@ -66,7 +67,8 @@ impl Cli {
             Command::Predict(command) => command.run(runtime),
             Command::Evaluate(command) => command.run(runtime, words),
             Command::Plan(command) => command.run(runtime, words),
-            Command::Inspect(command) => command.run(runtime),
+            Command::Simulate(command) => command.run(runtime, words),
+            Command::Inspect(command) => command.run(runtime, words),
             Command::Score(command) => command.run(runtime),
             Command::Consensus(command) => command.run(runtime, words),
             Command::Explain(command) => command.run(runtime),

@@ -19,6 +19,17 @@ pub struct QueryArgs {
     /// Also rank the combinations of the labels' parts that were never run
     #[arg(long, help_heading = LABELS)]
     all_combinations: bool,
+    /// A new label in the table, and the one whose constant it borrows
+    #[arg(long, help_heading = LABELS, value_name = "NEW=LABEL")]
+    like: Vec<String>,
+}
+
+/// How the cases are read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Plain,
+    KeepingGoing,
+    Weighing,
 }
 
 fn is_for_queries(flag: &Arg) -> bool {
@@ -38,10 +49,11 @@ fn offered(flag: Arg) -> Arg {
 }
 
 impl QueryArgs {
-    /// Opens a model, and adds the new labels that the flags ask for, or that were `observed`.
+    /// Opens a model, and adds the new labels that the flags ask for, that were `observed`, or that are more positions in the `data`.
     pub fn load_model(
         &self,
         path: &Path,
+        data: &Path,
         observed: Option<&Path>,
         runtime: &Runtime,
     ) -> Result<Model> {
@@ -55,6 +67,18 @@ impl QueryArgs {
         }
         if self.all_combinations {
             model = model.with_all_combinations()?;
+        }
+        for pair in &self.like {
+            let splits =
+                pair.match_indices('=').map(|(at, _)| (pair[..at].trim(), pair[at + 1..].trim()));
+            let best = splits.max_by_key(|it| model.labels().index_of(it.1).is_some());
+            let Some((name, like)) = best else {
+                bail!("--like takes a pair such as tram=bus, not {pair:?}")
+            };
+            model = model.with_option(name, like)?;
+        }
+        for path in [data].into_iter().chain(observed).filter(|it| it.is_file()) {
+            model = labelrank_io::with_positions(&model, path, &options)?;
         }
         if let Some(path) = observed.filter(|it| it.is_file()) {
             model = labelrank_io::with_observed_labels(&model, path, &options)?;
@@ -73,7 +97,7 @@ impl QueryArgs {
         path: &Path,
         model: &Model,
         observed: Option<&Path>,
-        keep_going: bool,
+        mode: Mode,
     ) -> Result<Queries> {
         // These say how to read the results so far, beyond what the model remembers.
         let reads_results = |flag: &Arg| {
@@ -83,8 +107,14 @@ impl QueryArgs {
             ]
             .contains(&flag.get_id().as_str())
         };
-        let is_used =
+        let is_of_cases = |flag: &Arg| {
+            is_for_queries(flag)
+                || mode == Mode::Weighing
+                    && ["weight_column", "count_column"].contains(&flag.get_id().as_str())
+        };
+        let is_of_results =
             |flag: &Arg| is_for_queries(flag) || (observed.is_some() && reads_results(flag));
+        let is_used = |flag: &Arg| is_of_cases(flag) || is_of_results(flag);
         observed.map(|_| model.check_takes_results()).transpose()?;
         check_agreement(&self.table.options()?, model)?;
         if !self.table.given().iter().all(is_used) {
@@ -92,11 +122,12 @@ impl QueryArgs {
                 "the model remembers its training table, so the flags that describe that are not needed",
             ]);
         }
-        let mut options = self.table.options_of(is_for_queries)?;
-        options.keep_going = keep_going;
+        let mut options = self.table.options_of(is_of_cases)?;
+        (options.keep_going, options.weighs_cases) =
+            (mode == Mode::KeepingGoing, mode == Mode::Weighing);
         let mut queries = Queries::for_model(path, model, &options)?;
         if let Some(observed) = observed {
-            queries.observe(observed, model, &self.table.options_of(is_used)?)?;
+            queries.observe(observed, model, &self.table.options_of(is_of_results)?)?;
         }
         Ok(queries)
     }
@@ -118,6 +149,7 @@ fn check_agreement(given: &ReadOptions, model: &Model) -> Result<()> {
             "lower_is_better",
             given.lower_is_better && model.direction() == Some(Direction::HigherIsBetter),
         ),
+        ("unlabeled", given.unlabeled && !model.is_unlabeled()),
         ("costs", !given.costs.is_empty()),
         ("costs_file", given.costs_file.is_some()),
         ("costs_column", given.costs_column.is_some()),

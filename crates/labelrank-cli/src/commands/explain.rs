@@ -9,7 +9,7 @@ use labelrank::{Explanation, Labels, MemberExplanation, Pairwise, Runtime, Train
 use labelrank_io::{Batch, Queries, format_order};
 use serde_json::json;
 
-use crate::args::QueryArgs;
+use crate::args::{Mode, QueryArgs};
 use crate::terminal::{self, Page, Table, amount, counted, percent};
 
 /// Tables of labels show only this many of the leading ones; JSON has all.
@@ -43,8 +43,10 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(self, runtime: &Runtime) -> Result<()> {
-        let model = self.table.load_model(&self.model, self.observed.as_deref(), runtime)?;
-        let mut queries = self.table.open(&self.data, &model, self.observed.as_deref(), false)?;
+        let model =
+            self.table.load_model(&self.model, &self.data, self.observed.as_deref(), runtime)?;
+        let mut queries =
+            self.table.open(&self.data, &model, self.observed.as_deref(), Mode::Plain)?;
         let batch = self.seek(&mut queries, BATCH_CELLS / (model.columns().len() + 1))?;
         terminal::notices(queries.notices());
         let last = batch.features.n_rows() - 1;

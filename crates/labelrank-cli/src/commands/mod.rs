@@ -10,6 +10,7 @@ mod plan;
 mod predict;
 mod report;
 mod score;
+mod simulate;
 
 pub use completions::Completions;
 pub use consensus::Consensus;
@@ -20,6 +21,7 @@ pub use inspect::Inspect;
 pub use plan::Plan;
 pub use predict::Predict;
 pub use score::Score;
+pub use simulate::Simulate;
 
 use labelrank::evaluation::DataSummary;
 use labelrank::{Direction, Model};

@@ -207,7 +207,8 @@ impl Cases {
         )
     }
 
-    pub(super) fn ids(&self) -> &[String] {
+    /// Each case's id; none if the input has no ids.
+    pub fn ids(&self) -> &[String] {
         &self.ids
     }
 

@@ -20,25 +20,29 @@ pub struct Roles {
 
 impl Roles {
     pub fn of(cases: &Cases) -> Result<Self> {
-        let weight = role_column(cases, Role::Weight)?;
+        let [weights, counts] = weights_and_counts(cases)?;
         let (group, fold) = (role_column(cases, Role::Group)?, role_column(cases, Role::Fold)?);
         if let (Some(group), Some(fold)) = (group, fold) {
             check_groups_lie_in_folds(cases, group, fold)?;
         }
-        let numbers = |column: Option<usize>, has_own: bool| {
-            let numbers = column.map(|index| cases.frame.column(index).collect());
-            if has_own { cases.weights.times(numbers, cases.lines.len()) } else { Ok(numbers) }
-        };
         let by = cases.frame.readers.iter().position(|reader| reader.role == Role::By);
-        let has_counts = cases.input.main().has_counts();
         Ok(Self {
-            weights: numbers(weight, !has_counts)?,
-            counts: numbers(role_column(cases, Role::Count)?, has_counts)?,
+            weights,
+            counts,
             groups: group.map(|index| numbered_by_name(cases, index)),
             folds: fold.map(|index| numbered_by_name(cases, index)),
             by: by.map(|index| grouping(cases, index)).transpose()?,
         })
     }
+}
+
+pub fn weights_and_counts(cases: &Cases) -> Result<[Option<Vec<f64>>; 2]> {
+    let numbers = |role: Role, has_own: bool| {
+        let numbers = role_column(cases, role)?.map(|index| cases.frame.column(index).collect());
+        if has_own { cases.weights.times(numbers, cases.lines.len()) } else { Ok(numbers) }
+    };
+    let has_counts = cases.input.main().has_counts();
+    Ok([numbers(Role::Weight, !has_counts)?, numbers(Role::Count, has_counts)?])
 }
 
 /// A case without a value is in no group.

@@ -176,12 +176,17 @@ pub fn screen(columns: &Columns, options: &ReadOptions) -> Result<Screen> {
 }
 
 /// Reads new cases with their offers, as [`Queries::for_model`] does from a file.
-pub fn queries(columns: &Columns, model: &Model) -> Result<(Batch, Vec<Notice>)> {
+pub fn queries(
+    columns: &Columns,
+    model: &Model,
+    weighs_cases: bool,
+) -> Result<(Batch, Vec<Notice>)> {
+    let options = ReadOptions { weighs_cases, ..ReadOptions::default() };
     let open = |options: &ReadOptions, hints: &Hints| Table::of_columns(columns, options, hints);
-    let mut queries = Queries::of_input(model, &ReadOptions::default(), |conventions, options| {
+    let mut queries = Queries::of_input(model, &options, |conventions, options| {
         open_table(open, model.columns(), conventions, options)
     })?;
-    Ok((queries.read(usize::MAX)?, queries.notices()))
+    Ok((queries.all()?, queries.notices()))
 }
 
 /// Reads the results so far of some cases, as [`Queries::observe`] does from a file: their units'
@@ -196,6 +201,12 @@ pub fn observed(columns: &Columns, model: &Model, cases: Names) -> Result<Joined
 pub fn with_observed_labels(columns: &Columns, model: &Model) -> Result<Model> {
     let open = |options: &ReadOptions, hints: &Hints| Table::of_columns(columns, options, hints);
     crate::observed::extended(model, open, &ReadOptions::default())
+}
+
+/// The model as [`with_positions`](crate::with_positions) gives it for a file.
+pub fn with_positions(columns: &Columns, model: &Model) -> Result<Model> {
+    let open = |options: &ReadOptions, hints: &Hints| Table::of_columns(columns, options, hints);
+    crate::queries::positions_in(model, open, &ReadOptions::default())
 }
 
 /// Joins results that have been read, as [`observed`] does those of a table.

@@ -3,6 +3,8 @@
 use labelrank::internal::varying_name;
 use labelrank::{Column, ColumnKind, Labels};
 
+use super::Expected;
+use super::unlabeled::is_opt_out;
 use crate::cases::with_other_roles;
 use crate::conventions::OfferColumns;
 use crate::error::{Error, Result, refuse};
@@ -18,6 +20,8 @@ use crate::wording::{listed, purpose, quoted};
 pub struct Slot {
     pub varying: Vec<Field>,
     pub available: Option<Field>,
+    /// Among mere positions, whether it is the option that has no features.
+    pub is_bare: bool,
 }
 
 pub struct Layout {
@@ -66,7 +70,7 @@ impl Layout {
         table: &Table,
         names: &LabelNames,
         columns: &OfferColumns,
-        taken: &[usize],
+        Expected { taken, bare, .. }: &Expected,
     ) -> Result<Self> {
         let is_taken = |at| taken.contains(&at);
         let available =
@@ -80,11 +84,26 @@ impl Layout {
             ]);
         }
         let mut slots = Vec::from_iter(
-            available.into_iter().map(|available| Slot { available, varying: Vec::new() }),
+            available.into_iter().map(|available| Slot { available, ..Slot::default() }),
         );
         for pattern in columns.varying.chunks(1) {
-            let fields = paired_columns(table, names, pattern, "varying", is_taken)?;
-            slots.iter_mut().zip(fields).for_each(|(slot, field)| slot.varying.push(field));
+            let fields = match columns.is_unlabeled {
+                true => some_paired_columns(table, names, pattern, "varying", is_taken)?,
+                false => paired_columns(table, names, pattern, "varying", is_taken)?
+                    .into_iter()
+                    .map(Some)
+                    .collect(),
+            };
+            slots.iter_mut().zip(fields).for_each(|(slot, field)| slot.varying.extend(field));
+        }
+        for (slot, name) in
+            slots.iter_mut().zip(names.labels.names()).filter(|_| columns.is_unlabeled)
+        {
+            if !(slot.varying.is_empty() || slot.varying.len() == columns.varying.len()) {
+                refuse!(["`varying` matches only some of its columns for ", quoted(name)]);
+            }
+            slot.is_bare =
+                bare.map_or(slot.varying.is_empty() || is_opt_out(name), |it| it.contains(name));
         }
         Ok(Self {
             label: None,
@@ -119,8 +138,8 @@ impl Layout {
             ]);
         }
         let reader = |(at, name): (usize, &String)| {
-            let (fields, first) =
-                (self.slots.iter().map(|it| &it.varying[at]), self.slots[0].varying[at].clone());
+            let fields = self.slots.iter().filter_map(|it| it.varying.get(at));
+            let first = fields.clone().next().cloned().unwrap_or_else(|| table.field(0));
             let fixed = |kind| ColumnReader::fixed(first.clone(), 0, Role::Feature, kind);
             let mut reader = match (
                 expected.into_iter().flatten().find(|it| it.name() == name),

@@ -1,6 +1,7 @@
 //! The labels that are available to each case, and their varying features.
 
 mod layout;
+pub mod unlabeled;
 
 use indexmap::IndexMap;
 use labelrank::{Column, Features, Labels, Offers, Scores};
@@ -27,6 +28,8 @@ pub struct Expected<'a> {
     pub label_patterns: &'a [String],
     /// The varying features of a model.
     pub columns: Option<&'a [Column]>,
+    /// Where labels are only positions, those that had no features in training.
+    pub bare: Option<&'a [String]>,
     /// The columns of the target.
     pub taken: Vec<usize>,
 }
@@ -45,6 +48,10 @@ pub struct OfferReader {
     allows_repeats: bool,
     /// Whether the pairs are those that are ruled out, since one without a row is available.
     lists_exclusions: bool,
+    is_unlabeled: bool,
+    /// Whether an option may lack all features, without a notice.
+    expects_bare: bool,
+    has_bare: bool,
 }
 
 impl OfferReader {
@@ -59,7 +66,7 @@ impl OfferReader {
             (Some(label), _) => Layout::long(table, label, columns, &expected.taken)?,
             (None, Some(labels)) => {
                 let names = LabelNames::new(labels, expected.label_patterns);
-                Layout::wide(table, &names, columns, &expected.taken)?
+                Layout::wide(table, &names, columns, &expected)?
             }
             (None, None) => refuse!(["`available` needs the labels here; list them in `labels`"]),
         };
@@ -72,6 +79,9 @@ impl OfferReader {
             pairs,
             lines,
             spellings,
+            is_unlabeled: columns.is_unlabeled,
+            expects_bare: columns.is_unlabeled && expected.bare.is_none_or(|it| !it.is_empty()),
+            has_bare: false,
             allows_repeats: options.choice.is_none(),
             lists_exclusions: options.content == Content::Screen
                 && options.label_column.is_some()
@@ -104,6 +114,11 @@ impl OfferReader {
 
     pub fn read(&mut self, case: usize, row: &Row) -> Result<()> {
         for (mut label, slot) in self.layout.slots.iter_mut().enumerate() {
+            let is_empty = self.is_unlabeled && slot.varying.iter().all(|it| it.is_missing(row));
+            // The empty cells of a wide table are a position that this case does not use.
+            if is_empty && self.layout.label.is_none() && !slot.is_bare {
+                continue;
+            }
             if slot.available.as_ref().map_or(Ok(true), |field| field.truth(row))?
                 == self.lists_exclusions
             {
@@ -121,6 +136,10 @@ impl OfferReader {
             reserve!(self.pairs, 1);
             self.pairs.push((case, label));
             self.frame.add_case()?;
+            if is_empty && (self.expects_bare || slot.varying.is_empty()) {
+                self.has_bare = true;
+                continue;
+            }
             // One reader serves a feature's columns in turn, so that they share their levels.
             let mut swap = |readers: &mut [ColumnReader]| {
                 let fields = readers.iter_mut().zip(&mut slot.varying);
@@ -140,6 +159,21 @@ impl OfferReader {
         let slots =
             self.layout.slots.iter().zip(labels.names()).filter(|_| self.layout.label.is_none());
         slots.filter(|(slot, _)| slot.available.is_some()).map(|(_, name)| name.clone()).collect()
+    }
+
+    /// The labels of a wide table that have no features; for a long one, a name if any option had none.
+    pub fn bare(&self, labels: &Labels) -> Vec<String> {
+        match self.layout.label {
+            Some(_) => Vec::from_iter(self.has_bare.then(|| "none".to_owned())),
+            None => self
+                .layout
+                .slots
+                .iter()
+                .zip(labels.names())
+                .filter(|it| it.0.is_bare)
+                .map(|it| it.1.clone())
+                .collect(),
+        }
     }
 
     /// Refuses a column whose kind was guessed wrongly.
@@ -197,7 +231,7 @@ impl OfferReader {
                 .collect();
             features = Features::new(Vec::new(), pairs.len(), Vec::new())?;
         }
-        Ok(Offers::new(n_cases, labels.count(), &pairs, features)?)
+        Ok(Offers::new(n_cases, labels.count(), &pairs, features)?.unlabeled(self.is_unlabeled))
     }
 
     pub fn notices(&self) -> impl Iterator<Item = Notice> {

@@ -79,6 +79,7 @@ pub(super) fn locate(rows: &[Row], hints: &Hints) -> Option<usize> {
 }
 
 /// The columns' names.
+#[derive(Clone)]
 pub struct Header {
     pub line: u64,
     names: Vec<String>,
@@ -101,6 +102,15 @@ impl Header {
         }
         let is_named = row.cells().map(|cell| !cell.is_empty()).collect();
         Self { line: row.line, names, is_named, by_folded_name, aliases }
+    }
+
+    /// The same, with one more column.
+    pub(super) fn with(&self, name: &str) -> Self {
+        let mut wider = self.clone();
+        wider.by_folded_name.insert(text::fold(name), vec![self.names.len()]);
+        wider.names.push(name.to_owned());
+        wider.is_named.push(true);
+        wider
     }
 
     /// Every column's name; `column 3` for one that has none.

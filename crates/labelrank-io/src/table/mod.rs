@@ -10,6 +10,7 @@ mod json;
 mod lines;
 mod parquet;
 mod pipe;
+mod positions;
 mod preflib;
 mod row;
 mod source;
@@ -30,6 +31,8 @@ pub use row::{Cell, Row};
 use source::Source;
 
 pub use self::parquet::silence_caught_panics;
+pub use self::positions::POSITION;
+use self::positions::Positions;
 use self::row::Rows;
 use self::tidy::Tidier;
 use crate::cell::{Missing, Notation};
@@ -69,6 +72,7 @@ pub struct Table {
     tidier: Option<Tidier>,
     /// A column, and the number that a row must have there to be read.
     filter: Option<(usize, f64)>,
+    positions: Option<Positions>,
     notices: Vec<Phrase>,
     meter: Meter,
 }
@@ -135,6 +139,7 @@ impl Table {
             delimiter: source.delimiter,
             rows,
             filter: None,
+            positions: None,
             notices,
             meter: Meter::default(),
         })
@@ -220,11 +225,13 @@ impl Table {
     }
 
     fn read_checked(&mut self, row: &mut Row) -> Result<bool> {
+        let header = self.positions.as_ref().map_or(&self.header, |it| &it.header);
         while match &mut self.tidier {
-            Some(tidier) => tidier.read(&mut self.rows, &self.header, row)?,
+            Some(tidier) => tidier.read(&mut self.rows, header, row)?,
             None => self.rows.read(row)?,
         } {
             if self.filter.is_none_or(|(index, number)| row.cell(index).parse() == Ok(number)) {
+                self.positions.iter_mut().try_for_each(|it| it.number(row))?;
                 // Any cell may be kept, as an id or a category.
                 let counted = self.meter.count(row.width(), row.text.len());
                 return counted.map(|()| true).map_err(|error| error.at_line(row.line));
@@ -236,6 +243,18 @@ impl Table {
     /// Whether the rows come from a pipe, and the next has yet to arrive.
     pub fn is_idle(&mut self) -> Result<bool> {
         self.rows.is_idle(Duration::ZERO).map_err(|error| error.in_file(&self.name))
+    }
+
+    /// Adds the column [`POSITION`], which numbers the rows that agree in the columns at `id`.
+    pub fn number_rows(&mut self, id: Vec<usize>) {
+        let wider = self.header.with(POSITION);
+        self.positions = Some(Positions::new(id, std::mem::replace(&mut self.header, wider)));
+        self.notations.push(field::survey(std::iter::empty(), &Arc::new(Missing::new(&[]))));
+    }
+
+    /// The first rows. Call it before reading them.
+    pub fn sample_rows(&self) -> impl Iterator<Item = &Row> {
+        self.rows.ahead.iter().filter(|row| !row.is_blank() && !self.header.is_repeated_by(row))
     }
 
     /// Passes over the rows that have another number in this column.

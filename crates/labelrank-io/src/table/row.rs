@@ -117,6 +117,13 @@ impl Row {
         self.push(text);
     }
 
+    /// Drops cells, or adds empty ones.
+    pub(super) fn set_width(&mut self, width: usize) {
+        self.ends.resize(width, self.text.len());
+        self.types.truncate(width);
+        self.text.truncate(self.ends.last().copied().unwrap_or(0));
+    }
+
     pub(super) fn width(&self) -> usize {
         self.ends.len()
     }

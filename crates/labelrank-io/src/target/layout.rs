@@ -10,8 +10,10 @@ use super::text::{Choices, RankingColumn};
 use super::wide::Wide;
 use super::{Long, Measure, Results, Target};
 use crate::cases::with_other_roles;
+use crate::cell::text;
 use crate::error::{Result, refuse};
 use crate::offers::labels_in_header;
+use crate::offers::unlabeled::is_opt_out;
 use crate::options::{RANKING, ReadOptions};
 use crate::per_label::{LabelColumn, LabelNames, paired_columns, some_paired_columns};
 use crate::ranking::Vocabulary;
@@ -106,6 +108,12 @@ pub fn declare_labels(table: &Table, options: &mut ReadOptions) -> Result<()> {
     options.labels = indexmap::IndexSet::<_>::from_iter(names).into_iter().collect();
     if options.labels.is_empty() {
         options.labels = labels_in_header(table, options)?;
+        let choice = options.choice.as_ref().filter(|_| options.unlabeled).map(|it| table.find(it));
+        let answers = choice.transpose()?.flatten().into_iter().flat_map(|at| table.sample(at));
+        let opt_out = answers
+            .filter(|it| is_opt_out(it))
+            .find(|it| options.labels.iter().all(|label| text::fold(label) != text::fold(it)));
+        options.labels.extend(opt_out.filter(|_| !options.labels.is_empty()).map(str::to_owned));
     }
     Ok(())
 }

@@ -107,6 +107,7 @@ impl Slide {
             reference,
             left: left.round(),
             panel,
+            band,
         };
         let room = (slide.width() - 2.0 * MARGIN) / LETTER;
         (slide.title, slide.caption) =

@@ -23,6 +23,7 @@ pub struct Offers {
     pub(crate) pairs: Pairs,
     n_labels: usize,
     features: Features<'static>,
+    is_unlabeled: bool,
 }
 
 /// Each case's labels, ascending.
@@ -93,7 +94,20 @@ impl Offers {
         pairs.iter().for_each(|pair| starts[pair.0 + 1] += 1);
         (0..n_cases).for_each(|case| starts[case + 1] += starts[case]);
         let labels = memory::collect(order.iter().map(|&at| pairs[at].1 as u16))?;
-        Ok(Self { pairs: Pairs { starts, labels }, n_labels, features })
+        Ok(Self { pairs: Pairs { starts, labels }, n_labels, features, is_unlabeled: false })
+    }
+
+    /// Sets whether the labels are only positions. A model then learns from the options' features
+    /// alone, and [takes any number](crate::Model::with_positions) of them. An option that has no
+    /// features, such as `none`, has a constant.
+    #[must_use]
+    pub fn unlabeled(self, is_unlabeled: bool) -> Self {
+        Self { is_unlabeled, ..self }
+    }
+
+    /// Whether the labels are only positions.
+    pub fn is_unlabeled(&self) -> bool {
+        self.is_unlabeled
     }
 
     /// The number of cases.
@@ -118,12 +132,31 @@ impl Offers {
 
     pub(crate) fn select(&self, cases: &[usize]) -> Self {
         let (pairs, places) = self.pairs.select(cases);
-        Self { pairs, n_labels: self.n_labels, features: self.features.select(&places) }
+        Self { pairs, features: self.features.select(&places), ..*self }
     }
 
     /// The same pairs with other features.
     pub(crate) fn with_features(&self, features: Features<'static>) -> Self {
-        Self { pairs: self.pairs.clone(), n_labels: self.n_labels, features }
+        Self { pairs: self.pairs.clone(), features, ..*self }
+    }
+
+    /// The label of each pair.
+    pub(crate) fn pair_labels(&self) -> impl Iterator<Item = usize> + Clone {
+        self.pairs.labels.iter().map(|&label| label.into())
+    }
+
+    /// The same cases, of which none has this label.
+    pub(crate) fn without(&self, label: usize) -> Self {
+        let (mut starts, mut places) = (vec![0], Vec::new());
+        for case in 0..self.n_cases() {
+            places.extend(
+                self.pairs.of(case).filter(|&at| usize::from(self.pairs.labels[at]) != label),
+            );
+            starts.push(places.len());
+        }
+        let pairs =
+            Pairs { starts, labels: places.iter().map(|&at| self.pairs.labels[at]).collect() };
+        Self { pairs, features: self.features.select(&places), ..*self }
     }
 
     /// Marks the labels that are available to a case.

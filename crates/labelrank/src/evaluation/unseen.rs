@@ -92,6 +92,7 @@ pub(super) fn offering(
         Some(offers) => offers.features().select(&places),
         None => Features::new(Vec::new(), pairs.len(), Vec::new())?,
     };
-    let offers = Offers::new(features.n_rows(), n_labels, &pairs, varying)?;
+    let is_unlabeled = features.offers().is_some_and(Offers::is_unlabeled);
+    let offers = Offers::new(features.n_rows(), n_labels, &pairs, varying)?.unlabeled(is_unlabeled);
     features.with_offers(offers)
 }

@@ -105,8 +105,11 @@ fn minimize_on_simplex(products: &[Vec<f64>]) -> Vec<f64> {
     weights
 }
 
-/// The blend's gain over the constant, with rows, or groups where given, as independent units.
-fn gain_in_standard_errors(validation: &Validation, [fixed, blended]: [Vec<f64>; 2]) -> f64 {
+/// The gain of the second losses over the first, with rows, or groups where given, as independent units.
+pub(super) fn gain_in_standard_errors(
+    validation: &Validation,
+    [fixed, blended]: [Vec<f64>; 2],
+) -> f64 {
     let (rows, n_units) = validation.units();
     let mut units = vec![(0.0, 0.0); n_units];
     for (((unit, weight), own), loss) in rows.into_iter().zip(fixed).zip(blended) {

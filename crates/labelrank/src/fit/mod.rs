@@ -5,6 +5,7 @@
 mod blend;
 mod confidence;
 mod costs;
+mod directions;
 pub(crate) mod held_out;
 mod ranker;
 mod search;

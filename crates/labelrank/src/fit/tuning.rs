@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::blend;
-use super::search::search;
+use super::directions::{search_along, trends};
 use super::validation::Validation;
 use crate::base::{Result, Runtime};
 use crate::features::Training;
@@ -31,10 +31,14 @@ pub(crate) fn tune(
         let options = entries.swap_remove(entries.iter().position(judges_itself).unwrap_or(0));
         return Ok(vec![Member { weight: 1.0, options }]);
     };
+    let trends = match options.method {
+        Method::Auto => trends(training, &options, runtime)?,
+        _ => Vec::new(),
+    };
     let done = AtomicUsize::new(0);
     runtime.report("tuning", 0, entries.len());
     let candidates = entries.par_iter().map(|options| {
-        let candidate = search(&validation, options, &runtime.silent());
+        let candidate = search_along(&validation, options, &trends, &runtime.silent());
         runtime.report("tuning", done.fetch_add(1, Ordering::Relaxed) + 1, entries.len());
         candidate
     });
@@ -55,7 +59,7 @@ fn offers(training: &Training, options: &Options) -> Vec<Options> {
         let learner = method.learner().filter(|it| it.objectives().contains(&objective))?;
         let has_signal = match learner.reads() {
             Reads::Nothing => true,
-            Reads::Cases => cases_differ,
+            Reads::Cases => cases_differ && !training.encoding.is_unlabeled,
             Reads::Labels => {
                 learner.learns_units() || cases_differ || training.encoding.describes_labels()
             }

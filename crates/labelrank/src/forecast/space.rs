@@ -15,13 +15,15 @@ pub(crate) struct LabelSpace {
     pub points: Option<Matrix>,
     /// For each label: itself if training saw it often enough, and otherwise the labels that it is like.
     pub mixes: Vec<Mix>,
+    /// Each new label that is like an earlier one but for its varying features, with that one; ascending.
+    pub borrowers: Vec<[usize; 2]>,
 }
 
 impl LabelSpace {
     /// Every label stands for itself.
     pub fn plain(n_labels: usize, points: Option<Matrix>) -> Self {
         let mixes = (0..n_labels).map(|label| vec![(label, 1.0)]).collect();
-        Self { n_trained: n_labels, points, mixes }
+        Self { n_trained: n_labels, points, mixes, borrowers: Vec::new() }
     }
 
     pub fn of(training: &Training) -> Self {
@@ -32,6 +34,23 @@ impl LabelSpace {
     #[inline]
     pub fn description(&self, label: usize) -> &[f64] {
         self.points.as_ref().map_or(&[], |points| points.row(label))
+    }
+
+    /// The label whose constant this one has: usually itself.
+    #[inline]
+    pub fn lender(&self, label: usize) -> usize {
+        self.borrowers
+            .binary_search_by_key(&label, |it| it[0])
+            .map_or(label, |at| self.borrowers[at][1])
+    }
+
+    /// Gives each of the `borrowers` its lender's mix. One that has no features comes next in turn.
+    pub fn lend(&mut self, borrowers: Vec<[usize; 2]>) {
+        for &[label, lender] in &borrowers {
+            self.mixes.resize(self.mixes.len().max(label + 1), Mix::new());
+            self.mixes[label] = self.mixes[lender].clone();
+        }
+        self.borrowers = borrowers;
     }
 
     /// From a number for each trained label to one for each label.

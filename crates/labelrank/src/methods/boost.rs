@@ -6,7 +6,7 @@ use crate::data::{Objective, Points};
 use crate::features::{Split, Training};
 use crate::forecast::LabelSpace;
 use crate::math::Matrix;
-use crate::methods::{Fitted, Grid, Learner, Options, Path, Reads, Sizes};
+use crate::methods::{Fitted, Grid, Learner, Options, Path, Reads, Sizes, Trend};
 use crate::parts::{Booster, CellLoss, Ensemble, Items, ScorerBuffers};
 
 const PAIR_TREES: [usize; 8] = [20, 40, 70, 110, 170, 260, 400, 600];
@@ -47,6 +47,10 @@ impl Learner for Boost {
         let is_affordable = !has_failures(training) || training.width() <= MAX_FAILING_WIDTH;
         (self.fits_cases(training) && is_affordable || training.encoding.describes_labels())
             .then_some(options)
+    }
+
+    fn admits(&self, _: &Training, _: &Options, trends: &[Trend], _: &Runtime) -> Result<Vec<Trend>> {
+        Ok(trends.to_vec())
     }
 
     fn grid(&self, training: &Training, options: &Options) -> Grid {

@@ -63,6 +63,11 @@ pub(crate) trait Learner: Sync {
         None
     }
 
+    /// Those of the trends that it could turn against, and that `auto` may hold it to.
+    fn admits(&self, _: &Training, _: &Options, _: &[Trend], _: &Runtime) -> Result<Vec<Trend>> {
+        Ok(Vec::new())
+    }
+
     /// The values to try for the settings that are still open.
     fn grid(&self, _: &Training, options: &Options) -> Grid {
         Grid { legs: vec![vec![options.clone()]], start: 0 }
@@ -89,6 +94,15 @@ pub(crate) trait Learner: Sync {
     /// Reads any record that a release's [`Fitted::record`] gave, and checks it so that no bytes
     /// can make a prediction panic.
     fn read(&self, reader: &mut Reader, sizes: Sizes) -> Result<Box<dyn Fitted>>;
+}
+
+/// The direction in which a varying feature clearly moves a label's chance.
+#[derive(Clone)]
+pub(crate) struct Trend {
+    pub feature: String,
+    /// Among the varying ones.
+    pub coordinate: usize,
+    pub rises: bool,
 }
 
 /// The features that a method learns from.

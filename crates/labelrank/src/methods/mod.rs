@@ -10,9 +10,10 @@ mod options;
 mod order_member;
 mod path;
 
-pub(crate) use self::learner::{Fitted, Learner, Reads, Sizes, query_by_query};
+pub(crate) use self::learner::{Fitted, Learner, Reads, Sizes, Trend, query_by_query};
 
 pub(crate) use self::gp::GaussianProcess;
+pub(crate) use self::logit::{CONSTANT, ParameterErrors};
 pub use self::logit::{Coefficient, Coefficients};
 pub(crate) use self::mixed::{MixedLogit, repeated_units};
 pub use self::mixed::{Taste, TasteEffect, Tastes};

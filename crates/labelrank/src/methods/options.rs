@@ -194,12 +194,33 @@ impl Options {
                 format!("{value} needs scores, and the data has none"),
             ));
         }
+        if data.features().offers().is_some_and(|it| it.is_unlabeled()) {
+            self.check_unlabeled(data, objective)?;
+        }
         let (seed, calibrates) = (self.seed, self.confidence.is_some());
         let usual = Recipe { seed, calibrates, ..Recipe::new(objective, self.scale) };
         Ok(match self.method.learner() {
             Some(learner) => learner.recipe(self, usual),
             None => Recipe { levels: Levels::Rationed, tames_columns: true, ..usual },
         })
+    }
+
+    fn check_unlabeled(&self, data: &Dataset, objective: Objective) -> Result<()> {
+        let cause = if data.features().varying_columns().is_empty() {
+            "needs the options' features; name them in {varying}".into()
+        } else if data.label_features().is_some() {
+            "leaves no label to describe; give the options' features in {varying}".into()
+        } else if objective == Objective::Score {
+            "is for choices and rankings, not for scores".into()
+        } else if self.reads() == Some(Reads::Cases) {
+            format!(
+                "options are not for {}, which learns each label; use auto, logit, mixed or boost",
+                self.method
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Error::naming("unlabeled", cause))
     }
 
     /// Checks every setting. Fitting does so too; this lets a caller fail before reading data.

@@ -51,6 +51,63 @@ impl Model {
         Ok(model)
     }
 
+    /// Whether its labels are [only positions](crate::Offers::unlabeled).
+    pub fn is_unlabeled(&self) -> bool {
+        self.encoding.is_unlabeled
+    }
+
+    /// A model that also ranks a new label, which has the constant of the one that it is `like`, and
+    /// varying features of its own. As with [`with_labels`](Self::with_labels), it has no confidence.
+    pub fn with_option(&self, name: &str, like: &str) -> Result<Self> {
+        if self.varying_columns().is_empty() || self.direction().is_some() {
+            return Err(Error::naming(
+                "like",
+                "needs a model of choices or rankings that was fitted with {varying}".into(),
+            ));
+        }
+        let Some(lender) = self.labels.index_of(like) else {
+            let known = self.labels.names().join(", ");
+            return Err(Error::option(
+                "like",
+                format!("must name one of the model's labels ({known}), not {like:?}"),
+            ));
+        };
+        if self.labels.index_of(name).is_some() {
+            return Err(Error::option(
+                "like",
+                format!("adds a new label, but the model has {name:?}"),
+            ));
+        }
+        self.with_borrowers(&[name], lender)
+    }
+
+    /// Where labels are [only positions](Self::is_unlabeled): a model that also has those of `names` that are new to it.
+    pub fn with_positions(&self, names: &[String]) -> Result<Self> {
+        if !self.is_unlabeled() {
+            return Err(Error::option(
+                "unlabeled",
+                "must be set when fitting, for a model to take any options",
+            ));
+        }
+        let known = HashSet::<&String>::from_iter(self.labels.names());
+        self.with_borrowers(
+            &Vec::from_iter(names.iter().filter(|it| !known.contains(it)).map(String::as_str)),
+            0,
+        )
+    }
+
+    fn with_borrowers(&self, names: &[&str], lender: usize) -> Result<Self> {
+        let mut model = self.clone();
+        if !names.is_empty() {
+            model.labels = Labels::new(
+                self.labels.names().iter().map(String::as_str).chain(names.iter().copied()),
+            )?;
+            model.ranker = model.ranker.with_borrowers(&vec![lender; names.len()]);
+            (model.calibration, model.basis) = (None, Arc::default());
+        }
+        Ok(model)
+    }
+
     /// Where each label is a combination, named `x + y` after its first features: a model that
     /// also ranks the combinations of those parts that were never run.
     pub fn with_all_combinations(&self) -> Result<Self> {

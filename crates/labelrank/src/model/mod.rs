@@ -11,10 +11,11 @@ mod labelwise;
 pub(crate) mod partitioned;
 pub(crate) mod parts;
 mod prediction;
-
+mod simulation;
 mod tastes;
 mod ties;
 mod tree;
+mod willingness;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -31,8 +32,10 @@ pub use self::explanation::{
 pub use self::labelwise::{BaseLearner, BinaryTask, Classifier, Decomposition, LabelwiseRanker};
 pub(crate) use self::prediction::Pool;
 pub use self::prediction::Prediction;
+pub use self::simulation::{Change, Scenario, Share, Simulation, Step};
 use self::ties::TieForest;
 pub use self::tree::TreeNode;
+pub use self::willingness::{Payment, Willingness};
 use crate::base::{Error, Notice, Result, Runtime, memory};
 use crate::data::{Column, Dataset, Direction, Features, Labels, Objective, failure_score};
 use crate::features::{Encoding, Prepared, Source, prepare};

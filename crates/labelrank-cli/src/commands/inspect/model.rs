@@ -1,14 +1,13 @@
 //! What a model holds.
 
-use anyhow::Result;
 use labelrank::{Coefficient, Coefficients, Column, ColumnKind, Features, Model, TreeNode};
 use labelrank_io::Role;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::commands::learned;
-use crate::terminal::{self, Page, Table, counted, percent};
+use crate::terminal::{Page, Table, counted, percent};
 
-pub fn json(model: &Model) -> Result<()> {
+pub fn json(model: &Model) -> Value {
     let calibration = model.calibration().map(|calibration| {
         json!({
             "confidence": calibration.confidence(),
@@ -39,6 +38,7 @@ pub fn json(model: &Model) -> Result<()> {
         "objective": model.objective(),
         "direction": model.direction(),
         "cutoff": model.cutoff(),
+        "is_unlabeled": model.is_unlabeled(),
         "has_costs": model.has_costs(),
         "options": model.options(),
         "members": Vec::from_iter(model.members().iter().map(member)),
@@ -61,6 +61,7 @@ pub fn json(model: &Model) -> Result<()> {
         document["log_likelihood"] = json!(table.log_likelihood);
         document["n_clusters"] = json!(table.n_clusters);
         document["coefficients"] = table.coefficients.iter().map(coefficient).collect();
+        document["covariance"] = json!(table.covariance);
     }
     if let Some(tastes) = model.tastes() {
         document["population"] = json!(tastes);
@@ -68,7 +69,7 @@ pub fn json(model: &Model) -> Result<()> {
     if let Some(nodes) = model.tree() {
         document["tree"] = json!(nodes);
     }
-    terminal::print_json(&document)
+    document
 }
 
 fn tree_lines(node: &TreeNode) -> impl Iterator<Item = String> {
@@ -128,7 +129,11 @@ pub fn page(model: &Model) -> Page {
             options.seed
         ),
         format!("Objective {}: it learned {}", model.objective(), learned(model)),
-        format!("Labels: {}", model.labels().names().join(", ")),
+        format!(
+            "{}: {}",
+            if model.is_unlabeled() { "Positions" } else { "Labels" },
+            model.labels().names().join(", ")
+        ),
     ];
     if let Some(calibration) = model.calibration() {
         facts.push(format!(
@@ -145,9 +150,16 @@ pub fn page(model: &Model) -> Page {
     for member in model.members() {
         let settings = labelrank::internal::settings(&member.options).into_iter();
         let objective = member.options.objective.map(|it| ("objective", it.to_string()));
+        let directions = [
+            ("decreasing", &member.options.decreasing),
+            ("increasing", &member.options.increasing),
+        ];
+        let directions =
+            directions.into_iter().filter(|it| !it.1.is_empty()).map(|it| (it.0, it.1.join(",")));
         let settings: Vec<_> = objective
             .into_iter()
             .chain(settings)
+            .chain(directions)
             .map(|(name, value)| format!("{} {value}", crate::args::flag(name)))
             .collect();
         members.row([

@@ -15,7 +15,7 @@ use labelrank::{Advice, Calibration, Decision, Labels, Model, Notice, Ranks, Run
 use labelrank_io::internal::{TableWriter, find_labels};
 use labelrank_io::{Batch, Queries};
 
-use crate::args::{DecisionArgs, Names, QueryArgs};
+use crate::args::{DecisionArgs, Mode, Names, QueryArgs};
 use crate::files::{self, Output};
 use crate::terminal::{self, amount, with_progress};
 
@@ -129,7 +129,7 @@ impl Predict {
             !(is_parquet && (self.json_lines || self.keep_going)),
             "--json-lines and --keep-going do not write Parquet; give the output another name"
         );
-        let model = self.table.load_model(&self.model, observed, runtime)?;
+        let model = self.table.load_model(&self.model, &self.data, observed, runtime)?;
         let shown = shown_labels(model.labels(), &Names::flatten(&self.only))?;
         let has_all = shown.len() == model.labels().count();
         let decision = &self.decision(&model, &shown)?;
@@ -161,7 +161,8 @@ impl Predict {
         );
         terminal::notices(self.top.and_then(|top| Notice::of_picks(&[top.get()], shown.len())));
 
-        let mut queries = self.table.open(&self.data, &model, observed, self.keep_going)?;
+        let mode = if self.keep_going { Mode::KeepingGoing } else { Mode::Plain };
+        let mut queries = self.table.open(&self.data, &model, observed, mode)?;
         let mut output = Output::create(&self.output)?;
         let n_failed = self.keep_going.then(Cell::default);
         let mut write = |runtime: &Runtime| {

@@ -1,5 +1,6 @@
 //! The part of an encoding that is about labels: their own features, and those that vary by case.
 
+use super::unlabeled::NO_FEATURES;
 use super::{Encoding, Rule};
 use crate::base::{Error, Result, limits, memory};
 use crate::data::{ColumnKind, Features, Scale};
@@ -107,7 +108,13 @@ impl Encoding {
             flags_missing: false,
         };
         all.extend((0..self.sparse.as_ref().map_or(0, |sparse| sparse.dense_width())).map(summary));
+        all.extend(self.bare.map(|_| Coordinate { name: NO_FEATURES.into(), ..summary(0) }));
         all
+    }
+
+    /// Whether the last varying coordinate marks an option without features.
+    pub fn marks_bare_options(&self) -> bool {
+        self.varying.as_ref().is_some_and(|it| it.bare.is_some())
     }
 
     pub fn varying_coordinates(&self) -> Vec<Coordinate> {

@@ -11,6 +11,7 @@ mod record;
 mod sparse;
 mod statistics;
 mod stripes;
+mod unlabeled;
 mod words;
 
 #[cfg(test)]
@@ -30,6 +31,7 @@ pub(crate) use self::molecules::hash_molecule;
 pub(crate) use self::record::EncodingAdditions;
 use self::sparse::SparseEncoding;
 pub(crate) use self::statistics::{Moments, Range};
+use self::unlabeled::Bare;
 use crate::base::{Error, Result, limits, memory};
 use crate::data::{Column, ColumnKind, Features, OfferPoints, Points, Scale, SparseRows};
 use crate::math::Matrix;
@@ -51,6 +53,11 @@ pub(crate) struct Encoding {
     /// Of the features that vary with the case and the label.
     pub varying: Option<Box<Encoding>>,
     pub descriptions: Option<Box<Descriptions>>,
+    /// Whether the labels are only positions.
+    pub is_unlabeled: bool,
+    /// In the varying encoding of such labels: how an option without features looks, if training
+    /// had one. A last coordinate marks it, and its others are 0.
+    bare: Option<Bare>,
 }
 
 #[derive(Clone, Debug)]
@@ -116,9 +123,12 @@ impl Encoding {
             }
         }
         if let Some(offers) = features.offers().filter(|it| !it.features().columns().is_empty()) {
-            let pairs = offers.pairs.select(rows).1;
-            encoding.varying =
-                Some(Self::learn(offers.features(), &pairs, Scale::Standard)?.into());
+            let mut pairs = offers.pairs.select(rows).1;
+            let bare = Bare::of(offers, &pairs);
+            pairs.retain(|&at| bare.is_none_or(|it| !it.fits(offers.features(), at)));
+            let varying = Self { bare, ..Self::learn(offers.features(), &pairs, Scale::Standard)? };
+            (encoding.varying, encoding.is_unlabeled) =
+                (Some(varying.into()), offers.is_unlabeled());
         }
         Ok(encoding)
     }
@@ -152,7 +162,8 @@ impl Encoding {
             Rule::Molecules(axes) => axes.width(),
         });
         let summary = self.sparse.as_ref().map_or(0, SparseEncoding::dense_width);
-        (widths.sum::<usize>() + summary + usize::from(self.is_distances)).max(1)
+        (widths.sum::<usize>() + summary + usize::from(self.is_distances || self.bare.is_some()))
+            .max(1)
     }
 
     /// Whether cases have any feature of their own.
@@ -335,6 +346,10 @@ impl Encoder<'_> {
             return sparse;
         }
         for (&row, point) in rows.iter().zip(zeros.chunks_exact_mut(self.width)) {
+            if self.encoding.bare.is_some_and(|it| it.fits(self.features, row)) {
+                point[self.width - 1] = 1.0;
+                continue;
+            }
             let rest = self.fill_columns(self.features.row(row), point);
             if self.encoding.is_distances {
                 rest[rest.len() - 1] = row as f64;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Curve, Descriptions, Encoding, MoleculeAxes, Rule};
+use super::{Bare, Curve, Descriptions, Encoding, MoleculeAxes, Rule};
 use crate::base::{Reader, Result, damaged, intact, limits};
 use crate::data::{Column, ColumnKind, Distance, Features, stored};
 
@@ -20,6 +20,10 @@ pub(crate) struct EncodingAdditions {
     /// Whether the body starts with a sparse encoding.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     sparse: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unlabeled: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bare_option: Option<Bare>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -76,6 +80,8 @@ impl Encoding {
             label_features: self.descriptions_record(),
             layout: self.layout.clone(),
             sparse: self.sparse.is_some(),
+            unlabeled: self.is_unlabeled,
+            bare_option: self.varying.as_ref().and_then(|it| it.bare),
         }
     }
 
@@ -108,6 +114,8 @@ impl Encoding {
             self.read_sparse(body)?;
         }
         self.varying = varying.map(Self::from_record).transpose()?.map(Box::new);
+        self.is_unlabeled = additions.unlabeled;
+        self.varying.iter_mut().for_each(|it| it.bare = additions.bare_option);
         intact(self.varying.as_ref().is_none_or(|it| !it.columns.is_empty()), "feature encoding")?;
         if let Some(StoredDescriptions { columns, values, encoding }) = descriptions {
             let n_labels = values.len().checked_div(columns.len()).unwrap_or(0);

@@ -109,14 +109,26 @@ impl Ranker {
 
     /// Adds labels by their encoded features, and finds the kin of all that training never saw.
     pub fn with_labels(mut self, points: &[f64]) -> Self {
+        let borrowers = std::mem::take(&mut self.space.borrowers);
         if let Some((kinship, known)) = self.kinship.as_ref().zip(self.space.points.take()) {
             let all = Matrix::new(known.width(), [known.values(), points].concat());
-            self.n_labels = all.height();
             self.space = kinship.space(self.space.n_trained, all);
         }
         self.space.shrink(&self.rare);
-        self.correlations = OnceLock::new();
+        self.space.lend(borrowers);
+        (self.n_labels, self.correlations) = (self.space.mixes.len(), OnceLock::new());
         self
+    }
+
+    /// Adds a label for each of the `lenders`, which has its constant and its own features.
+    pub fn with_borrowers(mut self, lenders: &[usize]) -> Self {
+        let points =
+            Vec::from_iter(lenders.iter().flat_map(|&it| self.space.description(it)).copied());
+        let new = Vec::from_iter(
+            (self.n_labels..).zip(lenders).map(|(label, &it)| [label, self.space.lender(it)]),
+        );
+        self.space.borrowers.extend(new);
+        self.with_labels(&points)
     }
 
     /// What one member says about the labels that each query is offered.

@@ -95,6 +95,10 @@ impl Learner for Constant {
 
 impl MeanRanking {
     fn new(training: &Training, runtime: &Runtime) -> Result<Self> {
+        if training.encoding.is_unlabeled {
+            let ranks = (1..=training.n_labels() as u16).collect();
+            return Ok(Self { ranks, pairwise: Pairwise::try_even(training.n_labels())? });
+        }
         let (rows, weights) = (&training.observations, training.weights.as_deref());
         let tally = Tally::of(rows, weights, runtime)?;
         let ranks = Decoder::default().by_utility(&standings(rows, weights, &tally)?).to_vec();

@@ -1,9 +1,12 @@
 //! `logit`: the rank-ordered logit, with coefficients that an analyst can read.
 
 mod label_effects;
+mod parameter_errors;
 mod table;
 
 use self::label_effects::LabelEffects;
+pub(crate) use self::parameter_errors::ParameterErrors;
+pub(crate) use self::table::CONSTANT;
 use self::table::TableRecord;
 pub use self::table::{Coefficient, Coefficients};
 use super::linked::{Outputs, Utilities, outputs_of};
@@ -33,7 +36,7 @@ struct LinearUtilities {
     table: Option<Coefficients>,
 }
 
-/// The record is those four, and then any table's degrees of freedom.
+/// The record is those four, and then any table's degrees of freedom and covariances.
 const TAG: u8 = 20;
 
 fn axes(training: &Training) -> Vec<usize> {
@@ -115,7 +118,7 @@ impl Learner for RankOrderedLogit {
             reader.read()?;
         let has_sizes = (shared.len(), described.len()) == (sizes.varying, sizes.described);
         intact(has_sizes && own.has_shape(sizes.n_labels, 1 + sizes.width), "parameters")?;
-        let table = table.map(|table| Coefficients::read(table, reader, sizes.n_labels));
+        let table = table.map(|table| Coefficients::read(table, reader, sizes));
         let fitted = LinearUtilities { shared, own, described, table: table.transpose()? };
         Ok(Box::new(Utilities(Box::new(fitted))))
     }
@@ -163,10 +166,10 @@ impl Outputs for LinearUtilities {
     }
 
     fn record(&self) -> Box<dyn Record + '_> {
-        let (table, freedoms) = self.table.as_ref().map(Coefficients::to_record).unzip();
+        let (table, errors) = self.table.as_ref().map(Coefficients::to_record).unzip();
         let own: Box<dyn Record> = Box::new((TAG, &self.shared, &self.own, &self.described, table));
-        let freedoms = freedoms.map(|it| Box::new(it) as Box<dyn Record>);
-        Box::new(Sequence([own].into_iter().chain(freedoms).collect()))
+        let errors = errors.map(|it| Box::new(it) as Box<dyn Record>);
+        Box::new(Sequence([own].into_iter().chain(errors).collect()))
     }
 
     fn coefficients(&self) -> Option<&Coefficients> {

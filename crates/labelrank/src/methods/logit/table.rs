@@ -4,13 +4,15 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::label_effects::{Combination, LabelEffects, value};
+use super::parameter_errors::{MAX_KEPT, ParameterErrors};
 use crate::base::{Notice, Reader, Result, intact};
 use crate::features::Training;
-use crate::math::{critical_value, two_sided_p};
+use crate::math::{Matrix, add_scaled, critical_value, two_sided_p};
+use crate::methods::Sizes;
 use crate::parts::{Errors, Estimate, Faults, Logit};
 
 /// The name of a label's constant.
-const CONSTANT: &str = "(constant)";
+pub(crate) const CONSTANT: &str = "(constant)";
 
 /// What a `logit` model estimated.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +24,9 @@ pub struct Coefficients {
     pub coefficients: Vec<Coefficient>,
     /// The number of units, if the standard errors are clustered.
     pub n_clusters: Option<usize>,
+    /// Of the estimates, in their order. `None` past 600 of them, and in a model file of format 2.
+    pub covariance: Option<Vec<Vec<f64>>>,
+    pub(crate) parameters: Option<ParameterErrors>,
     /// The features that are collinear, that separate the choices, and that are held at 0.
     troubles: [Vec<String>; 3],
 }
@@ -63,6 +68,9 @@ pub(super) struct TableRecord {
     troubles: [Vec<String>; 3],
 }
 
+/// What format 3 adds: the degrees of freedom, and the covariances.
+type ErrorsRecord = (Vec<f64>, Option<Vec<Vec<f64>>>, Option<ParameterErrors>);
+
 impl Coefficients {
     pub(super) fn new(
         training: &Training,
@@ -74,7 +82,7 @@ impl Coefficients {
         let Errors { covariance, n_clusters, freedom, label_freedoms } =
             problem.errors(estimate)?;
         let reference = problem.seen.iter().position(|&seen| seen).unwrap_or(0);
-        let mut coefficients = Vec::new();
+        let (mut coefficients, mut combinations) = (Vec::new(), Vec::new());
         // A term without a combination has no estimate.
         let mut report = |feature: &str, label: Option<usize>, terms: Combination, unit: f64| {
             let is_idle = faults.idle.as_ref().is_some_and(|idle| idle.moves(&terms));
@@ -89,11 +97,16 @@ impl Coefficients {
                 freedom: label
                     .map_or(freedom, |it| label_freedoms[it].min(label_freedoms[reference])),
             });
+            combinations.push(Vec::from_iter(terms.into_iter().map(|(at, factor)| (at, unit * factor))));
         };
         let (varying, cases) =
             (training.encoding.varying_coordinates(), training.encoding.coordinates());
         for (at, coordinate) in varying.iter().enumerate().filter(|it| !it.1.is_redundant) {
-            let terms = if problem.is_base[at] { Vec::new() } else { vec![(at, 1.0)] };
+            let mut terms = if problem.is_base[at] { Vec::new() } else { vec![(at, 1.0)] };
+            // The fit gave an option without features their means. The constant shown is that at 0.
+            if training.encoding.marks_bare_options() && at + 1 == varying.len() {
+                terms.extend(varying[..at].iter().map(|it| it.center * it.factor).enumerate());
+            }
             report(&coordinate.name, None, terms, coordinate.factor);
         }
         for (at, coordinate) in
@@ -142,7 +155,15 @@ impl Coefficients {
             names.dedup();
         }
 
-        Ok(Self { log_likelihood: estimate.log_likelihood, coefficients, n_clusters, troubles })
+        let is_small = coefficients.len().max(problem.size) <= MAX_KEPT;
+        Ok(Self {
+            log_likelihood: estimate.log_likelihood,
+            covariance: is_small.then(|| unknown_as_nan(combined(&combinations, &covariance), &coefficients)),
+            parameters: is_small.then(|| ParameterErrors::new(problem, covariance, freedom)),
+            coefficients,
+            n_clusters,
+            troubles,
+        })
     }
 
     pub(crate) fn notices(&self) -> impl Iterator<Item = Notice> {
@@ -152,8 +173,9 @@ impl Coefficients {
     }
 
     /// Borsh has no NaN, so a term without an estimate has an infinite error there.
-    pub(super) fn to_record(&self) -> (TableRecord, Vec<f64>) {
-        let Self { log_likelihood, coefficients, n_clusters, troubles } = self.clone();
+    pub(super) fn to_record(&self) -> (TableRecord, ErrorsRecord) {
+        let Self { log_likelihood, coefficients, n_clusters, troubles, mut covariance, parameters } = self.clone();
+        covariance.iter_mut().flatten().flatten().filter(|it| it.is_nan()).for_each(|it| *it = 0.0);
         let (coefficients, freedoms) = (coefficients.into_iter())
             .map(|it| {
                 let (estimate, error) = if it.estimate.is_nan() {
@@ -164,19 +186,22 @@ impl Coefficients {
                 ((it.feature, it.label, estimate, error), it.freedom)
             })
             .unzip();
-        (TableRecord { log_likelihood, coefficients, n_clusters, troubles }, freedoms)
+        (TableRecord { log_likelihood, coefficients, n_clusters, troubles }, (freedoms, covariance, parameters))
     }
 
-    pub(super) fn read(record: TableRecord, reader: &mut Reader, n_labels: usize) -> Result<Self> {
+    pub(super) fn read(record: TableRecord, reader: &mut Reader, sizes: Sizes) -> Result<Self> {
         let TableRecord { log_likelihood, coefficients, n_clusters, troubles } = record;
-        let freedoms: Vec<f64> = match reader.format {
-            ..3 => vec![n_clusters.map_or(f64::INFINITY, |it| it as f64 - 1.0); coefficients.len()],
+        let (count, n_labels) = (coefficients.len(), sizes.n_labels);
+        let (freedoms, covariance, parameters): ErrorsRecord = match reader.format {
+            ..3 => (vec![n_clusters.map_or(f64::INFINITY, |it| it as f64 - 1.0); count], None, None),
             _ => reader.read()?,
         };
         let are_labels = coefficients.iter().all(|it| it.1.is_none_or(|at| at < n_labels));
         intact(
             are_labels
-                && freedoms.len() == coefficients.len()
+                && covariance.as_ref().is_none_or(|all| all.len() == count && all.iter().all(|it| it.len() == count))
+                && parameters.as_ref().is_none_or(|it| it.fits(sizes))
+                && freedoms.len() == count
                 && freedoms.iter().all(|&it| it >= 1.0),
             "coefficients",
         )?;
@@ -187,8 +212,28 @@ impl Coefficients {
                 Coefficient { feature, label, estimate, std_error, freedom }
             },
         );
-        Ok(Self { log_likelihood, coefficients: coefficients.collect(), n_clusters, troubles })
+        let coefficients = Vec::from_iter(coefficients);
+        let covariance = covariance.map(|it| unknown_as_nan(it, &coefficients));
+        Ok(Self { log_likelihood, coefficients, n_clusters, covariance, parameters, troubles })
     }
+}
+
+/// The covariance of these combinations of the parameters.
+fn combined(all: &[Combination], covariance: &Matrix) -> Vec<Vec<f64>> {
+    let line = |own: &Combination| {
+        let mut with_parameters = vec![0.0; covariance.width()];
+        own.iter().for_each(|&(at, factor)| add_scaled(&mut with_parameters, factor, covariance.row(at)));
+        all.iter().map(|other| value(other, &with_parameters)).collect()
+    };
+    all.iter().map(line).collect()
+}
+
+fn unknown_as_nan(mut covariance: Vec<Vec<f64>>, coefficients: &[Coefficient]) -> Vec<Vec<f64>> {
+    for at in (0..coefficients.len()).filter(|&at| coefficients[at].estimate.is_nan()) {
+        covariance[at].fill(f64::NAN);
+        covariance.iter_mut().for_each(|line| line[at] = f64::NAN);
+    }
+    covariance
 }
 
 /// For each label, whether this varying indicator is set wherever it is offered.

@@ -8,8 +8,8 @@ use crate::base::{Error, Reader, Record, Result, Runtime};
 use crate::data::{Observation, Offered, Scale, folds};
 use crate::features::{Recipe, Training};
 use crate::forecast::{Forecast, LabelSpace, Predictor, RankBy};
-use crate::math::bounded;
-use crate::methods::{Fitted, Learner, Options, Reads, Sizes};
+use crate::math::{bounded, normal_cdf};
+use crate::methods::{Fitted, Learner, Options, Reads, Sizes, Trend};
 use crate::parts::{
     MAX_PARAMETERS, MAX_TASTES, Population, TasteFit, TastePredictor, Terms, n_parameters,
 };
@@ -19,6 +19,8 @@ const OFFERED_UNITS: usize = 5;
 /// And up to this many means and slopes, and multiplications for one round.
 const OFFERED_PARAMETERS: usize = 600;
 const OFFERED_WORK: usize = 2_000_000_000;
+/// It holds all units to a direction that this share of them has.
+const SHARED: f64 = 0.8;
 /// The record is whether the rows were choices, the population and the table.
 const TAG: u8 = 32;
 
@@ -69,6 +71,20 @@ impl Learner for Mixed {
             + n_ranked.map(|it| it * (it + seen) * (seen + 100)).sum::<usize>();
         (terms.count() <= MAX_TASTES && size <= OFFERED_PARAMETERS && work <= OFFERED_WORK)
             .then_some(options)
+    }
+
+    /// Held-out strangers cannot show that some people like what most dislike, but the spread can.
+    fn admits(&self, training: &Training, options: &Options, trends: &[Trend], runtime: &Runtime) -> Result<Vec<Trend>> {
+        let terms = Terms::new(training, &options.monotony(training)?);
+        let Population { terms, means, covariance, .. } = TasteFit::new(training, terms, runtime)?.population;
+        let is_shared = |trend: &&Trend| {
+            let taste = terms.varying.iter().position(|it| it.0 == trend.coordinate);
+            taste.is_some_and(|at| {
+                let mean = if trend.rises { means.row(at)[0] } else { -means.row(at)[0] };
+                normal_cdf(mean / covariance.row(at)[at].sqrt()) > SHARED
+            })
+        };
+        Ok(trends.iter().filter(is_shared).cloned().collect())
     }
 
     fn fit(

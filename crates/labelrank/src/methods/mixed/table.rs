@@ -20,6 +20,8 @@ pub struct Tastes {
     pub n_units: usize,
     /// Those for the varying features and the labels' features, and then one for each label.
     pub tastes: Vec<Taste>,
+    /// The covariance of the estimates of their means.
+    pub covariance: Vec<Vec<f64>>,
     /// Between each two of them, across units.
     pub correlations: Vec<Vec<f64>>,
     /// The standard errors of those.
@@ -74,6 +76,8 @@ pub(crate) struct TasteTable {
     /// The standard error of each mean and slope, and the fit's scatter, of the tastes that are shown.
     errors: Matrix,
     scatter: Matrix,
+    /// The covariance of the estimates of the means alone.
+    mean_errors: Matrix,
 }
 
 /// How the tastes of a fit become those that are shown. It is its own record.
@@ -121,12 +125,11 @@ impl TasteTable {
         let labels =
             (0..terms.n_labels).map(|label| pick(points.description(label), &terms.described));
         let totals = Totals { n_varying: terms.varying.len(), labels: labels.collect() };
-        let errors = (0..means.width()).flat_map(|axis| {
+        let along = |axis: usize| {
             let own = Vec::from_iter((0..terms.count()).map(|taste| taste * means.width() + axis));
-            Vec::from_iter(
-                totals.covariance(fit.errors.among(&own)).diagonal().map(|it| it.max(0.0).sqrt()),
-            )
-        });
+            totals.covariance(fit.errors.among(&own))
+        };
+        let errors = (0..means.width()).flat_map(|axis| Vec::from_iter(along(axis).diagonal().map(|it| it.max(0.0).sqrt())));
         Self {
             features: features.map(|it| (it.name.clone(), it.factor)).collect(),
             axes: axes.iter().map(|it| (cases[it.0].name.clone(), cases[it.0].factor)).collect(),
@@ -134,6 +137,7 @@ impl TasteTable {
             effective_units: fit.effective_units,
             errors: Matrix::new(terms.count(), errors.collect()),
             scatter: totals.covariance(fit.scatter.clone()),
+            mean_errors: along(0),
             has_repeats: training.n_rows() > fit.n_units,
             totals,
         }
@@ -145,6 +149,7 @@ impl TasteTable {
             == (population.terms.n_shared(), population.axes.len())
             && table.errors.has_shape(1 + table.axes.len(), count)
             && table.scatter.has_shape(count, count)
+            && table.mean_errors.has_shape(count, count)
             && (table.totals.n_varying, table.totals.labels.len())
                 == (population.terms.varying.len(), population.terms.n_labels)
             && table.totals.labels.iter().all(|it| it.len() == population.terms.described.len());
@@ -153,6 +158,26 @@ impl TasteTable {
 
     fn factor(&self, taste: usize) -> f64 {
         self.features.get(taste).map_or(1.0, |it| it.1)
+    }
+
+    pub fn freedom(&self) -> f64 {
+        (self.effective_units - 1.0).max(1.0)
+    }
+
+    /// The means of the normal tastes in the columns' own units, before any is held to a sign, with
+    /// the covariance of their estimates and, if it can be told from noise, that across units.
+    pub fn normals(&self, population: &Population) -> (Vec<f64>, Matrix, Option<Matrix>) {
+        let mut means = population.means.transposed().row(0).to_vec();
+        self.totals.apply(&mut means);
+        means.iter_mut().enumerate().for_each(|(at, it)| *it *= self.factor(at));
+        let scaled = |mut all: Matrix| {
+            for (a, line) in all.rows_mut().enumerate() {
+                line.iter_mut().enumerate().for_each(|(b, it)| *it *= self.factor(a) * self.factor(b));
+            }
+            all
+        };
+        let across = self.has_repeats.then(|| scaled(self.totals.covariance(population.covariance.clone())));
+        (means, scaled(self.mean_errors.clone()), across)
     }
 
     /// `labels` are the names of those that it was trained on.
@@ -183,7 +208,7 @@ impl TasteTable {
             self.moments(terms, lines.row(0).to_vec(), covariance.clone()),
             self.totals.covariance(covariance.clone()),
         );
-        let freedom = (self.effective_units - 1.0).max(1.0);
+        let freedom = self.freedom();
         // So that 1.96 errors reach as far as Student's t.
         let widening = critical_value(freedom, 0.95) / critical_value(f64::INFINITY, 0.95);
         let spread = |at: usize| own.row(at)[at].max(1e-12).sqrt();
@@ -205,10 +230,9 @@ impl TasteTable {
                 - pull * scatter(at, at).powi(2) / freedom;
             if least.is_nan() { least } else { spread(at) * (1.0 - least.max(0.0).sqrt()) / 1.96 }
         };
+        let factors = Vec::from_iter(all.clone().map(|at| widening * self.factor(at) * terms.expected(at, lines.row(0)[at], spread(at).powi(2))[1]));
         let taste = |at: usize| {
-            let factor = widening
-                * self.factor(at)
-                * terms.expected(at, lines.row(0)[at], spread(at).powi(2))[1];
+            let factor = factors[at];
             Taste {
                 name: names[at].clone(),
                 is_label: at >= terms.n_shared(),
@@ -232,6 +256,7 @@ impl TasteTable {
             all.clone().map(|a| all.clone().map(|b| cell(a, b)).collect()).collect()
         };
         let (correlations, correlation_errors) = (square(&correlation), square(&error));
+        let covariance = square(&|a, b| factors[a] * factors[b] * self.mean_errors.row(a)[b]);
         let mut effects = Vec::new();
         for ((line, errors), (feature, factor)) in
             lines.rows_mut().zip(self.errors.rows()).skip(1).zip(&self.axes)
@@ -244,6 +269,6 @@ impl TasteTable {
                 std_error: widening * factor * self.factor(at) * errors[at],
             }));
         }
-        Tastes { n_units: self.n_units, tastes, correlations, correlation_errors, effects }
+        Tastes { n_units: self.n_units, tastes, covariance, correlations, correlation_errors, effects }
     }
 }

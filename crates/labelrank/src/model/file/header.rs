@@ -31,6 +31,9 @@ pub(super) struct Header {
     /// The labels that few rows observed, each with their number.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rare_labels: Vec<(usize, usize)>,
+    /// Each new label that borrows a constant, with the label that lends it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub borrowers: Vec<[usize; 2]>,
     /// The rows of the forest that tells of ties, if the body has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tie_rows: Option<usize>,

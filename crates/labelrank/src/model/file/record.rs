@@ -26,6 +26,7 @@ impl Model {
             additions: self.encoding.additions(),
             ranks_by_first: self.ranker.ranks_by_first,
             rare_labels: self.ranker.rare.clone(),
+            borrowers: self.ranker.space.borrowers.clone(),
             tie_rows: self.tie_forest.as_ref().map(|forest| forest.n_rows),
         }
     }
@@ -61,7 +62,8 @@ impl Model {
         let calibration = header.calibration.map(|it| Calibration::from_record(it, n_labels));
         let members = StoredMember::checked(header.members)?;
         let (ranker, sizes) = read_ranker(body, &members, &encoding, n_rows, header.rare_labels)?;
-        let ranker = Ranker { ranks_by_first: header.ranks_by_first, ..ranker };
+        let ranker =
+            lent(Ranker { ranks_by_first: header.ranks_by_first, ..ranker }, header.borrowers)?;
         let tie_forest = header
             .tie_rows
             .map(|n_rows| TieForest::read(body, Sizes { n_rows, ..sizes }))
@@ -92,6 +94,24 @@ impl Model {
             remarks: Vec::new(),
         })
     }
+}
+
+/// Where labels have features, the body has already described the borrowers.
+fn lent(mut ranker: Ranker, borrowers: Vec<[usize; 2]>) -> Result<Ranker> {
+    if borrowers.is_empty() {
+        return Ok(ranker);
+    }
+    let (n_trained, is_described) = (ranker.space.n_trained, ranker.kinship.is_some());
+    let is_new = |(at, label): (usize, usize)| match is_described {
+        true => (n_trained..ranker.n_labels).contains(&label),
+        false => label == n_trained + at && label < limits::MAX_LABELS,
+    };
+    let are_new = borrowers.iter().map(|it| it[0]).enumerate().all(is_new);
+    let are_in_order =
+        borrowers.is_sorted_by(|a, b| a[0] < b[0]) && borrowers.iter().all(|it| it[1] < it[0]);
+    intact(are_new && are_in_order && ranker.scoring.is_none(), "borrowed constants")?;
+    ranker.space.borrowers = borrowers;
+    Ok(ranker.with_labels(&[]))
 }
 
 fn read_ranker(

@@ -78,8 +78,9 @@ impl Ensemble {
         outputs.resize(space.mixes.len(), 0.0);
         let case = Case::new(point, points.offered(row, outputs.len()), space);
         for (slot, label) in (0..case.offered.count).map(|slot| (slot, case.offered.label(slot))) {
+            let own = space.lender(label) as f64;
             let goes_left = |node: &Node| match node.axis {
-                LABEL => label as f64 == node.value,
+                LABEL => own == node.value,
                 axis => case.value(slot, axis as usize) <= node.value,
             };
             outputs[label] = self.steps(goes_left).map(|steps| f64::from(steps[0])).sum();

@@ -14,6 +14,9 @@ const ROWS_PER_BIN: usize = 5;
 /// The ends of the bins are quantiles of about this many items.
 const SAMPLE: usize = 20_000;
 
+/// Varying coordinates that lie closer differ only by the order in which a case's mean was summed.
+const ROUNDING: f64 = 1e-9;
+
 /// One case with its labels. A pair's coordinates are the case's, the label's, the varying ones,
 /// and each varying one less its mean over the case's labels.
 pub(super) struct Case<'a> {
@@ -57,7 +60,7 @@ pub(super) struct Axis {
 pub(super) struct Table {
     /// Each row's first item, and then the number of items.
     pub starts: Vec<usize>,
-    /// Each pair's label; 0 for a case.
+    /// Each pair's label; 0 for a case, and for a mere position.
     pub labels: Vec<u16>,
     pub n_labels: usize,
     pub axes: Vec<Axis>,
@@ -70,7 +73,7 @@ impl Table {
         let axis = |axis: usize| {
             let values =
                 |stride: usize| points.rows().step_by(stride).map(move |point| point[axis]);
-            Axis::new(values, n_rows, (n_rows / ROWS_PER_BIN).clamp(2, CASE_BINS), 0.0)
+            Axis::new(values, n_rows, (n_rows / ROWS_PER_BIN).clamp(2, CASE_BINS), 0.0, 0.0)
         };
         let axes = (0..points.width()).into_par_iter().map(axis).collect::<Result<_>>()?;
         Ok(Self {
@@ -94,7 +97,11 @@ impl Table {
             labels.extend((0..offered.count).map(|slot| offered.label(slot) as u16));
         }
         starts.push(labels.len());
+        if training.encoding.is_unlabeled {
+            labels.fill(0);
+        }
 
+        let free = vec![0.0; training.width() + space.description(0).len()];
         let axis = |(axis, sign): (usize, f64)| {
             let values = |stride: usize| {
                 let cases = cases.iter().step_by(stride);
@@ -102,9 +109,15 @@ impl Table {
                     (0..case.offered.count).map(move |slot| case.value(slot, axis))
                 })
             };
-            Axis::new(values, labels.len(), PAIR_BINS, sign as f32)
+            let is_varying = axis >= free.len();
+            Axis::new(
+                values,
+                labels.len(),
+                PAIR_BINS,
+                sign as f32,
+                if is_varying { ROUNDING } else { 0.0 },
+            )
         };
-        let free = vec![0.0; training.width() + space.description(0).len()];
         let signs = [&free[..], signs, signs].concat();
         let axes = signs.into_par_iter().enumerate().map(axis).collect::<Result<_>>()?;
         Ok(Self { starts, labels, n_labels, axes })
@@ -118,8 +131,9 @@ impl Axis {
         count: usize,
         n_bins: usize,
         sign: f32,
+        least_gap: f64,
     ) -> Result<Self> {
-        let ends = bin_ends(values(count.div_ceil(SAMPLE)).collect(), n_bins);
+        let ends = bin_ends(values(count.div_ceil(SAMPLE)).collect(), n_bins, least_gap);
         let mut bins = memory::with_capacity(count)?;
         bins.extend(values(1).map(|x| ends.partition_point(|&end| end < x) as u8));
         Ok(Self { ends, bins, sign })
@@ -127,9 +141,10 @@ impl Axis {
 }
 
 /// Halfway between distinct values: all of them if they are few, and else at quantiles.
-fn bin_ends(mut values: Vec<f64>, n_bins: usize) -> Vec<f64> {
+fn bin_ends(mut values: Vec<f64>, n_bins: usize, least_gap: f64) -> Vec<f64> {
     values.sort_unstable_by(f64::total_cmp);
-    let gaps = Vec::from_iter((1..values.len()).filter(|&at| values[at - 1] < values[at]));
+    let gaps =
+        Vec::from_iter((1..values.len()).filter(|&at| values[at - 1] + least_gap < values[at]));
     let step = if gaps.len() < n_bins { 0 } else { values.len().div_ceil(n_bins) };
     let (mut ends, mut last) = (Vec::new(), 0);
     for at in gaps {

@@ -88,7 +88,7 @@ impl Kinship {
             Err(_) => self.mix(point),
         };
         let mixes = points.rows().enumerate().map(mix).collect();
-        LabelSpace { n_trained, points: Some(points), mixes }
+        LabelSpace { n_trained, points: Some(points), mixes, borrowers: Vec::new() }
     }
 
     /// Makes each label's draws move with those of its peers. Their mean stays the same, and

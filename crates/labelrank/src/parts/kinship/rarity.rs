@@ -11,6 +11,9 @@ const PRIOR_ROWS: f64 = 3.0;
 
 /// Each rare or unobserved label, with the number of its rows.
 pub(crate) fn rare_labels(training: &Training) -> Vec<(usize, usize)> {
+    if training.encoding.is_unlabeled {
+        return Vec::new();
+    }
     let counts = training.times_observed(MAX_ROWS * RATIO);
     let mut seen = Vec::from_iter(counts.iter().copied().filter(|&count| count > 0));
     seen.sort_unstable();

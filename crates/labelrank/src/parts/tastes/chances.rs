@@ -99,7 +99,7 @@ impl<'a> TastePredictor<'a> {
         let variance = |all: &Matrix| {
             let constants =
                 all.rows().skip(terms.n_shared()).flat_map(|line| &line[terms.n_shared()..]);
-            all.diagonal().sum::<f64>() - constants.sum::<f64>() / terms.n_labels as f64
+            all.diagonal().sum::<f64>() - constants.sum::<f64>() / terms.n_labels.max(1) as f64
         };
         bounded(variance(&person.covariance) / variance(&self.stranger.covariance), 0.0, 1.0)
     }

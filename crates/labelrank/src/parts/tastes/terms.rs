@@ -16,6 +16,7 @@ pub(crate) struct Terms {
     /// Each with the sign that its coefficient must have, or 0.
     pub varying: Vec<(usize, f64)>,
     pub described: Vec<usize>,
+    /// 0 if labels are only positions.
     pub n_labels: usize,
 }
 
@@ -49,7 +50,7 @@ impl Terms {
                 .iter()
                 .flat_map(|it| needed(it.encoding.coordinates()))
                 .collect(),
-            n_labels: training.n_labels(),
+            n_labels: if encoding.is_unlabeled { 0 } else { training.n_labels() },
         }
     }
 
@@ -63,7 +64,7 @@ impl Terms {
     }
 
     pub(super) fn fit_sizes(&self, n_labels: usize, varying: usize, described: usize) -> bool {
-        self.n_labels == n_labels
+        [0, n_labels].contains(&self.n_labels)
             && self.count() <= MAX_TASTES
             && self.varying.iter().all(|it| it.0 < varying && [-1.0, 0.0, 1.0].contains(&it.1))
             && self.described.iter().all(|&at| at < described)
@@ -73,7 +74,8 @@ impl Terms {
         self.varying.iter().any(|it| it.1 != 0.0)
     }
 
-    fn sign(&self, taste: usize) -> f64 {
+    /// The sign that a taste must have, or 0.
+    pub fn sign(&self, taste: usize) -> f64 {
         self.varying.get(taste).map_or(0.0, |it| it.1)
     }
 
@@ -88,7 +90,10 @@ impl Terms {
         let (label, values) = (offered.label(slot), offered.values(slot));
         let varying = self.varying.iter().map(|it| values[it.0]);
         let described = self.described.iter().map(move |&at| space.description(label)[at]);
-        let kin = space.mixes[label].iter().map(|&(kin, share)| (self.n_shared() + kin, share));
+        let kin = space.mixes[label]
+            .iter()
+            .filter(|_| self.n_labels > 0)
+            .map(|&(kin, share)| (self.n_shared() + kin, share));
         varying.chain(described).map(|it| it.clamp(-1e6, 1e6)).enumerate().chain(kin)
     }
 

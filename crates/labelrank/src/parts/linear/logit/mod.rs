@@ -1,7 +1,7 @@
 //! The rank-ordered logit by Newton's method.
 //!
 //! The parameters are one for each varying coordinate, and then a block for each seen label but the
-//! first: a constant, and a coefficient for each of the case's coordinates.
+//! first: a constant, and a coefficient for each of the case's coordinates. Mere positions have none.
 
 mod errors;
 
@@ -123,7 +123,8 @@ impl<'a> Logit<'a> {
     pub fn new(training: &'a Training, axes: Vec<usize>, signs: Vec<f64>) -> Result<Self> {
         let (seen, mut size) = (training.seen_labels(), signs.len());
         let mut blocks = vec![None; seen.len()];
-        for label in (0..seen.len()).filter(|&label| seen[label]).skip(1) {
+        let has_constant = |&label: &usize| seen[label] && !training.encoding.is_unlabeled;
+        for label in (0..seen.len()).filter(has_constant).skip(1) {
             blocks[label] = Some(size);
             size += 1 + axes.len();
         }

@@ -1,0 +1,94 @@
+//! Keeping `auto` to the direction that a varying feature clearly has, so that a dearer option does not gain.
+
+use super::blend::gain_in_standard_errors;
+use super::search::{Candidate, search};
+use super::validation::Validation;
+use crate::base::{Result, Runtime};
+use crate::features::Training;
+use crate::methods::{Options, Trend};
+use crate::parts::Logit;
+
+/// A direction is clear if a logit's coefficient lies so many standard errors from 0, and is given
+/// up if held-out rows are worse for it by the second number.
+const CLEAR: f64 = 3.0;
+const WORSE: f64 = 2.0;
+/// The logit allows for the features of the case up to the first number of parameters, and is not fitted past the second.
+const MAX_PARAMETERS: [usize; 2] = [200, 600];
+const MAX_ROWS: usize = 20_000;
+const PENALTY: f64 = 0.3;
+
+/// The clear trends of the varying features for which `options` names none.
+pub(super) fn trends(
+    training: &Training,
+    options: &Options,
+    runtime: &Runtime,
+) -> Result<Vec<Trend>> {
+    let (Some(varying), signs) = (&training.encoding.varying, options.monotony(training)?) else {
+        return Ok(Vec::new());
+    };
+    let n_blocks = if training.encoding.is_unlabeled { 0 } else { training.n_labels() };
+    let size = |n_axes: usize| signs.len() + n_blocks * (1 + n_axes);
+    if size(0) > MAX_PARAMETERS[1] {
+        return Ok(Vec::new());
+    }
+    let rows = training.at_most(MAX_ROWS, options.seed)?;
+    let axes = if size(rows.width()) <= MAX_PARAMETERS[0] { 0..rows.width() } else { 0..0 };
+    let problem = Logit::new(&rows, axes.collect(), signs.clone())?;
+    let estimate = problem.fit(PENALTY, None, runtime)?;
+    let (covariance, coordinates) = (problem.errors(&estimate)?.covariance, varying.coordinates());
+    let trend = |at: usize| {
+        let (coordinate, slope) = (&coordinates[at], estimate.parameters[at]);
+        let column = varying.columns().get(coordinate.column).filter(|it| !it.is_coded())?;
+        let is_clear = slope.abs() > CLEAR * covariance.row(at)[at].sqrt();
+        (is_clear && signs[at] == 0.0 && !coordinate.flags_missing).then(|| Trend {
+            feature: column.name().to_owned(),
+            coordinate: at,
+            rises: slope > 0.0,
+        })
+    };
+    Ok((0..coordinates.len()).filter_map(trend).collect())
+}
+
+/// As [`search`], for a method that keeps to those of the `trends` that do it no harm.
+pub(super) fn search_along(
+    validation: &Validation,
+    options: &Options,
+    trends: &[Trend],
+    runtime: &Runtime,
+) -> Result<Candidate> {
+    let (learner, rows) = (options.learner()?, &validation.split.rows);
+    let trends = if trends.is_empty() {
+        Vec::new()
+    } else {
+        learner.admits(rows, options, trends, runtime)?
+    };
+    let kept = search(validation, &along(options, &trends), runtime)?;
+    if trends.is_empty() || learner.learns_units() {
+        return Ok(kept);
+    }
+    let Options { decreasing, increasing, .. } = options.clone();
+    let tuned = Options { decreasing, increasing, ..kept.options.clone() };
+    let free = validation.losses(&search(validation, &tuned, runtime)?.guesses);
+    let is_worse = |it: &Candidate| {
+        gain_in_standard_errors(validation, [validation.losses(&it.guesses), free.clone()]) > WORSE
+    };
+    if !is_worse(&kept) {
+        return Ok(kept);
+    }
+    let mut harmless = Vec::new();
+    for trend in trends.chunks(1).filter(|_| trends.len() > 1) {
+        if !is_worse(&search(validation, &along(&tuned, trend), runtime)?) {
+            harmless.extend_from_slice(trend);
+        }
+    }
+    search(validation, &along(options, &harmless), runtime)
+}
+
+fn along(options: &Options, trends: &[Trend]) -> Options {
+    let mut options = options.clone();
+    for Trend { feature, rises, .. } in trends {
+        if *rises { &mut options.increasing } else { &mut options.decreasing }
+            .push(feature.clone());
+    }
+    options
+}
