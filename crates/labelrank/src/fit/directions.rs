@@ -9,7 +9,7 @@ use crate::methods::{Options, Trend};
 use crate::parts::Logit;
 
 /// A direction is clear if a logit's coefficient lies so many standard errors from 0, and is given
-/// up if held-out rows are worse for it by the second number.
+/// up if held-out rows, or the features of the case, speak against it by the second number.
 const CLEAR: f64 = 3.0;
 const WORSE: f64 = 2.0;
 /// The logit allows for the features of the case up to the first number of parameters, and is not fitted past the second.
@@ -32,15 +32,28 @@ pub(super) fn trends(
         return Ok(Vec::new());
     }
     let rows = training.at_most(MAX_ROWS, options.seed)?;
-    let axes = if size(rows.width()) <= MAX_PARAMETERS[0] { 0..rows.width() } else { 0..0 };
-    let problem = Logit::new(&rows, axes.collect(), signs.clone())?;
-    let estimate = problem.fit(PENALTY, None, runtime)?;
-    let (covariance, coordinates) = (problem.errors(&estimate)?.covariance, varying.coordinates());
+    // In standard errors.
+    let slopes = |n_axes: usize| -> Result<Vec<f64>> {
+        let problem = Logit::new(&rows, (0..n_axes).collect(), signs.clone())?;
+        let estimate = problem.fit(PENALTY, None, runtime)?;
+        let variances = Vec::from_iter(problem.errors(&estimate)?.covariance.diagonal());
+        Ok(estimate
+            .parameters
+            .iter()
+            .zip(variances)
+            .map(|(slope, it)| slope / it.sqrt().max(1e-12))
+            .collect())
+    };
+    // A feature of the case, such as a trip's length, may explain a price and so blur its slope, or reverse it.
+    let has_axes = n_blocks > 0 && rows.cases_differ() && size(rows.width()) <= MAX_PARAMETERS[0];
+    let plain = slopes(0)?;
+    let (adjusted, coordinates) =
+        (if has_axes { slopes(rows.width())? } else { plain.clone() }, varying.coordinates());
     let trend = |at: usize| {
-        let (coordinate, slope) = (&coordinates[at], estimate.parameters[at]);
-        let column = varying.columns().get(coordinate.column).filter(|it| !it.is_coded())?;
-        let is_clear = slope.abs() > CLEAR * covariance.row(at)[at].sqrt();
-        (is_clear && signs[at] == 0.0 && !coordinate.flags_missing).then(|| Trend {
+        let column = varying.columns().get(coordinates[at].column).filter(|it| !it.is_coded())?;
+        let slope = if adjusted[at].abs() > CLEAR { adjusted[at] } else { plain[at] };
+        let is_clear = slope.abs() > CLEAR && slope.signum() * adjusted[at] > -WORSE;
+        (is_clear && signs[at] == 0.0 && !coordinates[at].flags_missing).then(|| Trend {
             feature: column.name().to_owned(),
             coordinate: at,
             rises: slope > 0.0,

@@ -19,7 +19,7 @@ const OFFERED_UNITS: usize = 5;
 /// And up to this many means and slopes, and multiplications for one round.
 const OFFERED_PARAMETERS: usize = 600;
 const OFFERED_WORK: usize = 2_000_000_000;
-/// It holds all units to a direction that this share of them has.
+/// It holds all units to a direction that this share of them may have.
 const SHARED: f64 = 0.8;
 /// The record is whether the rows were choices, the population and the table.
 const TAG: u8 = 32;
@@ -76,12 +76,15 @@ impl Learner for Mixed {
     /// Held-out strangers cannot show that some people like what most dislike, but the spread can.
     fn admits(&self, training: &Training, options: &Options, trends: &[Trend], runtime: &Runtime) -> Result<Vec<Trend>> {
         let terms = Terms::new(training, &options.monotony(training)?);
-        let Population { terms, means, covariance, .. } = TasteFit::new(training, terms, runtime)?.population;
+        let fit = TasteFit::new(training, terms, runtime)?;
+        let unnamed = vec![String::new(); training.n_labels()];
+        let tastes = TasteTable::new(training, &fit).tastes(&fit.population, &unnamed).tastes;
+        // At the ends of the intervals that speak most for the trend.
         let is_shared = |trend: &&Trend| {
-            let taste = terms.varying.iter().position(|it| it.0 == trend.coordinate);
-            taste.is_some_and(|at| {
-                let mean = if trend.rises { means.row(at)[0] } else { -means.row(at)[0] };
-                normal_cdf(mean / covariance.row(at)[at].sqrt()) > SHARED
+            let at = fit.population.terms.varying.iter().position(|it| it.0 == trend.coordinate);
+            at.map(|at| &tastes[at]).is_some_and(|it| {
+                let mean = if trend.rises { it.mean } else { -it.mean } + 1.96 * it.mean_error;
+                normal_cdf(mean / (it.spread - 1.96 * it.spread_error).max(1e-9 * it.spread)) > SHARED
             })
         };
         Ok(trends.iter().filter(is_shared).cloned().collect())

@@ -19,6 +19,9 @@ const MAX_ROUNDS: usize = 400;
 const EM_STEPS: usize = 4;
 /// The fit ends when no mean and no spread moves by more than this, as a share of 1 plus its size.
 const TOLERANCE: f64 = 5e-4;
+/// Where units have few rows, the spreads creep along a ridge on which the data cannot place them.
+/// So past this round the tolerance grows, by the square of the rounds.
+const STRICT_ROUNDS: f64 = 50.0;
 /// The prior variance of a mean taste, for a standardized feature.
 const MEAN_VARIANCE: f64 = 25.0;
 /// Sums have this many parts, whatever the number of threads.
@@ -204,7 +207,7 @@ impl TasteFit {
         let total: f64 = units.iter().map(|unit| unit.weight).sum();
 
         let mut pace = Pace::default();
-        for _ in 0..MAX_ROUNDS {
+        for round in 0..MAX_ROUNDS {
             let sums = sum_over(&mut units, [size + 1, size], runtime, |unit, workspace, sums| {
                 let (tastes, slopes) = (unit.belief.tastes.clone(), sums.row_mut(size));
                 // A row's own place, beyond the unit's, moves the means too.
@@ -265,9 +268,10 @@ impl TasteFit {
                     .map(|it| it / share)
                     .zip(population.means.values().iter().copied()),
             );
+            let tolerance = TOLERANCE * (round as f64 / STRICT_ROUNDS).powi(2).max(1.0);
             let is_done = Vec::from_iter(moves)
                 .into_iter()
-                .all(|(moved, size)| moved.abs() <= TOLERANCE * (1.0 + size.abs()));
+                .all(|(moved, size)| moved.abs() <= tolerance * (1.0 + size.abs()));
             population.covariance = covariance.matrix.clone();
             if is_done {
                 return Self::finish(population, units, errors, training.groups.is_some(), runtime);
