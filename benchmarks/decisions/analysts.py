@@ -86,9 +86,7 @@ def modes(path: Path) -> None:
     for name, ranker in {"logit": logit, "auto": auto}.items():
         once = seconds(partial(ranker.predict_first, many))
         both = seconds(partial(ranker.simulate, many, "train:cost+20%"))
-        print(
-            f"{name}, 100,000 cases: before and after take {both:.2f} s, {both / once:.1f} predictions"
-        )
+        print(f"{name}, 100,000 cases: a change takes {both:.2f} s, {both / once:.1f} predictions")
 
 
 def battles(path: Path) -> None:

@@ -100,7 +100,9 @@ def mixed_coverage(seed: int, n_people: int = 200) -> dict[str, float]:
 
 
 def ranks_of(utilities: Floats, random: Generator) -> Floats:
-    return np.argsort(np.argsort(-utilities - random.gumbel(size=np.shape(utilities)))) + 1.0
+    return (
+        np.argsort(np.argsort(-utilities - random.gumbel(size=utilities.shape))).astype(float) + 1
+    )
 
 
 def seems_to_differ(seed: int, kind: str) -> bool:

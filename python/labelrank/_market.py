@@ -28,8 +28,9 @@ class Willingness(Drawn):
     """What one more unit of each feature is worth, in the units of a price."""
 
     table: pd.DataFrame
-    """Each ``feature`` and ``label`` with its ``estimate``, ``low`` and ``high``. For ``mixed`` that
-    is the median, and people differ by the ``spread``, with the middle half in ``quartiles``."""
+    """Each ``feature`` and ``label`` with its ``estimate``, ``low`` and ``high``.
+
+    For ``mixed`` that is the median, and people differ by the ``spread`` and the ``quartiles``."""
     doubt: str | None
     """Why the table is empty."""
     _drawn: tuple[str, str] = field(repr=False)

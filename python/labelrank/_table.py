@@ -92,7 +92,7 @@ def read_table(path: str | os.PathLike[str] | TableLike, **options: Any) -> Tabl
     )
 
 
-def _categories(names: list[str], codes: list[int | None]) -> pd.Categorical:
+def _categories(names: list[str], codes: list[int | None]) -> "pd.Categorical[Any]":
     return pd.Categorical.from_codes([-1 if it is None else it for it in codes], pd.Index(names))
 
 

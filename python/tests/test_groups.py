@@ -61,11 +61,9 @@ def test_a_group_has_its_own_places_and_lacks_the_labels_that_it_never_saw():
     assert table.mean() == pytest.approx(found.worths["estimate"][:2].mean())
     assert found.groups.summary["n_cases"].tolist() == [3, 3]
     assert "not seen" in texts(found.to_svg())
-    assert (
-        consensus(y, by=["x"] * 3 + ["y"] * 3 + [None], reference="c")
-        .groups.table["y"]
-        .isna()
-        .all()
+    anchored = consensus(y, by=["x"] * 3 + ["y"] * 3 + [None], reference="c")
+    assert anchored.groups.table["y"].mean() == pytest.approx(
+        anchored.worths["estimate"][:2].mean()
     )
 
 
@@ -153,6 +151,11 @@ def test_a_battle_s_winner_may_name_its_column_or_a_tie(sides, command, tmp_path
     assert (p["estimate"], q["estimate"]) == pytest.approx((1200, 800), abs=0.01)
     assert p["interval"][0] < 1200 < p["interval"][1]
     assert "95% interval" in command(*flags)
+    path.write_text(f"{path.read_text()}p,p,{a}\n")
+    assert json.loads(command(*flags, "--elo", "--json", "--skip-contradictions"))["worths"] == [
+        p,
+        q,
+    ]
 
 
 def test_charts_and_tables_drop_the_question_and_keep_text_as_text(command, tmp_path):
@@ -163,6 +166,9 @@ def test_charts_and_tables_drop_the_question_and_keep_text_as_text(command, tmp_
         "consensus", path, "--ranks", "Rank*", "--report", chart := tmp_path / "worths.svg"
     )
     assert sum("Rank these" in line for line in page.split("\n")[1:]) == 1
+    assert "measured from Jazz" in command(
+        "consensus", path, "--ranks", "Rank*", "--reference", "Jazz"
+    )
     shown = [it.text for it in ElementTree.parse(chart).iter(f"{SVG}title")][1:]
     assert sorted(shown) == ["</text>", "Jazz", "Rock\\u{7}"]
 

@@ -170,13 +170,27 @@ def test_bad_requests_are_refused(request_, message):
         fitted(trips()).simulate(trips(), **request_)
 
 
+def test_travellers_with_their_own_ids_are_independent_though_their_offers_repeat():
+    frame = pd.concat([markets.offers(default_rng(0), 200)] * 4).assign(task=np.arange(2400) // 3)
+    frame = markets.choose(frame, np.log(markets.chances(frame)), default_rng(1))
+    assert np.isclose(
+        fitted(frame).coefficients_["p"],
+        fitted(frame.assign(price=frame["price"] + frame["task"])).coefficients_["p"],
+        atol=1e-9,
+    ).all()
+
+
+def test_a_share_that_is_priced_away_has_no_wide_interval():
+    assert fitted(trips()).simulate(trips(), "bus:price=5000").after.loc["bus", "high"] < 1e-6
+
+
 def n_gaining(ranker, frame, feature):
     higher = frame.assign(**{feature: frame[feature] + 0.7 * (frame["mode"] == "bus")})
     return (ranker.predict_first(higher)[:, 1] > ranker.predict_first(frame)[:, 1] + 1e-9).sum()
 
 
 def bent(seed):
-    """Trees gain on a logit, since speed counts only with wifi. The best size is 0.6, above the mean."""
+    """Trees beat a logit, since wifi turns speed around. The best size is above the mean."""
     random = default_rng(seed)
     frame = markets.offers(random, 3000).assign(size=random.normal(size=9000).round(2))
     utilities = frame.eval("-0.3 * price + 2 * speed * (wifi - 0.5) - 1.5 * abs(size - 0.6)")

@@ -103,6 +103,31 @@ def test_an_option_without_features_has_a_constant_wherever_it_stands():
     )
 
 
+def test_the_option_without_features_has_one_worth_and_is_not_changed_or_invented():
+    frame = tasks(3000, with_none=True)
+    logit, mixed = fitted(frame), fitted(frame, MixedRanker)
+    for ranker in logit, mixed:
+        worth = ranker.willingness_to_pay("price").table.iloc[-1]
+        assert worth["low"] < -1.5 / 0.3 < worth["high"]
+        assert "spread" not in worth
+    after = logit.simulate(frame, "*:price=1").after["share"]
+    assert np.allclose(
+        after, logit.predict_first(frame.assign(price=frame["price"] * 0 + 1)).mean(0)
+    )
+    with pytest.raises(ValueError, match="the option without features"):
+        logit.simulate(frame, "3:price=1")
+    with pytest.raises(ValueError, match=r"row 3.*has met no such option"):
+        fitted(tasks()).simulate(frame)
+
+
+def test_tasks_that_are_numbered_within_each_person_are_refused_until_the_id_says_so():
+    frame = tasks().assign(task=lambda it: it["task"] % 6)
+    with pytest.raises(ValueError, match="as in person,task"):
+        fitted(frame)
+    found = fitted(frame, id=["person", "task"]).coefficients_
+    assert found.equals(fitted(tasks()).coefficients_)
+
+
 def test_a_wide_table_may_have_more_fewer_or_empty_positions():
     ranker = fitted(wide(tasks()), varying=[f"{it}_*" for it in FEATURES], unlabeled=True)
     new = pd.DataFrame({f"{name}_{slot}": [1.0, 1.0] for name in FEATURES for slot in "ABDE"})
@@ -122,7 +147,7 @@ def test_a_wide_panel_of_yes_and_no_is_not_taken_for_a_long_table():
 def test_a_long_table_whose_first_rows_hide_its_shape_is_refused_or_read_as_the_flags_say():
     frame = tasks(1500)
     by_option = pd.concat([frame[at::3] for at in range(3)])
-    with pytest.raises(ValueError, match="of which one is chosen; add `unlabeled`"):
+    with pytest.raises(ValueError, match=r"of which one is chosen; add .*unlabeled"):
         fitted(by_option)
     with pytest.raises(ValueError, match="no id repeats in the first rows"):
         fitted(by_option, unlabeled=True)
@@ -151,9 +176,8 @@ def test_the_command_fits_evaluates_explains_and_predicts_a_table_without_labels
 
 def test_the_baseline_knows_no_position():
     table = read_table(tasks(), id="task", choice="took", group="person")
-    assert evaluate(LogitRanker(), table.X, table.y).means.loc[
-        "constant", "log_loss"
-    ] == pytest.approx(np.log(3))
+    losses = evaluate(LogitRanker(), table.X, table.y).means["log_loss"]
+    assert losses["constant"].item() == pytest.approx(np.log(3))
     with pytest.raises(ValueError, match="not for lwd"):
         LWDRanker().fit(table.X, table.y)
 

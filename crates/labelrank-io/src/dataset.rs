@@ -290,7 +290,6 @@ fn assemble(
     let score_columns = target.score_columns(&options);
     let mut outcome = target.finish(&cases.lines)?;
     cases.require_working_memory()?;
-    unlabeled::check_is_wide(cases.ids(), &outcome.labels, &outcome.observations, &options)?;
     let mut notices = cases.notices();
     let Roles { weights, counts, mut groups, folds, by } = Roles::of(cases)?;
     let mut group_column = cases.frame.readers.iter().position(|reader| reader.role == Role::Group);
@@ -302,6 +301,13 @@ fn assemble(
         notices.push(Notice::ImpliedGroup { column: reader.name.clone(), n_groups });
         (groups, group_column) = (Some(implied), Some(index));
     }
+    unlabeled::check_is_wide(
+        cases.ids(),
+        groups.as_deref(),
+        &outcome.labels,
+        &outcome.observations,
+        &options,
+    )?;
     let group_names = group_column
         .zip(groups.as_ref())
         .map(|(index, groups)| group_names(&cases.frame, index, groups))

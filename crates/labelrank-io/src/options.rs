@@ -62,7 +62,7 @@ pub struct ReadOptions {
     /// Whether --best and --worst hold names or slots, where they could be either
     #[arg(long, help_heading = TARGET, value_name = "KIND", value_parser = one_of(Answers::ALL))]
     pub answers: Option<Answers>,
-    /// Learn nothing from a row whose best is its worst [default: an error]
+    /// Learn nothing from a row whose best is its worst, or that has one option twice [default: an error]
     #[arg(long, help_heading = TARGET)]
     pub skip_contradictions: bool,
     /// The chosen label: a column of its name or, in a long table, of 1 for it and 0 for the others

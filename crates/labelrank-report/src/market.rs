@@ -78,7 +78,8 @@ fn shares(found: &Simulation, changes: &str, title: &str) -> Slide {
         "Mean chances of being first in {}{what}.{bars} {note}",
         counted(found.n_cases, "case")
     );
-    Slide::new((title, &caption), names, panels, SHARE, Some(0.0))
+    let slide = Slide::new((title, &caption), names, panels, SHARE, Some(0.0));
+    if found.changed.is_some() { slide.with_last_apart(SHARE) } else { slide }
 }
 
 fn elasticities(found: &Simulation, title: &str) -> Option<Slide> {

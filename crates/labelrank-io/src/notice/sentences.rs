@@ -68,7 +68,11 @@ impl Notice {
                 "`unranked=unknown`); use `unranked=last` if the rows are top-k lists"
             ],
             Self::Contradictions(tally) => {
-                phrase!["learned nothing from ", rows(tally), " whose best is the worst"]
+                phrase![
+                    "learned nothing from ",
+                    rows(tally),
+                    " whose best is the worst, or with one option twice"
+                ]
             }
             Self::BlankVarying { column, cells } => phrase![
                 format!(

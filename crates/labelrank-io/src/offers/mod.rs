@@ -49,7 +49,7 @@ pub struct OfferReader {
     /// Whether the pairs are those that are ruled out, since one without a row is available.
     lists_exclusions: bool,
     is_unlabeled: bool,
-    /// Whether an option may lack all features, without a notice.
+    /// Whether an option may lack all features.
     expects_bare: bool,
     has_bare: bool,
 }
@@ -136,7 +136,11 @@ impl OfferReader {
             reserve!(self.pairs, 1);
             self.pairs.push((case, label));
             self.frame.add_case()?;
-            if is_empty && (self.expects_bare || slot.varying.is_empty()) {
+            if let Some(field) = slot.varying.first().filter(|_| is_empty && !self.expects_bare) {
+                let cause = "this option has no features, and the model has met no such option; fill them in, or leave it out";
+                return Err(field.place(row, Error::new(cause)));
+            }
+            if is_empty {
                 self.has_bare = true;
                 continue;
             }

@@ -73,6 +73,7 @@ fn lacks_label_column(table: &Table, options: &ReadOptions) -> Result<bool> {
 /// Refuses a table that was read as one of two labels, if hardly any id has one of them other than once.
 pub fn check_is_wide(
     ids: &[String],
+    groups: Option<&[u32]>,
     labels: &Labels,
     answers: &Observations,
     options: &ReadOptions,
@@ -81,17 +82,26 @@ pub fn check_is_wide(
         options.choice.is_some() && options.label_column.is_none() && options.labels.is_empty();
     let yes = labels.names().iter().position(|it| ["1", "true", "yes"].contains(&&*text::fold(it)));
     let Some(yes) = yes.filter(|_| is_undeclared && labels.count() == 2) else { return Ok(()) };
-    let mut counts = HashMap::<_, [usize; 2]>::default();
-    for (id, row) in ids.iter().zip(answers.rows()) {
-        let [n_rows, n_chosen] = counts.entry(id).or_default();
-        (*n_rows, *n_chosen) = (*n_rows + 1, *n_chosen + usize::from(row.beats(yes, 1 - yes)));
-    }
-    if 10 * counts.values().filter(|it| it[0] > 1 && it[1] == 1).count() > 9 * counts.len() {
-        refuse!([
-            "each id has several rows, of which one is chosen; add `unlabeled` or `label_column` if a row is one option, or name the two answers in `labels` if it is a case of its own"
-        ]);
-    }
-    Ok(())
+    let has_one_each = |groups: Option<&[u32]>| {
+        let mut counts = HashMap::<_, [usize; 2]>::default();
+        for (at, (id, row)) in ids.iter().zip(answers.rows()).enumerate() {
+            let [n_rows, n_chosen] = counts.entry((id, groups.map(|it| it[at]))).or_default();
+            (*n_rows, *n_chosen) = (*n_rows + 1, *n_chosen + usize::from(row.beats(yes, 1 - yes)));
+        }
+        10 * counts.values().filter(|it| it[0] > 1 && it[1] == 1).count() > 9 * counts.len()
+    };
+    let remedy = if has_one_each(None) {
+        "add `label_column`, or `unlabeled` with the options' features in `varying`,"
+    } else if groups.is_some() && has_one_each(groups) {
+        "name the group's column in `id` too, as in person,task,"
+    } else {
+        return Ok(());
+    };
+    refuse!([
+        "each task has several rows, of which one is chosen; ",
+        remedy,
+        " if a row is one option, or name the two answers in `labels` if it is a case of its own"
+    ])
 }
 
 /// Completes the options of a table whose labels are only positions. Unless they are named, the

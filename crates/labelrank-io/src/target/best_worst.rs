@@ -12,7 +12,7 @@ use crate::options::{Answers, ReadOptions};
 use crate::ranking::{RankingRows, Vocabulary};
 use crate::summary::Role;
 use crate::table::{Field, Row};
-use crate::wording::{Tally, listed, phrase, quoted};
+use crate::wording::{Phrase, Tally, listed, phrase, quoted};
 
 pub struct BestWorst {
     options: Vec<Field>,
@@ -136,6 +136,17 @@ impl BestWorst {
         Ok((!is_missing || self.rows.is_declared(cell)).then(|| plain(cell)))
     }
 
+    /// Passes over a row that contradicts itself, if such are to be skipped.
+    fn skip(&mut self, field: &Field, row: &Row, cause: Phrase) -> Result<()> {
+        let Some(skipped) = &mut self.contradictions else {
+            let cause =
+                phrase![cause, "; correct it, or pass over such rows with `skip_contradictions`"];
+            return Err(field.place(row, Error::new(cause)));
+        };
+        skipped.add(row.line);
+        self.rows.end_row(row.line)
+    }
+
     /// An arena's log names the winner by its column, as `model_a` or `left`.
     fn column_named(&self, answer: &str) -> Option<usize> {
         let letters = |name: &str| words(name).concat();
@@ -184,13 +195,12 @@ impl Target for BestWorst {
 
     fn read(&mut self, _: usize, row: &Row) -> Result<()> {
         let mut shown = Vec::new();
-        for field in &self.options {
+        for at in 0..self.options.len() {
+            let field = &self.options[at];
             let cell = self.cell(field, row)?;
             if let Some(name) = cell.filter(|_| shown.contains(&cell)) {
-                return Err(field.place(
-                    row,
-                    Error::new(format!("{} is among the row's options twice", quoted(name))),
-                ));
+                let cause = phrase![quoted(name), " is among the row's options twice"];
+                return self.skip(&field.clone(), row, cause);
             }
             shown.push(cell);
         }
@@ -206,15 +216,11 @@ impl Target for BestWorst {
             }
             let name = shown[self.slot(answer, &shown).map_err(|error| field.place(row, error))?];
             if name == ends[0] {
-                let Some(skipped) = &mut self.contradictions else {
-                    let cause = phrase![
-                        quoted(answer),
-                        " is both the best and the worst; correct it, or pass over such rows with `skip_contradictions`"
-                    ];
-                    return Err(field.place(row, Error::new(cause)));
-                };
-                skipped.add(row.line);
-                return self.rows.end_row(row.line);
+                return self.skip(
+                    field,
+                    row,
+                    phrase![quoted(answer), " is both the best and the worst"],
+                );
             }
             ends[end] = name;
         }

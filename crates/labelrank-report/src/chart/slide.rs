@@ -45,6 +45,8 @@ pub struct Slide {
     names: Vec<(String, String)>,
     panels: Vec<Panel>,
     axis: Axis,
+    /// That of the last panel, if it has its own.
+    last_axis: Option<Axis>,
     reference: Option<f64>,
     /// Where the panels start, and the width of each.
     left: f64,
@@ -77,6 +79,12 @@ fn wrapped(text: &str, most: usize) -> Vec<String> {
     lines
 }
 
+fn axis_of(panels: &[Panel], format: Format, reference: Option<f64>) -> Axis {
+    let spots = panels.iter().flat_map(|it| it.spots.iter().flatten());
+    let ends = spots.flat_map(|it| it.interval.into_iter().flatten().chain([it.value]));
+    Axis::spanning(ends.chain(reference).filter(|it| it.is_finite()), format)
+}
+
 impl Slide {
     /// All panels have one axis, which holds their spots and the `reference`.
     pub fn new(
@@ -86,9 +94,7 @@ impl Slide {
         format: Format,
         reference: Option<f64>,
     ) -> Self {
-        let spots = panels.iter().flat_map(|it| it.spots.iter().flatten());
-        let ends = spots.flat_map(|it| it.interval.into_iter().flatten().chain([it.value]));
-        let axis = Axis::spanning(ends.chain(reference).filter(|it| it.is_finite()), format);
+        let axis = axis_of(&panels, format, reference);
         let names =
             Vec::from_iter(names.into_iter().map(|name| (name.clone(), clipped(&name, MAX_NAME))));
         let left =
@@ -104,6 +110,7 @@ impl Slide {
             names,
             panels,
             axis,
+            last_axis: None,
             reference,
             left: left.round(),
             panel,
@@ -113,6 +120,18 @@ impl Slide {
         (slide.title, slide.caption) =
             (clipped(title, (0.72 * room) as usize), wrapped(caption, (1.1 * room) as usize));
         slide
+    }
+
+    /// Gives the last panel an axis of its own, as differences need.
+    pub fn with_last_apart(mut self, format: Format) -> Self {
+        let (others, last) = self.panels.split_at(self.panels.len().saturating_sub(1));
+        (self.axis, self.last_axis) =
+            (axis_of(others, format, self.reference), Some(axis_of(last, format, self.reference)));
+        self
+    }
+
+    fn axis(&self, panel: usize) -> &Axis {
+        self.last_axis.as_ref().filter(|_| panel + 1 == self.panels.len()).unwrap_or(&self.axis)
     }
 
     /// Says why there is nothing to draw.
@@ -147,8 +166,8 @@ impl Slide {
     }
 
     /// Within a panel.
-    fn x(&self, value: &f64) -> String {
-        self.place(&self.axis.at(*value))
+    fn x(&self, axis: &Axis, value: &f64) -> String {
+        self.place(&axis.at(*value))
     }
 
     fn place(&self, at: &super::Position) -> String {

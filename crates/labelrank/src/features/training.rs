@@ -173,7 +173,8 @@ impl Arranged {
         recipe: &Recipe,
     ) -> Result<Self> {
         if recipe.is_settled && !recipe.calibrates && recipe.objective == Objective::Order {
-            let groups = if recipe.has_errors { clusters(data, units(data, &rows)?) } else { None };
+            let groups =
+                if recipe.has_errors { clusters(data, error_units(data, &rows)?) } else { None };
             return Ok(Self { rows, layout: Vec::new(), labels: Vec::new(), groups });
         }
         let prints = Fingerprints::new(data, &rows, recipe.objective)?;
@@ -187,6 +188,18 @@ impl Arranged {
         let groups = groups.map(|all| try_pick(&all, &places)).transpose()?;
         Ok(Self { rows: try_pick(&rows, &places)?, layout, labels: prints.labels, groups })
     }
+}
+
+/// Cases with ids of their own answer independently, even if they look alike.
+fn error_units(data: &Dataset, rows: &[usize]) -> Result<Option<Vec<u32>>> {
+    let Some(ids) = data.ids().filter(|_| data.groups().is_none()) else {
+        return units(data, rows);
+    };
+    let mut first_of = std::collections::HashMap::new();
+    let first = |(at, &row): (u32, &usize)| {
+        if ids[row].is_empty() { at } else { *first_of.entry(&ids[row]).or_insert(at) }
+    };
+    Ok(Some((0..).zip(rows).map(first).collect()))
 }
 
 /// The units by which standard errors are clustered. A few look-alikes change those by less than the

@@ -27,7 +27,7 @@ pub struct Payment {
     pub low: Option<f64>,
     /// The upper end.
     pub high: Option<f64>,
-    /// For `mixed`: the middle half of people lies between these. `None` if over a quarter do not mind the price.
+    /// For `mixed`: the middle half of people lies between these. `None` if people clearly differ neither in this nor in the price, or if over a quarter do not mind the price.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quartiles: Option<[f64; 2]>,
     /// The standard deviation of a normal distribution with those quartiles.
@@ -60,6 +60,8 @@ struct Terms {
     signs: Vec<f64>,
     errors: Option<Covariance>,
     across: Option<Covariance>,
+    /// Whether people clearly differ in each.
+    are_spread: Vec<bool>,
 }
 
 impl Terms {
@@ -77,6 +79,7 @@ impl Terms {
             signs: vec![0.0; all.len()],
             errors: table.covariance.clone(),
             across: None,
+            are_spread: vec![false; all.len()],
         }
     }
 
@@ -103,6 +106,12 @@ impl Terms {
             means,
             errors: Some(lists(&errors)),
             across: across.as_ref().map(lists),
+            are_spread: table
+                .tastes(population, labels)
+                .tastes
+                .iter()
+                .map(|it| it.spread > 2.0 * it.spread_error)
+                .collect(),
         }
     }
 
@@ -132,7 +141,11 @@ impl Terms {
         let reach = critical_value(self.freedoms[at].min(self.freedoms[price]), 0.95);
         let interval = self.errors.as_ref().and_then(|it| self.ends(pair, it, reach));
         let quartile = critical_value(f64::INFINITY, 0.5);
-        let quartiles = self.across.as_ref().and_then(|it| self.ends(pair, it, quartile));
+        let quartiles = self
+            .across
+            .as_ref()
+            .filter(|_| self.are_spread[at] || self.are_spread[price])
+            .and_then(|it| self.ends(pair, it, quartile));
         Some(Payment {
             feature,
             label,

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use labelrank::internal::MAX_WORTH_LABELS;
+use labelrank::internal::{MAX_WORTH_LABELS, ShortNames};
 use labelrank::{Runtime, Worths};
 use labelrank_io::Loaded;
 use labelrank_io::internal::find_labels;
@@ -97,8 +97,12 @@ impl Consensus {
     /// `None` if the labels are too many, and no flag needs worths.
     fn worths(&self, loaded: &Loaded, runtime: &Runtime) -> Result<Option<Worths>> {
         let (data, labels) = (&loaded.dataset, loaded.dataset.labels());
-        let reference =
-            find_labels(labels, self.reference.as_slice()).context("--reference")?.pop();
+        let short = ShortNames::new(labels.names().iter().map(String::as_str));
+        let shown = short.names.iter().position(|&it| Some(it) == self.reference.as_deref());
+        let reference = match find_labels(labels, self.reference.as_slice()) {
+            Err(_) if shown.is_some() => shown,
+            found => found.context("--reference")?.pop(),
+        };
         let are_needed =
             reference.is_some() || self.report.is_some() || self.by.is_some() || self.elo;
         if labels.count() > MAX_WORTH_LABELS && !are_needed {

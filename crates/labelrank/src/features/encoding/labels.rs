@@ -112,6 +112,11 @@ impl Encoding {
         all
     }
 
+    /// Whether this row of varying features is that of an option which has none.
+    pub fn is_bare_option(&self, features: &Features, row: usize) -> bool {
+        self.varying.as_ref().and_then(|it| it.bare).is_some_and(|it| it.fits(features, row))
+    }
+
     /// Whether the last varying coordinate marks an option without features.
     pub fn marks_bare_options(&self) -> bool {
         self.varying.as_ref().is_some_and(|it| it.bare.is_some())

@@ -34,7 +34,11 @@ impl Bare {
     pub fn fits(self, features: &Features, row: usize) -> bool {
         features.row(row).iter().zip(features.columns()).all(|(&cell, column)| {
             let is_zero = || {
-                if column.is_coded() { column.levels()[cell as usize] == "0" } else { cell == 0.0 }
+                if column.is_coded() {
+                    column.levels()[cell as usize].parse() == Ok(0.0)
+                } else {
+                    cell == 0.0
+                }
             };
             cell.is_nan() || matches!(self, Self::MissingOrZero) && is_zero()
         })

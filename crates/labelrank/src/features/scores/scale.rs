@@ -95,10 +95,10 @@ impl ScoreScale {
         score.max(self.low).min(self.high)
     }
 
-    /// Within a millionth of the range of [`bound`](Self::bound), but scores past a bound keep their order.
+    /// All but the same as [`bound`](Self::bound), but scores past a bound keep their order.
     pub fn bound_in_order(&self, score: f64) -> f64 {
         let (bounded, middle) = (self.bound(score), self.low.midpoint(self.high));
-        bounded + 1e-6 * (middle - bounded) / (1.0 + (score - bounded).abs() / self.unit())
+        bounded + 1e-11 * (middle - bounded) / (1.0 + (score - bounded).abs() / self.unit())
     }
 
     pub fn holds(&self, score: f64) -> bool {

@@ -86,11 +86,14 @@ struct Totals {
     n_varying: usize,
     /// For each label, its coordinates that have a taste.
     labels: Vec<Vec<f64>>,
+    /// If the last varying taste is for an option without features: where each other one has its 0.
+    zeros: Vec<f64>,
 }
 
 impl Totals {
     /// A label's taste takes in those for its features, and loses the mean of all labels, since only differences mean anything.
     fn apply(&self, tastes: &mut [f64]) {
+        tastes[self.zeros.len()] -= dot(&self.zeros, tastes);
         let (shared, labels) = tastes.split_at_mut(tastes.len() - self.labels.len());
         labels
             .iter_mut()
@@ -124,7 +127,9 @@ impl TasteTable {
         let points = LabelSpace::of(training);
         let labels =
             (0..terms.n_labels).map(|label| pick(points.description(label), &terms.described));
-        let totals = Totals { n_varying: terms.varying.len(), labels: labels.collect() };
+        let n_zeros = if encoding.marks_bare_options() { terms.varying.len() - 1 } else { 0 };
+        let zeros = terms.varying[..n_zeros].iter().map(|it| -varying[it.0].center * varying[it.0].factor).collect();
+        let totals = Totals { n_varying: terms.varying.len(), labels: labels.collect(), zeros };
         let along = |axis: usize| {
             let own = Vec::from_iter((0..terms.count()).map(|taste| taste * means.width() + axis));
             totals.covariance(fit.errors.among(&own))
@@ -149,6 +154,7 @@ impl TasteTable {
             == (population.terms.n_shared(), population.axes.len())
             && table.errors.has_shape(1 + table.axes.len(), count)
             && table.scatter.has_shape(count, count)
+            && table.totals.zeros.len() < count
             && table.mean_errors.has_shape(count, count)
             && (table.totals.n_varying, table.totals.labels.len())
                 == (population.terms.varying.len(), population.terms.n_labels)

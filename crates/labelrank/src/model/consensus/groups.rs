@@ -33,9 +33,8 @@ pub struct Group {
     pub name: String,
     /// The cases that compare some labels.
     pub n_cases: f64,
-    /// In the order of the labels. One that the group never saw has NaN for its figures, and so
-    /// have all estimates if that is the reference. Without a reference, the labels that it saw
-    /// have the mean that they have in the whole table.
+    /// In the order of the labels. One that the group never saw has NaN for its figures. Unless
+    /// it saw the reference, the labels that it saw have the mean that they have in the whole table.
     pub worths: Vec<Worth>,
     /// With the [chosen group](Grouping::agree_with), if some case is in both.
     pub agreement: Option<Agreement>,
@@ -140,9 +139,10 @@ impl Worths {
             for (at, name) in grouping.names.iter().enumerate().filter(|it| of_rows.contains(&it.0))
             {
                 let own = comparisons(data, |row| group_of(row) == Some(at))?.0;
+                let seen = own.seen_labels();
                 let Self { mut worths, notices, .. } =
-                    worths::of(&own, names, self.reference, runtime)?;
-                self.align(&mut worths, &own.seen_labels(), tested.cells.row(at));
+                    worths::of(&own, names, self.reference.filter(|&it| seen[it]), runtime)?;
+                self.align(&mut worths, &seen, tested.cells.row(at));
                 // The table marks the labels that a group never saw.
                 let is_news = |it: &Notice| !matches!(it, Notice::UnobservedLabels(_));
                 let notices = notices.into_iter().filter(is_news);
@@ -170,9 +170,9 @@ impl Worths {
         let mean = overall.iter().sum::<f64>() / overall.len() as f64;
         for ((worth, &is_seen), &p) in worths.iter_mut().zip(seen).zip(p_values) {
             worth.p_differs = is_seen.then_some(p);
-            if !is_seen || self.reference.is_some_and(|it| !seen[it]) {
+            if !is_seen {
                 worth.hide_estimate();
-            } else if self.reference.is_none() {
+            } else if self.reference.is_none_or(|it| !seen[it]) {
                 worth.rescale(1.0, mean);
             }
         }

@@ -18,8 +18,8 @@ pub enum Change {
     },
     /// One of its varying features becomes another.
     Feature {
-        /// Its index.
-        label: usize,
+        /// Its index; `None` for every label. An option that has no features is left as it is.
+        label: Option<usize>,
         /// The feature's name.
         feature: String,
         /// What becomes of it.
@@ -69,19 +69,21 @@ impl Step {
 }
 
 impl Change {
-    /// Reads `LABEL:FEATURE` with `+20%`, `-5`, `*1.2` or `=30` after it, or `LABEL:withdraw`.
+    /// Reads `LABEL:FEATURE` with `+20%`, `-5`, `*1.2` or `=30` after it, or `LABEL:withdraw`. The label `*` is every one.
     pub fn parse(text: &str, model: &Model) -> Result<Self> {
         let names = model.labels().names();
-        let after =
-            |label: usize| text.trim().strip_prefix(&names[label])?.trim_start().strip_prefix(':');
-        let found = (0..names.len()).filter_map(|label| Some((label, after(label)?.trim())));
+        let after = |name: &str| {
+            Some(text.trim().strip_prefix(name)?.trim_start().strip_prefix(':')?.trim())
+        };
+        let found = (0..names.len()).filter_map(|label| Some((Some(label), after(&names[label])?)));
+        let found = found.chain(after("*").map(|rest| (None, rest)));
         let Some((label, rest)) = found.min_by_key(|it| it.1.len()) else {
             return Err(bad(format!(
                 "must start with one of the labels ({}) and a colon, {FORMS}; it is {text:?}",
                 names.join(", ")
             )));
         };
-        if rest == "withdraw" {
+        if let (Some(label), "withdraw") = (label, rest) {
             return Ok(Self::Withdraw { label });
         }
         let step = |column: &Column| Step::parse(rest.strip_prefix(column.name())?, column);
@@ -96,16 +98,22 @@ impl Change {
     }
 
     pub(super) fn apply(&self, offers: &Offers, model: &Model) -> Result<Offers> {
-        let (Self::Withdraw { label } | Self::Feature { label, .. }) = *self;
-        if !offers.pair_labels().any(|it| it == label) {
-            let name = model
-                .labels()
-                .names()
-                .get(label)
-                .map_or_else(|| label.to_string(), |it| format!("{it:?}"));
-            return Err(bad(format!("is for the label {name}, which no case has")));
+        let label = match *self {
+            Self::Withdraw { label } => Some(label),
+            Self::Feature { label, .. } => label,
+        };
+        let name = label.and_then(|it| model.labels().names().get(it)).map_or("*", String::as_str);
+        if label.is_some_and(|label| offers.pair_labels().all(|it| it != label)) {
+            return Err(bad(format!("is for the label {name:?}, which no case has")));
         }
-        let Self::Feature { feature, step, .. } = self else { return Ok(offers.without(label)) };
+        let (feature, step) = match self {
+            &Self::Withdraw { label } => return Ok(offers.without(label)),
+            Self::Feature { feature, step, .. } => (feature, step),
+        };
+        let places = Vec::from_iter(described(offers, label, model));
+        if places.is_empty() {
+            return Err(bad(format!("is for {name:?}, which is the option without features")));
+        }
         let (trained, features) = (column_of(model, feature, "change")?, offers.features());
         let (mut columns, mut values) = (features.columns().to_vec(), features.values().to_vec());
         let at = columns.iter().position(|it| it.name() == trained.name());
@@ -129,12 +137,23 @@ impl Change {
             }
             (_, false) => return Err(bad(format!("must give {feature:?} a number"))),
         };
-        let cells = values.iter_mut().skip(at).step_by(columns.len()).zip(offers.pair_labels());
-        cells
-            .filter(|it| it.1 == label)
-            .for_each(|(cell, _)| *cell = factor.map_or(0.0, |it| it * *cell) + amount);
+        for place in places {
+            let cell = &mut values[place * columns.len() + at];
+            *cell = factor.map_or(0.0, |it| it * *cell) + amount;
+        }
         Ok(offers.with_features(Features::new(columns, features.n_rows(), values)?))
     }
+}
+
+/// The pairs of a label, or of all, that have features.
+pub(super) fn described(
+    offers: &Offers,
+    label: Option<usize>,
+    model: &Model,
+) -> impl Iterator<Item = usize> {
+    let own =
+        offers.pair_labels().enumerate().filter(move |it| label.is_none_or(|label| it.1 == label));
+    own.map(|it| it.0).filter(|&at| !model.encoding.is_bare_option(offers.features(), at))
 }
 
 fn listed(model: &Model) -> String {

@@ -5,8 +5,8 @@ mod change;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use self::change::column_of;
 pub use self::change::{Change, Step};
+use self::change::{column_of, described};
 use super::Model;
 use crate::base::{Error, Result, Runtime, limits, memory};
 use crate::data::{Features, Offers, Scores};
@@ -19,6 +19,9 @@ const BLOCK: usize = 4_096;
 /// The steps for an elasticity: all but nothing for a smooth model, and the percent itself for one with trees.
 const SMOOTH_STEP: f64 = 1e-6;
 const PERCENT: f64 = 0.01;
+
+/// Nearer to 0 or 1 than this, chances are rounded, and their slopes mean nothing.
+const SURE: f64 = 1e-6;
 
 /// What to simulate. By default it is the cases as they are, with equal weights.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -151,11 +154,11 @@ impl Market<'_> {
         let mut all = vec![Vec::new(); before.len()];
         for label in 0..before.len() {
             let change = Change::Feature {
-                label,
+                label: Some(label),
                 feature: feature.to_owned(),
                 step: Step::Scale(1.0 + step),
             };
-            let after = match offers.pair_labels().any(|it| it == label) {
+            let after = match described(offers, Some(label), self.model).next().is_some() {
                 true => self.totals(&self.with(change.apply(offers, self.model)?)?, None)?.shares,
                 false => before.to_vec(),
             };
@@ -176,7 +179,7 @@ impl Totals {
         let of = |(label, &share): (usize, &f64)| {
             let end = |side: f64| {
                 let reach = self.reach(label, errors)? / (share * (1.0 - share));
-                let is_sure = share <= 0.0 || share >= 1.0 - 1e-12;
+                let is_sure = !(SURE..1.0 - SURE).contains(&share);
                 Some(if is_sure {
                     share
                 } else {
