@@ -96,7 +96,12 @@ def mixed_coverage(seed: int, n_people: int = 200) -> dict[str, float]:
     people = random.normal(list(TASTES.values()), SPREADS, (100_000, len(TASTES)))
     low, median, high = np.percentile(-people[:, 1:] / people[:, :1], [25, 50, 75], axis=0)
     spread = (found["spread"] / ((high - low) / 1.349)).mean()
-    return {"median": holds(found, median), "spread, of the true one": spread}
+    given = found["spread"].notna().mean()
+    return {
+        "median": holds(found, median),
+        "spreads given": given,
+        "spread, of the true one": spread,
+    }
 
 
 def ranks_of(utilities: Floats, random: Generator) -> Floats:

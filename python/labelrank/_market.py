@@ -48,7 +48,6 @@ def to_simulation(found: Any, drawn: tuple[str, str], labels: Array) -> Simulati
 def to_willingness(
     rows: list[dict[str, Any]], doubt: str | None, drawn: tuple[str, str]
 ) -> Willingness:
-    table = pd.DataFrame(
-        rows, columns=None if rows else ["feature", "label", "estimate", "low", "high"]
-    )
-    return Willingness(table.astype({"low": float, "high": float}), doubt, drawn)
+    columns = ["feature", "label", "estimate", "low", "high", "spread", "quartiles"]
+    table = pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(columns[2:-1], float))
+    return Willingness(table, doubt, drawn)

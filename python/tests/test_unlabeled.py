@@ -109,7 +109,7 @@ def test_the_option_without_features_has_one_worth_and_is_not_changed_or_invente
     for ranker in logit, mixed:
         worth = ranker.willingness_to_pay("price").table.iloc[-1]
         assert worth["low"] < -1.5 / 0.3 < worth["high"]
-        assert "spread" not in worth
+        assert np.isnan(worth["spread"])
     after = logit.simulate(frame, "*:price=1").after["share"]
     assert np.allclose(
         after, logit.predict_first(frame.assign(price=frame["price"] * 0 + 1)).mean(0)

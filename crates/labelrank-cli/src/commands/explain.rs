@@ -100,7 +100,7 @@ impl View<'_> {
     }
 
     fn page(&self, case: &str, explanation: &Explanation) -> Page {
-        let mut page = Page::default();
+        let mut page = Page::about(self.labels.names());
         let shortlist =
             explanation.shortlist.iter().map(|names| format!("Shortlist: {}", self.order(names)));
         page.text(

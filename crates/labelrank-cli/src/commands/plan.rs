@@ -112,7 +112,7 @@ impl Plan {
 }
 
 fn page(plan: &labelrank::Plan) -> Page {
-    let mut page = Page::default();
+    let mut page = Page::about(plan.labels.iter().map(|it| &it.label));
     let progress = match plan.n_open {
         0 => "nothing is left to plan".to_owned(),
         n_open => format!("{} planned of {n_open} open", plan.cells.len()),

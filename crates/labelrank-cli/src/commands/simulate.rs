@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use labelrank::internal::ShortNames;
 use labelrank::{Change, Runtime, Scenario, Share, Simulation};
 use labelrank_report::{simulation_html, simulation_svg};
 use serde::Serialize;
@@ -111,7 +110,7 @@ fn document(found: &Simulation, is_weighted: bool) -> Value {
 
 fn page(found: &Simulation, changes: &str, is_weighted: bool) -> Page {
     let labels = Vec::from_iter((0..found.labels.len()).filter(|&it| found.shares[it].share > 0.0));
-    let short = ShortNames::new(labels.iter().map(|&it| &*found.labels[it]));
+    let names = Vec::from_iter(labels.iter().map(|&it| &*found.labels[it]));
     let points = |share: f64| format!("{:+.1}", 100.0 * share);
     let columns: Vec<Column> = match &found.changed {
         None => vec![("share", &found.shares, percent)],
@@ -126,7 +125,7 @@ fn page(found: &Simulation, changes: &str, is_weighted: bool) -> Page {
         .iter()
         .flat_map(|it| [it.0].into_iter().chain(has_intervals.then_some("95% interval")));
     let mut table = Table::new(["label"].into_iter().chain(header)).numbers(1..);
-    for (&label, &name) in labels.iter().zip(&short.names) {
+    for (&label, &name) in labels.iter().zip(&names) {
         let cells = columns.iter().flat_map(|&(_, all, shown)| {
             let Share { share, low, high, .. } = all[label];
             [shown(share)].into_iter().chain(
@@ -136,7 +135,7 @@ fn page(found: &Simulation, changes: &str, is_weighted: bool) -> Page {
         table.row([name.to_owned()].into_iter().chain(cells));
     }
     let (mut page, cases) = (
-        Page::default(),
+        Page::about(&found.labels),
         counted(found.n_cases, if is_weighted { "weighted case" } else { "case" }),
     );
     let what = if found.changed.is_some() {
@@ -147,8 +146,8 @@ fn page(found: &Simulation, changes: &str, is_weighted: bool) -> Page {
     page.titled(&format!("Shares of {cases}{what}"), table);
     if let Some((feature, lines)) = &found.elasticities {
         let mut table =
-            Table::new(["share of"].into_iter().chain(short.names.iter().copied())).numbers(1..);
-        for (&label, &name) in labels.iter().zip(&short.names) {
+            Table::new(["share of"].into_iter().chain(names.iter().copied())).numbers(1..);
+        for (&label, &name) in labels.iter().zip(&names) {
             table.row(
                 [name.to_owned()]
                     .into_iter()
@@ -162,6 +161,5 @@ fn page(found: &Simulation, changes: &str, is_weighted: bool) -> Page {
             table,
         );
     }
-    page.text(short.note());
     page
 }

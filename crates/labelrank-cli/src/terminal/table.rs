@@ -6,17 +6,15 @@ use comfy_table::presets::NOTHING;
 use crate::printable::printable;
 
 pub struct Table {
-    table: comfy_table::Table,
+    /// The header, and then the others.
+    rows: Vec<Vec<String>>,
     alignments: Vec<CellAlignment>,
 }
 
 impl Table {
     pub fn new(header: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let mut table = comfy_table::Table::new();
-        table
-            .load_style(NOTHING)
-            .set_header(header.into_iter().map(|name| printable(name.as_ref())));
-        Self { alignments: vec![CellAlignment::Left; table.column_count()], table }
+        let header = Vec::from_iter(header.into_iter().map(|name| name.as_ref().to_owned()));
+        Self { alignments: vec![CellAlignment::Left; header.len()], rows: vec![header] }
     }
 
     /// Aligns these columns to the right.
@@ -29,13 +27,20 @@ impl Table {
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) {
-        self.table.add_row(cells.into_iter().map(|cell| printable(cell.as_ref())));
+        self.rows.push(cells.into_iter().map(|cell| cell.as_ref().to_owned()).collect());
     }
 
-    pub(super) fn render(mut self) -> String {
-        for (column, &alignment) in self.table.column_iter_mut().zip(&self.alignments) {
+    /// `shown` may shorten a cell.
+    pub(super) fn render(self, mut shown: impl FnMut(String) -> String) -> String {
+        let mut rows = self
+            .rows
+            .into_iter()
+            .map(|row| Vec::from_iter(row.into_iter().map(|cell| printable(&shown(cell)))));
+        let mut table = comfy_table::Table::new();
+        table.load_style(NOTHING).set_header(rows.next().unwrap_or_default()).add_rows(rows);
+        for (column, &alignment) in table.column_iter_mut().zip(&self.alignments) {
             column.set_padding((0, 2)).set_cell_alignment(alignment);
         }
-        self.table.trim_fmt()
+        table.trim_fmt()
     }
 }

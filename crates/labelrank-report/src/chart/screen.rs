@@ -1,6 +1,7 @@
 //! Cases by labels, with each score as a shade.
 
 use askama::Template;
+use labelrank::internal::ShortNames;
 
 use crate::number::Format;
 
@@ -64,7 +65,11 @@ impl ScreenMap {
             title,
             caption: caption.trim().into(),
             has_numbers: labels.len() <= MAX_NUMBERED,
-            labels,
+            labels: ShortNames::new(labels.iter().map(String::as_str))
+                .names
+                .into_iter()
+                .map(str::to_owned)
+                .collect(),
             rows: rows.collect(),
         }
     }

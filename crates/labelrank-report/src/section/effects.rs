@@ -2,6 +2,7 @@
 
 use labelrank::Direction;
 use labelrank::evaluation::Effect;
+use labelrank::internal::ShortNames;
 
 use crate::chart::{Axis, Line, Lines, Point, Style};
 use crate::lineup::Lineup;
@@ -50,6 +51,7 @@ pub fn effects(lineup: &Lineup) -> Vec<EffectView> {
 }
 
 fn view(title: String, effect: &Effect, labels: &[String], is_high_good: bool) -> EffectView {
+    let short = ShortNames::new(labels.iter().map(String::as_str));
     let curve = |label: usize| effect.means.iter().map(move |means| means[label]);
     let swing = |label: usize| {
         curve(label).fold(f64::MIN, f64::max) - curve(label).fold(f64::MAX, f64::min)
@@ -68,7 +70,7 @@ fn view(title: String, effect: &Effect, labels: &[String], is_high_good: bool) -
         effect.numbers.as_ref().map(|numbers| (numbers, Format::fit(largest(&mut numbers.iter()))));
     let chart = numbers.map(|(numbers, x_format)| {
         let line = |(place, &label): (usize, &usize)| Line {
-            name: labels[label].clone(),
+            name: short.names[label].to_owned(),
             style: Style::new(place, false),
             points: numbers
                 .iter()
@@ -99,7 +101,7 @@ fn view(title: String, effect: &Effect, labels: &[String], is_high_good: bool) -
             let strength = 55.0 * (value - mean).abs() / swing(order[0]).max(f64::MIN_POSITIVE);
             Cell { text: format.plain(value), color: format!("rgb({color} / {strength:.0}%)") }
         };
-        (labels[label].clone(), curve(label).map(cell).collect())
+        (short.names[label].to_owned(), curve(label).map(cell).collect())
     };
     // A measurement's quantiles have more digits than a heading has room for.
     let is_long = effect.values.iter().any(|value| value.len() > 7);

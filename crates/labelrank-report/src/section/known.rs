@@ -44,6 +44,7 @@ pub fn tastes(lineup: &Lineup) -> Vec<Intervals> {
         let rows = Vec::from_iter(own.iter().take(MAX_TASTES).map(row));
         (!rows.is_empty())
             .then(|| Intervals::new(heading, columns, rows, Format::Fixed(1), Some(0.0), 0.0))
+            .map(|it| if are_labels { it.with_short_names() } else { it })
     };
     lineup
         .entries

@@ -28,10 +28,8 @@ pub struct Payment {
     /// The upper end.
     pub high: Option<f64>,
     /// For `mixed`: the middle half of people lies between these. `None` if people clearly differ neither in this nor in the price, or if over a quarter do not mind the price.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub quartiles: Option<[f64; 2]>,
     /// The standard deviation of a normal distribution with those quartiles.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub spread: Option<f64>,
 }
 

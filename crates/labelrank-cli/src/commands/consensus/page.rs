@@ -1,6 +1,5 @@
 //! A consensus, its worths and their groups in the terminal.
 
-use labelrank::internal::ShortNames;
 use labelrank::{Groups, Labels, Worth, Worths};
 use labelrank_io::format_order;
 
@@ -11,7 +10,6 @@ fn count(weight: f64) -> String {
 }
 
 pub fn page(labels: &Labels, found: &labelrank::Consensus, worths: Option<&Worths>) -> Page {
-    let short = ShortNames::new(labels.names().iter().map(String::as_str));
     let order = found.order.as_slice();
     let mut table = Table::new(["rank", "label", "beats the next", "of"]).numbers([0, 2, 3]);
     for (place, &label) in order.iter().enumerate() {
@@ -20,14 +18,14 @@ pub fn page(labels: &Labels, found: &labelrank::Consensus, worths: Option<&Worth
             let share = (rows > 0.0).then(|| percent(found.pairwise.probability(label, next)));
             [share.unwrap_or_default(), count(rows)]
         });
-        table.row([&*(place + 1).to_string(), short.names[label], &share, &rows]);
+        table.row([&*(place + 1).to_string(), &labels.names()[label], &share, &rows]);
     }
     let proof = match found.is_exact {
         _ if found.follows_worths => "since rows are partial, it follows the worths",
         true => "no order agrees with more",
         false => "moving any one label would not raise that",
     };
-    let mut page = Page::default();
+    let mut page = Page::about(labels.names());
     page.text([format_order(labels, order)]);
     page.table(table);
     page.text([format!(
@@ -35,10 +33,12 @@ pub fn page(labels: &Labels, found: &labelrank::Consensus, worths: Option<&Worth
         percent(found.agreement)
     )]);
     if let Some(worths) = worths {
-        add_worths(&mut page, worths, &short.names);
-        worths.groups.iter().for_each(|groups| add_groups(&mut page, worths, groups, &short.names));
+        add_worths(&mut page, worths, labels.names());
+        worths
+            .groups
+            .iter()
+            .for_each(|groups| add_groups(&mut page, worths, groups, labels.names()));
     }
-    page.text(short.note());
     page
 }
 
@@ -47,7 +47,7 @@ fn shown(value: f64, format: impl FnOnce(f64) -> String) -> String {
     if value.is_nan() { String::new() } else { format(value) }
 }
 
-fn add_worths(page: &mut Page, worths: &Worths, names: &[&str]) {
+fn add_worths(page: &mut Page, worths: &Worths, names: &[String]) {
     let (unit, digits) = if worths.is_elo { ("Elo", 0) } else { ("log-worth", 3) };
     let header =
         ["label", unit, "95% interval", "std. error", "quasi-error", "mean rank", "first", "seen"];
@@ -57,7 +57,7 @@ fn add_worths(page: &mut Page, worths: &Worths, names: &[&str]) {
         let (it, is_reference) = (&worths.worths[label], worths.reference == Some(label));
         let number = |value: f64| format!("{value:.digits$}");
         let mut cells = vec![
-            names[label].to_owned(),
+            names[label].clone(),
             number(it.estimate),
             if is_reference { String::new() } else { it.interval.map(number).join(" to ") },
             number(it.std_error),
@@ -73,11 +73,11 @@ fn add_worths(page: &mut Page, worths: &Worths, names: &[&str]) {
         }
         table.row(cells);
     }
-    let reference = worths.reference.map_or("their mean", |label| names[label]);
+    let reference = worths.reference.map_or("their mean", |label| &names[label]);
     page.titled(&format!("Plackett-Luce worths, measured from {reference}"), table);
 }
 
-fn add_groups(page: &mut Page, worths: &Worths, groups: &Groups, names: &[&str]) {
+fn add_groups(page: &mut Page, worths: &Worths, groups: &Groups, names: &[String]) {
     let table = |cell: &dyn Fn(&Worth) -> String| {
         let header = ["label"].into_iter().chain(groups.groups.iter().map(|it| &*it.name));
         let mut table = Table::new(header).numbers(1..);
@@ -85,7 +85,7 @@ fn add_groups(page: &mut Page, worths: &Worths, groups: &Groups, names: &[&str])
             let own = groups.groups.iter().map(|it| &it.worths[label]);
             let cells =
                 own.map(|it| if it.mean_rank.is_nan() { "not seen".into() } else { cell(it) });
-            table.row([names[label].to_owned()].into_iter().chain(cells));
+            table.row([names[label].clone()].into_iter().chain(cells));
         }
         table
     };

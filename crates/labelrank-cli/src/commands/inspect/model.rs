@@ -143,7 +143,7 @@ pub fn page(model: &Model) -> Page {
             calibration.n_interval_rows()
         ));
     }
-    let mut page = Page::default();
+    let mut page = Page::about(model.labels().names());
     page.text(facts);
 
     let mut members = Table::new(["member", "weight", "settings"]).numbers([1]);
