@@ -41,7 +41,7 @@ def swissmetro(data: Path) -> tuple[Table, pd.Series]:
     return table, frame["ID"]
 
 
-def log_losses(table: Table, numbers: pd.Series, price: str) -> dict[str, float]:
+def log_losses(table: Table, numbers: pd.Series) -> dict[str, float]:
     test = numbers.to_numpy() % 4 == 0
     chosen = np.nanargmin(table.y[test].to_ranks(), axis=1)
     groups = None if table.groups is None else table.groups[~test]
@@ -49,7 +49,6 @@ def log_losses(table: Table, numbers: pd.Series, price: str) -> dict[str, float]
         "logit": LogitRanker(),
         "boost": BoostRanker(),
         "auto": AutoRanker(),
-        "auto, decreasing in cost": AutoRanker(decreasing=price),
     }
     losses = {}
     for name, ranker in rankers.items():
@@ -62,7 +61,7 @@ def log_losses(table: Table, numbers: pd.Series, price: str) -> dict[str, float]
 
 def run(data: Path) -> None:
     rows = {
-        "ModeCanada": log_losses(*modecanada(data), "cost"),
-        "Swissmetro": log_losses(*swissmetro(data), "CO"),
+        "ModeCanada": log_losses(*modecanada(data)),
+        "Swissmetro": log_losses(*swissmetro(data)),
     }
     print_table(rows, 3, has_mean=False)

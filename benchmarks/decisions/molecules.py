@@ -54,6 +54,7 @@ def run(data: Path) -> None:
     smiles = sorted(
         {str(it) for frame in frames.values() for it in frame.filter(like="smiles").stack()}
     )
+    smiles.remove("none")
     print(f"{n_matches(smiles)} of {len(smiles)} fingerprints are RDKit's.\n")
     print_table(
         {name: mean_of(lost(it, name, seed) for seed in SEEDS) for name, it in frames.items()}, 1
