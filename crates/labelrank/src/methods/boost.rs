@@ -49,7 +49,13 @@ impl Learner for Boost {
             .then_some(options)
     }
 
-    fn admits(&self, _: &Training, _: &Options, trends: &[Trend], _: &Runtime) -> Result<Vec<Trend>> {
+    fn admits(
+        &self,
+        _: &Training,
+        _: &Options,
+        trends: &[Trend],
+        _: &Runtime,
+    ) -> Result<Vec<Trend>> {
         Ok(trends.to_vec())
     }
 

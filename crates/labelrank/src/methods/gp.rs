@@ -161,7 +161,9 @@ impl Fitted for GaussianProcess {
             let outcome = |(gain, departure): (&f64, &f64)| scale.possible(score(gain + departure));
             for query in queries.rows() {
                 let (gains, outcomes) = (self.mean.of(query, &labels), &mut forecast.outcomes);
-                outcomes.start(gains.iter().map(|it| scale.bound_in_order(scale.direction.sign() * it)));
+                outcomes.start(
+                    gains.iter().map(|it| scale.bound_in_order(scale.direction.sign() * it)),
+                );
                 let count = Outcomes::most_draws(need, gains.len()).min(DRAWS);
                 if need != Need::Ranks {
                     departures().take(count).for_each(|it| {

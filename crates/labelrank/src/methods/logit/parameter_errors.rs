@@ -33,7 +33,11 @@ impl ParameterErrors {
             && self.freedom >= 1.0
             && self.axes.iter().all(|&it| it < sizes.width)
             && self.blocks.len() == sizes.n_labels
-            && self.blocks.iter().flatten().all(|start| start.saturating_add(self.axes.len()) < size)
+            && self
+                .blocks
+                .iter()
+                .flatten()
+                .all(|start| start.saturating_add(self.axes.len()) < size)
     }
 
     pub fn size(&self) -> usize {
@@ -42,14 +46,24 @@ impl ParameterErrors {
 
     /// Adds `weight` times the slopes of a case's `chances` in the parameters, a row for each label.
     /// `design` is a buffer of the same shape as `slopes`.
-    pub fn add_slopes(&self, (points, row): (&Points, usize), space: &LabelSpace, (chances, weight): (&[f64], f64), design: &mut Matrix, slopes: &mut Matrix) {
+    pub fn add_slopes(
+        &self,
+        (points, row): (&Points, usize),
+        space: &LabelSpace,
+        (chances, weight): (&[f64], f64),
+        design: &mut Matrix,
+        slopes: &mut Matrix,
+    ) {
         let (offered, mut mean) = (points.offered(row, chances.len()), vec![0.0; self.size()]);
         for (slot, label) in (0..offered.count).map(|slot| (slot, offered.label(slot))) {
             let own = design.row_mut(slot);
             own.fill(0.0);
             own[..offered.width].copy_from_slice(offered.values(slot));
-            for (start, share) in space.mixes[label].iter().filter_map(|it| Some((self.blocks[it.0]?, it.1))) {
-                let case = [1.0].into_iter().chain(self.axes.iter().map(|&axis| points.row(row)[axis]));
+            for (start, share) in
+                space.mixes[label].iter().filter_map(|it| Some((self.blocks[it.0]?, it.1)))
+            {
+                let case =
+                    [1.0].into_iter().chain(self.axes.iter().map(|&axis| points.row(row)[axis]));
                 own[start..].iter_mut().zip(case).for_each(|(cell, x)| *cell += share * x);
             }
             add_scaled(&mut mean, chances[label], own);
@@ -62,6 +76,7 @@ impl ParameterErrors {
 
     /// Half the width of the 95% interval of a figure that has these slopes.
     pub fn reach(&self, slopes: &[f64]) -> f64 {
-        critical_value(self.freedom, 0.95) * dot(slopes, &self.covariance.apply(slopes)).max(0.0).sqrt()
+        critical_value(self.freedom, 0.95)
+            * dot(slopes, &self.covariance.apply(slopes)).max(0.0).sqrt()
     }
 }

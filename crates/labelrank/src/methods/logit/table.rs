@@ -97,7 +97,8 @@ impl Coefficients {
                 freedom: label
                     .map_or(freedom, |it| label_freedoms[it].min(label_freedoms[reference])),
             });
-            combinations.push(Vec::from_iter(terms.into_iter().map(|(at, factor)| (at, unit * factor))));
+            combinations
+                .push(Vec::from_iter(terms.into_iter().map(|(at, factor)| (at, unit * factor))));
         };
         let (varying, cases) =
             (training.encoding.varying_coordinates(), training.encoding.coordinates());
@@ -158,7 +159,8 @@ impl Coefficients {
         let is_small = coefficients.len().max(problem.size) <= MAX_KEPT;
         Ok(Self {
             log_likelihood: estimate.log_likelihood,
-            covariance: is_small.then(|| unknown_as_nan(combined(&combinations, &covariance), &coefficients)),
+            covariance: is_small
+                .then(|| unknown_as_nan(combined(&combinations, &covariance), &coefficients)),
             parameters: is_small.then(|| ParameterErrors::new(problem, covariance, freedom)),
             coefficients,
             n_clusters,
@@ -174,7 +176,8 @@ impl Coefficients {
 
     /// Borsh has no NaN, so a term without an estimate has an infinite error there.
     pub(super) fn to_record(&self) -> (TableRecord, ErrorsRecord) {
-        let Self { log_likelihood, coefficients, n_clusters, troubles, mut covariance, parameters } = self.clone();
+        let Self { log_likelihood, coefficients, n_clusters, troubles, mut covariance, parameters } =
+            self.clone();
         covariance.iter_mut().flatten().flatten().filter(|it| it.is_nan()).for_each(|it| *it = 0.0);
         let (coefficients, freedoms) = (coefficients.into_iter())
             .map(|it| {
@@ -186,20 +189,27 @@ impl Coefficients {
                 ((it.feature, it.label, estimate, error), it.freedom)
             })
             .unzip();
-        (TableRecord { log_likelihood, coefficients, n_clusters, troubles }, (freedoms, covariance, parameters))
+        (
+            TableRecord { log_likelihood, coefficients, n_clusters, troubles },
+            (freedoms, covariance, parameters),
+        )
     }
 
     pub(super) fn read(record: TableRecord, reader: &mut Reader, sizes: Sizes) -> Result<Self> {
         let TableRecord { log_likelihood, coefficients, n_clusters, troubles } = record;
         let (count, n_labels) = (coefficients.len(), sizes.n_labels);
         let (freedoms, covariance, parameters): ErrorsRecord = match reader.format {
-            ..3 => (vec![n_clusters.map_or(f64::INFINITY, |it| it as f64 - 1.0); count], None, None),
+            ..3 => {
+                (vec![n_clusters.map_or(f64::INFINITY, |it| it as f64 - 1.0); count], None, None)
+            }
             _ => reader.read()?,
         };
         let are_labels = coefficients.iter().all(|it| it.1.is_none_or(|at| at < n_labels));
         intact(
             are_labels
-                && covariance.as_ref().is_none_or(|all| all.len() == count && all.iter().all(|it| it.len() == count))
+                && covariance
+                    .as_ref()
+                    .is_none_or(|all| all.len() == count && all.iter().all(|it| it.len() == count))
                 && parameters.as_ref().is_none_or(|it| it.fits(sizes))
                 && freedoms.len() == count
                 && freedoms.iter().all(|&it| it >= 1.0),
@@ -222,7 +232,8 @@ impl Coefficients {
 fn combined(all: &[Combination], covariance: &Matrix) -> Vec<Vec<f64>> {
     let line = |own: &Combination| {
         let mut with_parameters = vec![0.0; covariance.width()];
-        own.iter().for_each(|&(at, factor)| add_scaled(&mut with_parameters, factor, covariance.row(at)));
+        own.iter()
+            .for_each(|&(at, factor)| add_scaled(&mut with_parameters, factor, covariance.row(at)));
         all.iter().map(|other| value(other, &with_parameters)).collect()
     };
     all.iter().map(line).collect()

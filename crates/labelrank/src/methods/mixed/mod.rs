@@ -74,7 +74,13 @@ impl Learner for Mixed {
     }
 
     /// Held-out strangers cannot show that some people like what most dislike, but the spread can.
-    fn admits(&self, training: &Training, options: &Options, trends: &[Trend], runtime: &Runtime) -> Result<Vec<Trend>> {
+    fn admits(
+        &self,
+        training: &Training,
+        options: &Options,
+        trends: &[Trend],
+        runtime: &Runtime,
+    ) -> Result<Vec<Trend>> {
         let terms = Terms::new(training, &options.monotony(training)?);
         let fit = TasteFit::new(training, terms, runtime)?;
         let unnamed = vec![String::new(); training.n_labels()];
@@ -84,7 +90,8 @@ impl Learner for Mixed {
             let at = fit.population.terms.varying.iter().position(|it| it.0 == trend.coordinate);
             at.map(|at| &tastes[at]).is_some_and(|it| {
                 let mean = if trend.rises { it.mean } else { -it.mean } + 1.96 * it.mean_error;
-                normal_cdf(mean / (it.spread - 1.96 * it.spread_error).max(1e-9 * it.spread)) > SHARED
+                normal_cdf(mean / (it.spread - 1.96 * it.spread_error).max(1e-9 * it.spread))
+                    > SHARED
             })
         };
         Ok(trends.iter().filter(is_shared).cloned().collect())

@@ -128,13 +128,17 @@ impl TasteTable {
         let labels =
             (0..terms.n_labels).map(|label| pick(points.description(label), &terms.described));
         let n_zeros = if encoding.marks_bare_options() { terms.varying.len() - 1 } else { 0 };
-        let zeros = terms.varying[..n_zeros].iter().map(|it| -varying[it.0].center * varying[it.0].factor).collect();
+        let zeros = terms.varying[..n_zeros]
+            .iter()
+            .map(|it| -varying[it.0].center * varying[it.0].factor)
+            .collect();
         let totals = Totals { n_varying: terms.varying.len(), labels: labels.collect(), zeros };
         let along = |axis: usize| {
             let own = Vec::from_iter((0..terms.count()).map(|taste| taste * means.width() + axis));
             totals.covariance(fit.errors.among(&own))
         };
-        let errors = (0..means.width()).flat_map(|axis| Vec::from_iter(along(axis).diagonal().map(|it| it.max(0.0).sqrt())));
+        let errors = (0..means.width())
+            .flat_map(|axis| Vec::from_iter(along(axis).diagonal().map(|it| it.max(0.0).sqrt())));
         Self {
             features: features.map(|it| (it.name.clone(), it.factor)).collect(),
             axes: axes.iter().map(|it| (cases[it.0].name.clone(), cases[it.0].factor)).collect(),
@@ -178,11 +182,14 @@ impl TasteTable {
         means.iter_mut().enumerate().for_each(|(at, it)| *it *= self.factor(at));
         let scaled = |mut all: Matrix| {
             for (a, line) in all.rows_mut().enumerate() {
-                line.iter_mut().enumerate().for_each(|(b, it)| *it *= self.factor(a) * self.factor(b));
+                line.iter_mut()
+                    .enumerate()
+                    .for_each(|(b, it)| *it *= self.factor(a) * self.factor(b));
             }
             all
         };
-        let across = self.has_repeats.then(|| scaled(self.totals.covariance(population.covariance.clone())));
+        let across =
+            self.has_repeats.then(|| scaled(self.totals.covariance(population.covariance.clone())));
         (means, scaled(self.mean_errors.clone()), across)
     }
 
@@ -236,7 +243,9 @@ impl TasteTable {
                 - pull * scatter(at, at).powi(2) / freedom;
             if least.is_nan() { least } else { spread(at) * (1.0 - least.max(0.0).sqrt()) / 1.96 }
         };
-        let factors = Vec::from_iter(all.clone().map(|at| widening * self.factor(at) * terms.expected(at, lines.row(0)[at], spread(at).powi(2))[1]));
+        let factors = Vec::from_iter(all.clone().map(|at| {
+            widening * self.factor(at) * terms.expected(at, lines.row(0)[at], spread(at).powi(2))[1]
+        }));
         let taste = |at: usize| {
             let factor = factors[at];
             Taste {
@@ -275,6 +284,13 @@ impl TasteTable {
                 std_error: widening * factor * self.factor(at) * errors[at],
             }));
         }
-        Tastes { n_units: self.n_units, tastes, covariance, correlations, correlation_errors, effects }
+        Tastes {
+            n_units: self.n_units,
+            tastes,
+            covariance,
+            correlations,
+            correlation_errors,
+            effects,
+        }
     }
 }
