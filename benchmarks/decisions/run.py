@@ -12,6 +12,8 @@ PARTS = (
     "solvers",
     "reactions",
     "routing",
+    "logs",
+    "serving",
     "text",
     "intervals",
     "choices",

@@ -16,6 +16,7 @@ from ._native import VERSION
 if TYPE_CHECKING:
     from . import datasets, metrics
     from ._advice import Advice
+    from ._deciding import Router
     from ._cases import Cases
     from ._consensus import Consensus, Groups, consensus
     from ._estimators import (
@@ -79,6 +80,7 @@ __all__ = [
     "Ranker",
     "Replay",
     "Report",
+    "Router",
     "Simulation",
     "SparseRanker",
     "Table",
@@ -107,6 +109,7 @@ _MODULES = (
     "_advice",
     "_tastes",
     "_market",
+    "_deciding",
     "_ranker",
     "_estimators",
     "_labelwise",

@@ -1,9 +1,11 @@
 """What a ranker that learned scores expects, and decides."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ._label_tables import find_labels, read_some
 from ._targets import Targets
@@ -15,9 +17,10 @@ class Advice:
     """The answer of `Ranker.decide`. Tables have a column for each of ``labels_``."""
 
     order: Array
-    """Each row's labels, best first: untried ones, then tried ones, then those outside ``only``."""
+    """Each row's labels, best first: untried ones, then tried ones. Those outside ``only`` are left
+    out, and so are unavailable ones; a row that has fewer than another ends in None."""
     ranks: Integers
-    """The same as ranks."""
+    """The same as ranks, in which the labels that are left out come last."""
     scores: Floats
     """The expected scores, given the results so far. Costs are not subtracted."""
     costs: Floats | None
@@ -30,12 +33,18 @@ class Advice:
     """For each row, each run's label and seconds, if they were asked for."""
     cost_weight: float
     """The weight that was given, or that the budget implies."""
+    propensity: Floats | None = None
+    """With ``explore``: the chance that each row's first label had of being so. Log it."""
 
 
 def to_advice(found: dict[str, Any], labels: Array) -> Advice:
     names = labels.tolist()
+    counts = found["n_usable"]
+    order = labels[found["ranks"].argsort(axis=1)[:, : max(counts, default=len(names))]]
+    if min(counts, default=len(names)) < order.shape[1]:
+        order = np.where(np.arange(order.shape[1]) < np.c_[counts], order, np.array(None))
     return Advice(
-        order=labels[np.argsort(found["ranks"], axis=1)],
+        order=order,
         ranks=found["ranks"],
         scores=found["scores"],
         costs=found["costs"] if len(found["costs"]) else None,
@@ -43,15 +52,36 @@ def to_advice(found: dict[str, Any], labels: Array) -> Advice:
         portfolio=[[names[at] for at in row] for row in found["portfolio"]] or None,
         schedule=[[(names[at], time) for at, time in row] for row in found["schedule"]] or None,
         cost_weight=found["cost_weight"],
+        propensity=np.array(found["propensity"]) if found["propensity"] else None,
     )
 
 
-def to_results(observed: Targets | TableLike, labels: Array) -> Floats:
-    """The scores so far, with a column for each label and NaN for an untried one."""
-    if not isinstance(observed, Targets):
-        return read_some("observed", observed, labels)
-    if observed.scores is None:
-        raise ValueError("observed needs scores, and these targets have only an order")
-    results = np.full((len(observed), len(labels)), np.nan)
-    results[:, find_labels("observed", observed.labels.tolist(), labels)] = observed.scores
-    return results
+def to_results(observed: Targets | TableLike, labels: Array) -> tuple[Floats, Floats]:
+    """The scores so far, and the times of runs that were stopped, as in ``">10"``.
+
+    Each has a column for each label, and NaN in the other cells.
+    """
+    if isinstance(observed, Targets):
+        if observed.scores is None:
+            raise ValueError("observed needs scores, and these targets have only an order")
+        results = np.full((len(observed), len(labels)), np.nan)
+        results[:, find_labels("observed", observed.labels.tolist(), labels)] = observed.scores
+        return results, np.full(results.shape, np.nan)
+    if isinstance(observed, Mapping):
+        observed = [observed]
+    if isinstance(observed, list) and observed and all(isinstance(it, Mapping) for it in observed):
+        observed = pd.DataFrame(observed, index=pd.RangeIndex(len(observed)))
+    if not (
+        isinstance(observed, pd.DataFrame) and (is_bound := observed.map(_is_bound)).any(axis=None)
+    ):
+        results = read_some("observed", observed, labels)
+        return results, np.full(results.shape, np.nan)
+    bounds = observed.map(lambda cell: cell.strip()[1:] if _is_bound(cell) else None)
+    results = observed.astype(object).mask(is_bound)
+    return read_some("observed", results, labels), read_some(
+        "observed", bounds.astype(float), labels
+    )
+
+
+def _is_bound(cell: object) -> bool:
+    return isinstance(cell, str) and cell.strip().startswith(">")

@@ -11,6 +11,7 @@ from ._frames import place
 from ._typing import Array
 
 _SECONDS_A_DAY = 86_400
+_FIRST, _NONE = np.zeros(1, np.int32), np.full(1, -1, np.int32)
 
 
 class Days(NamedTuple):
@@ -52,6 +53,8 @@ def typed_column(name: str, cells: Array) -> TypedColumn:
 
 def named_column(name: str, cells: Array) -> TypedColumn:
     """A category. Its cells are spelled as in Python, since models have their levels so."""
+    if cells.dtype == object and not {list, np.ndarray}.isdisjoint(map(type, cells)):
+        return typed_column(name, cells)
     codes, distinct = factorize(name, cells)
     return coded_column(name, codes, [str(whole_as_int(cell)).strip() for cell in distinct])
 
@@ -78,19 +81,46 @@ def whole_as_int(cell: Any) -> Any:
     return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
 
 
-class _Items(tuple[str | None, ...]):
-    """A list's names, with None for any other item."""
+class _Items(tuple[Any, ...]):
+    """A list's items."""
+
+
+class _Message(tuple[tuple[str, Any], ...]):
+    """A dict among them."""
 
 
 def _hashable(cell: Any) -> Any:
-    if not isinstance(cell, list | np.ndarray):
-        return cell
-    return _Items(item if isinstance(item, str) else None for item in cell)
+    if isinstance(cell, np.ndarray) and cell.dtype != object:
+        return _Items(cell.tolist())
+    return _Items(map(_item, cell)) if isinstance(cell, list | np.ndarray) else cell
+
+
+def _item(item: Any) -> Any:
+    if isinstance(item, dict):
+        return _Message((key, _item(value)) for key, value in item.items())
+    return item.item() if isinstance(item, np.generic) else _hashable(item)
+
+
+def _plain(item: Any) -> Any:
+    if isinstance(item, _Message):
+        return {key: _plain(value) for key, value in item}
+    return list(map(_plain, item)) if isinstance(item, _Items) else item
+
+
+def one_cell(name: str, cell: Any, is_named: bool) -> TypedColumn:
+    """A column of one row, without the cost of an array's checks."""
+    if isinstance(cell, list | np.ndarray):
+        return TypedColumn(name, "coded", _FIRST, [_value(_hashable(cell))])
+    if cell is None or (not isinstance(cell, str) and pd.isna(cell)):
+        return TypedColumn(name, "coded", _NONE, [])
+    return TypedColumn(
+        name, "coded", _FIRST, [str(whole_as_int(cell)).strip() if is_named else _value(cell)]
+    )
 
 
 def _value(cell: Any) -> bool | int | float | str | Days | list[Any]:
     if isinstance(cell, _Items):
-        return list(cell)
+        return list(map(_plain, cell))
     if isinstance(cell, bool | np.bool_):
         return bool(cell)
     if isinstance(cell, date | np.datetime64):

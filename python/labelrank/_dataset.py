@@ -26,7 +26,9 @@ class Dataset(NamedTuple):
     cutoff: float | None
     costs: Floats | None
     fixed_costs: Floats | None
+    propensities: Floats | None
     feature_seconds: Floats | None
+    presolved: Array | None
     label_features: Features | None
 
 
@@ -59,7 +61,9 @@ def to_dataset(
         targets.cutoff,
         None if are_fixed else targets.costs,
         targets.costs if are_fixed else None,
+        targets.propensities,
         targets.feature_seconds,
+        targets.presolved,
         None if targets.label_features is None else training_features(targets.label_features),
     )
 

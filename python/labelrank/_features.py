@@ -27,6 +27,7 @@ from ._notices import warn_of
 from ._params import to_list
 from ._sparse import MAX_DENSE_WIDTH, Sparse, to_sparse
 from ._typing import Array, Floats, TableLike
+from ._vectors import spread, vectors_among
 
 SMILES = "labelrank_smiles"
 """The key in a frame's ``attrs`` under which `read_table` lists its columns of molecules."""
@@ -80,7 +81,7 @@ def training_features(
             return Features([], np.empty((X.shape[0], 0)), sparse=to_sparse(X))
         check_size(X, has_features=True)
         X = X.toarray()
-    X = to_frame(X)
+    X = spread(to_frame(X))
     noted = dict.fromkeys(getattr(X, "attrs", {}).get(SMILES, ()), "molecule")
     named = named or {}
     for name in sorted(set(named).difference((_names(X) or ()) if is_frame(X) else ()))[:1]:
@@ -135,6 +136,7 @@ def query_features(X: TableLike, schema: Schema) -> Features:
         _check_width(X.shape[-1], schema)
         X = X.toarray()
     if is_frame(X := to_frame(X)):
+        X = spread(X, vectors_among(column.name for column in columns))
         _native.check_size(len(X), n_features=len(columns))
         numbered = _names(X) is None and {it.name for it in columns} == set(_numbered_names(X))
         places = _find(schema, _numbered_names(X) if numbered else _names(X), X.shape[1])

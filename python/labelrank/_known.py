@@ -55,7 +55,7 @@ def join(
             "like the training table"
         )
     check_pairing("X", X, observed=frame)
-    return _native.Known.of_scores(to_results(frame, labels), model)
+    return _native.Known.of_scores(*to_results(frame, labels), model)
 
 
 def _join_rows(

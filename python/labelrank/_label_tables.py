@@ -40,9 +40,7 @@ def read_wide(
 
 
 def read_some(what: str, table: TableLike, labels: Array) -> Floats:
-    """As `read_wide`, but a frame or a list of mappings may leave labels out, which are NaN."""
-    if isinstance(table, list) and table and all(isinstance(row, Mapping) for row in table):
-        table = pd.DataFrame(table, index=pd.RangeIndex(len(table)))
+    """As `read_wide`, but a frame may leave labels out, which are NaN."""
     if not is_frame(table := to_frame(table)):
         return read_wide(what, table, labels)[0]
     values = np.full((len(table), len(labels)), np.nan)

@@ -1,6 +1,6 @@
 """The estimator over the library's model, which every method shares."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, fields
 from functools import wraps
@@ -13,11 +13,12 @@ from scipy.stats import rankdata
 from sklearn.utils import Tags
 
 from . import _native
-from ._advice import Advice, to_advice
+from ._advice import Advice
 from ._base import BaseRanker
 from ._cases import Cases, conventions_of, from_native, has_names, query_input, training_input
 from ._cells import Column
 from ._dataset import to_dataset, to_weights
+from ._deciding import Router
 from ._features import (
     Features,
     Schema,
@@ -30,7 +31,7 @@ from ._features import (
 from ._frames import column_names, is_frame, listed_columns, to_frame
 from ._ids import check_pairing, ids_of
 from ._known import TABLE_KEY, Observed, join, layout_of
-from ._label_tables import find_labels
+from ._label_tables import read_costs
 from ._labels import label_metadata, stored_labels, to_labels
 from ._market import Simulation, Willingness, to_simulation, to_willingness
 from ._notices import warn_of
@@ -44,6 +45,7 @@ from ._params import (
     to_options,
     to_threads,
 )
+from ._records import record_features, with_chat
 from ._sparse import refuse_sparse_distances
 from ._targets import to_targets
 from ._tastes import Tastes, to_tastes
@@ -115,6 +117,8 @@ class Ranker(BaseRanker):
         The ``method``, ``weight`` and tuned ``params`` of each part of the model.
     tastes_ : Tastes or None
         How units differ, if ``mixed`` is a member.
+    presolver_ : (label, seconds) or None
+        A short run to try before the features, if that saved time on held-out rows.
     n_features_in_ : int
     feature_names_in_ : ndarray
         Defined if the features had names.
@@ -374,11 +378,15 @@ class Ranker(BaseRanker):
         groups: ColumnLike | None = None,
         only: Iterable[Hashable] | None = None,
         ids: Iterable[Hashable] | None = None,
+        elapsed: float | ColumnLike | None = None,
+        explore: bool = False,
     ) -> Advice:
         """Decide by the outcomes that the model expects. It must have learned scores.
 
         Parameters
         ----------
+        X : table, or dict
+            A dict is one case. Its chat ``messages`` may stand for the model's text.
         cost_weight : float, optional
             Orders by expected score, made worse by this many times the expected cost.
         budget : float, optional
@@ -397,23 +405,42 @@ class Ranker(BaseRanker):
         ids : list, optional
             A name for each case, by which a budget mixes picks. Give them if equal cases come in
             separate calls, since those otherwise all get the same pick.
+        elapsed : float or array of shape (rows,), optional
+            The seconds of the cutoff that are gone, beside those of the runs in ``observed``,
+            where ``">10"`` is one that was stopped after 10.
+        explore : bool, default=False
+            Draws the first pick by Thompson sampling, and gives its propensity.
         """
-        ranker = self._with_observed_labels(observed)
-        queries = ranker._queries(X, observed, groups)
-        request = to_options(
-            {
-                "cost_weight": cost_weight,
-                "budget": budget,
-                "portfolio": portfolio,
-                "schedule": schedule,
-                "only": None
-                if only is None
-                else find_labels("only", to_labels(only), ranker.labels_),
-            }
-        )
-        names = None if ids is None else list(map(str, ids))
-        found = ranker._model.decide(queries, request, names, to_threads(self.n_jobs))
-        return to_advice(found, ranker.labels_)
+        request = {"cost_weight": cost_weight, "budget": budget, "only": only, "explore": explore}
+        request |= {"portfolio": portfolio, "schedule": schedule}
+        router = Router(self._with_observed_labels(observed), request, is_lasting=False)
+        return router._decide(X, ids, observed, groups, elapsed)
+
+    def router(
+        self,
+        *,
+        cost_weight: float | None = None,
+        budget: float | None = None,
+        only: Iterable[Hashable] | None = None,
+        explore: bool = False,
+    ) -> Router:
+        """The same for a stream of requests, over which a budget holds even if the traffic shifts."""
+        self._check_fitted()
+        request = {"cost_weight": cost_weight, "budget": budget, "only": only, "explore": explore}
+        return Router(copy(self), request, is_lasting=True)
+
+    def with_costs(self, costs: Any) -> Self:
+        """A copy in which each label has this fixed cost: a list, a dict or a Series."""
+        self._check_fitted()
+        if (values := read_costs(costs, self.labels_)).ndim != 1:
+            raise ValueError("with_costs takes one cost for each label")
+        return copy(self)._adopt(self._model.with_costs(values.tolist()), self.labels_)
+
+    @property
+    def presolver_(self) -> tuple[Any, float] | None:
+        self._check_fitted()
+        run = self._model.presolver
+        return run and (self.labels_.tolist()[run[0]], run[1])
 
     @_for_any_positions
     def explain(
@@ -480,7 +507,9 @@ class Ranker(BaseRanker):
         threads = to_threads(self.n_jobs)
         if queries.known is None or not queries.known.has_scores:
             return self._model.predict(queries, threads)
-        return np.asarray(self._model.decide(queries, {}, None, threads)["ranks"])
+        return np.asarray(
+            _native.Decider(self._model, {}, False, 0).decide(queries, None, [], threads)["ranks"]
+        )
 
     def _options(self) -> dict[str, Any]:
         if not hasattr(self, "_method"):
@@ -531,6 +560,9 @@ class Ranker(BaseRanker):
         if observed is None and groups is not None:
             raise ValueError("groups joins the rows to observed, and needs it")
         owner, model = type(self).__name__, self._model
+        if isinstance(X, Mapping) and observed is None and not model.has_offers:
+            schema = Schema(owner, self._columns, self._has_names, model)
+            return record_features(with_chat(X, self._columns), schema)
         values = plain_numbers(X, len(self._columns), getattr(self, "feature_names_in_", None))
         if values is not None and model.takes_numbers and observed is None:
             return Features([], values)
@@ -555,6 +587,9 @@ class Ranker(BaseRanker):
     def _as_cases(self, X: TableLike) -> TableLike:
         """Reads a frame as the training table was read, if that had offers, or both are long."""
         self._check_fitted()
+        records = [X] if isinstance(X, Mapping) else X
+        if isinstance(records, list) and records and isinstance(records[0], Mapping):
+            X = pd.DataFrame([with_chat(record, self._columns) for record in records])
         if not (
             is_frame(X := to_frame(X))
             and ("offers" in layout_of(self._model) or self._long_id(X) is not None)

@@ -64,7 +64,8 @@ def read_table(path: str | os.PathLike[str] | TableLike, **options: Any) -> Tabl
     X = from_native(read["cases"], labels)
     if read["conventions"] is not None:
         own_features(X).attrs[CONVENTIONS] = read["conventions"]
-    parts = {name: read[name] for name in ("cutoff", "costs", "feature_seconds", "counts")}
+    names = "cutoff", "costs", "propensities", "feature_seconds", "presolved", "counts"
+    parts = {name: read[name] for name in names}
     ids = ids_of(X)
     if ids is not None and read["cases"]["ids"] is not None:
         ids = ids.rename(given.get("id", "id"))

@@ -27,6 +27,7 @@ class Cases(NamedTuple):
     rows: _native.Observations
     scores: Floats | None
     costs: Floats | None
+    propensities: Floats | None
     ids: pd.Index | None
 
     def of_cases(self, ids: Any) -> "Cases":
@@ -34,12 +35,12 @@ class Cases(NamedTuple):
         assert self.ids is not None
         places = _find_cases(self.ids, ids, len(self.labels))
         places = np.where(places < 0, len(self.rows), places).astype(np.uintp)
-        scores, costs = (
+        scores, costs, propensities = (
             None if table is None else np.vstack([table, np.full(len(self.labels), np.nan)])[places]
-            for table in (self.scores, self.costs)
+            for table in (self.scores, self.costs, self.propensities)
         )
         rows = self.rows.with_empty_row().select(places)
-        return Cases(self.labels, rows, scores, costs, ids_of(ids))
+        return Cases(self.labels, rows, scores, costs, propensities, ids_of(ids))
 
 
 def read_choices(
@@ -89,10 +90,13 @@ def read_long(
     while any(column.name == heading for column in columns):
         heading += "_"
     cases = typed_column(heading, codes)
-    roles = {role: it.name if role == "status" else [it.name] for role, it in typed.items()}
+    roles = {
+        role: it.name if role in ("status", "propensity") else [it.name]
+        for role, it in typed.items()
+    }
     options = options | roles | {"id": cases.name, "label_column": names.name}
-    rows, scores, costs = _read([cases, *columns], known, options)
-    return Cases(known, rows, scores, costs, ids[np.unique(codes, return_index=True)[1]])
+    first = np.unique(codes, return_index=True)[1]
+    return Cases(known, *_read([cases, *columns], known, options), ids[first])
 
 
 def _other_columns(frame: TableLike, taken: list[Hashable]) -> Iterator[TypedColumn]:
@@ -113,11 +117,13 @@ def _heading(name: Hashable, role: str) -> str:
 
 def _read(
     columns: list[TypedColumn], labels: Array, options: dict[str, Any]
-) -> tuple[_native.Observations, Floats | None, Floats | None]:
+) -> tuple[_native.Observations, Floats | None, Floats | None, Floats | None]:
     options = options | {"labels": names_of(labels)}
-    rows, scores, costs, notices = _native.read_targets(columns, len(columns[0].cells), options)
+    rows, (scores, costs, chances), notices = _native.read_targets(
+        columns, len(columns[0].cells), options
+    )
     warn_of(notices)
-    return rows, scores, costs
+    return rows, scores, costs, chances
 
 
 def _label_columns(

@@ -53,6 +53,10 @@ class Targets:
     """The seconds at which runs were stopped, if the scores are run times."""
     costs: Floats | None = field(default=None, kw_only=True)
     """One fixed cost for each label, or a cost for each row and label."""
+    propensities: Floats | None = field(default=None, kw_only=True)
+    """For each row and label, the chance with which its score was logged."""
+    presolved: Array | None = field(default=None, kw_only=True)
+    """Whether computing each row's features solved it."""
     feature_seconds: Floats | None = field(default=None, kw_only=True)
     """The time that each row's features took, which `evaluate` charges."""
     label_features: pd.DataFrame | None = field(default=None, kw_only=True)
@@ -185,6 +189,7 @@ class Targets:
         lower_is_better: bool = False,
         cutoff: float | None = None,
         costs: Hashable | None = None,
+        propensity: Hashable | None = None,
         status: Hashable | None = None,
         ok: Names = None,
         failed: Names = None,
@@ -198,9 +203,10 @@ class Targets:
         There is a row for each of ``ids``, so pass the ids of ``X`` to match its rows. By default,
         cases are in the order in which they first appear. Repeated measurements are averaged.
         If ``id`` is a list of columns, ``ids`` is a frame with those columns or a list of tuples.
-        ``cutoff`` and ``failed`` are as in `from_scores`. ``costs`` names a column of costs, and
-        ``status`` one whose cells other than ``ok`` mark failed runs. Any further column that may
-        do so, or that tells repeated measurements apart, must be named in ``ignore``.
+        ``cutoff`` and ``failed`` are as in `from_scores`. ``costs`` names a column of costs,
+        ``propensity`` one of the chances of being logged, and ``status`` one whose cells other
+        than ``ok`` mark failed runs. Any further column that may do so, or that tells repeated
+        measurements apart, must be named in ``ignore``.
 
         >>> import pandas as pd
         >>> runs = pd.DataFrame({"task": [7, 7, 9], "solver": list("aba"), "time": [3, 2, 1]})
@@ -219,7 +225,7 @@ class Targets:
             "cutoff": cutoff,
         }
         options |= {"ok": _texts(ok), "failed": _texts(failed)}
-        given = {measure: column, "costs": costs, "status": status}
+        given = {measure: column, "costs": costs, "propensity": propensity, "status": status}
         values = {role: name for role, name in given.items() if name is not None}
         long = read_long(
             to_frame(frame), id, label_column, values, labels, options, to_list(ignore)
@@ -235,6 +241,7 @@ class Targets:
             is_lower,
             cutoff=cutoff,
             costs=long.costs,
+            propensities=long.propensities,
             _ids=long.ids,
         )
 
@@ -255,6 +262,25 @@ class Targets:
                 raise ValueError(f"there are {len(self)} rows of scores but {len(values)} of costs")
             check_pairing("scores", self, costs=costs)
         return replace(self, costs=values.copy())
+
+    def with_propensities(self, propensities: Any) -> "Targets":
+        """The same scores with their chances of being logged: a table, or one for each row.
+
+        >>> y = Targets.from_scores([[0.9, np.nan], [np.nan, 0.7]])
+        >>> y.with_propensities([0.8, 0.2]).propensities.shape
+        (2, 2)
+        """
+        if self.scores is None:
+            raise ValueError("propensities need scores; make the targets with Targets.from_scores")
+        if np.ndim(propensities) == 1:
+            table = np.repeat(to_array("propensities", propensities)[:, None], self.shape[1], 1)
+            values = read_wide("propensities", table, None)[0]
+        else:
+            values = read_wide("propensities", propensities, self.labels)[0].copy()
+        if len(values) != len(self):
+            raise ValueError(f"there are {len(self)} rows but {len(values)} of propensities")
+        check_pairing("scores", self, propensities=propensities)
+        return replace(self, propensities=values)
 
     def with_label_features(self, features: TableLike) -> "Targets":
         """The same targets with a row of features for each label.
@@ -287,7 +313,15 @@ class Targets:
             rows = np.array(range(len(self))[key], dtype=np.uintp, ndmin=1)
         else:
             rows = np.arange(len(self), dtype=np.uintp)[key].ravel()
-        names = ["scores", "feature_seconds", "counts", "_groups", "_ids"]
+        names = [
+            "scores",
+            "propensities",
+            "feature_seconds",
+            "presolved",
+            "counts",
+            "_groups",
+            "_ids",
+        ]
         if self.costs is not None and self.costs.ndim == 2:
             names.append("costs")
         parts = {name: part[rows] for name in names if (part := getattr(self, name)) is not None}

@@ -8,8 +8,10 @@ yeast expression data. The files are the copies in a fixed commit of scikit-lr.
 
 import argparse
 import os
+import shutil
 import sys
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pooch
@@ -49,7 +51,9 @@ def fetch(
     """
     if name not in names():
         raise ValueError(f"there is no data set {name!r} (known: {', '.join(names())})")
-    return Path(_store(folder, mirror).fetch(f"{name}.csv"))
+    return Path(
+        _store(folder, mirror).fetch(f"{name}.csv", downloader=_copy if _is_local(mirror) else None)
+    )
 
 
 def load(
@@ -61,9 +65,23 @@ def load(
     return table.loc[:, ~is_rank], table.loc[:, is_rank]
 
 
+def _address(mirror: str | None) -> str:
+    return os.fspath(mirror or os.environ.get("LABELRANK_MIRROR") or _SOURCE).removeprefix(
+        "file://"
+    )
+
+
+def _is_local(mirror: str | None) -> bool:
+    return "://" not in _address(mirror)
+
+
+def _copy(source: str, target: Any, _store: Any, *, check_only: bool | None = None) -> None:
+    shutil.copyfile(source, target)
+
+
 def _store(folder: str | os.PathLike[str] | None, mirror: str | None) -> pooch.Pooch:
-    address = mirror or os.environ.get("LABELRANK_MIRROR") or _SOURCE
-    store = pooch.Pooch(Path(folder or pooch.os_cache("labelrank")), address.rstrip("/") + "/")
+    address = _address(mirror).rstrip("/") + "/"
+    store = pooch.Pooch(Path(folder or pooch.os_cache("labelrank")), address)
     store.load_registry(_REGISTRY)
     return store
 

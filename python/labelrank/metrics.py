@@ -15,7 +15,7 @@ label that only the strings of ``y_true`` mention counts as predicted last, with
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self, TypedDict, TypeVar, Unpack, overload
 
 import numpy as np
@@ -29,6 +29,7 @@ from ._ids import check_pairing
 from ._labels import fitted_labels
 from ._notices import warn_of
 from ._params import check_count, to_picks
+from ._targets import Targets
 from ._typing import ColumnLike, TableLike, TargetsLike
 
 __all__ = [
@@ -40,6 +41,7 @@ __all__ = [
     "kendall_distance",
     "kendall_tau",
     "log_loss",
+    "mean_score",
     "ndcg",
     "reciprocal_rank",
     "regret",
@@ -53,10 +55,12 @@ _SCORERS = (
     "footrule",
     "hit_rate_at_1",
     "kendall_tau",
+    "mean_score_at_1",
     "ndcg",
     "neg_footrule_distance",
     "neg_kendall_distance",
     "neg_log_loss",
+    "neg_mean_score_at_1",
     "neg_regret_at_1",
     "neg_spearman_distance",
     "reciprocal_rank",
@@ -92,9 +96,16 @@ def score(
     return dict(means)
 
 
+def _of_order(y_true: TargetsLike, y_pred: TableLike, **keywords: Any) -> dict[str, float]:
+    """Without the scores, whose holes would be estimated to no purpose."""
+    if isinstance(y_true, Targets):
+        y_true = replace(y_true, scores=None, costs=None, propensities=None)
+    return score(y_true, y_pred, **keywords)
+
+
 def kendall_tau(y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]) -> float:
     """The share of ordered pairs that are right, minus the share that are wrong."""
-    return score(y_true, y_pred, **keywords)["kendall_tau"]
+    return _of_order(y_true, y_pred, **keywords)["kendall_tau"]
 
 
 def tau_x(y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]) -> float:
@@ -112,48 +123,60 @@ def kendall_distance(
     y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]
 ) -> float:
     """The mean number of pairs in the wrong order."""
-    return score(y_true, y_pred, **keywords)["kendall_distance"]
+    return _of_order(y_true, y_pred, **keywords)["kendall_distance"]
 
 
 def footrule(y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]) -> float:
     """Spearman's footrule as a correlation, from -1 to 1."""
-    return score(y_true, y_pred, **keywords)["footrule"]
+    return _of_order(y_true, y_pred, **keywords)["footrule"]
 
 
 def footrule_distance(
     y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]
 ) -> float:
     """The mean of each row's summed absolute differences of ranks."""
-    return score(y_true, y_pred, **keywords)["footrule_distance"]
+    return _of_order(y_true, y_pred, **keywords)["footrule_distance"]
 
 
 def spearman_rho(y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]) -> float:
     """The correlation of true and predicted ranks, with mid-ranks for ties."""
-    return score(y_true, y_pred, **keywords)["spearman_rho"]
+    return _of_order(y_true, y_pred, **keywords)["spearman_rho"]
 
 
 def spearman_distance(
     y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]
 ) -> float:
     """The mean of each row's summed squared differences of ranks."""
-    return score(y_true, y_pred, **keywords)["spearman_distance"]
+    return _of_order(y_true, y_pred, **keywords)["spearman_distance"]
 
 
 def reciprocal_rank(y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]) -> float:
     """The mean of one over the predicted rank of the first truly best label."""
-    return score(y_true, y_pred, **keywords)["reciprocal_rank"]
+    return _of_order(y_true, y_pred, **keywords)["reciprocal_rank"]
 
 
 def ndcg(y_true: TargetsLike, y_pred: TableLike, **keywords: Unpack[_Keywords]) -> float:
     """Normalized discounted cumulative gain; a label's gain is the number of labels it beats."""
-    return score(y_true, y_pred, **keywords)["ndcg"]
+    return _of_order(y_true, y_pred, **keywords)["ndcg"]
 
 
 def hit_rate(
     y_true: TargetsLike, y_pred: TableLike, *, top: int = 1, **keywords: Unpack[_Keywords]
 ) -> float:
     """How often a truly best label is among the first ``top`` picks."""
-    return score(y_true, y_pred, top=check_count("top", top), **keywords)[f"hit_rate_at_{top}"]
+    return _of_order(y_true, y_pred, top=check_count("top", top), **keywords)[f"hit_rate_at_{top}"]
+
+
+def mean_score(
+    y_true: TargetsLike, y_pred: TableLike, *, top: int = 1, **keywords: Unpack[_Keywords]
+) -> float:
+    """The best score among the first ``top`` picks. Where the truth lacks them, it is estimated.
+
+    >>> mean_score(Targets.from_scores([[90, 75, 20]]), [[2, 1, 3]])
+    75.0
+    """
+    measures = score(y_true, y_pred, top=check_count("top", top), **keywords)
+    return _pick(measures, f"mean_score_at_{top}")
 
 
 def regret(
@@ -161,7 +184,6 @@ def regret(
 ) -> float:
     """How far the best of the first ``top`` picks is from the best score. The truth needs scores.
 
-    >>> from labelrank import Targets
     >>> regret(Targets.from_scores([[90, 75, 20]]), [[2, 1, 3]])
     15.0
     """
@@ -183,6 +205,8 @@ def log_loss(y_true: TargetsLike, y_first: TableLike, **keywords: Unpack[_Keywor
 
 
 def _pick(measures: dict[str, float], name: str) -> float:
+    if name not in measures and "mean_score_at_1" in measures:
+        raise ValueError(f"too many scores are missing to tell {name}; use mean_score_at_1")
     if name not in measures:
         raise ValueError(f"{name} needs scores: make y with Targets.from_scores or from_long")
     return measures[name]
@@ -215,7 +239,8 @@ class _Scorer:
         ranks = np.asarray(estimator.predict(X))
         if self.name == "tau_x":
             return tau_x(y, ranks, labels=labels, sample_weight=sample_weight)
-        measures = score(y, ranks, top=self.top, labels=labels, sample_weight=sample_weight)
+        measure = score if "score" in self.name or "regret" in self.name else _of_order
+        measures = measure(y, ranks, top=self.top, labels=labels, sample_weight=sample_weight)
         value = _pick(measures, self.name.removeprefix("neg_"))
         return -value if self.name.startswith("neg_") else value
 

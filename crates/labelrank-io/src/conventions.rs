@@ -37,6 +37,11 @@ pub struct Conventions {
     pub(crate) group: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) weight_column: Option<String>,
+    /// Where the time of the features came from: a column, or the steps of a scenario.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) feature_seconds: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) feature_steps: Vec<String>,
     /// The options that said where the target was, and how it was written.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub(crate) layout: Map<String, Value>,
@@ -110,6 +115,18 @@ impl Conventions {
             || self.label_column.is_some()
             || !self.text.is_empty()
             || self.changes_numbers()
+    }
+
+    /// Whether the training table said which labels each case had.
+    #[doc(hidden)]
+    pub fn has_offers(&self) -> bool {
+        self.offers.is_some()
+    }
+
+    /// Whether the training table said how long its features took.
+    #[doc(hidden)]
+    pub fn has_feature_time(&self) -> bool {
+        self.feature_seconds.is_some() || !self.feature_steps.is_empty()
     }
 
     /// Whether rows belonged together by some column.

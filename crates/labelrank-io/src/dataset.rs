@@ -151,7 +151,7 @@ struct Extras {
 
 impl Source {
     pub fn open(path: &Path, options: &ReadOptions, schema: Schema) -> Result<Self> {
-        if path.is_dir() {
+        if aslib::is_scenario(path) {
             let Scenario { input, target, options, feature_time } = aslib::open(path, options)?;
             return Ok(Self { input, target, options, training: None, feature_time });
         }
@@ -165,6 +165,10 @@ impl Source {
             (options.content != Content::Test, !options.varying.is_empty());
         unlabeled::settle(&mut table, &mut options, is_training)?;
         target::declare_labels(&table, &mut options)?;
+        // A test table may be a whole one, or a log that did not keep its chances.
+        options
+            .propensity
+            .take_if(|name| !is_training && table.matching(name).is_ok_and(|it| it.is_empty()));
         let target = target::open(&table, &options)?;
         let mut input = Input::new(table, &options, hints)?;
         // The first rows showed which columns vary, and no other may be lost.
@@ -291,7 +295,7 @@ fn assemble(
     let mut outcome = target.finish(&cases.lines)?;
     cases.require_working_memory()?;
     let mut notices = cases.notices();
-    let Roles { weights, counts, mut groups, folds, by } = Roles::of(cases)?;
+    let Roles { weights, counts, mut groups, folds, by, feature_seconds } = Roles::of(cases)?;
     let mut group_column = cases.frame.readers.iter().position(|reader| reader.role == Role::Group);
     if let Some((index, implied, n_groups)) =
         implied_group(cases).filter(|_| !matches!(schema, Schema::Given(_)))
@@ -395,14 +399,22 @@ fn assemble(
     if let Some(scores) = outcome.scores {
         dataset = dataset.with_scores(scores)?;
     }
+    if let Some(chances) = outcome.propensities {
+        dataset = dataset.with_propensities(chances)?;
+    }
     let n_labels = dataset.labels().count();
     let costs = outcome.costs.map(|costs| Costs::new(n_labels, costs));
     if let Some(costs) = costs.or(fixed_costs.map(Costs::fixed)) {
         dataset = dataset.with_costs(costs?)?;
     }
+    if let Some(seconds) = feature_seconds {
+        dataset = dataset.with_feature_seconds(seconds)?;
+    }
     if let Some(ids) = cases.take_ids() {
         if let Some(seconds) = &feature_time.seconds {
-            dataset = dataset.with_feature_seconds(seconds.of(&ids)?)?;
+            dataset = dataset
+                .with_feature_seconds(seconds.of(&ids)?)?
+                .with_presolved(seconds.presolved(&ids))?;
         }
         dataset = dataset.with_ids(ids)?.keep_ids(false);
     }
@@ -457,6 +469,8 @@ fn conventions(cases: &Cases, features: &[usize], options: &ReadOptions) -> Conv
         label_patterns,
         group: None,
         weight_column: options.weight_column.clone(),
+        feature_seconds: options.feature_seconds.clone(),
+        feature_steps: options.feature_steps.clone(),
         layout: Conventions::layout_of(options),
         has_seconds: Some(true),
     }

@@ -88,6 +88,16 @@ impl Error {
         self
     }
 
+    /// Turns a row of a folder into that of its file. `files` has each one's name, and the rows before it.
+    pub(crate) fn in_part_of(mut self, files: &[(String, u64)]) -> Self {
+        if let Some((line, (name, before))) =
+            self.0.line.and_then(|line| Some((line, files.iter().rfind(|it| it.1 < line)?)))
+        {
+            (self.0.file, self.0.line) = (Some(name.clone()), Some(line - before));
+        }
+        self
+    }
+
     // The innermost code knows the place best, so a part that is set stays as it is.
 
     pub(crate) fn in_file(mut self, file: impl fmt::Display) -> Self {

@@ -42,6 +42,8 @@ mod offers;
 mod target;
 
 // Whole inputs.
+mod requests;
+
 mod aslib;
 mod dataset;
 mod observed;
@@ -70,3 +72,4 @@ pub use queries::{Batch, Queries, with_positions};
 pub use ranking::{Parsed, format_observation, format_order, parse_rankings};
 pub use screen::Screen;
 pub use summary::{ColumnSummary, Role};
+pub use target::with_costs_file;

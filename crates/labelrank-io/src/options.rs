@@ -12,7 +12,7 @@ use labelrank::internal::choice;
 use serde::{Deserialize, Serialize};
 
 const TARGET: &str = "Target";
-const OUTCOMES: &str = "Failures and costs";
+const OUTCOMES: &str = "Failures, costs and logs";
 const CASES: &str = "Cases and their features";
 /// The heading of the flags that describe the labels.
 pub const LABELS: &str = "Features of the labels";
@@ -102,6 +102,12 @@ pub struct ReadOptions {
     /// The column of --costs-file to use, if it has several
     #[arg(long, help_heading = OUTCOMES, value_name = "COL")]
     pub costs_column: Option<String>,
+    /// In a log: the column with the chance that each score was going to be recorded [default: estimated]
+    #[arg(long, help_heading = OUTCOMES, value_name = "COL")]
+    pub propensity: Option<String>,
+    /// The column with the seconds that each case's features took, which count towards the cutoff
+    #[arg(long, help_heading = OUTCOMES, value_name = "COL")]
+    pub feature_seconds: Option<String>,
     /// For ASlib: use the features of these steps, or of the default ones, and charge their time
     #[arg(long, help_heading = OUTCOMES, value_name = "default|STEPS")]
     pub feature_steps: Vec<String>,
@@ -190,6 +196,10 @@ pub struct ReadOptions {
     #[arg(skip)]
     #[serde(skip)]
     pub weighs_cases: bool,
+    /// For [`Queries`](crate::Queries): a case may have its own `only`, `budget`, `cost_weight` and `elapsed`.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub takes_requests: bool,
     /// Whether labels beside `labels` are read too, as those of predictions are.
     #[arg(skip)]
     #[serde(skip)]
@@ -212,6 +222,8 @@ pub(crate) enum Content {
     Test,
     /// Results so far, of which there may be none.
     Screen,
+    /// New cases' own results so far.
+    SoFar,
     /// Any tool's answers, which have checks of their own.
     Predictions,
 }
@@ -239,6 +251,8 @@ impl ReadOptions {
             &self.count_column,
             &self.by,
             &self.status,
+            &self.propensity,
+            &self.feature_seconds,
             &self.choice,
             &self.best,
             &self.worst,

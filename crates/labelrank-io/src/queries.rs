@@ -3,17 +3,20 @@
 use std::path::Path;
 
 use indexmap::IndexSet;
-use labelrank::{Column, Features, Labels, Model, Scores};
+use labelrank::{Column, ColumnKind, Features, Labels, Model, Override, Scores};
 
-use crate::aslib;
-use crate::cases::{Cases, Id, Input, Plan, Schema, cell_names, weights_and_counts};
+use crate::aslib::{self, StepSeconds};
+use crate::cases::{
+    Cases, Id, Input, Plan, Schema, cell_names, feature_seconds, weights_and_counts,
+};
 use crate::conventions::Conventions;
-use crate::error::{Result, refuse};
+use crate::error::{Error, Result, refuse};
 use crate::notice::Notice;
 use crate::observed::{Names, Observed};
 use crate::offers::{Expected, OfferReader, labels_in_header, unlabeled};
 use crate::options::ReadOptions;
 use crate::per_label::{LabelColumn, LabelNames};
+use crate::requests::{self, Requests};
 use crate::summary::Role;
 use crate::table::{Hints, Row, Table};
 use crate::wording::purpose;
@@ -30,6 +33,10 @@ pub struct Batch {
     pub units: Option<Vec<String>>,
     /// Each case's scores so far, NaN for a label not yet tried, after [`Queries::observe`].
     pub observed: Option<Scores>,
+    /// What each case asks for, under [`ReadOptions::takes_requests`]; empty if none asks for anything.
+    /// The time of its features is part of what has elapsed.
+    pub overrides: Vec<Override>,
+    lines: Vec<u64>,
     /// Each case's weight times its count, under [`ReadOptions::weighs_cases`].
     pub weights: Option<Vec<f64>>,
 }
@@ -44,6 +51,8 @@ pub struct Queries {
     held: Option<(Batch, usize)>,
     observed: Option<Observed>,
     offers: Option<(OfferReader, Labels)>,
+    requests: Option<Requests>,
+    step_seconds: Option<StepSeconds>,
     ids_are_units: bool,
     keeps_going: bool,
     weighs_cases: bool,
@@ -58,10 +67,20 @@ impl Queries {
     pub fn for_model(path: impl AsRef<Path>, model: &Model, options: &ReadOptions) -> Result<Self> {
         let path = path.as_ref();
         let open = |options: &ReadOptions, hints: &Hints| Table::open(path, options, hints);
-        Self::of_input(model, options, |conventions, options| match path.is_dir() {
-            true => aslib::open_queries(path, options),
-            false => open_table(open, model.columns(), conventions, options),
-        })
+        let mut queries = Self::of_input(model, options, |conventions, options| {
+            match aslib::is_scenario(path) {
+                true => aslib::open_queries(path, options),
+                false => open_table(open, model.columns(), conventions, options),
+            }
+        })?;
+        if options.takes_requests && model.cutoff().is_some() && queries.id().is_some() {
+            queries.step_seconds = aslib::step_seconds(
+                path,
+                &Conventions::of(model)?.feature_steps,
+                &options.beside(),
+            )?;
+        }
+        Ok(queries)
     }
 
     /// `open` may complete the options.
@@ -92,6 +111,12 @@ impl Queries {
                 given.weight_column.clone().or(conventions.weight_column.clone().filter(is_named));
             options.count_column = given.count_column.clone().or(trained.filter(is_named));
         }
+        options.feature_seconds = conventions
+            .feature_seconds
+            .clone()
+            .filter(|name| options.takes_requests && is_named(name));
+        let requests =
+            Requests::open(input.main(), model, conventions).filter(|_| options.takes_requests);
         let ids_are_units = model.knows_units() && conventions.group.is_none();
         let mut plan = Plan::new(&input, &[], Schema::Given(model.columns()), &options)?;
         plan.follow(&input, conventions)?;
@@ -106,6 +131,8 @@ impl Queries {
             held: None,
             observed: None,
             offers,
+            requests,
+            step_seconds: None,
             ids_are_units,
             keeps_going: options.keep_going,
             weighs_cases: options.weighs_cases,
@@ -185,6 +212,8 @@ impl Queries {
         let observed = observed.transpose()?.flatten();
         let batch = (start < end).then(|| Batch {
             observed,
+            overrides: all.overrides.get(start..end).unwrap_or_default().to_vec(),
+            lines: all.lines[start..end].to_vec(),
             features: all.features.select(&Vec::from_iter(start..end)),
             ids: all.ids.as_ref().map(|ids| ids[start..end].to_vec()),
             units: all.units.as_ref().map(|units| units[start..end].to_vec()),
@@ -203,6 +232,7 @@ impl Queries {
 
     fn read(&mut self, max_rows: usize) -> Result<Batch> {
         let read = self.cases.read(max_rows, |case, row| {
+            self.requests.iter_mut().try_for_each(|it| it.read(case, row))?;
             self.offers.iter_mut().try_for_each(|(offers, _)| offers.read(case, row))
         });
         if read.is_err() && self.keeps_going {
@@ -215,6 +245,14 @@ impl Queries {
 
     fn take_batch(&mut self) -> Result<Batch> {
         self.cases.require_working_memory()?;
+        let (mut overrides, lines) = (
+            self.requests.as_mut().map(Requests::take).unwrap_or_default(),
+            self.cases.lines.clone(),
+        );
+        let seconds = match &self.step_seconds {
+            Some(steps) => steps.of(self.cases.ids()).map(Some),
+            None => feature_seconds(&self.cases),
+        };
         let factors = self.weighs_cases.then(|| weights_and_counts(&self.cases)).transpose();
         let factors =
             factors.map_err(|error| self.cases.input.place(error))?.into_iter().flatten().flatten();
@@ -233,7 +271,24 @@ impl Queries {
             features =
                 features.with_offers(offers.map_err(|error| self.cases.input.place(error))?)?;
         }
-        Ok(Batch { features, ids, units, observed: None, weights })
+        if let Some(seconds) = seconds.map_err(|error| self.cases.input.place(error))? {
+            overrides.resize(seconds.len(), Override::default());
+            overrides
+                .iter_mut()
+                .zip(seconds)
+                .for_each(|(own, seconds)| *own.elapsed.get_or_insert(0.0) += seconds);
+        }
+        Ok(Batch { features, ids, units, observed: None, overrides, lines, weights })
+    }
+
+    /// Gives an error in one row of a batch that row's place in the table.
+    pub fn place(&self, batch: &Batch, error: labelrank::Error) -> Error {
+        match error {
+            labelrank::Error::Row { row, cause, .. } if row < batch.lines.len() => {
+                self.cases.input.place(Error::new(cause).at_line(batch.lines[row]))
+            }
+            error => error.into(),
+        }
     }
 
     /// What the user should know about the cases read so far.
@@ -308,6 +363,11 @@ pub(crate) fn open_table(
     let mut hints = schema.hints(&ReadOptions { id: id.clone(), ..options.clone() });
     hints.decimal = conventions.decimal;
     hints.streams = true;
+    hints.optional.extend(
+        requests::KEYS.iter().filter(|_| options.takes_requests).map(|&key| key.to_owned()),
+    );
+    let mut texts = columns.iter().filter(|it| it.kind() == ColumnKind::Text);
+    hints.chat = texts.next().filter(|_| texts.next().is_none()).map(|it| it.name().to_owned());
     if options.keep_going {
         hints.id = id.clone().filter(|name| !name.contains(','));
         (hints.keeps_going, hints.features) =

@@ -41,6 +41,10 @@ pub enum Role {
     Status,
     /// It gives the groups whose worths are compared.
     By,
+    /// It holds the chance with which a score was logged.
+    Propensity,
+    /// It holds the time that the features took.
+    FeatureTime,
 }
 
 /// How one column was read.

@@ -55,8 +55,8 @@ fn value(cell: &Bound<PyAny>) -> PyResult<Value> {
     Ok(if let Ok(text) = cell.cast::<PyString>() {
         Value::Name(text.to_str()?.into())
     } else if cell.is_instance_of::<PyList>() {
-        let names: Option<Vec<String>> = cell.extract().ok();
-        Value::list(names.as_ref().map(|names| names.iter().map(String::as_str)))
+        // What is no JSON is no list that can be read.
+        Value::list(&pythonize::depythonize::<Vec<_>>(cell).unwrap_or_else(|_| vec![false.into()]))
     } else if cell.is_instance_of::<PyBool>() {
         Value::Bool(cell.extract()?)
     } else if cell.is_instance_of::<PyInt>() {

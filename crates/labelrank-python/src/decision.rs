@@ -1,13 +1,19 @@
 //! Decisions by outcome, from keyword arguments to arrays.
 
 use labelrank::internal::memory;
-use labelrank::{Advice, Decision};
+use std::sync::{Mutex, PoisonError};
+
+use labelrank::{Advice, Decision, Override};
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 use serde::Deserialize;
 
 use crate::arrays::{Array, rows_of};
 use crate::buffers::OBJECT_BYTES;
 use crate::error::Result;
+use crate::inputs::Features;
+use crate::model::Model;
+use crate::options::keywords;
 
 /// The arguments of `Ranker.decide` that are not data.
 #[derive(Default, Deserialize)]
@@ -18,14 +24,77 @@ pub struct Request {
     portfolio: Option<usize>,
     schedule: bool,
     only: Option<Vec<usize>>,
+    explore: bool,
 }
 
 impl Request {
     pub fn decision(self) -> Decision {
-        let mut decision = Decision::new().schedule(self.schedule);
+        let mut decision = Decision::new().schedule(self.schedule).explore(self.explore);
         (decision.cost_weight, decision.budget) = (self.cost_weight, self.budget);
         (decision.portfolio, decision.only) = (self.portfolio, self.only);
         decision
+    }
+}
+
+/// What one case asks for: its `cost_weight`, `budget`, `only` and `elapsed`.
+#[derive(FromPyObject)]
+pub struct Own(Option<f64>, Option<f64>, Option<Vec<usize>>, Option<f64>);
+
+/// One decision, for any number of calls.
+#[pyclass(frozen, module = "labelrank._native")]
+pub struct Decider {
+    model: Py<Model>,
+    decision: Decision,
+    /// If it lasts, and steers its budgets.
+    state: Option<Mutex<labelrank::Decider<'static>>>,
+    seed: u64,
+}
+
+#[pymethods]
+impl Decider {
+    /// `seed` is that of exploring without ids.
+    #[new]
+    fn new(model: Py<Model>, request: &Bound<PyDict>, is_lasting: bool, seed: u64) -> Result<Self> {
+        let decision = keywords::<Request>(request)?.decision();
+        let state = is_lasting.then(|| model.get().0.decider(&decision)).transpose()?;
+        let state = state.map(|it| Mutex::new(it.into_owned().steering().exploring_by(seed)));
+        Ok(Self { model, decision, state, seed })
+    }
+
+    fn decide<'py>(
+        &self,
+        py: Python<'py>,
+        x: Features,
+        ids: Option<Vec<String>>,
+        own: Vec<Own>,
+        threads: usize,
+    ) -> Result<AdviceColumns<'py>> {
+        let overrides =
+            Vec::from_iter(own.into_iter().map(|Own(cost_weight, budget, only, elapsed)| {
+                let mut own = Override::default();
+                (own.cost_weight, own.budget, own.only, own.elapsed) =
+                    (cost_weight, budget, only, elapsed);
+                own
+            }));
+        let (model, observed) = (self.model.get(), x.scores());
+        let (advice, weight) = model.query(py, &x, threads, |x, runtime| {
+            let decide = |decider: &mut labelrank::Decider| {
+                Ok((
+                    decider.decide_each(x, ids.as_deref(), observed, &overrides, runtime)?,
+                    decider.cost_weight(),
+                ))
+            };
+            match &self.state {
+                Some(state) => decide(&mut state.lock().unwrap_or_else(PoisonError::into_inner)),
+                None => {
+                    model.0.check_decision(&self.decision, observed.is_some())?;
+                    decide(&mut model.0.decider(&self.decision)?.exploring_by(self.seed))
+                }
+            }
+        })?;
+        let is_own = self.state.is_some() || overrides.iter().any(Override::has_price);
+        let weight = advice.last().filter(|_| is_own).map_or(weight, |it| it.cost_weight);
+        AdviceColumns::new(py, &advice, model.0.labels().count(), weight)
     }
 }
 
@@ -39,6 +108,8 @@ pub struct AdviceColumns<'py> {
     portfolio: Vec<Vec<usize>>,
     schedule: Vec<Vec<(usize, f64)>>,
     cost_weight: f64,
+    n_usable: Vec<usize>,
+    propensity: Vec<f64>,
 }
 
 impl<'py> AdviceColumns<'py> {
@@ -73,6 +144,8 @@ impl<'py> AdviceColumns<'py> {
                 .map(|runs| runs.iter().map(|run| (run.label, run.seconds)).collect())
                 .collect(),
             cost_weight,
+            n_usable: rows.iter().map(|row| row.n_usable).collect(),
+            propensity: rows.iter().filter_map(|row| row.propensity).collect(),
         })
     }
 }

@@ -55,8 +55,8 @@ fn hand_over<'py>(py: Python<'py>, read: (Features, Vec<Notice>)) -> Result<Read
     Ok((describe(columns), values, sentences(&notices)))
 }
 
-/// The observations, any scores and costs, and the notices.
-type ReadTargets<'py> = (Observations, Option<Array<'py>>, Option<Array<'py>>, Vec<String>);
+/// The observations, any scores, costs and propensities, and the notices.
+type ReadTargets<'py> = (Observations, [Option<Array<'py>>; 3], Vec<String>);
 
 #[pyfunction]
 pub fn read_targets<'py>(
@@ -69,6 +69,8 @@ pub fn read_targets<'py>(
     let read = call::sized(py, n_rows, move || Ok(frames::targets(&table, &options)?))?;
     let (labels, rows) = (read.labels, read.observations);
     let scores = read.scores.map(|scores| scores_matrix(py, &scores, &rows)).transpose()?;
-    let costs = read.costs.map(|costs| rows_of(py, costs, &[labels.count()])).transpose()?;
-    Ok((Observations { labels, rows }, scores, costs, sentences(&read.notices)))
+    let table =
+        |cells: Option<Vec<f64>>| cells.map(|it| rows_of(py, it, &[labels.count()])).transpose();
+    let tables = [scores, table(read.costs)?, table(read.propensities)?];
+    Ok((Observations { labels, rows }, tables, sentences(&read.notices)))
 }

@@ -151,7 +151,9 @@ pub struct Data<'py> {
     cutoff: Option<f64>,
     costs: Option<Matrix<'py>>,
     fixed_costs: Option<Vector<'py, f64>>,
+    propensities: Option<Matrix<'py>>,
     feature_seconds: Option<Vector<'py, f64>>,
+    presolved: Option<Vector<'py, bool>>,
     label_features: Option<Features<'py>>,
 }
 
@@ -164,6 +166,8 @@ impl Data<'_> {
         let costs = self.costs.as_ref().map(Input::cells).transpose()?;
         let fixed_costs = self.fixed_costs.as_ref().map(Input::cells).transpose()?;
         let feature_seconds = self.feature_seconds.as_ref().map(Input::cells).transpose()?;
+        let propensities = self.propensities.as_ref().map(Input::cells).transpose()?;
+        let presolved = self.presolved.as_ref().map(Input::cells).transpose()?;
         let described = self.label_features.as_ref().map(Features::borrow).transpose()?;
         let weights = self.weights.as_ref().map(Input::cells).transpose()?;
         let (counts, keeps_ids) =
@@ -186,6 +190,12 @@ impl Data<'_> {
             }
             if let Some(seconds) = feature_seconds {
                 data = data.with_feature_seconds(copy(seconds)?)?;
+            }
+            if let Some(presolved) = presolved {
+                data = data.with_presolved(copy(presolved)?)?;
+            }
+            if let Some(chances) = propensities {
+                data = data.with_propensities(copy(chances)?)?;
             }
             if let Some(described) = described {
                 let described = described()?;

@@ -61,14 +61,15 @@ impl Known {
     }
 
     #[staticmethod]
-    fn of_scores(scores: Matrix, model: &Model) -> Result<Self> {
+    fn of_scores(scores: Matrix, stopped: Matrix, model: &Model) -> Result<Self> {
         let (cells, direction) =
             (memory::collect(scores.cells()?.iter().copied())?, model.0.direction());
         let scores = Scores::new(
             model.0.labels().count(),
             cells,
             direction.unwrap_or(Direction::HigherIsBetter),
-        )?;
+        )?
+        .with_stopped(memory::collect(stopped.cells()?.iter().copied())?)?;
         Ok(Self { history: None, scores: Some(scores) })
     }
 

@@ -30,6 +30,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         command::run_command,
+        decision::Decider,
         evaluation::{consensus, evaluate, log_loss, score, tau_x},
         frames::{query_features, read_targets, training_features},
         known::{Known, with_observed_labels},
@@ -38,7 +39,10 @@ mod _native {
         model::Model,
         observations::{Observations, check_size, label_order},
         partitioned::{Plan, Shard, extent, merge_candidates, merge_extents, merge_totals, totals},
-        parts::{fit_part, merge_parts, plan_parts},
+        parts::{
+            corrected, fit_part, merge_parts, outline, plan_parts, recalibrated, residual_sums,
+            residuals, survey_labels, survey_levels,
+        },
         planning::Screen,
         table::{read_cases, read_defaults, read_frame, read_table, write_file},
     };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use labelrank::internal::memory;
-use labelrank::{Column, Options, Runtime, Scores};
+use labelrank::{Column, Costs, Options, Runtime, Scores};
 use labelrank_io::{Conventions, OutputFile};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -13,7 +13,6 @@ use pythonize::pythonize;
 use crate::arrays::{Array, pairwise_batch, rows_of, widen};
 use crate::buffers::{Bytes, OBJECT_BYTES};
 use crate::call;
-use crate::decision::{AdviceColumns, Request};
 use crate::error::Result;
 use crate::inputs::{ColumnTuple, Data, Features, describe};
 use crate::options::{keywords, to_keywords};
@@ -288,21 +287,19 @@ impl Model {
         Ok((rows_of(py, ranks, &[n_labels])?, shortlists, rows_of(py, ends, &[n_labels, 2])?))
     }
 
-    fn decide<'py>(
-        &self,
-        x: Features,
-        request: &Bound<'py, PyDict>,
+    /// Whether a case is more than a cell for each column.
+    #[getter]
+    fn has_offers(&self) -> bool {
+        self.0.sparse_width().is_some() || self.conventions().is_some_and(|it| it.has_offers())
+    }
 
-        ids: Option<Vec<String>>,
-        threads: usize,
-    ) -> Result<AdviceColumns<'py>> {
-        let (py, decision) = (request.py(), keywords::<Request>(request)?.decision());
-        let (n_labels, observed) = (self.0.labels().count(), x.scores());
-        self.0.check_decision(&decision, observed.is_some())?;
-        let advice = self.query(py, &x, threads, |x, runtime| {
-            Ok(self.0.decider(&decision)?.decide(x, ids.as_deref(), observed, runtime)?)
-        })?;
-        AdviceColumns::new(py, &advice, n_labels, self.0.cost_weight(&decision)?)
+    fn with_costs(&self, costs: Vec<f64>) -> Result<Self> {
+        Ok(Self(self.0.with_costs(&Costs::fixed(costs)?)?))
+    }
+
+    #[getter]
+    fn presolver(&self) -> Option<(usize, f64)> {
+        self.0.presolver().map(|run| (run.label, run.seconds))
     }
 
     fn explain<'py>(&self, py: Python<'py>, x: Features, row: usize) -> Result<Bound<'py, PyAny>> {

@@ -82,7 +82,9 @@ pub struct Table<'py> {
     lower_is_better: bool,
     cutoff: Option<f64>,
     costs: Option<Array<'py>>,
+    propensities: Option<Array<'py>>,
     feature_seconds: Option<Array<'py>>,
+    presolved: Option<Array<'py>>,
     label_features: Option<Cells<'py>>,
     weights: Option<Array<'py>>,
     counts: Option<Array<'py>>,
@@ -115,7 +117,7 @@ pub fn read_frame<'py>(
 ) -> Result<Table<'py>> {
     let (py, options): (_, ReadOptions) = (columns.py(), keywords(options)?);
     let table = table("the frame", columns, n_rows)?;
-    hand_over(py, call::sized(py, n_rows, move || Ok(frames::read(&table, &options, None)?))?)
+    hand_over(py, call::sized(py, n_rows, move || Ok(frames::read(&table, &options)?))?)
 }
 
 /// Reads a frame that is laid out as the model's training table.
@@ -154,7 +156,12 @@ fn hand_over(py: Python<'_>, loaded: Loaded) -> Result<Table<'_>> {
         lower_is_better: data.scores().is_some_and(|s| s.direction() == Direction::LowerIsBetter),
         cutoff: data.scores().and_then(Scores::cutoff),
         costs: data.costs().map(|costs| costs_array(py, costs, data.n_rows())).transpose()?,
+        propensities: data
+            .propensities()
+            .map(|all| rows_of(py, copy(all)?, &[data.labels().count()]))
+            .transpose()?,
         feature_seconds: seconds.transpose()?,
+        presolved: data.presolved().map(|all| rows_of(py, copy(all)?, &[])).transpose()?,
         label_features: data.label_features().map(|it| Cells::new(py, it)).transpose()?,
         weights: data.weights().map(|weights| rows_of(py, copy(weights)?, &[])).transpose()?,
         counts: data.counts().map(|counts| rows_of(py, copy(counts)?, &[])).transpose()?,

@@ -62,7 +62,7 @@ impl<'a> Lineup<'a> {
     }
 
     pub fn has_scores(&self) -> bool {
-        self.entries.iter().any(|entry| entry.main().metric_of(Measure::Regret(1)).is_some())
+        self.entries.iter().any(|entry| entry.main().metric_of(Measure::MeanScore(1)).is_some())
     }
 
     /// The entry that a result belongs to.

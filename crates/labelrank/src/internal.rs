@@ -29,7 +29,9 @@ pub mod partitioned {
 
 /// The default method on a table that no one machine holds.
 pub mod parts {
-    pub use crate::model::parts::{fit_part, merge, plan};
+    pub use crate::model::parts::{
+        Residuals, corrected, fit_part, merge, outline, plan, recalibrated, residuals, sums,
+    };
 }
 
 /// Checks against the [limits](crate::limits).

@@ -58,7 +58,7 @@ pub use data::{
     Observations, Offers, Order, Rankings, Ranks, Relation, Scale, Scores, Shape, SparseRows,
     TieBreak, TiedRanks, Unranked,
 };
-pub use decide::{Advice, Aim, Decision, Plan, PlannedCell, Planner, Run, Standing};
+pub use decide::{Advice, Aim, Decision, Override, Plan, PlannedCell, Planner, Run, Standing};
 pub use fit::{Calibration, Confidence, Member};
 pub use forecast::Pairwise;
 pub use methods::{Coefficient, Coefficients, Method, Options, Taste, TasteEffect, Tastes};

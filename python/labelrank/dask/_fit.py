@@ -1,28 +1,36 @@
 """The default method on a table that no one worker holds."""
 
-import warnings
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
-from dask.delayed import delayed
+from dask.delayed import Delayed, delayed
+from distributed import get_client
 from sklearn.base import clone
 
 from .. import _native
 from .._estimators import AutoRanker
-from .._features import typed_columns
-from .._frames import listed_columns
-from .._labels import join_labels, stored_labels, to_labels
+from .._labels import found_labels, names_of, stored_labels
 from .._notices import warn_of
 from .._params import check_count, to_list, to_threads
 from .._table import to_layout
-from .._typing import Array
-from ._graph import partitions
+from . import _rest, _survey
+from ._graph import merged, shared
+from ._rows import Reader, blocks_of, id_columns, joined, naming_files, whole_cases
 
 _MIN_PART_ROWS = 50_000
 """A table is split only into parts that have this many rows, since smaller ones learn less."""
+_MAX_PART_ROWS = 200_000
+_IDLE_BYTES = 350e6
+"""What a worker takes before it has any rows, and what a fit takes for each row and each byte."""
+_ROW_BYTES, _GROWTH = 1_200, 12
+_JUDGING_ROWS = 10_000
+_USUAL_ROWS = 2_000
 
 
 def fit(
@@ -30,10 +38,10 @@ def fit(
     table: dd.DataFrame,
     *,
     n_parts: int = 4,
-    part_rows: int = 200_000,
+    part_rows: int | None = None,
     **options: Any,
 ) -> AutoRanker:
-    """A fitted copy of ``estimator``: the mean of its fits on random parts of the table.
+    """A fitted copy of ``estimator``: the mean of its fits on random parts, corrected by the rest.
 
     Parameters
     ----------
@@ -43,8 +51,8 @@ def fit(
         Features and targets, in any layout that `labelrank.read_table` reads with ``options``.
     n_parts : int, default=4
         The most parts, and so the most workers that fit at once.
-    part_rows : int, default=200_000
-        About the most rows of a part, which one worker must hold. The rest are not used.
+    part_rows : int, optional
+        About the most rows that a task holds. By default up to 200,000, as the workers' memory allows.
     """
     if not isinstance(estimator, AutoRanker) or not isinstance(table, dd.DataFrame):
         raise TypeError("fit takes an AutoRanker and a Dask frame")
@@ -52,86 +60,113 @@ def fit(
     for option in ("text", "smiles"):
         layout[option] = layout.get(option, []) + to_list(getattr(estimator, option))
     threads = to_threads(1 if estimator.n_jobs is None else estimator.n_jobs)
-    blocks, part_rows = partitions("table", table), check_count("part_rows", part_rows)
-    if not (n_rows := len(table)):
+    reader = Reader(layout, id_columns(table.columns, layout), settings["random_state"], threads)
+    n_parts, blocks = check_count("n_parts", n_parts), blocks_of(table)
+    n_rows, n_bytes = np.sum(dask.compute(*map(delayed(_size), blocks)), axis=0).tolist()
+    if not n_rows:
         raise ValueError("the table has no rows")
-    n_parts = min(check_count("n_parts", n_parts), max(1, n_rows // min(part_rows, _MIN_PART_ROWS)))
-    shares = np.arange(n_parts + 1) * min(1 / n_parts, part_rows / n_rows)
-    if n_parts * part_rows < 0.99 * n_rows:
-        warnings.warn(
-            f"about {n_parts * part_rows:,} of the {n_rows:,} rows are used, drawn at random; "
-            "raise n_parts or part_rows to use more",
-            stacklevel=2,
-        )
-    keys = _keys(table.columns, layout)
-    dealt = [
-        delayed(_deal, nout=n_parts)(block, index, keys, shares, settings["random_state"])
-        for index, block in enumerate(blocks)
-    ]
-    parts = [delayed(_join)([hands[index] for hands in dealt]) for index in range(n_parts)]
-    layout = delayed(_with_labels)(layout, [delayed(_labels)(part, layout) for part in parts])
-    plan, notices = delayed(_plan, nout=2)(parts[0], layout, settings, threads)
-    fits = [
-        delayed(_fit)(part, layout, plan, (index, n_parts), threads)
-        for index, part in enumerate(parts)
-    ]
-    notices, *fits = dask.compute(notices, *fits)
-    model = _native.merge_parts(fits)
+    most = (
+        _rows_that_fit(n_bytes / n_rows)
+        if part_rows is None
+        else check_count("part_rows", part_rows)
+    )
+    n_parts = min(n_parts, max(-(-n_rows // most), n_rows // _MIN_PART_ROWS))
+    with naming_files(table):
+        model, notices = _fit(table, blocks, reader, settings, n_parts, (most, n_rows))
     warn_of([*notices, *model.notices])
     fitted: AutoRanker = clone(estimator)
     return fitted._adopt(model, stored_labels(model))
 
 
-def _keys(columns: pd.Index, layout: dict[str, Any]) -> list[str]:
-    """The columns whose equal cells must go to one part: those of the id of a long table."""
-    if "label_column" not in layout or "id" not in layout:
-        return []
-    keys = listed_columns(layout["id"], list(columns))
-    if None in keys:
-        raise ValueError(f"id names {layout['id']!r}, but the table lacks such a column")
-    return keys
-
-
-def _deal(
-    block: pd.DataFrame, index: int, keys: list[str], shares: Array, seed: int
-) -> list[pd.DataFrame]:
-    """A block's rows for each part. A task that is repeated deals them in the same way."""
-    if keys:
-        hashes = pd.util.hash_pandas_object(block[keys], index=False).to_numpy()
-        draws = (hashes >> 11) / 2.0**53
-    else:
-        draws = np.random.default_rng([seed, index]).random(len(block))
-    part_of = np.searchsorted(shares, draws, side="right") - 1
-    return [block[part_of == part] for part in range(len(shares) - 1)]
-
-
-def _join(hands: list[pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat(hands, ignore_index=True)
-
-
-def _labels(part: pd.DataFrame, layout: dict[str, Any]) -> Array:
-    return to_labels(
-        _native.read_frame(typed_columns(part), len(part), layout)["observations"].labels
+def _size(block: pd.DataFrame) -> tuple[int, int]:
+    some = block.iloc[:100]
+    lists = (
+        cell for _, cells in some.items() for cell in cells if isinstance(cell, list | np.ndarray)
     )
+    n_bytes = some.memory_usage(index=False, deep=True).sum() + 32 * sum(map(len, lists))
+    return len(block), int(n_bytes * len(block) / max(len(some), 1))
 
 
-def _with_labels(layout: dict[str, Any], found: list[Array]) -> dict[str, Any]:
-    """A part may lack a label that another has."""
-    are_alike = all(np.array_equal(labels, found[0]) for labels in found)
-    return layout if are_alike else layout | {"labels": join_labels(found).tolist()}
-
-
-def _plan(
-    part: pd.DataFrame, layout: dict[str, Any], settings: dict[str, Any], threads: int
-) -> tuple[_native.Model, list[str]]:
-    return _native.plan_parts(typed_columns(part), len(part), layout, settings, threads)
+def _rows_that_fit(row_bytes: float) -> int:
+    try:
+        workers = get_client().scheduler_info(n_workers=-1)["workers"].values()
+    except ValueError:
+        return _MAX_PART_ROWS
+    rooms = [
+        (it["memory_limit"] - _IDLE_BYTES) / it["nthreads"] for it in workers if it["memory_limit"]
+    ]
+    n_rows = min(rooms, default=np.inf) / (_ROW_BYTES + _GROWTH * row_bytes)
+    return int(np.clip(n_rows, _USUAL_ROWS, _MAX_PART_ROWS))
 
 
 def _fit(
-    part: pd.DataFrame,
-    layout: dict[str, Any],
-    plan: _native.Model,
-    place: tuple[int, int],
-    threads: int,
-) -> _native.Model:
-    return _native.fit_part(typed_columns(part), len(part), layout, plan, place, threads)
+    table: dd.DataFrame,
+    blocks: list[Delayed],
+    reader: Reader,
+    settings: dict[str, Any],
+    n_parts: int,
+    size: tuple[int, int],
+) -> tuple[_native.Model, list[str]]:
+    most, n_rows = size
+    # A few more rows than a part should hold are not worth a correction.
+    has_rest = n_rows > 1.1 * n_parts * most
+    taken = n_parts * most / n_rows if has_rest else 1.0
+    ends = [*np.linspace(0, taken, n_parts + 1), taken + min(most, _JUDGING_ROWS) / n_rows]
+    dealt = [delayed(_deal, nout=n_parts + 1)(block, reader, ends) for block in blocks]
+    *parts, judging = dask.persist(*(delayed(joined)(*hands) for hands in zip(*dealt, strict=True)))
+    if n_parts == 1 and not has_rest:
+        plan, notices = _plan(parts[0], reader, [], settings)
+        return delayed(reader.call)(
+            _native.fit_part, parts[0], shared(plan), (0, 1, False)
+        ).compute(), notices
+
+    if not has_rest:
+        blocks = parts
+    elif reader.keys:
+        blocks = list(dask.persist(*whole_cases(table, reader.keys, -(-n_rows // most))))
+    (usual,) = dask.persist(delayed(_first_cases)(parts[0], reader))
+    counted = [delayed(_survey.count_labels)(it, usual, reader, settings, most) for it in blocks]
+    census = merged(_survey.add_labels, counted).compute()
+    # A sample's labels are in the order of the whole table's, if it has them all.
+    labels = delayed(reader.call)(_native.survey_labels, usual, settings)[0].compute()
+    if len(labels) < len(census.labels):
+        reader = replace(
+            reader, layout=reader.layout | {"labels": names_of(found_labels(list(census.labels)))}
+        )
+    parts = [delayed(_survey.with_rare_labels)(it, shared(census), taken / n_parts) for it in parts]
+
+    plan, notices = _plan(parts[0], reader, [], settings)
+    if any(kind == "category" for _, kind, _ in plan.columns):
+        known = shared(plan)
+        counted = [delayed(_survey.count_levels)(block, reader, known, most) for block in blocks]
+        levels = merged(partial(_survey.add_levels, most=most), counted).compute()
+        plan, notices = _plan(parts[0], reader, list(map(sorted, levels)), settings)
+    known, places = shared(plan), [(at, n_parts, has_rest) for at in range(n_parts)]
+    fits = [
+        delayed(reader.call)(_native.fit_part, parts[place[0]], known, place) for place in places
+    ]
+    model = _native.merge_parts(plan, list(dask.compute(*fits)), census.n_usable)
+    if has_rest:
+        del parts, fits
+        model = _rest.corrected(model, blocks, reader, taken, size)
+        model = delayed(reader.call)(_native.recalibrated, judging, shared(model)).compute()
+    return model, notices
+
+
+def _deal(block: pd.DataFrame, reader: Reader, ends: list[float]) -> list[pd.DataFrame]:
+    draws = reader.draws(block)
+    return [block[(low <= draws) & (draws < high)] for low, high in pairwise(ends)]
+
+
+def _first_cases(part: pd.DataFrame, reader: Reader) -> pd.DataFrame:
+    draws = reader.draws(part)
+    return part[draws <= np.sort(draws)[:_USUAL_ROWS].max(initial=0)]
+
+
+def _plan(
+    part: Delayed, reader: Reader, levels: list[list[str]], settings: dict[str, Any]
+) -> tuple[_native.Model, list[str]]:
+    plan, notices = delayed(reader.call)(
+        _native.plan_parts, part, shared(levels), settings
+    ).compute()
+    return plan, notices

@@ -13,8 +13,6 @@ from dask.delayed import Delayed, delayed
 
 from .._typing import Array, Integers, TableLike
 
-_FAN_IN = 8
-
 
 def partitions(what: str, collection: Any) -> list[Delayed]:
     """The blocks of whole rows, in order."""
@@ -47,10 +45,10 @@ def shared(value: object) -> Delayed:
     return delayed(value, name=f"{type(value).__name__}-{uuid4().hex}", traverse=False)
 
 
-def merged(merge: Callable[[list[Any]], Any], parts: list[Delayed]) -> Delayed:
+def merged(merge: Callable[[list[Any]], Any], parts: list[Delayed], fan_in: int = 8) -> Delayed:
     """Reduce as a tree, so that no task holds more than a few parts."""
     while len(parts) > 1:
-        parts = [delayed(merge)(parts[at : at + _FAN_IN]) for at in range(0, len(parts), _FAN_IN)]
+        parts = [delayed(merge)(parts[at : at + fan_in]) for at in range(0, len(parts), fan_in)]
     return parts[0]
 
 

@@ -26,17 +26,24 @@ pub struct DecisionArgs {
     pub observed: Option<PathBuf>,
     /// For run times: share the cutoff among labels that run one after another
     #[arg(long)]
-    schedule: bool,
+    pub schedule: bool,
+    /// The seconds of the cutoff that are gone, beside those of the runs in --observed
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, requires = "schedule")]
+    pub elapsed: Option<f64>,
+    /// Draw the first pick by Thompson sampling, and give its propensity to log
+    #[arg(long)]
+    explore: bool,
 }
 
 impl DecisionArgs {
     pub fn is_given(&self) -> bool {
-        let Self { cost_weight, budget, portfolio, schedule, .. } = self;
-        cost_weight.or(*budget).is_some() || portfolio.is_some() || *schedule
+        let Self { cost_weight, budget, portfolio, schedule, explore, .. } = self;
+        cost_weight.or(*budget).is_some() || portfolio.is_some() || *schedule || *explore
     }
 
     pub fn decision(&self) -> Decision {
-        let mut decision = Decision::new().schedule(self.schedule);
+        let mut decision = Decision::new().schedule(self.schedule).explore(self.explore);
+        decision.elapsed = self.elapsed;
         decision.cost_weight = self.cost_weight;
         decision.budget = self.budget;
         decision.portfolio = self.portfolio;

@@ -33,7 +33,8 @@ pub enum Mode {
 }
 
 fn is_for_queries(flag: &Arg) -> bool {
-    flag.get_help_heading().is_none_or(|heading| !FOR_TRAINING.contains(&heading))
+    flag.get_id().as_str().starts_with("costs_")
+        || flag.get_help_heading().is_none_or(|heading| !FOR_TRAINING.contains(&heading))
 }
 
 /// People tend to repeat the flags that described the training table, so those are hidden but
@@ -83,6 +84,9 @@ impl QueryArgs {
         if let Some(path) = observed.filter(|it| it.is_file()) {
             model = labelrank_io::with_observed_labels(&model, path, &options)?;
         }
+        if options.costs_file.is_some() || options.costs_column.is_some() {
+            model = labelrank_io::with_costs_file(&model, &options)?;
+        }
         if was_calibrated && model.labels().count() > n_labels {
             terminal::notices([
                 "nothing is calibrated for new labels, so there are no shortlists or intervals",
@@ -125,6 +129,7 @@ impl QueryArgs {
         let mut options = self.table.options_of(is_of_cases)?;
         (options.keep_going, options.weighs_cases) =
             (mode == Mode::KeepingGoing, mode == Mode::Weighing);
+        options.takes_requests = mode != Mode::Weighing;
         let mut queries = Queries::for_model(path, model, &options)?;
         if let Some(observed) = observed {
             queries.observe(observed, model, &self.table.options_of(is_of_results)?)?;
@@ -151,8 +156,6 @@ fn check_agreement(given: &ReadOptions, model: &Model) -> Result<()> {
         ),
         ("unlabeled", given.unlabeled && !model.is_unlabeled()),
         ("costs", !given.costs.is_empty()),
-        ("costs_file", given.costs_file.is_some()),
-        ("costs_column", given.costs_column.is_some()),
         ("ignore", given.ignore.iter().any(|name| kind_of(name).is_some())),
         ("categorical", is_other(&given.categorical, ColumnKind::Category)),
         ("numeric", is_other(&given.numeric, ColumnKind::Number)),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use labelrank::Runtime;
+use labelrank::{Runtime, Scores};
 use labelrank_io::{Predicted, read_predictions, read_targets};
 
 use crate::args::{TableArgs, choice};
@@ -42,7 +42,18 @@ pub struct Score {
 impl Score {
     pub fn run(self, runtime: &Runtime) -> Result<()> {
         let options = self.table.options()?;
-        let truth = read_targets(&self.truth, &options)?;
+        let mut truth = read_targets(&self.truth, &options)?;
+        // The features tell how a log picked, and what its holes may be.
+        let has_holes = |scores: &Scores| {
+            (0..truth.dataset.n_rows()).any(|row| scores.row(row).iter().any(|it| it.is_nan()))
+        };
+        if truth.dataset.scores().is_some_and(has_holes)
+            && (self.truth.is_file() || self.truth.is_dir())
+        {
+            let mut options = options.clone();
+            options.id = truth.conventions.id().map(str::to_owned);
+            truth = labelrank_io::read(&self.truth, &options)?;
+        }
         let predictions = read_predictions(&self.predictions, &options, &truth, self.predicted)?;
         terminal::notices(truth.notices.iter().chain(&predictions.notices));
         let card = labelrank::evaluation::score(

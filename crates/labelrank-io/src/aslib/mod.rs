@@ -16,7 +16,9 @@ use crate::notice::Notice;
 use crate::options::ReadOptions;
 use crate::ranking::Vocabulary;
 use crate::table::{Hints, Row, Table};
-use crate::target::{Long, Measure, Results, Target, check_outcomes, cost_column};
+use crate::target::{
+    Long, Measure, Results, Target, check_outcomes, cost_column, propensity_column,
+};
 
 const ID: &str = "instance_id";
 const REPETITION: &str = "repetition";
@@ -26,6 +28,13 @@ pub const RUNS: &str = "algorithm_runs.arff";
 const FEATURES: &str = "feature_values.arff";
 const FOLDS: &str = "cv.arff";
 const FEATURE_COSTS: &str = "feature_costs.arff";
+const FEATURE_STATUS: &str = "feature_runstatus.arff";
+const ALGORITHM_FEATURES: &str = "algorithm_feature_values.arff";
+
+/// Any other folder is a table of Parquet parts.
+pub fn is_scenario(path: &Path) -> bool {
+    [RUNS, FEATURES, DESCRIPTION].iter().any(|file| path.join(file).exists())
+}
 
 /// A scenario that is open but not yet read.
 pub struct Scenario {
@@ -88,11 +97,15 @@ pub fn open(folder: &Path, options: &ReadOptions) -> Result<Scenario> {
         Measure::Scores(results),
         options.unranked.unwrap_or_default(),
     )
-    .with_costs(cost_column(&runs.table, &options)?);
+    .with_costs(cost_column(&runs.table, &options)?)
+    .with_propensities(propensity_column(&runs.table, &options)?);
 
     let features = features(folder, &mut options)?;
     if let Some(steps) = &steps {
         options.ignore.extend(steps.other_columns(&features.table)?);
+    }
+    if options.label_features.is_none() && folder.join(ALGORITHM_FEATURES).exists() {
+        describe_algorithms(&folder.join(ALGORITHM_FEATURES), steps.as_ref(), &mut options)?;
     }
     let feature_time = feature_time(folder, &performance, steps.as_ref(), &options)?;
     let mut parts = vec![runs, features];
@@ -105,6 +118,39 @@ pub fn open(folder: &Path, options: &ReadOptions) -> Result<Scenario> {
     }
     let input = Input { parts, is_long: true, by: None };
     Ok(Scenario { input, target: Box::new(target), options, feature_time })
+}
+
+/// Takes the algorithms' features as those of the labels, as far as the steps provide them.
+fn describe_algorithms(
+    path: &Path,
+    steps: Option<&Steps>,
+    options: &mut ReadOptions,
+) -> Result<()> {
+    let table = Table::open(path, options, &Hints::new([]))?;
+    let names = table.header.names().iter().skip(1);
+    let (used, unused): (Vec<_>, Vec<_>) = names.cloned().partition(|name| {
+        name != REPETITION && steps.is_none_or(|it| it.describes_algorithms(name))
+    });
+    if !used.is_empty() {
+        options.label_features = Some(path.to_owned());
+        options.ignore.extend(unused);
+    }
+    Ok(())
+}
+
+/// The time of these steps for the instances in `path`: a scenario, or its table of features.
+pub fn step_seconds(
+    path: &Path,
+    steps: &[String],
+    options: &ReadOptions,
+) -> Result<Option<StepSeconds>> {
+    let folder = if path.ends_with(FEATURES) { path.parent().unwrap_or(path) } else { path };
+    let (described, costs) = (folder.join(DESCRIPTION), folder.join(FEATURE_COSTS));
+    if steps.is_empty() || !described.exists() || !costs.exists() {
+        return Ok(None);
+    }
+    let steps = description::load(&described).and_then(|it| Steps::choose(&it, steps));
+    steps.map_err(|error| error.in_file(described.display()))?.seconds(&costs, options).map(Some)
 }
 
 fn feature_time(
@@ -123,6 +169,9 @@ fn feature_time(
         (Some(steps), true) => {
             let seconds = time.seconds.insert(steps.seconds(&path, options)?);
             time.notices.extend(seconds.notice());
+            if folder.join(FEATURE_STATUS).exists() {
+                seconds.presolved = steps.presolved(&folder.join(FEATURE_STATUS), options)?;
+            }
         }
         (Some(_), false) => time.notices.push(Notice::NoFeatureCosts),
         (None, true) => time.notices.push(Notice::FreeFeatures),

@@ -25,15 +25,20 @@ pub struct Steps {
     names: IndexSet<String>,
     n_asked: usize,
     features: HashSet<String>,
+    algorithm_features: HashSet<String>,
 }
 
 impl Steps {
     pub fn choose(description: &Yaml, wanted: &[String]) -> Result<Self> {
-        let Some(all) = description["feature_steps"].as_hash() else {
-            refuse!(["the scenario describes no feature_steps for `feature_steps`"]);
+        let steps = |key: &str| -> Vec<(String, &Yaml)> {
+            let all = description[key].as_hash().into_iter().flatten();
+            all.filter_map(|(name, step)| Some((values(name).pop()?, step))).collect()
         };
-        let all: Vec<(String, &Yaml)> =
-            all.iter().filter_map(|(name, step)| Some((values(name).pop()?, step))).collect();
+        let (own, of_algorithms) = (steps("feature_steps"), steps("algorithm_feature_steps"));
+        if own.is_empty() {
+            refuse!(["the scenario describes no feature_steps for `feature_steps`"]);
+        }
+        let all = [&own[..], &of_algorithms].concat();
         let find = |name: &str| all.iter().find(|(known, _)| known == name).map(|&(_, step)| step);
 
         let mut names = IndexSet::new();
@@ -48,17 +53,41 @@ impl Steps {
             }
             names.extend(defaults);
         }
-        let (n_asked, mut features, mut next) = (names.len(), HashSet::default(), 0);
+        let is_own = |name: &String| own.iter().any(|step| step.0 == *name);
+        let n_asked = names.iter().filter(|name| is_own(name)).count();
+        let ([mut features, mut algorithm_features], mut next) =
+            (<[HashSet<String>; 2]>::default(), 0);
         while let Some(name) = names.get_index(next) {
             let Some(step) = find(name) else {
                 let known = listed(all.iter().map(|(name, _)| name));
                 refuse!("there is no feature step {} (found: {known})", quoted(name));
             };
-            features.extend(values(&step["provides"]));
+            if is_own(name) { &mut features } else { &mut algorithm_features }
+                .extend(values(&step["provides"]));
             names.extend(values(&step["requires"]));
             next += 1;
         }
-        Ok(Self { names, n_asked, features })
+        // An algorithm's features are computed once, and take no instance's time.
+        names.retain(is_own);
+        Ok(Self { names, n_asked, features, algorithm_features })
+    }
+
+    pub fn describes_algorithms(&self, feature: &str) -> bool {
+        self.algorithm_features.contains(feature)
+    }
+
+    /// By [`join_key`], the instances that one of these steps solved, in every repetition.
+    pub fn presolved(&self, path: &Path, options: &ReadOptions) -> Result<HashMap<String, bool>> {
+        let mut table = Table::open(path, options, &Hints::new([ID]))?;
+        let id = Id::from(table.require(ID, "in this scenario")?);
+        let columns = Vec::from_iter(self.names.iter().filter_map(|name| table.find(name).ok()?));
+        let (mut row, mut all) = (Row::default(), HashMap::default());
+        while table.read(&mut row)? {
+            reserve!(all, 1);
+            *all.entry(join_key(&id.text(&row), false).into_owned()).or_insert(true) &=
+                columns.iter().any(|&at| row.cell(at) == "presolved");
+        }
+        Ok(all)
     }
 
     /// The columns of the table of feature values that these steps do not provide.
@@ -83,7 +112,12 @@ impl Steps {
         let id = Id::from(table.require(ID, "in this scenario")?);
         let fields = self.names.iter().map(|name| table.require(name, "for this feature step"));
         let fields = fields.collect::<Result<Vec<_>>>()?;
-        let mut seconds = StepSeconds { file, sums: HashMap::default(), unknown: Tally::default() };
+        let mut seconds = StepSeconds {
+            file,
+            sums: HashMap::default(),
+            presolved: HashMap::default(),
+            unknown: Tally::default(),
+        };
         let mut row = Row::default();
         while table.read(&mut row)? {
             let in_file = |error: Error| error.in_file(table.name());
@@ -107,6 +141,7 @@ pub struct StepSeconds {
     file: String,
     /// By [`join_key`], the total over the repetitions, and their number.
     sums: HashMap<String, (f64, u32)>,
+    pub(super) presolved: HashMap<String, bool>,
     /// The rows in which a step was skipped or aborted, so that it has no time.
     unknown: Tally,
 }
@@ -121,6 +156,12 @@ impl StepSeconds {
             }
         };
         ids.iter().map(mean).collect()
+    }
+
+    pub fn presolved(&self, ids: &[String]) -> Vec<bool> {
+        ids.iter()
+            .map(|id| self.presolved.get(join_key(id, false).as_ref()) == Some(&true))
+            .collect()
     }
 
     pub fn notice(&self) -> Option<Notice> {

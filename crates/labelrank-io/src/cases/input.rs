@@ -62,12 +62,9 @@ impl Input {
 
     /// Gives an error its file, and that file's word for a line.
     pub fn place(&self, error: Error) -> Error {
-        let error = error.in_file(self.main().name());
-        let mut tables = self.parts.iter().map(|part| &part.table);
-        match tables.any(|table| error.file() == Some(table.name()) && table.counts_rows()) {
-            true => error.counting_rows(),
-            false => error,
-        }
+        self.parts
+            .iter()
+            .fold(error.in_file(self.main().name()), |error, part| part.table.place(error))
     }
 
     pub fn main(&self) -> &Table {

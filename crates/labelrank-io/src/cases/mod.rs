@@ -14,5 +14,5 @@ pub use id_like::{implied_group, is_like_id};
 pub use input::{Input, Part};
 pub use plan::{OF_PART, Plan, Schema, hints, with_other_roles};
 pub use reader::Cases;
-pub use roles::{Roles, cell_names, group_names, weights_and_counts};
+pub use roles::{Roles, cell_names, feature_seconds, group_names, weights_and_counts};
 pub use selection::keep_features;

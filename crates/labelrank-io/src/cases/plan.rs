@@ -15,7 +15,7 @@ use crate::notice::Reason;
 use crate::options::{Content, RANKING, ReadOptions};
 use crate::ranking::parse_names;
 use crate::summary::{ColumnSummary, Role};
-use crate::table::{Declared, Hints, Table};
+use crate::table::{Declared, Hints, Table, vectors_among};
 use crate::wording::{Phrase, purpose};
 
 /// So many columns are enough to tell cases apart.
@@ -40,7 +40,10 @@ impl Schema<'_> {
     /// The names that a header is expected to hold.
     pub fn hints(self, options: &ReadOptions) -> Hints {
         let columns = if let Self::Given(columns) = self { columns } else { &[] };
-        hints(options, columns.iter().map(Column::name))
+        let mut hints = hints(options, columns.iter().map(Column::name));
+        hints.vectors =
+            matches!(self, Self::Given(_)).then(|| vectors_among(columns.iter().map(Column::name)));
+        hints
     }
 }
 
@@ -60,6 +63,7 @@ pub fn with_other_roles(table: &Table, options: &ReadOptions) -> Result<HashSet<
         &options.weight_column,
         &options.count_column,
         &options.by,
+        &options.feature_seconds,
     ];
     let mut taken = HashSet::default();
     let lists = options.id.iter().chain(&options.label_column);
@@ -140,6 +144,7 @@ impl Plan {
             (&options.by, "by", Role::By, ColumnKind::Category),
             (&options.weight_column, "weight_column", Role::Weight, ColumnKind::Number),
             (&options.count_column, "count_column", Role::Count, ColumnKind::Number),
+            (&options.feature_seconds, "feature_seconds", Role::FeatureTime, ColumnKind::Number),
         ];
         for (name, flag, role, kind) in roles {
             let Some(name) = name else { continue };

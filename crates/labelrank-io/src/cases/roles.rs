@@ -16,6 +16,7 @@ pub struct Roles {
     pub groups: Option<Vec<u32>>,
     pub folds: Option<Vec<u32>>,
     pub by: Option<Grouping>,
+    pub feature_seconds: Option<Vec<f64>>,
 }
 
 impl Roles {
@@ -29,10 +30,22 @@ impl Roles {
         Ok(Self {
             weights,
             counts,
+            feature_seconds: feature_seconds(cases)?,
             groups: group.map(|index| numbered_by_name(cases, index)),
             folds: fold.map(|index| numbered_by_name(cases, index)),
             by: by.map(|index| grouping(cases, index)).transpose()?,
         })
+    }
+}
+
+pub fn feature_seconds(cases: &Cases) -> Result<Option<Vec<f64>>> {
+    let Some(index) = role_column(cases, Role::FeatureTime)? else { return Ok(None) };
+    match cases.frame.column(index).position(|seconds| seconds < 0.0) {
+        Some(case) => Err(cases.at_case(
+            case,
+            Error::new("the time is negative").in_column(&cases.frame.readers[index].name),
+        )),
+        None => Ok(Some(cases.frame.column(index).collect())),
     }
 }
 

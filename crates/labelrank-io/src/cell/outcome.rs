@@ -103,6 +103,13 @@ pub fn is_success(cell: &str) -> bool {
     SUCCESS.contains(&text::fold(cell).as_str())
 }
 
+/// Whether a status says that the run was ended from outside, and not that it broke.
+pub fn is_time_out(cell: &str) -> bool {
+    let joined = words(cell).concat();
+    ["time", "stop", "cancel", "kill", "interrupt"].iter().any(|stem| joined.starts_with(stem))
+        || matches!(&*joined, "tle" | "to")
+}
+
 pub fn is_failure(cell: &str) -> bool {
     let words = words(cell);
     let spaced = format!(" {} ", words.join(" "));

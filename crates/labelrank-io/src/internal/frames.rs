@@ -4,7 +4,7 @@
 
 use labelrank::limits::MAX_FEATURES;
 use labelrank::{
-    Column, ColumnKind, Features, History, Labels, Model, Objective, Observations, Scores,
+    Column, ColumnKind, Features, History, Labels, Model, Objective, Observations, Scores, Unranked,
 };
 
 use crate::cases::{Cases, Input, Schema};
@@ -118,6 +118,8 @@ pub struct Targets {
     pub scores: Option<Scores>,
     /// A cost for each case and label, if the options name columns of them.
     pub costs: Option<Vec<f64>>,
+    /// Likewise, the chances of being logged.
+    pub propensities: Option<Vec<f64>>,
     /// Each case's id, if the options name a column of them.
     pub ids: Option<Vec<String>>,
     /// What the user should know.
@@ -147,23 +149,50 @@ pub fn targets(columns: &Columns, options: &ReadOptions) -> Result<Targets> {
             observations: outcome.observations,
             scores: outcome.scores,
             costs: outcome.costs,
+            propensities: outcome.propensities,
             ids: cases.take_ids(),
         })
     };
     read().map_err(Error::without_file)
 }
 
-/// Reads a whole data set, as [`read`](crate::read) does from a file. With a `model`, the rows are
-/// more of its training data, and have its columns.
-pub fn read(columns: &Columns, options: &ReadOptions, model: Option<&Model>) -> Result<Loaded> {
-    let schema = model.map_or(Schema::Inferred, |model| Schema::Given(model.columns()));
-    let hints = schema.hints(options);
+/// Reads a whole data set, as [`read`](crate::read) does from a file.
+pub fn read(columns: &Columns, options: &ReadOptions) -> Result<Loaded> {
+    let hints = Schema::Inferred.hints(options);
+    let source = Source::of_table(Table::of_columns(columns, options, &hints)?, options, &hints)?;
+    source.load_usable(Schema::Inferred, Objective::Score)
+}
+
+/// Reads some rows of a larger table, none of which need be usable, and gives each row's case. With
+/// a `model` they have its columns and labels, and without one no features.
+pub fn read_rows(
+    columns: &Columns,
+    options: &ReadOptions,
+    model: Option<&Model>,
+) -> Result<(Loaded, Vec<u32>)> {
+    let mut options = ReadOptions { label_features: None, ..options.clone() };
+    // A few rows cannot tell whether the table has top-k lists.
+    options.unranked = options.unranked.or(options.choice.is_none().then_some(Unranked::Unknown));
+    match model {
+        Some(model) => {
+            (options.labels, options.worst_score) =
+                (model.labels().names().to_vec(), model.worst_score())
+        }
+        None => (options.costs_file, options.costs_column) = (None, None),
+    }
+    let schema = Schema::Given(model.map_or(&[], Model::columns));
+    let hints = schema.hints(&options);
     let mut source =
-        Source::of_table(Table::of_columns(columns, options, &hints)?, options, &hints)?;
+        Source::of_table(Table::of_columns(columns, &options, &hints)?, &options, &hints)?;
     if let Some(model) = model {
         source.training = Some((Conventions::of(model)?, model.varying_columns().to_vec()));
     }
-    source.load_usable(schema, Objective::Score)
+    let mut cases = vec![u32::MAX; columns.n_rows()];
+    let note = &mut |case: usize, row: &Row| {
+        cases[row.line as usize - 1] = case as u32;
+        Ok(())
+    };
+    Ok((source.load_showing(schema, note)?.0, cases))
 }
 
 /// Reads results so far, as [`Screen::read`] does from a file.

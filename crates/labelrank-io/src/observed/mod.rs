@@ -19,7 +19,7 @@ use crate::conventions::Conventions;
 use crate::error::{Error, Result, refuse};
 use crate::memory::reserve;
 use crate::notice::{self, Notice};
-use crate::options::ReadOptions;
+use crate::options::{Content, ReadOptions};
 use crate::table::{Hints, Table};
 use crate::target::UnnamedColumns;
 use crate::wording::{Tally, counted, phrase, quoted};
@@ -49,7 +49,7 @@ pub struct Observed {
 impl Observed {
     /// Reads a file, or the runs of an ASlib scenario.
     pub fn read(path: &Path, model: &Model, options: &ReadOptions, names: Names) -> Result<Self> {
-        let path = if path.is_dir() { &path.join(aslib::RUNS) } else { path };
+        let path = if aslib::is_scenario(path) { &path.join(aslib::RUNS) } else { path };
         let mut file = String::new();
         let open = |options: &ReadOptions, hints: &Hints| {
             Table::open(path, options, hints).inspect(|table| file = table.name().to_owned())
@@ -95,6 +95,7 @@ impl Observed {
             ignore: [&training.ignore[..], &options.ignore].concat(),
             cutoff: model.cutoff(),
             worst_score: model.worst_score(),
+            content: Content::SoFar,
             features: None,
             sheet: None,
             header_rows: None,
@@ -216,12 +217,17 @@ impl Observed {
     /// A row for each of these cases, NaN where a label was not tried; `None` if they have no scores of their own.
     pub fn scores(&self, cases: Range<usize>) -> Result<Option<Scores>> {
         let Some(results) = &self.results else { return Ok(None) };
-        let (untried, mut values) = (vec![f64::NAN; results.n_labels()], Vec::new());
+        let (untried, mut values, mut stopped) =
+            (vec![f64::NAN; results.n_labels()], Vec::new(), Vec::new());
         reserve!(values, cases.len() * untried.len());
+        reserve!(stopped, cases.len() * untried.len());
         for row in &self.rows[cases] {
             values.extend(row.map_or(&untried[..], |row| results.row(row)));
+            stopped.extend(
+                row.map(|row| results.stopped(row)).filter(|it| !it.is_empty()).unwrap_or(&untried),
+            );
         }
-        Ok(Some(Scores::new(untried.len(), values, results.direction())?))
+        Ok(Some(Scores::new(untried.len(), values, results.direction())?.with_stopped(stopped)?))
     }
 }
 

@@ -14,6 +14,7 @@ pub(crate) use doubts::resembles;
 pub use format::{format_observation, format_order, format_ties};
 pub use grammar::parse_names;
 use labelrank::{Labels, Observations, Unranked};
+pub(crate) use list::{each_item, each_listed, json_items};
 pub(crate) use rows::RankingRows;
 pub(crate) use vocabulary::Vocabulary;
 pub use vocabulary::{find_labels, label_order};

@@ -47,7 +47,7 @@ impl Screen {
         Self::of_source(
             |options| Source::open(path, options, Schema::Inferred),
             options,
-            path.is_dir(),
+            crate::aslib::is_scenario(path),
         )
     }
 

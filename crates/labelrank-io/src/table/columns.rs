@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use labelrank::ColumnKind;
+use serde_json::Value as Json;
 
 use super::row::{Cell, Row, RowSource, ranking_of};
 use super::source::Source;
@@ -48,6 +49,8 @@ pub enum Value {
     Name(Box<str>),
     /// A [list](Self::list) of labels.
     List(Box<str>),
+    /// A list of numbers, of which NaN is missing.
+    Numbers(Box<[f64]>),
     /// NaN is missing.
     Number(f64),
     /// A whole number, which keeps every digit as an id.
@@ -100,7 +103,9 @@ impl Columns {
         self.columns.iter().for_each(|(name, _)| names.push(name));
         let declared = self.columns.iter().map(|(_, values)| values.declared()).collect();
         let rows = Cursor { table: self.clone(), n_read: 0 };
-        Source { name: self.name.clone(), ..Source::records(rows, names, declared) }
+        let has_lists = |&at: &usize| matches!(&*self.columns[at].1, Values::Coded { values, .. } if values.iter().any(|it| matches!(it, Value::Numbers(_))));
+        let lists = (0..self.columns.len()).filter(has_lists).collect();
+        Source { name: self.name.clone(), lists, ..Source::records(rows, names, declared) }
     }
 }
 
@@ -136,17 +141,32 @@ impl Values {
 }
 
 impl Value {
-    /// A list, which is a ranking if it has names, best first, and cannot be read without them.
-    pub fn list<'a>(names: Option<impl IntoIterator<Item = &'a str>>) -> Self {
-        names.map_or_else(
-            || Self::Error(OTHER_LIST.into()),
-            |names| Self::List(ranking_of(names).into()),
-        )
+    /// A list: of numbers, of labels with the best first, of tied labels, or of a chat's messages.
+    pub fn list(items: &[Json]) -> Self {
+        let is_label = |item: &Json| item.is_string() || item.is_number();
+        let is_class = |item: &Json| {
+            is_label(item) || item.as_array().is_some_and(|it| it.iter().all(is_label))
+        };
+        if items.iter().all(Json::is_string) && items.len() <= labelrank::limits::MAX_LABELS {
+            Self::List(ranking_of(items.iter().filter_map(Json::as_str)).into())
+        } else if items.iter().all(|item| item.is_number() || item.is_null()) {
+            Self::Numbers(items.iter().map(|item| item.as_f64().unwrap_or(f64::NAN)).collect())
+        } else if items.iter().all(is_class)
+            && items.iter().any(|it| it.is_string() || it[0].is_string())
+            || items.iter().all(|it| is_class(it) && (it.is_number() || it[0].is_u64()))
+        {
+            Self::List(Json::from(items).to_string().into())
+        } else {
+            chat_text(items)
+                .map_or_else(|| Self::Error(OTHER_LIST.into()), |text| Self::Name(text.into()))
+        }
     }
+
     pub(super) fn add_to(&self, row: &mut Row) {
         row.push_value(match *self {
             Self::Integer(number) => return row.push_integer(number),
             Self::List(ref ranking) => return row.push_list(ranking),
+            Self::Numbers(ref numbers) => return row.push_numbers(numbers),
             Self::Missing => Cell::Missing,
             Self::Text(ref text) => Cell::Text(text),
             Self::Name(ref text) => Cell::Name(text),
@@ -157,6 +177,19 @@ impl Value {
             Self::Error(ref text) => Cell::Error(text),
         });
     }
+}
+
+/// The user's last message, if these are the messages of a chat. Of its parts, only text counts.
+fn chat_text(messages: &[Json]) -> Option<String> {
+    messages.iter().all(|message| message["role"].is_string()).then_some(())?;
+    let content = &messages.iter().rfind(|message| message["role"] == "user")?["content"];
+    let parts = || {
+        Some(
+            Vec::from_iter(content.as_array()?.iter().filter_map(|part| part["text"].as_str()))
+                .join("\n"),
+        )
+    };
+    content.as_str().map(str::to_owned).or_else(parts)
 }
 
 struct Cursor {

@@ -27,6 +27,12 @@ pub struct Hints {
     pub features: Vec<String>,
     /// And the id's column.
     pub id: Option<String>,
+    /// Keys that any record of a stream may bring.
+    pub optional: Vec<String>,
+    /// The column of text for which a record's chat `messages` may stand.
+    pub chat: Option<String>,
+    /// If just certain columns are wanted: the vectors among them, each with its least length.
+    pub vectors: Option<Vec<(String, usize)>>,
 }
 
 impl Hints {
@@ -38,11 +44,16 @@ impl Hints {
             keeps_going: false,
             features: Vec::new(),
             id: None,
+            optional: Vec::new(),
+            chat: None,
+            vectors: None,
         }
     }
 
     pub(super) fn expects(&self, name: &str) -> bool {
-        self.names.contains(&text::fold(name))
+        let name = text::fold(name);
+        self.names.contains(&name)
+            || self.vectors.iter().flatten().any(|it| text::fold(&it.0) == name)
     }
 
     pub(super) fn count_in(&self, row: &Row) -> usize {

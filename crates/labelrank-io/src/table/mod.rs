@@ -17,6 +17,7 @@ mod source;
 mod stream;
 mod tidy;
 mod two_rows;
+mod vectors;
 mod workbook;
 
 use std::path::Path;
@@ -35,6 +36,7 @@ pub use self::positions::POSITION;
 use self::positions::Positions;
 use self::row::Rows;
 use self::tidy::Tidier;
+pub use self::vectors::vectors_among;
 use crate::cell::{Missing, Notation};
 use crate::error::{Error, Result, refuse};
 use crate::limits;
@@ -52,6 +54,8 @@ const OTHER_LIST: &str = "a list that is not of labels";
 #[derive(Clone, Debug, PartialEq)]
 pub enum Declared {
     Nothing,
+    /// It holds only nulls, for want of any type.
+    Empty,
     Kind(ColumnKind),
     /// Rankings of these labels.
     Ranking(Vec<String>),
@@ -62,6 +66,7 @@ pub struct Table {
     counts_rows: bool,
     has_counts: bool,
     durations: Vec<usize>,
+    files: Vec<(String, u64)>,
     pub header: Header,
     declared: Vec<Declared>,
     notations: Vec<Notation>,
@@ -81,8 +86,10 @@ impl Table {
     pub fn open(path: &Path, options: &ReadOptions, hints: &Hints) -> Result<Self> {
         let source = Source::open(path, options, hints)
             .map_err(|error| error.in_file(source::display_name(path)))?;
-        let name = source.name.clone();
-        Self::new(source, options, hints).map_err(|error| error.in_file(name))
+        let (name, files) = (source.name.clone(), source.files.clone());
+        Self::new(source, options, hints).map_err(|error| {
+            if error.file().is_some() { error } else { error.in_part_of(&files).in_file(name) }
+        })
     }
 
     /// A table in memory. Every row is a case, whatever it holds.
@@ -91,16 +98,18 @@ impl Table {
     }
 
     fn new(source: Source, options: &ReadOptions, hints: &Hints) -> Result<Self> {
-        let is_grid = source.declared.is_none();
+        let (is_grid, counts_rows) = (source.declared.is_none(), source.counts_rows);
+        let in_rows = |error: Error| if counts_rows { error.counting_rows() } else { error };
+        let (source, spread) = vectors::spread(source, options, hints).map_err(in_rows)?;
         // No request is read ahead, so that its answer does not depend on when the next one comes.
         let n_header_rows = if is_grid { options.header_rows.unwrap_or(1).min(2) } else { 0 };
         let n_ahead = if source.is_served { n_header_rows } else { SAMPLE_ROWS };
-        let mut rows = Rows::new(source.rows, n_ahead, !is_grid, hints.keeps_going)
-            .map_err(|error| if source.counts_rows { error.counting_rows() } else { error })?;
+        let mut rows =
+            Rows::new(source.rows, n_ahead, !is_grid, hints.keeps_going).map_err(in_rows)?;
         let mut notices = Vec::from_iter(source.notice);
         let lines = Vec::from_iter(rows.ahead.iter().map(|row| row.line));
         let ((names, aliases), declared) = match (source.declared, options.header_rows) {
-            (Some((names, declared)), None | Some(1)) => ((names, Vec::new()), declared),
+            (Some((names, declared)), None | Some(1)) => ((names, spread), declared),
             (None, None | Some(1)) => {
                 ((tidy::take_header(&mut rows.ahead, hints, &mut notices)?, Vec::new()), Vec::new())
             }
@@ -123,6 +132,7 @@ impl Table {
             counts_rows: source.counts_rows,
             has_counts: source.has_counts,
             durations: source.durations,
+            files: source.files,
             tidier: is_grid.then(|| {
                 Tidier::new(
                     &header,
@@ -153,6 +163,14 @@ impl Table {
     /// Whether [`Row::line`] counts rows of data, as in a frame or Parquet, and not lines.
     pub fn counts_rows(&self) -> bool {
         self.counts_rows
+    }
+
+    /// Gives an error in this table its word for a line and, in a folder, its file.
+    pub fn place(&self, error: Error) -> Error {
+        match self.counts_rows && error.file() == Some(&self.name) {
+            true => error.counting_rows().in_part_of(&self.files),
+            false => error,
+        }
     }
 
     /// Whether [`Row::weight`] is a count.

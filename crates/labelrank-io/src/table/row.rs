@@ -37,6 +37,8 @@ enum Type {
     Text,
     /// Text that stands for a list, best first.
     List,
+    /// A list of numbers, by its place among those of the row.
+    Numbers(u32, u32),
     Name,
     Error,
     Number(f64),
@@ -58,6 +60,7 @@ pub struct Row {
     /// Up to the last cell that is not `Text`, so empty for CSV. Few typed cells are ever
     /// spelled, so that waits until it is asked for.
     types: Vec<(Type, OnceCell<Box<str>>)>,
+    numbers: Vec<f64>,
 }
 
 impl Row {
@@ -67,6 +70,7 @@ impl Row {
         self.text.clear();
         self.ends.clear();
         self.types.clear();
+        self.numbers.clear();
     }
 
     /// Adds a cell of text without a type.
@@ -104,7 +108,26 @@ impl Row {
 
     #[inline]
     pub fn is_list(&self, index: usize) -> bool {
-        matches!(self.types.get(index), Some((Type::List, _)))
+        matches!(self.types.get(index), Some((Type::List | Type::Numbers(..), _)))
+    }
+
+    /// Adds a list of numbers, NaN where one is missing. Unless it is spread, it reads as JSON text.
+    pub(super) fn push_numbers(&mut self, numbers: &[f64]) {
+        self.push_typed(Type::Numbers(self.numbers.len() as u32, numbers.len() as u32), "");
+        self.numbers.extend_from_slice(numbers);
+    }
+
+    pub(super) fn numbers(&self, index: usize) -> Option<&[f64]> {
+        let &(Type::Numbers(start, length), _) = self.types.get(index)? else { return None };
+        Some(&self.numbers[start as usize..][..length as usize])
+    }
+
+    pub(super) fn push_cell_of(&mut self, other: &Self, index: usize) {
+        match (other.numbers(index), other.types.get(index)) {
+            (Some(numbers), _) => self.push_numbers(numbers),
+            (_, Some(&(kind, _))) => self.push_typed(kind, other.padded(index)),
+            _ => self.push(other.padded(index)),
+        }
     }
 
     pub(super) fn push_integer(&mut self, number: i64) {
@@ -137,6 +160,7 @@ impl Row {
         };
         match self.types.get(index).map_or(Type::Text, |&(kind, _)| kind) {
             Type::Text | Type::List => text(Cell::Text),
+            Type::Numbers(..) => Cell::Text(self.cell(index)),
             Type::Name => Cell::Name(self.padded(index)),
             Type::Error => text(Cell::Error),
             Type::Missing => Cell::Missing,
@@ -152,7 +176,9 @@ impl Row {
     #[inline]
     pub fn cell(&self, index: usize) -> &str {
         match (self.written(index), self.types.get(index)) {
-            ("", Some((kind, spelling))) => spelling.get_or_init(|| kind.spell().into()),
+            ("", Some((kind, spelling))) => spelling.get_or_init(|| {
+                self.numbers(index).map_or_else(|| kind.spell(), spell_numbers).into()
+            }),
             (written, _) => written,
         }
     }
@@ -189,13 +215,23 @@ impl Row {
 impl Type {
     fn spell(self) -> String {
         match self {
-            Self::Missing | Self::Text | Self::List | Self::Name | Self::Error => String::new(),
+            Self::Missing
+            | Self::Text
+            | Self::List
+            | Self::Numbers(..)
+            | Self::Name
+            | Self::Error => String::new(),
             Self::Number(number) | Self::Percent(number) => number.to_string(),
             Self::Integer(number) => number.to_string(),
             Self::Bool(truth) => truth.to_string(),
             Self::Date(days) => spell_date(days),
         }
     }
+}
+
+fn spell_numbers(numbers: &[f64]) -> String {
+    let spell = |number: &f64| if number.is_nan() { "null".to_owned() } else { number.to_string() };
+    format!("[{}]", Vec::from_iter(numbers.iter().map(spell)).join(","))
 }
 
 /// A list of names, best first, as a ranking. The quotes keep each name whole.
@@ -247,7 +283,7 @@ impl Rows {
                 }
                 Err(error) => return Err(error),
             }
-            bytes += row.text.len() + row.width();
+            bytes += row.text.len() + row.width() + row.numbers.len();
             let is_data = blanks_are_data || !row.is_blank();
             n_data += usize::from(is_data);
             if is_data || bytes < MAX_BYTES {

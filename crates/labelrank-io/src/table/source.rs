@@ -43,6 +43,10 @@ pub struct Source {
     pub has_counts: bool,
     /// The columns that hold durations or times of day, which are given in seconds.
     pub durations: Vec<usize>,
+    /// Those that may hold lists of numbers.
+    pub lists: Vec<usize>,
+    /// If it is a folder: each file's name, and the rows before it.
+    pub files: Vec<(String, u64)>,
 }
 
 pub fn display_name(path: &Path) -> String {
@@ -62,6 +66,8 @@ impl Source {
             notice: None,
             has_counts: false,
             durations: Vec::new(),
+            lists: Vec::new(),
+            files: Vec::new(),
         }
     }
 
@@ -72,6 +78,9 @@ impl Source {
 
     pub fn open(path: &Path, options: &ReadOptions, hints: &Hints) -> Result<Self> {
         let name = display_name(path);
+        if path.is_dir() {
+            return Ok(Self { name, ..parquet::open_folder(path, hints)? });
+        }
         let (stream, file) = match path == Path::new("-") {
             true if hints.streams => {
                 let (pipe, patience) = Pipe::new(io::stdin())?;
@@ -117,7 +126,7 @@ impl Source {
             let Some(mut file) = file.filter(|_| !hints.keeps_going) else {
                 return json::open_pipe(text, hints);
             };
-            return json::open(text, move || {
+            return json::open(text, hints, move || {
                 file.rewind()?;
                 Ok(Text::decode(Stream::new(file)?.unpacked()?, encoding)?.0)
             });

@@ -1,7 +1,8 @@
 //! What it costs to use a label: for each case, or once for all.
 
-use labelrank::{Features, Labels};
+use labelrank::{Costs, Features, Labels, Model};
 
+use crate::conventions::Conventions;
 use crate::error::{Error, Result, refuse};
 use crate::options::ReadOptions;
 use crate::per_label::{LabelNames, LabelRows, Reagents};
@@ -46,6 +47,21 @@ pub fn read_costs_file(
     let mut table = LabelRows::open(path, options)?;
     let costs = fixed_costs(&mut table, &LabelNames::new(labels, &options.scores), parts, options);
     costs.map(Some).map_err(|error| table.place(error))
+}
+
+/// The model with the prices in [`ReadOptions::costs_file`], if there is one, in place of its own.
+pub fn with_costs_file(model: &Model, options: &ReadOptions) -> Result<Model> {
+    if options.costs_column.is_some() && options.costs_file.is_none() {
+        refuse!(["`costs_column` needs `costs_file`"]);
+    }
+    let scores = Conventions::of(model)?.scores.map(|it| it.names).unwrap_or_default();
+    let parts = model
+        .label_features()
+        .filter(|_| model.labels().names()[0].contains(labelrank::internal::PART_SEPARATOR));
+    match read_costs_file(model.labels(), parts, &ReadOptions { scores, ..options.clone() })? {
+        Some(costs) => Ok(model.with_costs(&Costs::fixed(costs.of_labels)?)?),
+        None => Ok(model.clone()),
+    }
 }
 
 fn fixed_costs(

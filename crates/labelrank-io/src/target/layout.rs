@@ -8,7 +8,7 @@ use super::ranks::RankChecks;
 use super::shown::Shown;
 use super::text::{Choices, RankingColumn};
 use super::wide::Wide;
-use super::{Long, Measure, Results, Target};
+use super::{Long, Measure, Results, Target, propensity, propensity_column};
 use crate::cases::with_other_roles;
 use crate::cell::text;
 use crate::error::{Result, refuse};
@@ -72,13 +72,16 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
         let wide = Wide::new(fields, &options.labels, measure(Vec::new()), unranked)
             .map_err(|error| error.at_line(table.header.line).in_file(table.name()))?;
         let costs = cost_columns(table, wide.column_labels(), options)?;
-        let statuses = status_columns(
-            table,
-            Some(&LabelNames::new(wide.column_labels(), &options.scores)),
-            options,
-        )?;
+        let names = LabelNames::new(wide.column_labels(), &options.scores);
+        let (statuses, chances) = (
+            status_columns(table, Some(&names), options)?,
+            propensity::columns(table, &names, options)?,
+        );
         return Ok(Box::new(
-            wide.with_measure(measure(statuses)).with_costs(costs).with_shown(shown),
+            wide.with_measure(measure(statuses))
+                .with_costs(costs)
+                .with_propensities(chances)
+                .with_shown(shown),
         ));
     };
     if fields.len() > 1 {
@@ -94,7 +97,10 @@ pub fn open(table: &Table, options: &ReadOptions) -> Result<Box<dyn Target>> {
     let vocabulary = vocabulary(options)?;
     let measure = measure(status_columns(table, None, options)?);
     let long = Long::new(label, fields.remove(0), vocabulary, measure, unranked);
-    Ok(Box::new(long.with_costs(cost_column(table, options)?)))
+    Ok(Box::new(
+        long.with_costs(cost_column(table, options)?)
+            .with_propensities(propensity_column(table, options)?),
+    ))
 }
 
 /// Where the cells of a wide table name the labels, takes their list from the codes or from the
@@ -160,6 +166,8 @@ pub fn check_outcomes(options: &ReadOptions, has_scores: bool) -> Result<()> {
         ("status", options.status.is_some()),
         ("failed", !options.failed.is_empty()),
         ("costs", !options.costs.is_empty()),
+        ("propensity", options.propensity.is_some()),
+        ("feature_seconds", options.feature_seconds.is_some()),
         ("costs_file", options.costs_file.is_some()),
     ];
     if let Some((flag, _)) = given.into_iter().find(|&(_, is_set)| is_set && !has_scores) {
@@ -255,7 +263,13 @@ fn fields(
     options: &ReadOptions,
 ) -> Result<Vec<Field>> {
     let mut taken = with_other_roles(table, options)?;
-    for pattern in options.costs.iter().chain(&options.available).chain(&options.status) {
+    for pattern in options
+        .costs
+        .iter()
+        .chain(&options.available)
+        .chain(&options.status)
+        .chain(&options.propensity)
+    {
         taken.extend(table.matching(pattern)?);
     }
     let mut fields = Vec::new();

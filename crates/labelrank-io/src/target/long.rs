@@ -40,6 +40,10 @@ pub struct Long {
     has_measured: bool,
     cost: Option<Field>,
     costs: Vec<Measurement>,
+    propensity: Option<Field>,
+    propensities: Vec<Measurement>,
+    /// See [`Results::spent`](super::Results::spent).
+    spent: Vec<Measurement>,
 }
 
 impl Long {
@@ -63,6 +67,9 @@ impl Long {
             has_measured: false,
             cost: None,
             costs: Vec::new(),
+            propensity: None,
+            propensities: Vec::new(),
+            spent: Vec::new(),
         }
     }
 
@@ -84,13 +91,23 @@ impl Long {
         Self { cost, ..self }
     }
 
+    pub fn with_propensities(self, propensity: Option<Field>) -> Self {
+        Self { propensity, ..self }
+    }
+
     fn settle(&mut self) -> Result<Option<Notice>> {
         let Some(results) = self.measure.results() else { return Ok(None) };
         crate::memory::require(9 * self.measurements.len())?;
         let (mut values, states): (Vec<_>, Vec<_>) =
             self.measurements.iter().map(|it| (it.value, it.state)).unzip();
+        let spent =
+            self.measurements.iter().zip(results.spent(&values, &states).unwrap_or_default());
+        self.spent.extend(
+            spent.filter(|it| !it.1.is_nan()).map(|(it, value)| Measurement { value, ..*it }),
+        );
         let notice = results.settle(&mut values, &states)?;
         self.measurements.iter_mut().zip(values).for_each(|(it, value)| it.value = value);
+        self.measurements.retain(|it| !it.value.is_nan());
         Ok(notice)
     }
 }
@@ -100,7 +117,12 @@ impl Target for Long {
         let status = self.measure.columns();
         let labels = self.label.fields.iter().map(|field| (field.index, Role::Label));
         let own = labels.chain([(self.value.index, Role::Target)]);
-        status.chain(own).chain(self.cost.iter().map(|cost| (cost.index, Role::Cost))).collect()
+        let chances = self.propensity.iter().map(|it| (it.index, Role::Propensity));
+        status
+            .chain(own)
+            .chain(chances)
+            .chain(self.cost.iter().map(|cost| (cost.index, Role::Cost)))
+            .collect()
     }
 
     fn score_columns(&self, options: &ReadOptions) -> Option<ScoreColumns> {
@@ -120,7 +142,7 @@ impl Target for Long {
     }
 
     fn has_last_failed(&self) -> bool {
-        self.has_measured && self.measurements.last().is_some_and(|it| it.state == State::Failed)
+        self.has_measured && self.measurements.last().is_some_and(|it| it.state.is_failure())
     }
 
     fn read(&mut self, case: usize, row: &Row) -> Result<()> {
@@ -141,7 +163,17 @@ impl Target for Long {
             reserve!(self.costs, 1);
             self.costs.push(Measurement { case: case as u32, label: label as u16, state, value });
         }
-        self.has_measured = !value.is_nan() || state == State::Failed;
+        self.has_measured = !value.is_nan() || state.is_failure();
+        if let Some(field) = self.propensity.as_ref().filter(|_| self.has_measured) {
+            reserve!(self.propensities, 1);
+            let value = super::propensity::read(field, row)?;
+            self.propensities.push(Measurement {
+                case: case as u32,
+                label: label as u16,
+                state,
+                value,
+            });
+        }
         if self.has_measured {
             reserve!(self.measurements, 1);
             self.measurements.push(Measurement {
@@ -191,16 +223,28 @@ impl Target for Long {
         }
         let mut outcome = rows.finish()?;
         outcome.parts = self.label.parts(&outcome.labels)?;
-        if self.cost.is_some() {
-            let costs = outcome.costs.insert(Vec::new());
-            reserve!(costs, lines.len() * n_labels);
-            costs.resize(lines.len() * n_labels, f64::NAN);
-            for cell in cells_of(&mut self.costs) {
+        let table = |all: &mut [Measurement]| -> Result<Vec<f64>> {
+            let mut table = Vec::new();
+            reserve!(table, lines.len() * n_labels);
+            table.resize(lines.len() * n_labels, f64::NAN);
+            for cell in cells_of(all) {
                 let label = known.renumbered[usize::from(cell[0].label)];
-                costs[cell[0].case as usize * n_labels + label] =
-                    mean(cell.iter().map(|m| m.value));
+                table[cell[0].case as usize * n_labels + label] =
+                    mean(cell.iter().map(|it| it.value));
             }
+            Ok(table)
+        };
+        // Of a label that was stopped twice, the longer run counts.
+        self.spent.sort_by(|a, b| {
+            (a.case, a.label).cmp(&(b.case, b.label)).then(b.value.total_cmp(&a.value))
+        });
+        self.spent.dedup_by_key(|it| (it.case, it.label));
+        if !self.spent.is_empty() {
+            outcome.stop_runs(table(&mut self.spent)?)?;
         }
+        outcome.costs = self.cost.map(|_| table(&mut self.costs)).transpose()?;
+        outcome.propensities =
+            self.propensity.map(|_| table(&mut self.propensities)).transpose()?;
         outcome.notices.extend(known.notices.into_iter().chain(notice));
         outcome.notices.extend(undecided.any().map(Notice::NothingChosen));
         if n_repeated > 0 {

@@ -6,6 +6,7 @@ mod costs;
 mod layout;
 mod long;
 mod numbers;
+mod propensity;
 mod ranks;
 mod results;
 mod shown;
@@ -15,11 +16,12 @@ mod unnamed;
 mod wide;
 
 pub use best_worst::AnswerForm;
-pub use costs::{read_cost, read_costs_file};
+pub use costs::{read_cost, read_costs_file, with_costs_file};
 use labelrank::{Features, Labels, Observations, Scores, Unranked};
 pub use layout::{check_outcomes, cost_column, declare_labels, open, status_columns};
 pub use long::Long;
 pub use numbers::Measure;
+pub use propensity::propensity_column;
 pub use results::Results;
 pub use unnamed::UnnamedColumns;
 pub use wide::Wide;
@@ -70,6 +72,8 @@ pub struct Outcome {
     pub scores: Option<Scores>,
     /// A cost for each case and label, NaN where none is known.
     pub costs: Option<Vec<f64>>,
+    /// Likewise, the chances of being logged.
+    pub propensities: Option<Vec<f64>>,
     /// The parts of each label, if labels are combinations.
     pub parts: Option<Features<'static>>,
     pub notices: Vec<Notice>,
@@ -88,12 +92,18 @@ impl Outcome {
             observations,
             scores: None,
             costs: None,
+            propensities: None,
             parts: None,
             notices: Vec::new(),
             has_odd_ranks: false,
             are_lists: false,
             answers: None,
         }
+    }
+
+    fn stop_runs(&mut self, seconds: Vec<f64>) -> Result<()> {
+        self.scores = self.scores.take().map(|scores| scores.with_stopped(seconds)).transpose()?;
+        Ok(())
     }
 
     /// Moves out the notices, for cases that start on `lines` and stand for `counts`. Refuses

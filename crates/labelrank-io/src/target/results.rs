@@ -8,7 +8,7 @@ use crate::cell::outcome;
 use crate::error::{Error, Result};
 use crate::memory;
 use crate::notice::Notice;
-use crate::options::ReadOptions;
+use crate::options::{Content, ReadOptions};
 use crate::table::{Cell, Field, Row};
 use crate::wording::{phrase, quoted};
 
@@ -19,9 +19,17 @@ pub enum State {
     Measured,
     /// What was logged for a run that failed, if anything.
     Failed,
+    /// The same for one that was stopped, and so takes longer.
+    Stopped,
     /// The score lies on this side of it.
     Below,
     Above,
+}
+
+impl State {
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Failed | Self::Stopped)
+    }
 }
 
 /// How a table's scores are read.
@@ -32,6 +40,8 @@ pub struct Results {
     pub statuses: Vec<Option<Status>>,
     /// Whether a failed run keeps the score that was logged, unless there is a cutoff.
     pub keeps_logged: bool,
+    /// Whether they are the results so far of new cases, in which a run may be stopped early.
+    are_so_far: bool,
     failed: Vec<String>,
     worst: Option<f64>,
 }
@@ -46,6 +56,7 @@ impl Results {
                 .map(|field| Some(Status::new(field?, &options.ok)))
                 .collect(),
             keeps_logged: false,
+            are_so_far: options.content == Content::SoFar,
             failed: options.failed.iter().map(|it| key(it)).collect(),
             worst: options.worst_score,
         }
@@ -60,7 +71,10 @@ impl Results {
             && status.has_failed(row, !field.is_missing(row))?
         {
             // Whatever else a failed run logged does not matter.
-            return Ok((read.map_or(f64::NAN, |it| it.0), State::Failed));
+            let (logged, state) = read.unwrap_or((f64::NAN, State::Failed));
+            let is_stopped = state == State::Stopped
+                || self.are_so_far && outcome::is_time_out(status.field.cell(row));
+            return Ok((logged, if is_stopped { State::Stopped } else { State::Failed }));
         }
         if self.cutoff.is_some() && matches!(read, Ok((..0.0, _))) {
             return Err(field.place(row, not_a_score(field.cell(row), "is a negative run time")));
@@ -106,13 +120,25 @@ impl Results {
             && let Some(bound) = field.notation.bound(rest)?
         {
             return Ok(match is_above {
-                true if self.cutoff.is_some() => (bound, State::Failed),
+                true if self.cutoff.is_some() => (bound, State::Stopped),
                 true => (bound, State::Above),
                 false => (bound, State::Below),
             });
         }
         let score = field.boolean(row).map(f64::from).or_else(|| outcome::clock(cell));
         score.map(|it| (it, State::Measured)).ok_or_else(|| not_a_score(cell, "is not a number"))
+    }
+
+    /// Among results so far: the seconds that each unsolved run took, and NaN for the other cells.
+    /// Call it before [`settle`](Self::settle).
+    pub fn spent(&self, values: &[f64], states: &[State]) -> Option<Vec<f64>> {
+        let cutoff = self.cutoff.filter(|_| self.are_so_far)?;
+        let spent = |(&time, state): (&f64, &State)| match time {
+            time if time >= cutoff => cutoff,
+            time if state.is_failure() && time >= 0.0 => time,
+            _ => f64::NAN,
+        };
+        Some(values.iter().zip(states).map(spent).collect())
     }
 
     /// Gives every failure and bound its score.
@@ -126,7 +152,7 @@ impl Results {
             settle_bounds(values, states, limit)?;
         }
         let mut n_short = 0;
-        if limit.is_some() || states.contains(&State::Failed) {
+        if limit.is_some() || states.iter().any(|state| state.is_failure()) {
             let failure = failure_score(
                 values.iter().copied().chain(self.worst),
                 self.direction,
@@ -140,7 +166,12 @@ impl Results {
                         && state == State::Measured
                         && Some(*value * (1.0 + 1e-6)) < self.cutoff,
                 );
-                if is_late || state == State::Failed && !is_kept {
+                if self.are_so_far
+                    && state == State::Stopped
+                    && limit.is_some_and(|limit| *value < limit)
+                {
+                    *value = f64::NAN;
+                } else if is_late || state.is_failure() && !is_kept {
                     *value = failure;
                 }
             }

@@ -30,6 +30,9 @@ pub struct Wide {
     /// Each label's column of costs, or none at all.
     cost_fields: Vec<Field>,
     costs: Vec<f64>,
+    /// Likewise.
+    propensity_fields: Vec<Field>,
+    propensities: Vec<f64>,
     shown: Option<Shown>,
 }
 
@@ -83,6 +86,8 @@ impl Wide {
             rows: NumberRows::new(labels, measure, unranked)?,
             cost_fields: Vec::new(),
             costs: Vec::new(),
+            propensity_fields: Vec::new(),
+            propensities: Vec::new(),
             shown: None,
         })
     }
@@ -102,6 +107,10 @@ impl Wide {
 
     pub fn with_costs(self, cost_fields: Vec<Field>) -> Self {
         Self { cost_fields, ..self }
+    }
+
+    pub fn with_propensities(self, propensity_fields: Vec<Field>) -> Self {
+        Self { propensity_fields, ..self }
     }
 }
 
@@ -133,6 +142,7 @@ impl Target for Wide {
             .iter()
             .map(|(field, _)| (field.index, Role::Target))
             .chain(costs)
+            .chain(self.propensity_fields.iter().map(|field| (field.index, Role::Propensity)))
             .chain(self.shown.iter().map(|it| (it.field.index, Role::Target)))
             .chain(self.rows.measure.columns())
             .collect()
@@ -168,15 +178,27 @@ impl Target for Wide {
         for (field, &score) in self.cost_fields.iter().zip(&self.values) {
             self.costs.push(read_cost_of(score, field, row)?);
         }
+        reserve!(self.propensities, self.propensity_fields.len());
+        for (label, field) in self.propensity_fields.iter().enumerate() {
+            let is_logged = !self.values[label].is_nan() || self.states[start + label].is_failure();
+            self.propensities.push(if is_logged {
+                super::propensity::read(field, row)?
+            } else {
+                f64::NAN
+            });
+        }
         self.rows.push(&self.values, row.line)
     }
 
     fn finish(mut self: Box<Self>, _: &[u64]) -> Result<Outcome> {
         let NumberRows { measure, scores, .. } = &mut self.rows;
+        let spent = measure.results().and_then(|it| it.spent(scores, &self.states));
         let notice = measure.results().map(|it| it.settle(scores, &self.states)).transpose()?;
         let mut outcome = self.rows.finish()?;
         outcome.notices.extend(notice.flatten());
+        spent.into_iter().try_for_each(|seconds| outcome.stop_runs(seconds))?;
         outcome.costs = (!self.cost_fields.is_empty()).then_some(self.costs);
+        outcome.propensities = (!self.propensity_fields.is_empty()).then_some(self.propensities);
         let with_column: HashSet<usize> = self.fields.iter().map(|&(_, label)| label).collect();
         let names = outcome.labels.names().iter().enumerate();
         let absent = names.filter(|(at, _)| !with_column.contains(at));

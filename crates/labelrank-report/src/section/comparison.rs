@@ -7,11 +7,12 @@ use crate::lineup::{Entry, Lineup};
 use crate::measure::ShownMeasure;
 
 /// The measure that decides the conclusion comes first.
-const HEADLINES: [(Measure, &str); 3] = [
+const HEADLINES: [(Measure, &str); 4] = [
     (
         Measure::Regret(1),
         "How far its score is from the best label's. Lower is better; 0 is perfect.",
     ),
+    (Measure::MeanScore(1), "Estimated from the log, whose rows lack most scores."),
     (
         Measure::KendallTau,
         "How well the whole order agrees with the truth: 1 is perfect, 0 is chance.",
@@ -38,7 +39,13 @@ pub fn comparisons(lineup: &Lineup) -> Vec<Intervals> {
         (!rows.is_empty())
             .then(|| Intervals::new(heading, columns, rows, shown.format, better_baseline, 0.0))
     };
-    HEADLINES.into_iter().filter_map(chart).collect()
+    let has_regret =
+        lineup.entries.iter().any(|it| it.main().metric_of(Measure::Regret(1)).is_some());
+    HEADLINES
+        .into_iter()
+        .filter(|it| !has_regret || it.0 != Measure::MeanScore(1))
+        .filter_map(chart)
+        .collect()
 }
 
 /// An entry's mean with its interval, and one more figure beside it.

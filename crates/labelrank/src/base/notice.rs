@@ -45,6 +45,21 @@ pub enum Notice {
         /// What the cell held, and what it counts as.
         values: [f64; 2],
     },
+    /// This label, run for so many seconds before the features, saved time on held-out rows.
+    Presolver(String, f64),
+    /// The log favored some labels for some cases, which the fit allows for.
+    BiasedLog,
+    /// Tested rows lack scores, so what the picks come to is estimated.
+    Estimated {
+        /// The share of the available cells that have a score.
+        share: f64,
+        /// Whether the chances of being logged were given.
+        has_propensities: bool,
+        /// Whether enough is known of the rows' best scores to tell a regret.
+        has_regret: bool,
+    },
+    /// The log hardly has these picks, each a method with a measure or a decision.
+    Untried(Vec<String>),
     /// More picks were asked for than there are labels.
     TooManyPicks {
         /// The largest number of picks.
@@ -209,6 +224,21 @@ impl Wording for Notice {
             Self::WildScore { what, row, ref label, values: [found, counted] } => format!(
                 "the {what} {found} of {label:?} in case {} lies far beyond all others, and counts as {counted}, the next most extreme",
                 row + 1
+            ),
+            Self::Presolver(ref label, seconds) => format!("running {label:?} for {seconds} seconds before computing the features saved time on held-out rows"),
+            Self::BiasedLog => "the log favors some labels for some cases; the fit allows for that, and expects less of a label where it was seldom tried".into(),
+            Self::Estimated { share, has_propensities, has_regret } => format!(
+                "{}% of the tested cells have a score, so the scores and costs of picks are doubly robust estimates; {}{}",
+                (1000.0 * share).floor() / 10.0,
+                match has_propensities {
+                    true => "the chances of being logged were given".into(),
+                    false => format!("the chances of being logged are estimated, so give {} if they are known", terms.option("propensity")),
+                },
+                if has_regret { "" } else { "; the best scores are unknown, and with them regret and the gap closed" }
+            ),
+            Self::Untried(ref picks) => format!(
+                "the log cannot tell how {} would do, since it hardly ever has those picks for such cases; there is no verdict on them",
+                listed(picks)
             ),
             Self::TooManyPicks { top, n_labels } => {
                 format!("top {top} is more than the {n_labels} labels, so it picks them all")

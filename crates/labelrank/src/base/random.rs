@@ -30,6 +30,8 @@ pub(crate) enum Purpose {
     Standings = 29,
     Campaign = 30,
     Permutation = 31,
+    Log = 32,
+    Exploration = 33,
 }
 
 pub(crate) fn stream(seed: u64, purpose: Purpose, index: usize) -> Random {

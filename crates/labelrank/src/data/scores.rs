@@ -36,6 +36,7 @@ pub struct Scores {
     cutoff: Option<f64>,
     /// The cells that were given as infinitely bad.
     failed: Vec<usize>,
+    stopped: Option<Matrix>,
 }
 
 impl Scores {
@@ -56,7 +57,13 @@ impl Scores {
                 format!("the score of label {label} is infinite or past the limit of {limit:e}");
             return Err(Error::row(cell / n_labels, None, cause));
         }
-        Ok(Self { values: Matrix::new(n_labels, values), direction, cutoff: None, failed })
+        Ok(Self {
+            values: Matrix::new(n_labels, values),
+            direction,
+            cutoff: None,
+            failed,
+            stopped: None,
+        })
     }
 
     /// The same, where a failure has this score.
@@ -73,7 +80,37 @@ impl Scores {
         let failed = cells.filter(|at| {
             self.failed.binary_search(&(rows[at / width] * width + at % width)).is_ok()
         });
-        Ok(Self { values: self.values.try_select(rows)?, failed: failed.collect(), ..*self })
+        let stopped = self.stopped.as_ref().map(|all| all.try_select(rows)).transpose()?;
+        Ok(Self {
+            values: self.values.try_select(rows)?,
+            failed: failed.collect(),
+            stopped,
+            ..*self
+        })
+    }
+
+    /// For results so far: the seconds after which each run ended unsolved, NaN for the other cells.
+    /// One that has no score was stopped then, and so takes longer.
+    pub fn with_stopped(mut self, seconds: Vec<f64>) -> Result<Self> {
+        let width = self.values.width();
+        if seconds.len() != self.values.values().len() {
+            return Err(Error::Data("there must be a time or NaN for each score".into()));
+        }
+        if let Some(cell) = seconds.iter().position(|&time| time < 0.0) {
+            return Err(Error::row(
+                cell / width,
+                None,
+                format!("the run time of label {} is negative", cell % width + 1),
+            ));
+        }
+        self.stopped =
+            seconds.iter().any(|time| !time.is_nan()).then(|| Matrix::new(width, seconds));
+        Ok(self)
+    }
+
+    /// One row's [stopped runs](Self::with_stopped); empty if no row has any.
+    pub fn stopped(&self, row: usize) -> &[f64] {
+        self.stopped.as_ref().map_or(&[], |all| all.row(row))
     }
 
     /// Marks the scores as run times. Those at or past the cutoff, or piled up just below it, are

@@ -4,10 +4,13 @@
 //! the same point, no one weight spends the budget, or none that held-out rows could find. Each case
 //! then has a weight of its own, spread evenly in its logarithm around the common one.
 
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::base::{Error, Reader, Result, intact};
-use crate::decide::takeovers;
+use crate::decide::{CostCurve, takeovers};
 
 /// Rows past this many cells are left out, which bounds the table at 1.5 MB.
 const MAX_CELLS: usize = 1 << 17;
@@ -20,6 +23,9 @@ const SPREAD: f64 = 0.25;
 const STEADY: [f64; 2] = [0.01, 0.2];
 /// Cases are unlike the held-out ones if their least cost is higher by so many standard errors.
 const UNLIKE: f64 = 4.0;
+/// So many pricings are remembered, and so many rows stand in for a stream at its start.
+const MAX_KNOWN: usize = 4_096;
+const USUAL_ROWS: usize = 32;
 
 /// A cost weight, and how far those of single cases lie from it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -68,6 +74,9 @@ pub(crate) struct BudgetTable {
     /// They sum to 1.
     weights: Vec<f64>,
     cells: Vec<Option<[f32; 3]>>,
+    /// By the budget's bits and the labels.
+    #[borsh(skip)]
+    known: Mutex<HashMap<(u64, Vec<usize>), Pricing>>,
 }
 
 impl BudgetTable {
@@ -87,7 +96,36 @@ impl BudgetTable {
             units: [gain_unit, cost_unit],
             weights: kept().map(|row| row.weight / total).collect(),
             cells: all().map(|cell| cell.map(scaled)).collect(),
+            known: Mutex::default(),
         })
+    }
+
+    /// The same rows, where each label has this cost.
+    pub fn with_costs(&self, costs: &[f64]) -> Self {
+        let unit = costs.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+        let priced = |(cell, cost): (&Option<[f32; 3]>, &f64)| {
+            cell.map(|it| [it[0], (cost / unit) as f32, (cost / unit) as f32])
+        };
+        let cells = self.cells.iter().zip(costs.iter().cycle()).map(priced).collect();
+        Self {
+            units: [self.units[0], unit],
+            weights: self.weights.clone(),
+            cells,
+            known: Mutex::default(),
+        }
+    }
+
+    /// Those of a few rows, among these labels.
+    pub fn usual_curves(&self, labels: &[usize]) -> Vec<CostCurve> {
+        let curve = |(row, _): (&[Option<[f32; 3]>], f64)| {
+            let usable = Vec::from_iter(labels.iter().copied().filter(|&it| row[it].is_some()));
+            let part = |at: usize| {
+                move |label: usize| self.units[at] * f64::from(row[label].unwrap_or_default()[at])
+            };
+            let picks = (!usable.is_empty()).then(|| takeovers(&usable, part(0), part(1)))?;
+            Some(picks.into_iter().map(|(weight, label)| (weight, part(1)(label))).collect())
+        };
+        self.rows().step_by(self.weights.len().div_ceil(USUAL_ROWS)).filter_map(curve).collect()
     }
 
     fn rows(&self) -> impl Iterator<Item = (&[Option<[f32; 3]>], f64)> {
@@ -103,6 +141,21 @@ impl BudgetTable {
 
     /// The least weights at which picks among `labels` keep to the budget.
     pub fn pricing(&self, budget: f64, labels: &[usize]) -> Result<Pricing> {
+        let (key, known) = ((budget.to_bits(), labels.to_vec()), || {
+            self.known.lock().unwrap_or_else(PoisonError::into_inner)
+        });
+        if let Some(&pricing) = known().get(&key) {
+            return Ok(pricing);
+        }
+        let (pricing, mut known) = (self.find_pricing(budget, labels)?, known());
+        if known.len() == MAX_KNOWN {
+            known.clear();
+        }
+        known.insert(key, pricing);
+        Ok(pricing)
+    }
+
+    fn find_pricing(&self, budget: f64, labels: &[usize]) -> Result<Pricing> {
         let ([gain_unit, cost_unit], mut cost, mut changes) = (self.units, 0.0, Vec::new());
         let mut total = 0.0;
         for (row, weight) in self.rows() {
@@ -186,7 +239,7 @@ impl BudgetTable {
             let absent = [extreme(0, f32::min), extreme(1, f32::max), extreme(1, f32::max)];
             row.iter().map(move |&cell| (cell != absent).then_some(cell))
         });
-        Ok(Self { units, weights, cells: cells.collect() })
+        Ok(Self { units, weights, cells: cells.collect(), known: Mutex::default() })
     }
 }
 

@@ -2,10 +2,13 @@
 
 use super::portfolio::Portfolio;
 use super::schedule::Schedule;
-use crate::data::{Direction, Order, par10};
+use crate::data::{Direction, Order, Scores, par10};
 use crate::decide::{Run, sort_by_worth};
 use crate::features::ScoreScale;
 use crate::forecast::{Decoder, Forecast, GainDraws, Posterior};
+
+/// A draw that a stopped run rules out keeps this much of its weight, since draws are few.
+const RULED_OUT: f64 = 0.02;
 
 /// Every decision takes `usable`: the labels that it may use, in the outlook's order.
 #[derive(Clone)]
@@ -22,6 +25,8 @@ pub(crate) struct Outlook {
     pub draws: GainDraws,
     /// The best gain among the results so far, or minus infinity.
     pub best: f64,
+    /// For each label, the seconds that it has run in vain; empty if none has.
+    pub outlasts: Vec<f64>,
 }
 
 impl Outlook {
@@ -35,7 +40,51 @@ impl Outlook {
             cutoff: scale.cutoff,
             draws: outcomes.gains(scale.direction),
             best: f64::NEG_INFINITY,
+            outlasts: Vec::new(),
         }
+    }
+
+    /// The same given one row of results so far.
+    pub fn given_row(self, observed: &Scores, row: usize) -> Self {
+        let (results, stopped) = (observed.row(row), observed.stopped(row).iter().enumerate());
+        let stopped =
+            stopped.filter(|&(label, seconds)| results[label].is_nan() && !seconds.is_nan());
+        let stopped = Vec::from_iter(stopped.map(|(label, &seconds)| Run { label, seconds }));
+        self.given_results(results, observed.direction()).given_stopped(&stopped)
+    }
+
+    /// The same given that these runs were stopped unsolved. Draws in which one would have ended lose
+    /// most of their weight, and take one of its longer times.
+    pub fn given_stopped(mut self, stopped: &[Run]) -> Self {
+        let Some(cutoff) = self.cutoff.filter(|_| !stopped.is_empty()) else { return self };
+        self.outlasts.resize(self.gains.len(), 0.0);
+        stopped.iter().for_each(|run| self.outlasts[run.label] = run.seconds);
+        let has_ended =
+            |draw: usize, label: usize| -self.draws.of(label)[draw] < self.outlasts[label];
+        let weight = |(draw, weight): (usize, &f64)| {
+            weight
+                * RULED_OUT
+                    .powi(stopped.iter().filter(|run| has_ended(draw, run.label)).count().min(50)
+                        as i32)
+        };
+        let weights = Vec::from_iter(self.draws.weights().iter().enumerate().map(weight));
+        let longer = |label: usize| {
+            let gains = self.draws.of(label).iter().filter(|&&gain| -gain >= self.outlasts[label]);
+            Vec::from_iter(gains.copied().chain([-par10(cutoff)]))
+        };
+        let longer = Vec::from_iter((0..self.gains.len()).map(longer));
+        let gain = |draw: usize, label: usize| match has_ended(draw, label) {
+            true => longer[label][draw % longer[label].len()],
+            false => self.draws.of(label)[draw],
+        };
+        let mut draws = GainDraws::new(self.gains.len(), &weights, gain);
+        draws.correlations.clone_from(&self.draws.correlations);
+        for (label, gain) in self.gains.iter_mut().enumerate() {
+            *gain = (*gain + draws.mean(label) - self.draws.mean(label))
+                .max(-par10(cutoff))
+                .min(-self.outlasts[label].min(cutoff));
+        }
+        Self { draws, ..self }
     }
 
     /// The same given a case's own scores, of which those of untried labels are NaN or absent.
@@ -75,6 +124,7 @@ impl Outlook {
         Self {
             order: self.order.clone(),
             costs: self.costs.clone(),
+            outlasts: self.outlasts.clone(),
             gains,
             draws,
             best: posterior.best(),
@@ -117,12 +167,32 @@ impl Outlook {
         Portfolio { draws: &self.draws, candidates: usable, floor: self.best, charges }.best(size)
     }
 
-    /// `None` without a cutoff.
-    pub fn schedule(&self, usable: &[usize]) -> Option<Vec<Run>> {
-        if usable.is_empty() {
-            return self.cutoff.map(|_| Vec::new());
+    /// For what is left of the cutoff after `elapsed` seconds; `None` without a cutoff.
+    pub fn schedule(&self, usable: &[usize], elapsed: f64) -> Option<Vec<Run>> {
+        let (cutoff, draws) = (self.cutoff?, &self.draws);
+        let (left, mut candidates, mut gains) =
+            (cutoff - elapsed, usable.to_vec(), self.gains.clone());
+        if usable.is_empty() || left <= 0.0 || self.best > -cutoff {
+            return Some(Vec::new());
         }
-        let (draws, gains) = (&self.draws, &self.gains);
-        Some(Schedule { draws, gains, candidates: usable, cutoff: self.cutoff? }.best())
+        // Runs that would have ended in the time that is gone now fail.
+        for &label in usable {
+            let lost = |&gain: &f64| {
+                if (left..cutoff).contains(&-gain) { par10(cutoff) + gain } else { 0.0 }
+            };
+            gains[label] -= draws.expect(draws.of(label).iter().map(lost));
+        }
+        sort_by_worth(&mut candidates, |label| gains[label]);
+        Some(
+            Schedule {
+                draws,
+                gains: &gains,
+                candidates: &candidates,
+                cutoff,
+                left,
+                outlasts: &self.outlasts,
+            }
+            .best(),
+        )
     }
 }

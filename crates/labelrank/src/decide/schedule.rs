@@ -45,18 +45,22 @@ impl Plan {
         label == self.main || self.short.iter().any(|run| run.0 == label)
     }
 
-    fn runs(&self, cutoff: f64) -> Vec<Run> {
-        let short = self.short.iter().map(|&(label, share)| Run { label, seconds: share * cutoff });
+    fn runs(&self, left: f64) -> Vec<Run> {
+        let short = self.short.iter().map(|&(label, share)| Run { label, seconds: share * left });
         let mut runs = Vec::from_iter(short);
-        let seconds = cutoff - runs.iter().map(|run| run.seconds).sum::<f64>();
+        let seconds = left - runs.iter().map(|run| run.seconds).sum::<f64>();
         runs.push(Run { label: self.main, seconds });
         runs
     }
 }
 
-/// The PAR10 of following `runs`, where each label takes `time`.
-pub(crate) fn time_taken(runs: &[Run], cutoff: f64, time: impl Fn(usize) -> f64) -> f64 {
-    let mut elapsed = 0.0;
+/// The PAR10 of following `runs` after `elapsed` seconds, where each label takes `time`.
+pub(crate) fn time_taken(
+    runs: &[Run],
+    mut elapsed: f64,
+    cutoff: f64,
+    time: impl Fn(usize) -> f64,
+) -> f64 {
     for run in runs {
         let time = time(run.label);
         if time <= run.seconds && time < cutoff {
@@ -75,10 +79,14 @@ pub(crate) struct Schedule<'a> {
     /// The labels to choose from, the most promising first.
     pub candidates: &'a [usize],
     pub cutoff: f64,
+    /// The part of it that is left.
+    pub left: f64,
+    /// For each label, the seconds that it is known to outlast; or empty.
+    pub outlasts: &'a [f64],
 }
 
 impl Schedule<'_> {
-    /// Runs of different labels, whose seconds sum to the cutoff.
+    /// Runs of different labels, whose seconds sum to the time that is left.
     pub fn best(&self) -> Vec<Run> {
         let is_small = self.candidates.len() <= EXACT_LABELS;
         self.arranged(&if is_small { self.exact() } else { self.by_steps() }).1
@@ -141,7 +149,10 @@ impl Schedule<'_> {
         let allowed = least..=1.0 - MAIN_SHARE - plan.short_share();
         let mut plans = Vec::new();
         for &label in labels.iter().filter(|&&label| has_room && !plan.uses(label)) {
-            for share in SHARES.into_iter().filter(|share| allowed.contains(share)) {
+            for share in SHARES
+                .into_iter()
+                .filter(|share| allowed.contains(share) && self.may_end(label, share * self.left))
+            {
                 let mut longer = plan.clone();
                 let at = plan.short.partition_point(|run| run.1 <= share);
                 longer.short.insert(at, (label, share));
@@ -151,17 +162,21 @@ impl Schedule<'_> {
         plans
     }
 
+    fn may_end(&self, label: usize, seconds: f64) -> bool {
+        self.outlasts.get(label).is_none_or(|&least| seconds > least)
+    }
+
     fn least_loss(&self, plans: Vec<Plan>) -> Plan {
         first_best(plans.into_iter().map(|plan| (-self.loss(&plan), plan))).1
     }
 
     fn loss(&self, plan: &Plan) -> f64 {
-        self.arranged(plan).0 + CHARGE * self.cutoff * plan.short_share()
+        self.arranged(plan).0 + CHARGE * self.left * plan.short_share()
     }
 
     /// The runs with the main one last or first, whichever takes less time, and that time.
     fn arranged(&self, plan: &Plan) -> (f64, Vec<Run>) {
-        let last = plan.runs(self.cutoff);
+        let last = plan.runs(self.left);
         let mut first = last.clone();
         first.rotate_right(1);
         let (gain, runs) = first_best([last, first].into_iter().map(|it| (-self.time(&it), it)));
@@ -174,11 +189,12 @@ impl Schedule<'_> {
         let per_cutoff = self.cutoff.recip();
         for &Run { label, seconds } in runs {
             let (per_run, gains) = (seconds.recip(), self.draws.of(label));
+            let limit = if self.may_end(label, seconds) { self.cutoff } else { 0.0 };
             for ((unsolved, elapsed), gain) in unsolved.iter_mut().zip(&mut elapsed).zip(gains) {
                 // The true time is log-logistic around the drawn one, and within the cutoff.
                 let time = -gain;
                 let chance = (1.0 + (time * per_cutoff).powi(3)) / (1.0 + (time * per_run).powi(3));
-                let chance = if time < self.cutoff { chance } else { 0.0 };
+                let chance = if time < limit { chance } else { 0.0 };
                 *elapsed += *unsolved * (seconds - chance * (seconds - time).max(0.0));
                 *unsolved *= 1.0 - chance;
             }

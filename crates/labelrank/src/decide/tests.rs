@@ -26,7 +26,7 @@ impl Table {
     fn schedule(&self, candidates: &[usize]) -> Vec<Run> {
         let draws = &self.draws();
         let gains = &Vec::from_iter((0..self.1[0].len()).map(|label| draws.mean(label)));
-        Schedule { draws, gains, candidates, cutoff: 1.0 }.best()
+        Schedule { left: 1.0, outlasts: &[], draws, gains, candidates, cutoff: 1.0 }.best()
     }
 
     fn expect(&self, value: impl Fn(&[f64]) -> f64) -> f64 {

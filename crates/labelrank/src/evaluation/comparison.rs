@@ -1,52 +1,11 @@
 //! The measures of one prediction against one row, as docs/evaluation.md defines them.
 
 use super::decision_row::RowOutcome;
+use super::estimate::Value;
 use super::measures::Measure;
-use crate::data::{Dataset, Direction, Observation, Order, Scores, par10};
+use super::picks::Picks;
+use crate::data::{Observation, Order};
 use crate::fit::{Confidence, determines_best, determines_ranks};
-
-/// Each label's score in a row, signed so that more is better; `None` where it is not known.
-///
-/// A label that the truth observes without a score has failed. It gets PAR10 if there is a cutoff,
-/// and else the row's worst score, the best that it can have done.
-pub(super) fn gains<'a>(
-    truth: Observation<'a>,
-    scores: &'a Scores,
-    row: usize,
-) -> impl Fn(usize) -> Option<f64> + 'a {
-    let failure = scores.cutoff().map(|cutoff| -par10(cutoff));
-    let (sign, scores) = (scores.direction().sign(), scores.row(row));
-    let known = move |score: &f64| (!score.is_nan()).then_some(sign * score);
-    let worst = failure.or_else(|| scores.iter().filter_map(known).reduce(f64::min));
-    move |label| known(&scores[label]).or_else(|| worst.filter(|_| truth.observes(label)))
-}
-
-/// The time that a method spends on a row's features before its first run. The default is none.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Charge {
-    seconds: f64,
-    cutoff: Option<f64>,
-}
-
-impl Charge {
-    pub fn new(data: &Dataset, row: usize, uses_features: bool) -> Self {
-        let times = data.scores().filter(|it| it.direction() == Direction::LowerIsBetter);
-        let charged = times.zip(data.feature_seconds()).filter(|_| uses_features);
-        charged.map_or_else(Self::default, |(times, seconds)| Self {
-            seconds: seconds[row],
-            cutoff: times.cutoff(),
-        })
-    }
-
-    /// A run that no longer ends within the cutoff fails.
-    pub fn apply(self, gain: f64) -> f64 {
-        match self.cutoff {
-            Some(cutoff) if -gain >= cutoff => gain,
-            Some(cutoff) if self.seconds - gain >= cutoff => -par10(cutoff),
-            _ => gain - self.seconds,
-        }
-    }
-}
 
 /// A prediction beside the truth, restricted to the labels that the truth observes.
 pub(super) struct Comparison<'a> {
@@ -56,13 +15,12 @@ pub(super) struct Comparison<'a> {
     pick: usize,
     n_pairs: usize,
     n_wrong: usize,
-    /// For each number of picks, the best gain among them, and the sign that made scores gains.
-    best_gains: Vec<f64>,
-    score_sign: f64,
-    true_scores: &'a [f64],
     confidence: Option<&'a Confidence>,
-    expected: Option<&'a RowOutcome>,
-    charge: Charge,
+    /// If the row has scores.
+    pub picks: Option<Picks<'a>>,
+    pub true_scores: &'a [f64],
+    /// What the method expected of them.
+    pub expected: Option<&'a RowOutcome>,
     /// Each label's chance of being best.
     pub first: Option<&'a [f64]>,
     /// The prediction with its ties.
@@ -70,20 +28,8 @@ pub(super) struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(
-        truth: Observation<'a>,
-        scores: Option<(&'a Scores, usize)>,
-        ranks: &[u16],
-        confidence: Option<&'a Confidence>,
-    ) -> Self {
+    pub fn new(truth: Observation<'a>, ranks: &[u16], confidence: Option<&'a Confidence>) -> Self {
         let mut order = Order::from_ranks(ranks).0;
-        let (mut best_gains, mut score_sign) = (Vec::new(), 1.0);
-        if let Some((scores, row)) = scores {
-            score_sign = scores.direction().sign();
-            for gain in order.iter().copied().filter_map(gains(truth, scores, row)) {
-                best_gains.push(best_gains.last().map_or(gain, |&best| gain.max(best)));
-            }
-        }
         let pick = order[0];
         order.retain(|&label| truth.observes(label));
         let wrong = |(place, &label): (usize, &usize)| {
@@ -96,20 +42,13 @@ impl<'a> Comparison<'a> {
             pick,
             n_pairs: truth.n_pairs(),
             n_wrong,
-            best_gains,
-            score_sign,
-            true_scores: scores.map_or(&[], |(scores, row)| scores.row(row)),
             confidence,
+            picks: None,
+            true_scores: &[],
             expected: None,
-            charge: Charge::default(),
             first: None,
             tied: None,
         }
-    }
-
-    /// Adds what the method expected of the scores, and what its picks must pay.
-    pub fn with_outcome(self, expected: Option<&'a RowOutcome>, charge: Charge) -> Self {
-        Self { expected, charge, ..self }
     }
 
     /// The mean of a term of each label that has a score.
@@ -129,18 +68,22 @@ impl<'a> Comparison<'a> {
     }
 
     /// `None` if the row does not count for the measure.
-    pub fn value(&self, measure: Measure) -> Option<f64> {
-        let best_of = |picks: usize| {
-            Some(self.charge.apply(*self.best_gains[..picks.min(self.best_gains.len())].last()?))
-        };
+    pub fn value(&self, measure: Measure) -> Option<Value> {
+        match measure {
+            // The last is derived from the mean regrets.
+            Measure::MeanScore(_)
+            | Measure::Regret(_)
+            | Measure::OracleScore
+            | Measure::GapClosed(_) => self.picks.as_ref()?.value(measure),
+            _ => self.number(measure).map(Value::exact),
+        }
+    }
+
+    /// The same for a measure that is never estimated.
+    pub fn number(&self, measure: Measure) -> Option<f64> {
         let score_intervals = || self.expected?.score_intervals.as_ref();
         let (truth, n_labels) = (self.truth, self.truth.n_labels() as f64);
         match measure {
-            Measure::MeanScore(k) => Some(self.score_sign * best_of(k)?),
-            Measure::Regret(k) => Some(self.best_gains.last()? - best_of(k)?),
-            Measure::OracleScore => Some(self.score_sign * self.best_gains.last()?),
-            // Derived from the mean regrets.
-            Measure::GapClosed(_) => None,
             Measure::ScoreError => {
                 let expected = &self.expected?.scores;
                 self.mean_over_scores(|label, score| (expected[label] - score).abs())

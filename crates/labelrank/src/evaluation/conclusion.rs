@@ -5,6 +5,7 @@ use super::estimate::{Difference, Metric};
 use super::measures::{Measure, Unit};
 use super::report::{MethodResult, best};
 use super::verdict::{DECIDING, Verdict};
+use crate::data::Direction;
 
 /// A metric that has a baseline to compare with.
 struct Contest<'a> {
@@ -34,6 +35,7 @@ impl<'a> Contest<'a> {
         });
         let title = match self.metric.measure {
             Measure::Regret(1) => "the regret of its first pick".to_owned(),
+            Measure::MeanScore(1) => "the estimated mean score of its first pick".to_owned(),
             measure => format!("its {}", measure.title()),
         };
         let (own, other) = (self.metric.mean, self.metric.mean - mean);
@@ -44,12 +46,19 @@ impl<'a> Contest<'a> {
 }
 
 pub(super) fn verdict(metrics: &[Metric]) -> Option<Verdict> {
-    Contest::all(metrics).next().map(|contest| contest.difference.verdict)
+    Contest::all(metrics)
+        .next()
+        .map(|contest| contest.difference.verdict)
+        .filter(|&it| it != Verdict::Unknown)
 }
 
 /// Sums up the best method at the least share of deleted labels.
-pub(super) fn conclusion(results: &[MethodResult], hold_out: HoldOut) -> String {
-    let Some((result, contest)) = best(results, |result| !result.is_baseline)
+pub(super) fn conclusion(
+    results: &[MethodResult],
+    direction: Option<Direction>,
+    hold_out: HoldOut,
+) -> String {
+    let Some((result, contest)) = best(results, direction, |result| !result.is_baseline)
         .and_then(|result| Some((result, Contest::all(&result.metrics).next()?)))
     else {
         return "Only the baseline was evaluated.".into();
@@ -63,7 +72,9 @@ pub(super) fn conclusion(results: &[MethodResult], hold_out: HoldOut) -> String 
     // With scores the first pick decides, and the whole order may point the other way.
     // A method that learned the scores did not aim at the whole order.
     let learned_order = result.metric_of(Measure::ScoreError).is_none();
-    let order = Contest::all(&result.metrics).nth(1).filter(|_| learned_order);
+    let order = Contest::all(&result.metrics)
+        .skip(1)
+        .find(|it| learned_order && it.metric.measure == Measure::KendallTau);
     let order = order.map(|order| (order.difference.verdict, order.describe()));
     let features = match hold_out {
         HoldOut::Cases => "The features",
@@ -89,6 +100,10 @@ pub(super) fn conclusion(results: &[MethodResult], hold_out: HoldOut) -> String 
         );
     }
     match (contest.difference.verdict, order) {
+        (Verdict::Unknown, _) => format!(
+            "The log cannot tell whether {method} beats the baseline: it hardly ever has the picks of {} for such cases. Log some picks at random.",
+            if contest.metric.is_told() { "the baseline" } else { method }
+        ),
         (Verdict::Unclear | Verdict::Worse, _) if 2 * n_won > n_all => format!(
             "{features} help with {n_won} of {n_all} decisions, but not with the first pick alone: for {method}, {figures}."
         ),

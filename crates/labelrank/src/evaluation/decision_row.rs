@@ -1,9 +1,10 @@
-//! Carrying out each decision on one tested row, among the labels whose outcome it knows.
+//! Carrying out each decision on one tested row.
 
-use super::comparison::{Charge, gains};
 use super::decisions::DecisionKind;
+use super::estimate::Value;
 use super::measures::Measure;
-use crate::data::Dataset;
+use super::picks::Charge;
+use super::totals::TestSet;
 use crate::decide::{Outlook, Pricing, Run, takeovers, time_taken};
 use crate::forecast::Posterior;
 
@@ -17,16 +18,24 @@ pub(super) trait Policy {
 
     fn portfolio(&self, usable: &[usize], size: usize) -> Vec<usize>;
 
-    /// The best gain after each of `count` tries.
-    fn tries(&self, usable: &[usize], count: usize, gains: &[f64]) -> Vec<f64>;
+    /// The labels that have been run after each of `count` tries.
+    fn tries(&self, usable: &[usize], count: usize, gain: &dyn Fn(usize) -> f64)
+    -> Vec<Vec<usize>>;
 
-    fn schedule(&self, usable: &[usize]) -> Option<Vec<Run>>;
+    /// A run before the features.
+    fn presolver(&self) -> Option<Run> {
+        None
+    }
+
+    /// For the time that is left after `elapsed` seconds, in which the presolver failed.
+    fn schedule(&self, usable: &[usize], elapsed: f64) -> Option<Vec<Run>>;
 }
 
 pub(super) struct ModelPolicy {
     pub outlook: Outlook,
     /// For each budget of the plan.
     pub pricings: Vec<Pricing>,
+    pub presolver: Option<Run>,
 }
 
 impl Policy for ModelPolicy {
@@ -43,39 +52,50 @@ impl Policy for ModelPolicy {
         self.outlook.portfolio(usable, size, 0.0)
     }
 
-    fn tries(&self, usable: &[usize], count: usize, gains: &[f64]) -> Vec<f64> {
-        let (mut posterior, mut untried) = (Posterior::new(&self.outlook.draws), usable.to_vec());
+    fn tries(
+        &self,
+        usable: &[usize],
+        count: usize,
+        gain: &dyn Fn(usize) -> f64,
+    ) -> Vec<Vec<usize>> {
+        let (mut posterior, mut untried, mut tried) =
+            (Posterior::new(&self.outlook.draws), usable.to_vec(), Vec::new());
         let try_next = |step: usize| {
             let given = (step > 0).then(|| self.outlook.given(&posterior));
             if let Some(&label) =
                 given.as_ref().unwrap_or(&self.outlook).by_worth(&untried, 0.0).first()
             {
                 untried.retain(|&other| other != label);
-                posterior.enter(label, gains[label]);
+                posterior.enter(label, gain(label));
+                tried.push(label);
             }
-            posterior.best()
+            tried.clone()
         };
         (0..count).map(try_next).collect()
     }
 
-    fn schedule(&self, usable: &[usize]) -> Option<Vec<Run>> {
-        self.outlook.schedule(usable)
+    fn presolver(&self) -> Option<Run> {
+        self.presolver
+    }
+
+    fn schedule(&self, usable: &[usize], elapsed: f64) -> Option<Vec<Run>> {
+        self.outlook.clone().given_stopped(self.presolver.as_slice()).schedule(usable, elapsed)
     }
 }
 
 /// What one decision came to on one row.
 #[derive(Clone, Copy)]
 pub(super) struct Achieved {
-    score: f64,
-    cost: f64,
-    regret: f64,
+    score: Value,
+    cost: Value,
+    regret: Option<Value>,
 }
 
 impl Achieved {
-    pub fn value(self, measure: Measure) -> f64 {
+    pub fn value(self, measure: Measure) -> Option<Value> {
         match measure {
-            Measure::DecisionScore => self.score,
-            Measure::DecisionCost => self.cost,
+            Measure::DecisionScore => Some(self.score),
+            Measure::DecisionCost => Some(self.cost),
             _ => self.regret,
         }
     }
@@ -88,7 +108,7 @@ pub(super) struct RowOutcome {
     /// For each decision of the plan; `None` if the row does not count for it.
     pub achieved: Vec<Option<Achieved>>,
     /// The regret after each try; empty if the row does not count.
-    pub tries: Vec<f64>,
+    pub tries: Vec<Value>,
 }
 
 /// The most tries that the decisions ask for, and that the labels allow.
@@ -97,63 +117,88 @@ pub(super) fn most_tries(decisions: &[DecisionKind], n_labels: usize) -> usize {
     decisions.iter().map(count).max().unwrap_or(0).min(n_labels)
 }
 
-/// `data` must have scores.
+/// The test set must have scores.
 pub(super) fn carry_out(
     policy: &impl Policy,
     decisions: &[DecisionKind],
-    (data, row): (&Dataset, usize),
+    (test_set, row): (&TestSet, usize),
     charge: Charge,
 ) -> RowOutcome {
-    let (outlook, scores) = (policy.outlook(), data.scores().expect("checked by the plan"));
-    let (sign, gain) =
-        (scores.direction().sign(), gains(data.observations().row(row), scores, row));
-    let gains = Vec::from_iter((0..outlook.gains.len()).map(|it| gain(it).unwrap_or(f64::NAN)));
-    let cost = |label: usize| data.costs().map_or(f64::NAN, |costs| costs.row(row)[label]);
-    let scored = outlook.usable(|label| !gains[label].is_nan());
-    let costed = outlook.usable(|label| !(gains[label] + cost(label)).is_nan());
-
-    let best_of = |labels: &[usize], weight: f64| {
-        let worth =
-            |it: usize| if weight > 0.0 { gains[it] - weight * cost(it) } else { gains[it] };
-        labels.iter().map(|&label| worth(label)).fold(f64::NEG_INFINITY, f64::max)
+    let (outlook, scores) =
+        (policy.outlook(), test_set.data.scores().expect("checked by the plan"));
+    let sign = scores.direction().sign();
+    let mut outcome = RowOutcome {
+        scores: outlook.gains.iter().map(|gain| sign * gain).collect(),
+        score_intervals: None,
+        achieved: vec![None; decisions.len()],
+        tries: Vec::new(),
     };
-    let reach = |gain: f64| {
-        let gain = charge.apply(gain);
-        Achieved { score: sign * gain, cost: 0.0, regret: best_of(&scored, 0.0) - gain }
+    let Some(truth) = test_set.truth(row).filter(|_| !decisions.is_empty()) else { return outcome };
+    let (scored, costed) =
+        (outlook.usable(|it| truth.can_pick(it)), outlook.usable(|it| truth.can_price(it)));
+    if scored.is_empty() {
+        return outcome;
+    }
+    let best = truth.best(None);
+    let reach = |gain: Value| Achieved {
+        score: gain.times(sign),
+        cost: Value::exact(0.0),
+        regret: best.map(|best| gain.times(-1.0).plus(best)),
     };
     let pay = |picks: &[(f64, usize)], weight: f64| {
-        let gain: f64 = picks.iter().map(|&(share, it)| share * charge.apply(gains[it])).sum();
-        let cost: f64 = picks.iter().map(|&(share, it)| share * cost(it)).sum();
+        let gain = |label: usize| truth.of(&[label], |gain| charge.apply(gain(label)));
+        let gain = Value::mixed(picks.iter().map(|&(share, label)| (share, gain(label))));
+        let cost = Value::mixed(picks.iter().map(|&(share, label)| (share, truth.cost(label))));
+        let loss = Value {
+            surprise: weight * cost.surprise - gain.surprise,
+            expected: weight * cost.expected - gain.expected,
+            ..gain
+        };
         Achieved {
-            score: sign * gain,
+            score: gain.times(sign),
             cost,
-            regret: best_of(&costed, weight) - (gain - weight * cost),
+            regret: truth.best(Some(weight)).map(|best| loss.plus(best)),
         }
     };
-    let tries = match most_tries(decisions, gains.len()) {
-        count if count > 0 && !scored.is_empty() => policy.tries(&scored, count, &gains),
-        _ => Vec::new(),
+    let tries = match most_tries(decisions, outlook.gains.len()) {
+        0 => Vec::new(),
+        count => policy.tries(&scored, count, &|label| truth.seen(label)),
+    };
+    let tries = Vec::from_iter(
+        tries.iter().map(|tried| reach(truth.of_tries(tried, |gain| charge.best_of(tried, gain)))),
+    );
+    let schedule = || {
+        let (presolver, cutoff) =
+            (policy.presolver().filter(|run| truth.can_pick(run.label)), scores.cutoff()?);
+        let elapsed = charge.seconds + presolver.map_or(0.0, |run| run.seconds);
+        let runs = policy.schedule(&scored, elapsed)?;
+        let mut labels = Vec::from_iter(presolver.iter().chain(&runs).map(|run| run.label));
+        labels.sort_unstable();
+        labels.dedup();
+        Some(truth.of(&labels, |gain| {
+            let time = |label: usize| -gain(label);
+            match presolver.filter(|run| time(run.label) <= run.seconds) {
+                Some(run) => -time(run.label),
+                None if charge.is_presolved && elapsed < cutoff => -elapsed,
+                None => -time_taken(&runs, elapsed, cutoff, time),
+            }
+        }))
     };
     let mut budgets = 0..;
     let achieve = |kind: &DecisionKind| match *kind {
-        _ if scored.is_empty() => None,
         DecisionKind::CostWeight(_) | DecisionKind::Budget(_) if costed.is_empty() => None,
         DecisionKind::CostWeight(weight) => {
             Some(pay(&[(1.0, outlook.by_worth(&costed, weight)[0])], weight))
         }
         DecisionKind::Budget(_) => Some(pay(&policy.within_budget(&costed, budgets.next()?), 0.0)),
         DecisionKind::Portfolio(size) => {
-            Some(reach(best_of(&policy.portfolio(&scored, size), 0.0)))
+            let picks = policy.portfolio(&scored, size);
+            Some(reach(truth.of(&picks, |gain| charge.best_of(&picks, gain))))
         }
-        DecisionKind::Tries(count) => Some(reach(tries[count.min(tries.len()) - 1])),
-        DecisionKind::Schedule => {
-            Some(reach(-time_taken(&policy.schedule(&scored)?, scores.cutoff()?, |it| -gains[it])))
-        }
+        DecisionKind::Tries(count) => Some(tries[count.min(tries.len()) - 1]),
+        DecisionKind::Schedule => schedule().map(reach),
     };
-    RowOutcome {
-        scores: outlook.gains.iter().map(|gain| sign * gain).collect(),
-        score_intervals: None,
-        achieved: decisions.iter().map(achieve).collect(),
-        tries: tries.iter().map(|&gain| reach(gain).regret).collect(),
-    }
+    outcome.achieved = decisions.iter().map(achieve).collect();
+    outcome.tries = tries.iter().filter_map(|it| it.regret).collect();
+    outcome
 }

@@ -2,9 +2,10 @@
 
 use super::decision_row::{RowOutcome, most_tries};
 use super::decisions::DecisionResult;
-use super::estimate::{Ratio, Series};
+use super::estimate::Series;
 use super::measures::Measure;
 use super::report::ScoreBand;
+use super::tally::Tally;
 use super::totals::{TestSet, gap_closed};
 use crate::base::{Result, memory};
 use crate::evaluation::DecisionKind;
@@ -18,8 +19,9 @@ const BAND_SIZE: usize = 10;
 pub(super) struct DecisionTotals<'a> {
     test_set: &'a TestSet<'a>,
     /// For each decision, for each of its measures; empty until a fold is recorded.
-    series: Vec<Vec<Series>>,
-    tries: Vec<Ratio>,
+    series: Vec<Vec<Tally>>,
+    /// The regret after each try.
+    tries: Vec<Tally>,
     /// Expected and true scores.
     pairs: Vec<(f64, f64)>,
 }
@@ -27,7 +29,7 @@ pub(super) struct DecisionTotals<'a> {
 impl<'a> DecisionTotals<'a> {
     pub fn new(test_set: &'a TestSet<'a>) -> Self {
         let n_tries = most_tries(&test_set.decisions, test_set.data.labels().count());
-        let tries = vec![Ratio::default(); n_tries];
+        let tries = vec![test_set.tally(Measure::DecisionRegret); n_tries];
         Self { test_set, series: Vec::new(), tries, pairs: Vec::new() }
     }
 
@@ -37,22 +39,21 @@ impl<'a> DecisionTotals<'a> {
         let Some(scores) = data.scores().filter(|_| !outcomes.is_empty()) else { return Ok(()) };
         self.series.resize(test_set.decisions.len(), Vec::new());
         for (at, (kind, all)) in test_set.decisions.iter().zip(&mut self.series).enumerate() {
-            all.resize(kind.measures().len(), test_set.empty_series());
+            all.resize(kind.measures().len(), test_set.tally(Measure::DecisionScore));
             for (&measure, series) in kind.measures().iter().zip(all) {
-                let mut fold = Ratio::default();
+                series.open_fold()?;
                 for (&row, outcome) in rows.iter().zip(outcomes) {
-                    let value = outcome.achieved[at].map(|achieved| achieved.value(measure));
-                    fold.add(test_set.enter(series, row, value));
+                    let value = outcome.achieved[at].and_then(|achieved| achieved.value(measure));
+                    value.into_iter().for_each(|value| series.enter(test_set.entry(row), value));
                 }
-                memory::reserve(&mut series.by_fold, 1)?;
-                series.by_fold.push(fold);
             }
         }
+        self.tries.iter_mut().try_for_each(Tally::open_fold)?;
         let stride = (data.n_rows() * data.labels().count()).div_ceil(MAX_PAIRS);
         for (&row, outcome) in rows.iter().zip(outcomes) {
             let weight = test_set.weight(row);
             for (total, regret) in self.tries.iter_mut().zip(&outcome.tries) {
-                total.add(Ratio { sum: weight * regret, weight });
+                total.enter(test_set.entry(row), *regret);
             }
             if row % stride == 0 && weight > 0.0 {
                 let pairs = outcome.scores.iter().copied().zip(scores.row(row).iter().copied());
@@ -73,7 +74,7 @@ impl<'a> DecisionTotals<'a> {
             let series = |totals: &Self, measure: Measure| {
                 let summed = |measure: Measure| {
                     let place = decision.measures().iter().position(|&it| it == measure)?;
-                    Some(totals.series.get(at)?[place].clone())
+                    Some(totals.series.get(at)?[place].settle())
                 };
                 match measure {
                     Measure::DecisionGap => {
@@ -94,7 +95,12 @@ impl<'a> DecisionTotals<'a> {
     }
 
     pub fn tries(&self) -> Vec<f64> {
-        self.tries.iter().filter_map(|total| total.value()).collect()
+        let told = self
+            .tries
+            .iter()
+            .map(Tally::settle)
+            .take_while(|it| it.overlap.is_none_or(|it| it.suffices));
+        told.filter_map(|series| Some(series.mean()?.max(0.0))).collect()
     }
 
     /// Bands of about equal size. Equal expectations stay in one band.

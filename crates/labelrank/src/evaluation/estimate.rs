@@ -25,9 +25,29 @@ pub struct Metric {
     /// The paired difference from the baseline that is better on this measure.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub difference: Option<Difference>,
+    /// If the mean is estimated from a log: how much that log has of the picks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub overlap: Option<Overlap>,
+}
+
+/// How far a log has the picks whose mean is estimated from it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Overlap {
+    /// The number of equally weighted rows that those with the picks are worth.
+    pub n_effective: f64,
+    /// The share of cases for which the log never has them. The interval allows those any score.
+    pub untried: f64,
+    /// If not, the mean is little more than a guess, and there is no verdict.
+    pub suffices: bool,
 }
 
 impl Metric {
+    /// False if it is estimated from a log that cannot tell.
+    pub fn is_told(&self) -> bool {
+        self.overlap.is_none_or(|it| it.suffices)
+    }
+
     /// False for a warning sign that never showed, which a table for readers may leave out.
     pub fn is_informative(&self) -> bool {
         self.measure != Measure::UnobservedPickRate || self.mean != 0.0
@@ -46,6 +66,43 @@ pub struct Difference {
     pub interval: Option<[f64; 2]>,
     /// What that says of the method, allowing for the number of methods that were compared.
     pub verdict: Verdict,
+}
+
+/// What a measure comes to on one row: `expected` plus `surprise`, whose mean over the rows is
+/// divided by that of `logged`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Value {
+    pub expected: f64,
+    /// One over the chance that the row has the picks' scores if it does, and otherwise 0.
+    pub logged: f64,
+    /// That times the difference from what was expected.
+    pub surprise: f64,
+    /// How far the picks were never logged for such a row.
+    pub doubt: f64,
+}
+
+impl Value {
+    pub fn exact(value: f64) -> Self {
+        Self { expected: value, logged: 1.0, ..Self::default() }
+    }
+
+    pub fn times(self, factor: f64) -> Self {
+        Self { expected: factor * self.expected, surprise: factor * self.surprise, ..self }
+    }
+
+    pub fn plus(self, term: f64) -> Self {
+        Self { expected: self.expected + term, ..self }
+    }
+
+    /// Of picks that are each made with a chance.
+    pub fn mixed(picks: impl Iterator<Item = (f64, Self)>) -> Self {
+        picks.fold(Self::default(), |sum, (share, it)| Self {
+            expected: sum.expected + share * it.expected,
+            logged: sum.logged + share * it.logged,
+            surprise: sum.surprise + share * it.surprise,
+            doubt: sum.doubt + share * it.doubt,
+        })
+    }
 }
 
 /// A weighted sum and its weight.
@@ -73,6 +130,7 @@ pub(super) struct Series {
     /// Where a row is several units, it enters here divided by the root of their number.
     pub by_unit: Vec<Ratio>,
     pub by_fold: Vec<Ratio>,
+    pub overlap: Option<Overlap>,
 }
 
 impl Series {
@@ -103,9 +161,16 @@ impl Series {
                 if unit.weight > 0.0 { 1.0 - 2.0 * unit.weight / all + squares } else { 1.0 };
             ((unit.sum - mean * unit.weight) / total).powi(2) / kept.max(f64::EPSILON)
         };
-        let freedom = freedom_of(weights.map(|weight| (weight, 1.0)));
-        let reach =
-            critical_value(freedom, level) * self.by_unit.iter().map(variance).sum::<f64>().sqrt();
+        let (mut freedom, mut variance) = (
+            freedom_of(weights.map(|weight| (weight, 1.0))),
+            self.by_unit.iter().map(variance).sum::<f64>(),
+        );
+        if let Some(count) =
+            self.overlap.map(|it| it.n_effective.max(2.0)).filter(|count| count - 1.0 < freedom)
+        {
+            (freedom, variance) = (count - 1.0, variance * count / (count - 1.0));
+        }
+        let reach = critical_value(freedom, level) * variance.sqrt();
         Some([mean - reach, mean + reach])
     }
 
@@ -116,6 +181,11 @@ impl Series {
         Self {
             by_unit: zip(&self.by_unit, &other.by_unit),
             by_fold: zip(&self.by_fold, &other.by_fold),
+            overlap: self.overlap.into_iter().chain(other.overlap).reduce(|a, b| Overlap {
+                n_effective: a.n_effective.min(b.n_effective),
+                untried: (a.untried + b.untried).min(1.0),
+                suffices: a.suffices && b.suffices,
+            }),
         }
     }
 }
@@ -132,7 +202,8 @@ mod tests {
     #[test]
     fn with_equal_weights_the_interval_is_the_textbook_t_interval() {
         let by_unit = [1.0, 2.0, 3.0, 4.0, 5.0].map(|sum| Ratio { sum, weight: 1.0 }).to_vec();
-        let [low, high] = Series { by_fold: by_unit.clone(), by_unit }.interval(0.95).unwrap();
+        let [low, high] =
+            Series { by_fold: by_unit.clone(), by_unit, overlap: None }.interval(0.95).unwrap();
         let reach = 2.776_445 * (2.5_f64 / 5.0).sqrt();
         assert!((low - (3.0 - reach)).abs() < 1e-4 && (high - (3.0 + reach)).abs() < 1e-4);
     }
@@ -140,6 +211,9 @@ mod tests {
     #[test]
     fn a_single_unit_gives_no_interval() {
         let by_unit = vec![Ratio { sum: 1.0, weight: 2.0 }];
-        assert_eq!(Series { by_fold: by_unit.clone(), by_unit }.interval(0.95), None);
+        assert_eq!(
+            Series { by_fold: by_unit.clone(), by_unit, overlap: None }.interval(0.95),
+            None
+        );
     }
 }

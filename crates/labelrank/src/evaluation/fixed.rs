@@ -7,10 +7,10 @@ use crate::base::{Result, Runtime, memory};
 use crate::data::Dataset;
 use crate::decide::{Outlook, Run, takeovers};
 use crate::features::{Encoding, Training, prepare};
-use crate::fit::{Member, Ranker, Reading};
+use crate::fit::{Member, Ranker, Reading, guide};
 use crate::forecast::Need;
 use crate::math::Matrix;
-use crate::methods::Options;
+use crate::methods::{Method, Options};
 
 pub(super) struct Fixed<'a> {
     outlook: Outlook,
@@ -30,14 +30,27 @@ impl<'a> Fixed<'a> {
         runtime: &Runtime,
     ) -> Result<Self> {
         let (said, n_labels) = ((data.observations(), None), data.labels().count());
-        let Training { observations, weights, outcomes, .. } = prepare(
-            data,
-            said,
-            memory::copy(rows)?,
-            &options.recipe(data)?,
-            Some(&Encoding::default()),
-        )?
-        .training;
+        // Only a log's features are read, to tell how it picked.
+        let has_holes =
+            data.scores().is_some_and(|it| it.values.values().iter().any(|it| it.is_nan()));
+        let mut prepared = match has_holes {
+            true => prepare(
+                data,
+                said,
+                memory::copy(rows)?,
+                &Options::new(Method::Auto).seed(options.seed).recipe(data)?,
+                None,
+            )?,
+            false => prepare(
+                data,
+                said,
+                memory::copy(rows)?,
+                &options.recipe(data)?,
+                Some(&Encoding::default()),
+            )?,
+        };
+        guide(&mut prepared, options.seed, runtime)?;
+        let Training { observations, weights, outcomes, .. } = prepared.training;
         let blind = Matrix::try_zeros(observations.n_rows(), 1)?;
         let training = Training { weights, outcomes, ..Training::new(blind, observations) };
         let (scale, member) =
@@ -91,12 +104,12 @@ impl Policy for Fixed<'_> {
     }
 
     /// Tries that ignore their results are a portfolio, so each count gets its own best one.
-    fn tries(&self, usable: &[usize], count: usize, gains: &[f64]) -> Vec<f64> {
-        let best = |set: Vec<usize>| set.iter().map(|&it| gains[it]).fold(f64::MIN, f64::max);
-        (1..=count).map(|size| best(self.portfolio(usable, size))).collect()
+    fn tries(&self, usable: &[usize], count: usize, _: &dyn Fn(usize) -> f64) -> Vec<Vec<usize>> {
+        (1..=count).map(|size| self.portfolio(usable, size)).collect()
     }
 
-    fn schedule(&self, usable: &[usize]) -> Option<Vec<Run>> {
-        self.shared(usable, &self.schedule, || self.outlook.schedule(usable))
+    /// It computes no features, and so has the whole cutoff.
+    fn schedule(&self, usable: &[usize], _: f64) -> Option<Vec<Run>> {
+        self.shared(usable, &self.schedule, || self.outlook.schedule(usable, 0.0))
     }
 }

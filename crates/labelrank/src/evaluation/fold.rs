@@ -3,13 +3,14 @@
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use super::comparison::{Charge, Comparison};
+use super::comparison::Comparison;
 use super::decision_row::{ModelPolicy, Policy, RowOutcome, carry_out};
 use super::deletion::Deleted;
 use super::estimate::Ratio;
 use super::fixed::Fixed;
 use super::measures::Measure;
 use super::own::OwnResults;
+use super::picks::Charge;
 use super::totals::TestSet;
 use super::{Evaluation, HoldOut};
 use crate::base::{Notice, Purpose, Result, Runtime, memory, sample, stream};
@@ -136,7 +137,7 @@ impl Fold<'_> {
             let outlook = outlook.given_results(results.row(at), direction);
             let (Prediction { ranks, p_first, .. }, score_intervals) =
                 (outlook.prediction(direction), model.score_intervals(&outlook));
-            let policy = ModelPolicy { outlook, pricings: Vec::new() };
+            let policy = ModelPolicy { outlook, pricings: Vec::new(), presolver: None };
             (
                 ranks.0,
                 p_first,
@@ -145,7 +146,7 @@ impl Fold<'_> {
                     ..carry_out(
                         &policy,
                         &[],
-                        (data, self.test[at]),
+                        (self.test_set, self.test[at]),
                         Charge::new(data, self.test[at], true),
                     )
                 },
@@ -228,10 +229,10 @@ impl Fold<'_> {
         let mut outcome = self.in_order(Order(fixed.outlook().order.clone()))?;
         if self.has_outcomes {
             self.require_row_outcomes()?;
-            let TestSet { data, decisions, .. } = self.test_set;
+            let decisions = &self.test_set.decisions;
             let decide = |&row: &usize| {
                 runtime.check()?;
-                Ok(carry_out(&fixed, decisions, (data, row), Charge::default()))
+                Ok(carry_out(&fixed, decisions, (self.test_set, row), Charge::default()))
             };
             outcome.rows = self.test.par_iter().map(decide).collect::<Result<_>>()?;
         }
@@ -252,10 +253,17 @@ impl Fold<'_> {
         let decide = |at: usize, outlook| {
             let (row, score_intervals) = (self.test[at], model.score_intervals(&outlook));
             let (policy, charge) = (
-                ModelPolicy { outlook, pricings: pricings.iter().map(|all| all[at]).collect() },
+                ModelPolicy {
+                    outlook,
+                    pricings: pricings.iter().map(|all| all[at]).collect(),
+                    presolver: model.presolver(),
+                },
                 Charge::new(data, row, true),
             );
-            RowOutcome { score_intervals, ..carry_out(&policy, decisions, (data, row), charge) }
+            RowOutcome {
+                score_intervals,
+                ..carry_out(&policy, decisions, (self.test_set, row), charge)
+            }
         };
         let needs_draws = plan.schedule || !plan.portfolios.is_empty() || !plan.tries.is_empty();
         model.map_outlooks(Pool::Callers, queries, needs_draws, &decide, runtime)
@@ -263,7 +271,7 @@ impl Fold<'_> {
 
     fn require_row_outcomes(&self) -> Result<()> {
         let per_row = self.train_data.labels().count() + self.test_set.decisions.len() + 8;
-        memory::require_for::<[f64; 4]>(self.test.len() * per_row)
+        memory::require_for::<[f64; 12]>(self.test.len() * per_row)
     }
 
     /// Gives each test row one feature of a random other row. Drawing from all rows, rather than
@@ -282,8 +290,8 @@ impl Fold<'_> {
                 (model.predict_in(Pool::Callers, queries, runtime)?, Ratio::default());
             for (at, &row) in rows.iter().enumerate() {
                 if let Some(tau) =
-                    Comparison::new(data.observations().row(row), None, rankings.row(at), None)
-                        .value(Measure::KendallTau)
+                    Comparison::new(data.observations().row(row), rankings.row(at), None)
+                        .number(Measure::KendallTau)
                 {
                     total.add(Ratio {
                         sum: self.test_set.weight(row) * tau,

@@ -193,6 +193,18 @@ impl Measure {
         matches!(self, Self::KendallTau | Self::TauX | Self::HitRate(_) | Self::Regret(_))
     }
 
+    /// Whether it is what the picks come to, which a log can only estimate.
+    pub(super) fn is_of_picks(self) -> bool {
+        matches!(
+            self,
+            Self::MeanScore(_)
+                | Self::Regret(_)
+                | Self::DecisionScore
+                | Self::DecisionCost
+                | Self::DecisionRegret
+        )
+    }
+
     /// 1 if more is better and -1 if less is; `None` for a measure that only describes.
     pub(super) fn sign(self, scores: Option<Direction>) -> Option<f64> {
         match self.goal(scores) {

@@ -14,10 +14,13 @@ mod fixed;
 mod fold;
 mod fold_results;
 mod log_loss;
+mod logged;
 mod measures;
 mod own;
+mod picks;
 mod report;
 mod run;
+mod tally;
 mod tau_x;
 mod totals;
 mod unseen;
@@ -31,7 +34,7 @@ pub use self::deletion::drop_labels;
 #[doc(hidden)]
 pub use self::deletion::drop_scores;
 pub use self::effects::Effect;
-pub use self::estimate::{Difference, Metric};
+pub use self::estimate::{Difference, Metric, Overlap};
 pub use self::log_loss::log_loss;
 pub use self::measures::{Goal, Measure, Unit};
 

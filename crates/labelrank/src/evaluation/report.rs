@@ -42,28 +42,35 @@ impl Report {
     /// The method that the conclusion speaks of: at the least share of deleted labels, the best
     /// on the measure that decides a [`Verdict`]. `None` if only baselines were evaluated.
     pub fn best_method(&self) -> Option<&MethodResult> {
-        best(&self.results, |result| !result.is_baseline)
+        best(&self.results, self.data.direction, |result| !result.is_baseline)
     }
 
     /// The better baseline, by the rule of [`best_method`](Self::best_method).
     pub fn best_baseline(&self) -> Option<&MethodResult> {
-        best(&self.results, |result| result.is_baseline)
+        best(&self.results, self.data.direction, |result| result.is_baseline)
     }
 }
 
 /// The best of some of the results, at the least share of deleted labels.
 pub(super) fn best(
     results: &[MethodResult],
+    direction: Option<Direction>,
     among: fn(&MethodResult) -> bool,
 ) -> Option<&MethodResult> {
     let least = results.iter().map(|result| result.drop).fold(1.0, f64::min);
     let loss = |result: &MethodResult| {
-        let loss = |measure: Measure| Some(-measure.sign(None)? * result.metric_of(measure)?.mean);
+        let loss =
+            |measure: Measure| Some(-measure.sign(direction)? * result.metric_of(measure)?.mean);
         DECIDING.into_iter().find_map(loss)
     };
     let candidates = results.iter().filter(|result| result.drop == least && among(result));
     let losses = candidates.filter_map(|result| Some((result, loss(result)?)));
-    losses.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(result, _)| result)
+    let is_guess = |result: &MethodResult| {
+        result.metric_of(Measure::MeanScore(1)).is_some_and(|it| !it.is_told())
+    };
+    losses
+        .min_by(|a, b| is_guess(a.0).cmp(&is_guess(b.0)).then(a.1.total_cmp(&b.1)))
+        .map(|(result, _)| result)
 }
 
 /// How one method did at one share of deleted labels.
@@ -80,8 +87,8 @@ pub struct MethodResult {
     pub drop: f64,
     /// Whether it is `constant` or `constant-score`, or a method on strangers, such as `auto (strangers)`.
     pub is_baseline: bool,
-    /// The verdict on the regret of its first pick where there are scores, and on Kendall's tau
-    /// otherwise; `None` for a baseline.
+    /// The verdict on its first pick where there are scores, and on Kendall's tau otherwise; `None`
+    /// for a baseline, and where a log cannot tell.
     pub verdict: Option<Verdict>,
     /// The measures that at least one row counts for.
     #[serde(serialize_with = "by_name")]
@@ -134,6 +141,29 @@ pub struct Scorecard {
 }
 
 impl MethodResult {
+    /// The metrics to set beside the baseline's in a summary.
+    pub fn headlines(&self) -> impl Iterator<Item = &Metric> {
+        let lacks_regret = self.metric_of(Measure::Regret(1)).is_none();
+        let is_shown = move |it: &&Metric| {
+            it.measure.is_headline() || lacks_regret && matches!(it.measure, Measure::MeanScore(_))
+        };
+        self.metrics.iter().filter(is_shown)
+    }
+
+    /// What the log cannot tell of it.
+    pub(super) fn untold(&self) -> impl Iterator<Item = String> {
+        let own = self
+            .metrics
+            .iter()
+            .filter(|it| matches!(it.measure, Measure::MeanScore(_)) && !it.is_told());
+        let decisions =
+            self.decisions.iter().filter(|it| it.headline().is_some_and(|it| !it.is_told()));
+        let names = own
+            .map(|it| it.name.clone())
+            .chain(decisions.map(|it| it.decision.title().to_lowercase()));
+        names.map(|name| format!("{}: {name}", self.method))
+    }
+
     /// The metric with this name, such as `kendall_tau`.
     pub fn metric(&self, name: &str) -> Option<&Metric> {
         self.metrics.iter().find(|metric| metric.name == name)

@@ -7,13 +7,14 @@ use rayon::prelude::*;
 use super::effects::effects;
 use super::fold::{Fold, Outcome, is_baseline};
 use super::fold_results::{FoldResults, summarize};
+use super::logged::TestedLog;
 use super::own::{OwnResults, Screen};
 use super::report::{DataSummary, MethodResult, Report, Scorecard};
 use super::totals::{TestSet, Totals};
 use super::unseen::UnseenLabels;
-use super::{Evaluation, Folds, HoldOut, conclusion, deletion, measures};
+use super::{Evaluation, Folds, HoldOut, Measure, conclusion, deletion, measures};
 use crate::base::{Error, Notice, Purpose, Result, Runtime, memory, stream};
-use crate::data::{Dataset, Objective, Rankings, folds};
+use crate::data::{Dataset, Objective, Rankings, Scores, folds};
 use crate::features::{no_usable_row, prepare, units};
 use crate::methods::{Method, Options};
 use crate::model::Model;
@@ -41,18 +42,29 @@ pub fn score(
     check_measurable(truth, Objective::Score)?;
     let dealt = &*truth.dealt()?;
     let rows = memory::collect(0..dealt.n_rows())?;
-    let test_set = TestSet::new(dealt, units(dealt, &rows)?.as_deref(), top, false)?;
-    let mut totals = Totals::new(&test_set)?;
+    let mut test_set = TestSet::new(dealt, units(dealt, &rows)?.as_deref(), top, false)?;
     runtime.install(|| {
+        test_set.log = TestedLog::new(dealt, 0, runtime)?;
+        let mut totals = Totals::new(&test_set)?;
         let mut ranks = memory::with_capacity(rows.len() * predictions.n_labels())?;
         rows.iter().for_each(|&row| ranks.extend_from_slice(predictions.row(dealt.origin(row))));
         let rankings = Rankings { n_labels: predictions.n_labels(), ranks };
         let outcome = Outcome { uses_features: true, ..Outcome::new(rankings) };
         totals.record(&rows, &outcome)?;
-        let notices = Vec::from_iter(
-            Notice::of_picks(top, truth.labels().count()).into_iter().chain(truth.weights_notice()),
-        );
-        Ok(Scorecard { data: DataSummary::new(truth), metrics: totals.metrics(&[], None), notices })
+        let metrics = totals.metrics(&[], None);
+        let untold =
+            Vec::from_iter(metrics.iter().filter(|it| !it.is_told()).map(|it| it.name.clone()));
+        let notices = [
+            Notice::of_picks(top, truth.labels().count()),
+            truth.weights_notice(),
+            test_set.log.as_ref().map(|it| it.notice.clone()),
+            (!untold.is_empty()).then_some(Notice::Untried(untold)),
+        ];
+        Ok(Scorecard {
+            data: DataSummary::new(truth),
+            metrics,
+            notices: notices.into_iter().flatten().collect(),
+        })
     })
 }
 
@@ -106,6 +118,9 @@ pub(super) fn evaluate(
         &plan.top,
         plan.methods.iter().any(|options| options.confidence.is_some()),
     )?;
+    if plan.hold_out == HoldOut::Cases {
+        test_set.log = TestedLog::new(tested, plan.seed, runtime)?;
+    }
     test_set.decisions = plan.decisions();
     test_set.n_methods = n_methods.max(1);
     let split = |repeat| match (&unseen, test) {
@@ -130,7 +145,9 @@ pub(super) fn evaluate(
         let n_rows = tested.n_rows();
         notices.push(Notice::Units { n_rows, n_units: folds::units(n_rows, groups).1 });
     }
-    notices.extend(data.weights_notice());
+    notices.extend(
+        data.weights_notice().into_iter().chain(test_set.log.as_ref().map(|it| it.notice.clone())),
+    );
     for &drop in &plan.drop {
         let open = |_| FoldResults::new(&test_set, plan.repeats);
         let mut gathered: Vec<FoldResults> = contestants.iter().map(open).collect::<Result<_>>()?;
@@ -185,11 +202,9 @@ pub(super) fn evaluate(
                 }
             }
         }
-        for notice in gathered
-            .iter()
-            .flat_map(|results| &results.notices)
-            .filter(|it| **it != Notice::WholeWeights)
-        {
+        for notice in gathered.iter().flat_map(|results| &results.notices).filter(|it| {
+            !matches!(it, Notice::WholeWeights | Notice::BiasedLog | Notice::Presolver(..))
+        }) {
             let notice = Notice::FromFit {
                 notice: notice.clone().into(),
                 drop,
@@ -202,6 +217,11 @@ pub(super) fn evaluate(
         results.extend(summarize(plan, (&contestants, n_fitted), gathered, drop, tested));
     }
     let least_drop = plan.drop.iter().copied().fold(1.0, f64::min);
+    let compared = |it: &&MethodResult| {
+        it.drop == least_drop && (!it.is_baseline || it.metric_of(Measure::ScoreError).is_some())
+    };
+    let untold = Vec::from_iter(results.iter().filter(compared).flat_map(MethodResult::untold));
+    notices.extend((!untold.is_empty()).then_some(Notice::Untried(untold)));
     let is_shown =
         |it: &&mut MethodResult| plan.effects && !it.is_baseline && it.drop == least_drop;
     for result in results.iter_mut().filter(is_shown) {
@@ -222,7 +242,8 @@ pub(super) fn evaluate(
             result.screen = Screen::new(&model, data, &runtime.silent())?;
         }
     }
-    let conclusion = conclusion::conclusion(&results, plan.hold_out);
+    let conclusion =
+        conclusion::conclusion(&results, tested.scores().map(Scores::direction), plan.hold_out);
     Ok(Report {
         conclusion,
         data: DataSummary::new(given),

@@ -2,13 +2,16 @@
 
 use rayon::prelude::*;
 
-use super::comparison::{Charge, Comparison};
+use super::comparison::Comparison;
 use super::decisions::DecisionKind;
 use super::estimate::{Difference, Metric, Ratio, Series};
 use super::fold::Outcome;
-use super::measures::Measure;
+use super::logged::{RowTruth, TestedLog};
+use super::measures::{Measure, Unit};
+use super::picks::{Charge, Picks};
 use super::report::Curves;
-use super::verdict;
+use super::tally::{Entry, Tally};
+use super::verdict::{self, Verdict};
 use crate::base::{Result, memory, mix};
 use crate::data::{Dataset, Direction, folds};
 
@@ -23,6 +26,8 @@ const BATCH: usize = 8_192;
 pub(super) struct TestSet<'a> {
     pub data: &'a Dataset<'a>,
     pub decisions: Vec<DecisionKind>,
+    /// If rows lack scores, which are then estimated.
+    pub log: Option<TestedLog>,
     /// The methods that each get a verdict.
     pub n_methods: usize,
     reported: Vec<Measure>,
@@ -59,6 +64,7 @@ impl<'a> TestSet<'a> {
         Ok(Self {
             data,
             decisions: Vec::new(),
+            log: None,
             n_methods: 1,
             is_grouped: groups.is_some(),
             reported,
@@ -78,18 +84,42 @@ impl<'a> TestSet<'a> {
         self.data.scores().map(|scores| scores.direction())
     }
 
-    pub fn empty_series(&self) -> Series {
-        Series { by_unit: vec![Ratio::default(); self.n_units], by_fold: Vec::new() }
+    pub fn tally(&self, measure: Measure) -> Tally {
+        Tally::new(self.n_units, self.log.is_some() && measure.is_of_picks())
     }
 
-    /// Adds a row's value, if it has one, to its unit. Returns the same for the fold's total.
-    pub fn enter(&self, series: &mut Series, row: usize, value: Option<f64>) -> Ratio {
-        let weight = self.weight(row);
-        let entry = value.map_or_else(Ratio::default, |it| Ratio { sum: weight * it, weight });
+    pub fn entry(&self, row: usize) -> Entry {
         let root = if self.is_grouped { 1.0 } else { self.data.count(row).max(1.0).sqrt() };
-        series.by_unit[self.unit_of[row]]
-            .add(Ratio { sum: entry.sum / root, weight: entry.weight / root });
-        entry
+        Entry { unit: self.unit_of[row], weight: self.weight(row), root }
+    }
+
+    pub fn truth(&self, row: usize) -> Option<RowTruth<'_>> {
+        RowTruth::new(self.data, row, self.log.as_ref())
+    }
+
+    /// Where the log never has the picks, they may come to anything in the range of its cells.
+    fn interval(
+        &self,
+        measure: Measure,
+        series: &Series,
+        level: f64,
+        is_difference: bool,
+    ) -> Option<[f64; 2]> {
+        let ([low, high], mean) = (series.interval(level)?, series.mean()?);
+        let Some((overlap, log)) = series.overlap.zip(self.log.as_ref()) else {
+            return Some([low, high]);
+        };
+        let [least, most] = log.ranges[usize::from(measure.unit() == Unit::Cost)];
+        let room = match measure {
+            Measure::GapClosed(_) | Measure::DecisionGap => [1.0; 2],
+            Measure::MeanScore(_) | Measure::DecisionScore | Measure::DecisionCost
+                if !is_difference =>
+            {
+                [mean - least, most - mean]
+            }
+            _ => [(most - least) / 2.0; 2],
+        };
+        Some([low - overlap.untried * room[0].max(0.0), high + overlap.untried * room[1].max(0.0)])
     }
 
     /// Compared with the best of `baselines`; `None` if no row counts.
@@ -99,30 +129,40 @@ impl<'a> TestSet<'a> {
         series: &Series,
         baselines: impl IntoIterator<Item = (&'b str, Series)>,
     ) -> Option<Metric> {
-        let interval = series.interval(LEVEL).map(|ends| ends.map(|end| measure.clamp(end)));
+        let interval = self
+            .interval(measure, series, LEVEL, false)
+            .map(|ends| ends.map(|end| measure.clamp(end)));
         // Bonferroni's bound, since the best of several methods is lucky.
         let strict = 1.0 - (1.0 - LEVEL) / self.n_methods as f64;
         let difference = measure.sign(self.direction()).and_then(|sign| {
             let differences = baselines.into_iter().filter_map(|(name, baseline)| {
                 let paired = series
                     .pair(&baseline, |own, other| Ratio { sum: own.sum - other.sum, ..other });
-
-                Some(Difference {
-                    baseline: name.to_owned(),
-                    mean: paired.mean()?,
-                    interval: paired.interval(LEVEL),
-                    verdict: verdict::judge(
+                let verdict = match paired.overlap.is_none_or(|it| it.suffices) {
+                    true => verdict::judge(
                         measure,
                         sign,
                         series.interval(strict),
-                        paired.interval(strict),
+                        self.interval(measure, &paired, strict, true),
                     ),
+                    false => Verdict::Unknown,
+                };
+                let interval = self.interval(measure, &paired, LEVEL, true);
+                Some(Difference {
+                    baseline: name.to_owned(),
+                    mean: paired.mean()?,
+                    interval,
+                    verdict,
                 })
             });
-            differences.min_by(|a, b| (sign * a.mean).total_cmp(&(sign * b.mean)))
+            // A baseline that the log cannot tell may seem the better one by luck.
+            let is_unknown = |it: &Difference| it.verdict == Verdict::Unknown;
+            differences.min_by(|a, b| {
+                is_unknown(a).cmp(&is_unknown(b)).then((sign * a.mean).total_cmp(&(sign * b.mean)))
+            })
         });
-        let (name, mean, std) = (measure.name(), series.mean()?, series.std());
-        Some(Metric { name, measure, mean, std, interval, difference })
+        let (name, mean, std) = (measure.name(), measure.clamp(series.mean()?), series.std());
+        Some(Metric { name, measure, mean, std, interval, difference, overlap: series.overlap })
     }
 }
 
@@ -134,17 +174,17 @@ pub(super) fn gap_closed(regret: &Series, gap: &Series) -> Series {
 /// One method's sums of every measure over the rows tested so far.
 pub(super) struct Totals<'a> {
     test_set: &'a TestSet<'a>,
-    series: Vec<Series>,
+    series: Vec<Tally>,
     pub rank_counts: Vec<Vec<u64>>,
 }
 
 impl<'a> Totals<'a> {
     pub fn new(test_set: &'a TestSet<'a>) -> Result<Self> {
-        memory::require_for::<Ratio>(test_set.n_units * test_set.measures.len())?;
+        memory::require_for::<[Ratio; 3]>(test_set.n_units * test_set.measures.len())?;
         let bands = test_set.data.labels().count().min(MAX_BANDS);
         Ok(Self {
             test_set,
-            series: vec![test_set.empty_series(); test_set.measures.len()],
+            series: test_set.measures.iter().map(|&it| test_set.tally(it)).collect(),
             rank_counts: vec![vec![0; bands]; bands],
         })
     }
@@ -155,19 +195,22 @@ impl<'a> Totals<'a> {
         let (test_set, n_labels, bands) =
             (self.test_set, rankings.n_labels(), self.rank_counts.len());
         // A row's values, and its comparison's order and gains.
-        let row_size = 2 * (self.series.len() + n_labels);
+        let row_size = 5 * (self.series.len() + n_labels);
         memory::require_for::<f64>(rows.len().min(BATCH) * row_size)?;
-        let mut fold = vec![Ratio::default(); self.series.len()];
+        self.series.iter_mut().try_for_each(Tally::open_fold)?;
         for start in (0..rows.len()).step_by(BATCH) {
             let batch = (start..rows.len().min(start + BATCH)).into_par_iter().map(|at| {
-                let (truth, scores) = (
-                    test_set.data.observations().row(rows[at]),
-                    test_set.data.scores().zip(Some(rows[at])),
+                let (data, row) = (test_set.data, rows[at]);
+                let charge = Charge::new(data, row, outcome.uses_features);
+                let mut comparison = Comparison::new(
+                    data.observations().row(row),
+                    rankings.row(at),
+                    confidence.get(at),
                 );
-                let charge = Charge::new(test_set.data, rows[at], outcome.uses_features);
-                let mut comparison =
-                    Comparison::new(truth, scores, rankings.row(at), confidence.get(at))
-                        .with_outcome(outcome.rows.get(at), charge);
+                comparison.true_scores = data.scores().map_or(&[], |scores| scores.row(row));
+                comparison.expected = outcome.rows.get(at);
+                comparison.picks =
+                    test_set.truth(row).map(|truth| Picks::new(truth, rankings.row(at), charge));
                 comparison.first = outcome.first.get(at).map(Vec::as_slice);
                 comparison.tied = outcome.tied.get(at).map(|ranks| ranks.as_slice());
                 let values: Vec<_> =
@@ -175,8 +218,8 @@ impl<'a> Totals<'a> {
                 (rows[at], values, comparison)
             });
             for (row, values, comparison) in batch.collect::<Vec<_>>() {
-                for ((series, fold), value) in self.series.iter_mut().zip(&mut fold).zip(values) {
-                    fold.add(test_set.enter(series, row, value));
+                for (series, value) in self.series.iter_mut().zip(values) {
+                    value.into_iter().for_each(|value| series.enter(test_set.entry(row), value));
                 }
                 let band = |rank: f64| (rank as usize - 1) * bands / n_labels;
                 comparison
@@ -184,11 +227,7 @@ impl<'a> Totals<'a> {
                     .for_each(|(truth, rank)| self.rank_counts[band(truth)][band(rank)] += 1);
             }
         }
-        self.series.iter_mut().zip(fold).try_for_each(|(series, fold)| {
-            memory::reserve(&mut series.by_fold, 1)?;
-            series.by_fold.push(fold);
-            Ok(())
-        })
+        Ok(())
     }
 
     /// The gap closed is the share of the `reference`'s regret that is saved.
@@ -196,7 +235,7 @@ impl<'a> Totals<'a> {
         let Measure::GapClosed(k) = measure else {
             return Some(
                 self.series[self.test_set.measures.iter().position(|&known| known == measure)?]
-                    .clone(),
+                    .settle(),
             );
         };
         let (own, gap) =
@@ -223,7 +262,13 @@ impl<'a> Totals<'a> {
             } else {
                 &mut curves.regret
             };
-            curve.extend(self.series(measure, None).and_then(|series| series.mean()));
+            // A curve ends where the log cannot tell.
+            let is_next =
+                matches!(measure, Measure::HitRate(k) | Measure::Regret(k) if k == curve.len() + 1);
+            let series = self
+                .series(measure, None)
+                .filter(|it| is_next && it.overlap.is_none_or(|it| it.suffices));
+            curve.extend(series.and_then(|series| series.mean()).map(|mean| measure.clamp(mean)));
         }
         curves
     }

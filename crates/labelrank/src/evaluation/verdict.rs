@@ -17,10 +17,13 @@ pub enum Verdict {
     Unclear,
     /// The whole interval is against it.
     Worse,
+    /// The log hardly has the picks of the method or of the baseline, and cannot tell.
+    Unknown,
 }
 
 /// The first of these that was measured decides a method's verdict.
-pub(super) const DECIDING: [Measure; 2] = [Measure::Regret(1), Measure::KendallTau];
+pub(super) const DECIDING: [Measure; 3] =
+    [Measure::Regret(1), Measure::MeanScore(1), Measure::KendallTau];
 
 /// Judges by the intervals of a method's own mean and of its difference. `sign` is 1 if more is better.
 pub(super) fn judge(

@@ -20,7 +20,7 @@ pub(crate) use self::fingerprint::{Fingerprints, hash_point};
 pub(crate) use self::index::{Hit, Neighbor, Queries, Search, SearchBuffers, SharedSearch, weigh};
 pub(crate) use self::pair_list::PairList;
 pub(crate) use self::recipe::{Levels, Recipe};
-pub(crate) use self::scores::{IMPUTED_WEIGHT, Measured, ScoreScale, ScoreTable};
+pub(crate) use self::scores::{Guide, Measured, ScoreScale, ScoreTable};
 pub(crate) use self::split::{Fold, MANY_LABELS, Split};
 pub(crate) use self::training::{
     Prepared, Source, Training, Usable, no_usable_row, prepare, relative_weight,

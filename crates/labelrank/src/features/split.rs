@@ -42,6 +42,10 @@ impl Split {
     pub fn new(training: &Training, seed: u64) -> Result<Option<Self>> {
         let n_labels = training.n_labels();
         let (n_used, mut needs, n_pairs) = match training.objective() {
+            // A row of a log says as much as one of its cells.
+            Objective::Score if training.measured()?.guide.is_some() => {
+                (n_labels, [HELD_OUT_SCORED_ROWS * n_labels, 0], 0)
+            }
             Objective::Score => (n_labels, [HELD_OUT_SCORED_ROWS, 0], 0),
             Objective::Order => {
                 let some = training.observations.rows().step_by(training.n_rows().div_ceil(100));

@@ -1,5 +1,7 @@
 //! The cost to expect of each label: as given if it is fixed, and otherwise learned as a score is.
 
+use std::sync::Arc;
+
 use crate::base::{Reader, Record, Result, Runtime, Sequence, intact, limits, memory};
 use crate::data::{Direction, Objective, Points};
 use crate::features::{Measured, ScoreScale, Training};
@@ -18,10 +20,13 @@ pub(crate) enum CostModel {
         scale: ScoreScale,
         forest: Box<dyn Fitted>,
     },
+    /// Of those of several parts of a table, none of which is a mean.
+    Mean(Vec<Arc<Self>>),
 }
 
 const FIXED_TAG: u8 = 0;
 const LEARNED_TAG: u8 = 1;
+const MEAN_TAG: u8 = 2;
 
 fn forest() -> Options {
     Options::new(Method::Forest).objective(Objective::Score).trees(TREES).leaf_size(LEAF_SIZE)
@@ -35,6 +40,20 @@ fn fill_holes(row: &mut [f64], usual: &[f64]) {
     for (cell, usual) in row.iter_mut().zip(usual).filter(|cell| cell.0.is_nan()) {
         *cell = (share * usual).min(limits::MAX_MAGNITUDE);
     }
+}
+
+type CostPredictor<'a> = Box<dyn FnMut(&Points, &mut Vec<f64>) + 'a>;
+
+fn mean_of_parts(mut parts: Vec<CostPredictor>) -> CostPredictor {
+    let (count, mut own) = (parts.len() as f64, Vec::new());
+    Box::new(move |queries, costs| {
+        costs.clear();
+        for predict in &mut parts {
+            predict(queries, &mut own);
+            costs.resize(own.len(), 0.0);
+            costs.iter_mut().zip(&own).for_each(|(sum, cost)| *sum += cost / count);
+        }
+    })
 }
 
 impl CostModel {
@@ -66,9 +85,25 @@ impl CostModel {
         Ok(Some(Self::Learned { n_rows: rows.len(), scale, forest }))
     }
 
+    pub fn mean(mut parts: Vec<Arc<Self>>) -> Option<Arc<Self>> {
+        let is_first = |part: &Arc<Self>| matches!((&**part, &*parts[0]), (Self::Fixed(own), Self::Fixed(first)) if own == first);
+        if parts.len() < 2 || parts.iter().all(is_first) {
+            parts.pop()
+        } else {
+            Some(Arc::new(Self::Mean(parts)))
+        }
+    }
+
+    pub fn is_fixed(&self) -> bool {
+        matches!(self, Self::Fixed(_))
+    }
+
     /// Sets a list to the costs of each query in turn. A label whose cost is unknown costs what its kin do.
-    pub fn predictor<'a>(&'a self, space: &'a LabelSpace) -> impl FnMut(&Points, &mut Vec<f64>) {
+    pub fn predictor<'a>(&'a self, space: &'a LabelSpace) -> CostPredictor<'a> {
         let (fixed, mut learned) = match self {
+            Self::Mean(parts) => {
+                return mean_of_parts(parts.iter().map(|it| it.predictor(space)).collect());
+            }
             Self::Fixed(costs) => (costs.as_slice(), None),
             Self::Learned { forest, .. } => {
                 (&[][..], Some((forest.predictor(space), Forecast::new(space.n_trained))))
@@ -78,13 +113,13 @@ impl CostModel {
         let cost = move |known: &[f64], label: usize| {
             let mix = &space.mixes[label];
             let was_seen = mix.iter().any(|&(kin, share)| kin == label && share > 0.0);
-            if label < space.n_trained && (is_stated || was_seen || space.points.is_none()) {
+            if label < known.len() && (is_stated || was_seen || space.points.is_none()) {
                 known[label]
             } else {
                 mean_of(mix, known)
             }
         };
-        move |queries, costs| {
+        Box::new(move |queries, costs| {
             let labels = || 0..space.mixes.len();
             costs.clear();
             match &mut learned {
@@ -95,12 +130,13 @@ impl CostModel {
                     .rows()
                     .for_each(|_| costs.extend(labels().map(|label| cost(fixed, label)))),
             }
-        }
+        })
     }
 
     pub fn working_bytes(&self, n_queries: usize) -> usize {
         match self {
             Self::Fixed(_) => 0,
+            Self::Mean(parts) => parts.iter().map(|it| it.working_bytes(n_queries)).sum(),
             Self::Learned { forest, .. } => forest.working_bytes(n_queries),
         }
     }
@@ -108,6 +144,15 @@ impl CostModel {
     pub fn record(&self) -> Result<Box<dyn Record + '_>> {
         Ok(match self {
             Self::Fixed(costs) => Box::new((FIXED_TAG, costs)),
+            Self::Mean(parts) => {
+                let own: Box<dyn Record> = Box::new((MEAN_TAG, parts.len()));
+                Box::new(Sequence(
+                    [Ok(own)]
+                        .into_iter()
+                        .chain(parts.iter().map(|it| it.record()))
+                        .collect::<Result<_>>()?,
+                ))
+            }
             Self::Learned { n_rows, scale, forest } => {
                 let own = (LEARNED_TAG, *n_rows, scale.record());
                 Box::new(Sequence(vec![Box::new(own), forest.record()?]))
@@ -116,11 +161,24 @@ impl CostModel {
     }
 
     pub fn read(reader: &mut Reader, sizes: Sizes) -> Result<Self> {
+        if !reader.takes_tag(MEAN_TAG) {
+            return Self::read_one(reader, sizes);
+        }
+        let count: usize = reader.read()?;
+        intact(count > 0, "costs")?;
+        Ok(Self::Mean(
+            (0..count)
+                .map(|_| Self::read_one(reader, sizes).map(Arc::new))
+                .collect::<Result<_>>()?,
+        ))
+    }
+
+    fn read_one(reader: &mut Reader, sizes: Sizes) -> Result<Self> {
         let tag: u8 = reader.read()?;
         if tag == FIXED_TAG {
             let costs: Vec<f64> = reader.read()?;
             let are_costs = costs.iter().all(|cost| (0.0..=limits::MAX_MAGNITUDE).contains(cost));
-            intact(costs.len() == sizes.n_labels && are_costs, "costs")?;
+            intact(costs.len() >= sizes.n_labels && are_costs, "costs")?;
             return Ok(Self::Fixed(costs));
         }
         let (n_rows, scale) = (reader.read()?, ScoreScale::read(reader)?);

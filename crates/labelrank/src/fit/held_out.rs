@@ -17,16 +17,28 @@ const FOLDS_OF_PRICED_TEXTS: usize = 10;
 const MAX_ROWS: usize = 2_000;
 const MAX_HISTORY: usize = 50;
 
+/// Tuned members, and their fit if it never saw the rows that are to judge it.
+#[derive(Clone, Copy)]
+pub(crate) struct Judged<'a> {
+    pub members: &'a [Member],
+    pub fitted: Option<&'a Ranker>,
+}
+
 /// Each fold's training rows, and the one item that `reading` gives for each of its held-out rows,
 /// which are some of those that are `telling`. If they `are_known`, each has other rows of its unit.
 pub(crate) fn map<T: Send>(
     (training, source): (&Training, Source),
     telling: impl Fn(usize) -> bool,
-    (members, are_known): (&[Member], bool),
+    (Judged { members, fitted }, are_known): (Judged, bool),
     reading: &Reading<T>,
     runtime: &Runtime,
 ) -> Result<Vec<(Vec<usize>, Vec<T>)>> {
     let (tests, mut all) = (test_folds(training, telling, members[0].options.seed), Vec::new());
+    if let Some(ranker) = fitted {
+        let (rows, mut items) = (tests.concat(), Vec::new());
+        ranker.map(&training.points.try_select(&rows)?, &rows, reading, runtime, &mut items)?;
+        return Ok(vec![(Vec::new(), items)]);
+    }
     for (index, test) in tests.iter().enumerate() {
         runtime.report("calibrating", index, tests.len());
         let (train, mut items) =

@@ -12,6 +12,10 @@ use crate::features::Training;
 use crate::fit::Member;
 use crate::methods::{Method, Options, Reads, settings};
 
+const QUICK_METHODS: [Method; 4] =
+    [Method::Constant, Method::Linear, Method::Sparse, Method::Forest];
+const QUICK_TREES: usize = 40;
+
 /// The members to fit, heaviest first, with all their settings.
 pub(crate) fn tune(
     training: &Training,
@@ -19,10 +23,31 @@ pub(crate) fn tune(
     runtime: &Runtime,
 ) -> Result<Vec<Member>> {
     let options = Options { confidence: None, assume: None, ..options.clone() };
-    let mut entries = match options.method.learner() {
+    let entries = match options.method.learner() {
         Some(learner) => vec![learner.complete(training, options.clone(), runtime)?],
         None => offers(training, &options),
     };
+    choose(training, &options, entries, runtime)
+}
+
+/// A blend of a few cheap methods, for what is needed only on the way.
+pub(super) fn quick_blend(
+    training: &Training,
+    seed: u64,
+    runtime: &Runtime,
+) -> Result<Vec<Member>> {
+    let options = Options::new(Method::Auto).trees(QUICK_TREES).seed(seed);
+    let mut entries = offers(training, &options);
+    entries.retain(|it| QUICK_METHODS.contains(&it.method));
+    choose(training, &options, entries, &runtime.silent())
+}
+
+fn choose(
+    training: &Training,
+    options: &Options,
+    mut entries: Vec<Options>,
+    runtime: &Runtime,
+) -> Result<Vec<Member>> {
     let is_open =
         entries.len() > 1 || settings(&entries[0]).iter().any(|(_, value)| value == "null");
     let validation = if is_open { Validation::new(training, options.seed)? } else { None };
@@ -32,7 +57,7 @@ pub(crate) fn tune(
         return Ok(vec![Member { weight: 1.0, options }]);
     };
     let trends = match options.method {
-        Method::Auto => trends(training, &options, runtime)?,
+        Method::Auto => trends(training, options, runtime)?,
         _ => Vec::new(),
     };
     let done = AtomicUsize::new(0);

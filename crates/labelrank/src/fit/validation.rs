@@ -5,17 +5,21 @@
 //! softmax, made smooth by its entropy: the Bregman divergence of log-sum-exp. It sees the errors
 //! that change a pick, and those alone, where squared error sees mostly the failures of labels that
 //! nobody would pick. The second is squared error, for the other labels and for the level of a row.
+//! In a log, the first takes every label's doubly robust estimate, in which it is linear.
 
 use statrs::statistics::Statistics;
 
 use crate::base::Result;
 use crate::data::folds;
 use crate::features::{Measured, Split, Training};
+use crate::math::Matrix;
 
 /// The softmax's temperature, as a share of the regret of the best fixed label.
 const TEMPERATURE: f64 = 0.5;
 /// The weight of squared error as a share of the fixed means', beside regret as a share of theirs.
 const SQUARES_WEIGHT: f64 = 0.1;
+/// A log does not show the best fixed label's regret. It is taken as this share of the error.
+const LOG_REGRET: f64 = 0.5;
 
 pub(super) struct Validation {
     pub split: Split,
@@ -45,10 +49,13 @@ impl Validation {
                 return weight * own.iter().map(|p| (1.0 - p).powi(2)).sum::<f64>() / count as f64;
             };
             let [regret, error] = self.units;
-            let cells = || gains(measured, row, own);
+            let picked =
+                measured.guide.as_ref().map_or(&*measured.scores, |guide| &guide.estimates);
+            let cells = |table| gains(measured, Matrix::row(table, row), own);
             let smooth =
-                smooth_regret(cells().map(|it| it.map(|gain| gain / (TEMPERATURE * regret))));
-            weight * (TEMPERATURE * smooth + SQUARES_WEIGHT * squares(cells(), error))
+                smooth_regret(cells(picked).map(|it| it.map(|gain| gain / (TEMPERATURE * regret))));
+            weight
+                * (TEMPERATURE * smooth + SQUARES_WEIGHT * squares(cells(&measured.scores), error))
         };
         self.rows.iter().map(of_row).collect()
     }
@@ -84,10 +91,10 @@ impl Validation {
 /// The expected and the true gain of each label that a row observes.
 fn gains(
     measured: &Measured,
-    row: usize,
+    found: &[f64],
     expected: &[f64],
 ) -> impl Iterator<Item = [f64; 2]> + Clone {
-    let (sign, found) = (measured.scale.direction.sign(), measured.scores.row(row));
+    let sign = measured.scale.direction.sign();
     let cells =
         measured.labels.iter().map(move |&label| [sign * expected[label], sign * found[label]]);
     cells.filter(|cell| !cell[1].is_nan())
@@ -98,7 +105,7 @@ fn units(rows: &Training, measured: &Measured) -> [f64; 2] {
         (measured.scores.column_means(|row| rows.weight(row)), measured.scale.unit());
     let (mut regret, mut error, mut total) = (0.0, 0.0, 0.0);
     for (row, weight) in (0..rows.n_rows()).map(|row| (row, rows.weight(row))) {
-        let cells = gains(measured, row, &means);
+        let cells = gains(measured, measured.scores.row(row), &means);
         let best = cells.clone().map(|cell| cell[1]).fold(f64::MIN, f64::max);
         let picked =
             cells.clone().max_by(|a, b| a[0].total_cmp(&b[0])).map_or(best, |cell| cell[1]);
@@ -108,7 +115,8 @@ fn units(rows: &Training, measured: &Measured) -> [f64; 2] {
     }
     let error = range * (error / total).sqrt().max(1e-12);
     // One label may win every row.
-    [(regret / total).max(1e-6 * error), error]
+    let regret = if measured.guide.is_some() { LOG_REGRET * error } else { regret / total };
+    [regret.max(1e-6 * error), error]
 }
 
 /// At a temperature of 1.

@@ -1,21 +1,26 @@
-//! What a model learns from held-out rows for its decisions: costs of picks, and score intervals.
+//! What a model learns from held-out rows for its decisions: costs of picks, score intervals and a presolver.
+
+use std::sync::Arc;
 
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use crate::base::{Purpose, Reader, Result, Runtime, stream};
-use crate::decide::{BudgetTable, CostedRow, Outlook};
+use crate::base::{Purpose, Reader, Result, Runtime, intact, stream};
+use crate::data::Dataset;
+use crate::decide::{BudgetTable, CostedRow, Outlook, Run, TimedRow, presolver, time_taken};
 use crate::features::{Source, Training};
-use crate::fit::{Member, Reading, ScoreIntervals, held_out};
+use crate::fit::held_out::Judged;
+use crate::fit::{Reading, ScoreIntervals, held_out};
 use crate::forecast::{Decoder, Forecast, Need};
 
 /// Intervals for cases with results are calibrated on rows of about so many cells, each with fewer than so many results.
 const CELLS_GIVEN: usize = 50_000;
 const MAX_TRIED: usize = 25;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct DecisionBasis {
-    pub budgets: Option<BudgetTable>,
+    pub budgets: Option<Arc<BudgetTable>>,
+    pub presolver: Option<Run>,
     pub intervals: Option<ScoreIntervals>,
     /// For a case that has some scores of its own.
     pub intervals_given: Option<ScoreIntervals>,
@@ -24,13 +29,17 @@ pub(super) struct DecisionBasis {
 impl DecisionBasis {
     /// Runs in the caller's thread pool.
     pub fn fit(
+        data: &Dataset,
         (training, source): (&Training, Source),
-        members: &[Member],
+        members: Judged,
         level: Option<f64>,
         runtime: &Runtime,
     ) -> Result<Self> {
         let measured = training.outcomes.as_ref();
-        let Some(measured) = measured.filter(|it| level.is_some() || it.costs.is_some()) else {
+        let timed = measured.and_then(|it| it.scale.cutoff).zip(data.feature_seconds());
+        let Some(measured) =
+            measured.filter(|it| level.is_some() || it.costs.is_some() || timed.is_some())
+        else {
             return Ok(Self::default());
         };
         let direction = measured.scale.direction;
@@ -42,8 +51,20 @@ impl DecisionBasis {
             };
             Vec::from_iter(labels.iter().map(gain))
         };
+        let time = |row: usize, outlook: &Outlook| {
+            let ((cutoff, seconds), times, at) =
+                (timed?, measured.scores.row(row), source.rows[row]);
+            let runs =
+                outlook.schedule(&outlook.usable(|label| !times[label].is_nan()), seconds[at])?;
+            let taken = match data.presolved().is_some_and(|all| all[at]) {
+                true => seconds[at],
+                false => time_taken(&runs, seconds[at], cutoff, |label| times[label]),
+            };
+            Some(TimedRow { weight: training.weight(row), taken, times: times.to_vec() })
+        };
         let compare = |row: usize, outlook: Outlook| {
             let (scores, costs) = (measured.scores.row(row), costed(training, row, &outlook));
+            let timed = time(row, &outlook);
             let mut labels = Vec::from_iter(
                 measured
                     .labels
@@ -64,13 +85,13 @@ impl DecisionBasis {
                 tried.iter().for_each(|&label| results[label] = scores[label]);
                 given = held_out(row, &outlook.given_results(&results, direction), untried);
             }
-            ([alone, given], costs)
+            ([alone, given], costs, timed)
         };
 
         let push = &|row, forecast: &Forecast, decoder: &mut Decoder, all: &mut Vec<_>| {
             all.push(compare(row, Outlook::new(forecast, decoder, &measured.scale)))
         };
-        let need = if level.is_some() { Need::Draws } else { Need::Ranks };
+        let need = if level.is_some() || timed.is_some() { Need::Draws } else { Need::Ranks };
         let reading = Reading { need, bytes: 80 * training.n_labels(), push };
         let table = training.score_table(source.recipe.seed)?;
         let means = |rows: &[usize]| {
@@ -81,6 +102,7 @@ impl DecisionBasis {
             table.means().column_means(weight)
         };
         let (overall, mut gains, mut costed) = (means(&[]), [Vec::new(), Vec::new()], Vec::new());
+        let mut timed_rows = Vec::new();
         for (train, rows) in
             held_out::map((training, source), |_| true, (members, false), &reading, runtime)?
         {
@@ -88,7 +110,8 @@ impl DecisionBasis {
             let shifts = overall.iter().zip(means(&train)).map(|(all, own)| all - own);
             let shifts =
                 Vec::from_iter(shifts.map(|shift| measured.scale.direction.sign() * shift));
-            for (own_gains, mut own_costs) in rows {
+            for (own_gains, mut own_costs, own_time) in rows {
+                timed_rows.extend(own_time);
                 let cells = own_costs.iter_mut().flat_map(|row| row.labels.iter_mut().zip(&shifts));
                 cells.for_each(|(cell, shift)| cell.iter_mut().for_each(|cell| cell[0] += shift));
                 gains.iter_mut().zip(own_gains).for_each(|(all, own)| all.extend(own));
@@ -98,14 +121,22 @@ impl DecisionBasis {
         let [intervals, intervals_given] = gains.map(|gains| {
             ScoreIntervals::new(&gains, training.n_labels(), training.level_for_rows(level?))
         });
-        Ok(Self { budgets: BudgetTable::new(&costed), intervals, intervals_given })
+        let presolver =
+            timed.and_then(|(cutoff, _)| presolver(&timed_rows, &measured.labels, cutoff));
+        Ok(Self {
+            budgets: BudgetTable::new(&costed).map(Arc::new),
+            presolver,
+            intervals,
+            intervals_given,
+        })
     }
 
     pub fn record(&self) -> impl borsh::BorshSerialize {
         (
-            &self.budgets,
+            self.budgets.as_deref(),
             [&self.intervals, &self.intervals_given]
                 .map(|it| it.as_ref().map(ScoreIntervals::record)),
+            self.presolver.map(|run| (run.label, run.seconds)),
         )
     }
 
@@ -121,7 +152,14 @@ impl DecisionBasis {
                 .then(|| ScoreIntervals::read(body, n_labels))
                 .transpose()
         };
-        Ok(Self { budgets, intervals: read(1)?, intervals_given: read(3)? })
+        let (intervals, intervals_given) = (read(1)?, read(3)?);
+        let presolver: Option<(usize, f64)> = if body.format < 3 { None } else { body.read()? };
+        intact(
+            presolver.is_none_or(|run| run.0 < n_labels && run.1.is_finite() && run.1 > 0.0),
+            "presolver",
+        )?;
+        let presolver = presolver.map(|(label, seconds)| Run { label, seconds });
+        Ok(Self { budgets: budgets.map(Arc::new), presolver, intervals, intervals_given })
     }
 }
 

@@ -54,8 +54,9 @@ impl Model {
         let Some(observed) = self.own_results(observed, features.n_rows())? else { return Ok(all) };
         let direction = observed.direction();
         let given = |row: usize, outlook: Outlook| {
-            let outlook = outlook.given_results(observed.row(row), direction);
-            outlook.has_results().then(|| outlook.prediction(direction))
+            let outlook = outlook.given_row(&observed, row);
+            (outlook.has_results() || !outlook.outlasts.is_empty())
+                .then(|| outlook.prediction(direction))
         };
         for (own, given) in
             all.iter_mut().zip(self.map_outlooks(Pool::Own, features, true, &given, runtime)?)

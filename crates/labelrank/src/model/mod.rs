@@ -8,6 +8,7 @@ mod file;
 mod given;
 mod labels;
 mod labelwise;
+mod outlooks;
 pub(crate) mod partitioned;
 pub(crate) mod parts;
 mod prediction;
@@ -38,8 +39,9 @@ pub use self::tree::TreeNode;
 pub use self::willingness::{Payment, Willingness};
 use crate::base::{Error, Notice, Result, Runtime, memory};
 use crate::data::{Column, Dataset, Direction, Features, Labels, Objective, failure_score};
-use crate::features::{Encoding, Prepared, Source, prepare};
-use crate::fit::{Calibration, Member, Ranker, tune};
+use crate::features::{Encoding, Prepared, Source, Training, prepare};
+use crate::fit::held_out::Judged;
+use crate::fit::{Calibration, Member, Ranker, guide, tune};
 use crate::methods::{Coefficients, Method, Options, Reads, settings};
 
 /// A fitted label ranker, with its feature encoding and label names.
@@ -86,11 +88,12 @@ impl Model {
     /// Runs in the caller's thread pool.
     pub(crate) fn train(
         data: &Dataset,
-        prepared: Prepared,
+        mut prepared: Prepared,
         options: &Options,
         learns_ties: bool,
         runtime: &Runtime,
     ) -> Result<Self> {
+        guide(&mut prepared, options.seed, runtime)?;
         let (training, encoding) = (&prepared.training, &prepared.training.encoding);
         options.monotony(training)?;
         if options.reads() == Some(Reads::Cases) && !encoding.has_features() {
@@ -115,17 +118,9 @@ impl Model {
     ) -> Result<Self> {
         let Prepared { mut training, mut rows, notices } = prepared;
         let encoding = training.encoding.clone();
-        let source =
-            Source { features: data.features(), rows: &rows, recipe: options.recipe(data)? };
-        let basis = Arc::new(DecisionBasis::fit(
-            (&training, source),
-            &members,
-            options.confidence,
-            runtime,
-        )?);
-        let calibrate =
-            |level| Calibration::fit((&training, source), &members, level, options, runtime);
-        let calibration = options.confidence.map(calibrate).transpose()?;
+        let judged = Judged { members: &members, fitted: None };
+        let (basis, calibration) =
+            Self::calibrate(data, (&training, &rows), options, judged, runtime)?;
 
         runtime.report("fitting", 0, 1);
         // Equally distant neighbors go by their row in the user's table.
@@ -159,6 +154,22 @@ impl Model {
             tie_forest: None,
             remarks: notices,
         })
+    }
+
+    /// What held-out rows say of the members. `rows` has the place of each training row in the data.
+    fn calibrate(
+        data: &Dataset,
+        (training, rows): (&Training, &[usize]),
+        options: &Options,
+        judged: Judged,
+        runtime: &Runtime,
+    ) -> Result<(Arc<DecisionBasis>, Option<Calibration>)> {
+        let rows =
+            (training, Source { features: data.features(), rows, recipe: options.recipe(data)? });
+        let basis = DecisionBasis::fit(data, rows, judged, options.confidence, runtime)?;
+        let calibration =
+            options.confidence.map(|level| Calibration::fit(rows, judged, level, options, runtime));
+        Ok((Arc::new(basis), calibration.transpose()?))
     }
 
     /// The labels that it ranks.
@@ -242,6 +253,8 @@ impl Model {
             ignores_labels.then_some(Notice::IgnoresLabelFeatures(method.name())),
             Notice::of_neighbors(neighbors, self.n_rows),
             self.calibration().and_then(Calibration::shortfall),
+            self.presolver()
+                .map(|run| Notice::Presolver(self.labels.names()[run.label].clone(), run.seconds)),
         ]
         .into_iter()
         .flatten()

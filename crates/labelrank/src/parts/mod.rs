@@ -2,6 +2,7 @@
 
 mod aggregation;
 mod boosting;
+mod correction;
 mod forest;
 mod kinship;
 mod likelihood;
@@ -15,7 +16,8 @@ pub(crate) use self::aggregation::{
     Aggregation, AggregationBuffers, Tally, has_ties, standings, tie_shares,
 };
 pub(crate) use self::boosting::{Booster, Ensemble, Items};
-pub(crate) use self::forest::{Forest, LeafWeights, Regressed};
+pub(crate) use self::correction::{Correction, Outline};
+pub(crate) use self::forest::{Branch, Forest, LeafWeights, Regressed};
 pub(crate) use self::kinship::{Kinship, rare_labels};
 pub(crate) use self::likelihood::{CellLoss, Cells, ChainTerms, Contests, Entry, TiedTerms};
 pub(crate) use self::linear::{

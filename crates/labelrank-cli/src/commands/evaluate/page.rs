@@ -115,7 +115,7 @@ fn differences(results: &[MethodResult]) -> Table {
     let mut table =
         Table::new(["method", "measure", "baseline", "difference", "95% interval"]).numbers(3..);
     for result in results {
-        for metric in result.metrics.iter().filter(|metric| metric.measure.is_headline()) {
+        for metric in result.headlines() {
             let Some(difference) = &metric.difference else { continue };
             let [mean, interval] = measures::difference(metric.measure, difference);
             table.row([&result.method, &metric.name, &difference.baseline, &mean, &interval]);

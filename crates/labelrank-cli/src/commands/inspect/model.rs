@@ -40,6 +40,7 @@ pub fn json(model: &Model) -> Value {
         "cutoff": model.cutoff(),
         "is_unlabeled": model.is_unlabeled(),
         "has_costs": model.has_costs(),
+        "presolver": model.presolver().map(|run| json!({"label": model.labels().names()[run.label], "seconds": run.seconds})),
         "options": model.options(),
         "members": Vec::from_iter(model.members().iter().map(member)),
         "calibration": calibration,

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use labelrank::{Advice, Prediction, Run, TiedRanks};
+use labelrank::{Advice, Confidence, Prediction, Run, TiedRanks};
 use labelrank_io::Queries;
 use serde_json::{Map, Value, json};
 
@@ -26,19 +26,29 @@ pub fn write(
         };
         match next {
             Err(error) => put(json!({"error": error}))?,
-            Ok(batch) => {
+            Ok((batch, advice)) => {
                 let predictions = job.model.predict_details_given(
                     &batch.features,
                     batch.observed.as_ref(),
                     job.runtime,
                 )?;
-                let (advice, ties) = (job.advice(&batch)?, job.ties(&batch)?);
+                let ties = job.ties(&batch)?;
                 for (row, prediction) in predictions.iter().enumerate() {
                     let (id, shown) = (
                         batch.ids.as_ref().map(|ids| ids[row].as_str()),
                         job.available(&batch, row),
                     );
-                    put(case(job, &shown, id, prediction, advice.get(row), ties.get(row)).into())?;
+                    let confidence =
+                        prediction.confidence.as_ref().filter(|_| job.has_shortlist(&batch, row));
+                    put(case(
+                        job,
+                        &shown,
+                        id,
+                        (prediction, confidence),
+                        advice.get(row),
+                        ties.get(row),
+                    )
+                    .into())?;
                 }
             }
         }
@@ -54,7 +64,7 @@ fn case(
     job: &Job,
     shown: &[usize],
     id: Option<&str>,
-    prediction: &Prediction,
+    (prediction, confidence): (&Prediction, Option<&Confidence>),
     advice: Option<&Advice>,
     ties: Option<&TiedRanks>,
 ) -> Map<String, Value> {
@@ -73,11 +83,14 @@ fn case(
             .collect::<Value>()
     };
 
+    // Under --top a reply is short: it speaks of the leading labels alone.
+    let is_short = job.top < usize::MAX;
+    let listed = if is_short { &order[..] } else { shown };
     let mut fields = Vec::from_iter(id.map(|id| ("id", json!(id))));
     fields.extend([("order", names(&order)), ("ranks", ranks.collect())]);
-    fields.extend(advice.into_iter().flat_map(|advice| outcomes(job, shown, advice)));
-    if let Some(confidence) = prediction.confidence.as_ref().filter(|_| job.has_confidence) {
-        let intervals = shown.iter().map(|&label| (label, &confidence.intervals[label]));
+    fields.extend(advice.into_iter().flat_map(|advice| outcomes(job, listed, advice)));
+    if let Some(confidence) = confidence {
+        let intervals = listed.iter().map(|&label| (label, &confidence.intervals[label]));
         let intervals =
             intervals.map(|(label, ranks)| (name(label), json!([ranks.start(), ranks.end()])));
         fields.extend([
@@ -88,8 +101,11 @@ fn case(
     let total = shown.iter().map(|&label| prediction.p_first[label]).sum::<f64>();
     let first =
         |&label: &usize| (name(label), prediction.p_first[label] / total.max(f64::MIN_POSITIVE));
-    fields.push(("p_first", shown.iter().map(first).collect()));
-    fields.push(("pairwise", shown.iter().map(|&label| (name(label), chances(label))).collect()));
+    fields.push(("p_first", listed.iter().map(first).collect()));
+    if !is_short {
+        fields
+            .push(("pairwise", shown.iter().map(|&label| (name(label), chances(label))).collect()));
+    }
     fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
 }
 
@@ -105,6 +121,7 @@ fn outcomes(
     let run = |run: &Run| json!({"label": name(run.label), "seconds": run.seconds});
     let Advice { scores, costs, score_intervals, portfolio, schedule, .. } = advice;
     let fields = [
+        ("propensity", advice.propensity.map(|chance| json!(chance))),
         ("portfolio", portfolio.as_ref().map(|all| all.iter().map(|&label| name(label)).collect())),
         ("schedule", schedule.as_ref().map(|runs| runs.iter().map(run).collect())),
         ("scores", Some(by_label(&|label| json!(scores[label])))),

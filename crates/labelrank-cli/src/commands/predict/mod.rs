@@ -1,29 +1,30 @@
 //! `labelrank predict`.
 
+mod job;
 mod json;
 mod table;
 mod tastes;
 
 use std::cell::{Cell, RefCell};
+use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 
-use labelrank::{Advice, Calibration, Decision, Labels, Model, Notice, Ranks, Runtime, TiedRanks};
+use labelrank::{Calibration, Decision, Labels, Model, Notice, Runtime};
+use labelrank_io::Conventions;
 use labelrank_io::internal::{TableWriter, find_labels};
-use labelrank_io::{Batch, Queries};
 
+use self::job::Job;
 use crate::args::{DecisionArgs, Mode, Names, QueryArgs};
 use crate::files::{self, Output};
 use crate::terminal::{self, amount, with_progress};
 
-/// A batch holds about this many numbers, in its features and its results together.
-const BATCH_CELLS: usize = 1 << 21;
-
 const EXAMPLES: &str = "\
-From standard input, each row is answered as soon as it has arrived.
+From standard input, each row is answered as soon as it has arrived, and a budget is
+steered to hold. A row may have its own only, budget, cost_weight or elapsed.
 Columns are matched by name, and extra ones are ignored. The model remembers the --id,
 --label-column, --na and decimal mark that it was fitted with.
 
@@ -92,28 +93,6 @@ enum Format {
     Tastes,
 }
 
-/// One run: what to ask of the model, and which part of its answers to give.
-struct Job<'a> {
-    model: &'a Model,
-    runtime: &'a Runtime,
-    /// The labels at hand, in label order.
-    shown: Vec<usize>,
-    top: usize,
-    /// Shortlists and intervals are calibrated among all labels, and hold for no subset.
-    has_confidence: bool,
-    decision: &'a Decision,
-    /// If the output needs more than the model's own ranking.
-    advise: Option<&'a Advise<'a>>,
-    has_ties: bool,
-    /// The bad rows so far, if it goes on after them.
-    n_failed: Option<&'a Cell<usize>>,
-}
-
-type Advise<'a> = dyn Fn(&Batch) -> labelrank::Result<Vec<Advice>> + 'a;
-
-/// Some cases, or the error of a bad row.
-type Next = std::result::Result<Batch, String>;
-
 impl Predict {
     pub fn run(self, runtime: &Runtime) -> Result<()> {
         let inputs = [&*self.model, &self.data].into_iter().chain(self.table.files());
@@ -137,8 +116,9 @@ impl Predict {
             || (self.json || self.json_lines) && model.direction().is_some();
         let has_own_scores = observed.is_some() && model.direction().is_some();
         // Shortlists and rank intervals are those of the model's own order.
-        let decision_reorders =
-            has_own_scores || decision.cost_weight.or(decision.budget).is_some();
+        let decision_reorders = has_own_scores
+            || decision.explore
+            || decision.cost_weight.or(decision.budget).is_some();
         let needs_advice = shows_scores || has_own_scores || self.decisions.is_given();
         match model.calibration().filter(|_| self.format != Format::Scores) {
             Some(_) if !has_all => terminal::notices([
@@ -164,22 +144,18 @@ impl Predict {
         let mode = if self.keep_going { Mode::KeepingGoing } else { Mode::Plain };
         let mut queries = self.table.open(&self.data, &model, observed, mode)?;
         let mut output = Output::create(&self.output)?;
-        let n_failed = self.keep_going.then(Cell::default);
+        let (n_failed, knows_elapsed) =
+            (self.keep_going.then(Cell::default), Cell::new(decision.elapsed.is_some()));
         let mut write = |runtime: &Runtime| {
             let top = self.top.map_or(usize::MAX, NonZeroUsize::get);
             let has_confidence = has_all && model.calibration().is_some() && !decision_reorders;
             let (model, shown, has_ties) = (&model, shown.clone(), self.ties);
-            let decider = needs_advice.then(|| model.decider(decision)).transpose()?;
-            let advise = decider.map(RefCell::new).map(|decider| {
-                move |Batch { features, ids, observed, .. }: &Batch| {
-                    decider.borrow_mut().decide(
-                        features,
-                        ids.as_deref(),
-                        observed.as_ref(),
-                        runtime,
-                    )
-                }
-            });
+            let mut decider = model.direction().map(|_| model.decider(decision)).transpose()?;
+            // Without ids, a new process would otherwise explore just as the last one did.
+            if !self.data.is_file() && !self.data.is_dir() {
+                decider =
+                    decider.map(|it| it.steering().exploring_by(RandomState::new().hash_one(())));
+            }
             let job = Job {
                 model,
                 runtime,
@@ -187,7 +163,9 @@ impl Predict {
                 top,
                 has_confidence,
                 decision,
-                advise: advise.as_ref().map(|it| it as _),
+                decider: decider.map(RefCell::new),
+                needs_advice,
+                knows_elapsed: &knows_elapsed,
                 has_ties,
                 n_failed: n_failed.as_ref(),
             };
@@ -211,6 +189,10 @@ impl Predict {
         }?;
         output.commit()?;
         terminal::notices(queries.notices());
+        let lacks_time = decision.schedule
+            && !knows_elapsed.get()
+            && Conventions::of(&model)?.has_feature_time();
+        terminal::notices(lacks_time.then_some("the schedules fill the whole cutoff; give the time that the features took in --elapsed"));
         terminal::notices((n_rows == 0).then_some("the table has a header but no rows"));
         let n_failed = n_failed.map_or(0, Cell::into_inner);
         ensure!(
@@ -254,48 +236,4 @@ fn shown_labels(labels: &Labels, only: &[String]) -> Result<Vec<usize>> {
     shown.sort_unstable();
     ensure!(shown.windows(2).all(|pair| pair[0] != pair[1]), "--only names a label twice");
     Ok(shown)
-}
-
-impl Job<'_> {
-    /// The next cases, few enough for results of `result_cells` numbers each.
-    fn next_batch(&self, queries: &mut Queries, result_cells: usize) -> Result<Option<Next>> {
-        let next = queries.next_batch(BATCH_CELLS / (self.model.columns().len() + result_cells));
-        match (next, self.n_failed) {
-            (Err(error), Some(count)) if error.line().is_some() && error.io_kind().is_none() => {
-                count.set(count.get() + 1);
-                Ok(Some(Err(error.to_string())))
-            }
-            (next, _) => Ok(next?.map(Ok)),
-        }
-    }
-
-    /// The decision for each case; none at all if the output needs none.
-    fn advice(&self, batch: &Batch) -> Result<Vec<Advice>> {
-        Ok(self.advise.map(|advise| advise(batch)).transpose()?.unwrap_or_default())
-    }
-
-    /// The ranks with ties for each case; none at all unless they were asked for.
-    fn ties(&self, batch: &Batch) -> Result<Vec<TiedRanks>> {
-        Ok(if self.has_ties {
-            self.model.predict_ties(&batch.features, self.runtime)?
-        } else {
-            Vec::new()
-        })
-    }
-
-    /// Those of the labels at hand that a case can have.
-    fn available(&self, batch: &Batch, row: usize) -> Vec<usize> {
-        let offered = batch.features.offers().map(|offers| offers.labels(row));
-        let has =
-            |&label: &usize| offered.is_none_or(|it| it.binary_search(&(label as u16)).is_ok());
-        self.shown.iter().copied().filter(has).collect()
-    }
-
-    /// The leading ones of these labels, best first.
-    fn order(&self, available: &[usize], ranks: &Ranks) -> Vec<usize> {
-        let mut order = available.to_vec();
-        order.sort_unstable_by_key(|&label| ranks.as_slice()[label]);
-        order.truncate(self.top);
-        order
-    }
 }

@@ -24,24 +24,24 @@ pub fn write(
     let mut n_rows = 0;
     while let Some(answerable) = next {
         match &answerable {
-            Ok(batch) => sheet.batch(queries, batch)?,
+            Ok((batch, advice)) => sheet.batch(queries, batch, advice)?,
             Err(error) => sheet.writer.failed_row(error)?,
         }
         sheet.writer.flush()?;
-        n_rows += answerable.map_or(1, |batch| batch.features.n_rows());
+        n_rows += answerable.map_or(1, |it| it.0.features.n_rows());
         next = job.next_batch(queries, n_labels)?;
     }
     sheet.writer.finish()?;
     Ok(n_rows)
 }
 
-struct Sheet<'a, W: Write> {
-    job: &'a Job<'a>,
+struct Sheet<'a, 'b, W: Write> {
+    job: &'a Job<'b>,
     format: Format,
     writer: TableWriter<W>,
 }
 
-impl<W: Write> Sheet<'_, W> {
+impl<W: Write> Sheet<'_, '_, W> {
     /// `None` if the columns hold scores.
     fn ranking_format(&self) -> Option<RankingFormat> {
         match self.format {
@@ -81,6 +81,9 @@ impl<W: Write> Sheet<'_, W> {
                 }
             }
         }
+        if decision.explore {
+            self.writer.number_header("propensity")?;
+        }
         if decision.portfolio.is_some() {
             self.writer.cell("portfolio")?;
         }
@@ -101,9 +104,9 @@ impl<W: Write> Sheet<'_, W> {
         self.writer.end_row()
     }
 
-    fn batch(&mut self, queries: &Queries, batch: &Batch) -> Result<()> {
+    fn batch(&mut self, queries: &Queries, batch: &Batch, advice: &[Advice]) -> Result<()> {
         let Job { model, runtime, .. } = self.job;
-        let (advice, ties) = (self.job.advice(batch)?, self.job.ties(batch)?);
+        let ties = self.job.ties(batch)?;
         let (rankings, confidence) = if self.has_shortlist() {
             let (rankings, confidence) = model.predict_confidence(&batch.features, runtime)?;
             (Some(rankings), confidence)
@@ -121,7 +124,9 @@ impl<W: Write> Sheet<'_, W> {
             } else if let Some(rankings) = &rankings {
                 self.ranking(available, &rankings.ranks(row), ties)?;
             }
-            confidence.get(row).into_iter().try_for_each(|row| self.confidence(row))?;
+            if let Some(confidence) = confidence.get(row) {
+                self.confidence(Some(confidence).filter(|_| self.job.has_shortlist(batch, row)))?;
+            }
             if self.job.n_failed.is_some() {
                 self.writer.cell("")?;
             }
@@ -153,6 +158,9 @@ impl<W: Write> Sheet<'_, W> {
             Format::Scores => self.scores(available, advice)?,
             _ => self.ranking(available, &advice.ranks, ties)?,
         }
+        if self.job.decision.explore {
+            self.writer.number(advice.propensity)?;
+        }
         if let Some(portfolio) = &advice.portfolio {
             self.writer.cell(&format_order(labels, portfolio))?;
         }
@@ -181,7 +189,11 @@ impl<W: Write> Sheet<'_, W> {
         Ok(())
     }
 
-    fn confidence(&mut self, confidence: &Confidence) -> io::Result<()> {
+    fn confidence(&mut self, confidence: Option<&Confidence>) -> io::Result<()> {
+        let Some(confidence) = confidence else {
+            self.writer.cell("")?;
+            return (0..2 * self.job.model.labels().count()).try_for_each(|_| self.writer.rank(0));
+        };
         self.writer.cell(&format_order(self.job.model.labels(), &confidence.shortlist))?;
         let mut ends = confidence.intervals.iter().flat_map(|ranks| [ranks.start(), ranks.end()]);
         ends.try_for_each(|&rank| self.writer.rank(rank))

@@ -32,7 +32,7 @@ pub fn write(
     }
     writer.end_row()?;
     let (mut written, mut n_cases) = (HashSet::new(), 0);
-    while let Some(Ok(batch)) = next {
+    while let Some(Ok((batch, _))) = next {
         let units = if group.is_some() { &batch.units } else { &batch.ids };
         let is_new = |&row: &usize| {
             units.as_ref().is_none_or(|all| all[row].is_empty() || written.insert(all[row].clone()))

@@ -17,12 +17,16 @@ use super::decoding::Text;
 use super::row::{Row, RowSource};
 use super::source::Source;
 use super::stream::GRACE;
+use super::vectors::place_of;
 use super::{Hints, SAMPLE_ROWS, Value};
 use crate::cell::text;
 use crate::error::{Error, Result, refuse};
 use crate::limits;
 use crate::memory::Meter;
 use crate::wording::{listed, quoted};
+
+/// The key of a chat, in the requests of language models.
+const MESSAGES: &str = "messages";
 
 /// Whether the text starts as JSON does, and not as a header such as `[id],x` does.
 pub fn is_json(start: &[u8]) -> bool {
@@ -34,12 +38,12 @@ pub fn is_json(start: &[u8]) -> bool {
 }
 
 /// Opens a text that `again` gives once more from its start.
-pub fn open(text: Text, again: impl FnOnce() -> Result<Text>) -> Result<Source> {
+pub fn open(text: Text, hints: &Hints, again: impl FnOnce() -> Result<Text>) -> Result<Source> {
     let (mut splitter, mut keys) = (Splitter::new(text), Keys::default());
     while let Some((place, record)) = splitter.next()? {
         keys.add(record, place).map_err(|error| error.at_line(place.line))?;
     }
-    keys.into_source(Splitter::new(again()?), VecDeque::new(), None)
+    keys.into_source(Splitter::new(again()?), VecDeque::new(), hints, false)
 }
 
 /// Opens a text that can be read only once.
@@ -67,11 +71,17 @@ pub fn open_pipe(text: Text, hints: &Hints) -> Result<Source> {
         let may_lack_id = keys.names.is_empty() || has_fault;
         let id = hints.id.iter().filter(|_| may_lack_id);
         let given = HashSet::from_iter(keys.names.keys().map(|key| text::fold(key)));
-        let absent =
-            hints.features.iter().chain(id).filter(|name| !given.contains(&text::fold(name)));
-        keys.names.extend(absent.map(|name| (name.clone(), true)));
+        let is_absent = |name: &&str| !given.contains(&text::fold(name));
+        let features = hints.features.iter().map(String::as_str).filter(is_absent);
+        let features = features.map(|name| place_of(name).map_or(name, |it| it.0));
+        let others = id
+            .chain(&hints.optional)
+            .map(String::as_str)
+            .chain(hints.chat.as_ref().map(|_| MESSAGES));
+        keys.names
+            .extend(features.chain(others).filter(is_absent).map(|name| (name.to_owned(), true)));
         let is_served = hints.keeps_going;
-        return Ok(Source { is_served, ..keys.into_source(splitter, ahead, Some(hints.clone()))? });
+        return Ok(Source { is_served, ..keys.into_source(splitter, ahead, hints, true)? });
     }
     let mut copy = BufWriter::new(tempfile::tempfile()?);
     let mut line = 1;
@@ -85,7 +95,7 @@ pub fn open_pipe(text: Text, hints: &Hints) -> Result<Source> {
     let mut file = copy.into_inner().map_err(|error| error.into_error())?;
     file.rewind()?;
     let text = Text::of(BufReader::new(file));
-    keys.into_source(Splitter::new(text), VecDeque::new(), None)
+    keys.into_source(Splitter::new(text), VecDeque::new(), hints, false)
 }
 
 /// Where a record starts.
@@ -100,6 +110,8 @@ struct Place {
 #[derive(Default)]
 struct Keys {
     names: IndexMap<String, bool, foldhash::fast::RandomState>,
+    /// Those that ever hold a list of numbers.
+    lists: HashSet<String>,
     shares_lines: bool,
     meter: Meter,
 }
@@ -109,6 +121,9 @@ impl Keys {
         self.shares_lines |= place.number.is_some();
         record::read(record, place, |key, value| {
             let is_filled = value != Value::Missing;
+            if matches!(value, Value::Numbers(_)) && !self.lists.contains(key) {
+                self.lists.insert(key.to_owned());
+            }
             match self.names.get_mut(key) {
                 Some(was_filled) => *was_filled |= is_filled,
                 None => {
@@ -124,7 +139,8 @@ impl Keys {
         self,
         splitter: Splitter,
         ahead: VecDeque<(Place, String)>,
-        hints: Option<Hints>,
+        hints: &Hints,
+        is_stream: bool,
     ) -> Result<Source> {
         // A null in place of an object is no column of its own.
         let parents =
@@ -132,15 +148,33 @@ impl Keys {
         let parents: HashSet<&str> = parents.collect();
         let keys =
             self.names.iter().filter(|&(key, &is_filled)| is_filled || !parents.contains(&**key));
-        let cells: Cells = keys.map(|(key, _)| (key.clone(), None)).collect();
+        let mut cells: Cells = keys.map(|(key, _)| (key.clone(), None)).collect();
+        let chat = hints.chat.as_ref().zip(cells.get_index_of(MESSAGES)).map(|(name, messages)| {
+            let known = cells.keys().position(|key| text::fold(key) == text::fold(name));
+            [messages, known.unwrap_or_else(|| cells.insert_full(name.clone(), None).0)]
+        });
         if cells.is_empty() {
             refuse!("the file is JSON, but has no record with a key");
         }
         let mut names = Row::default();
         cells.keys().for_each(|key| names.push(key));
         let counts_rows = self.shares_lines;
-        let rows = Json { splitter, ahead, cells, hints, counts_rows, n_read: 0 };
-        Ok(Source { counts_rows, ..Source::records(rows, names, Vec::new()) })
+        let lists = cells
+            .keys()
+            .enumerate()
+            .filter(|it| self.lists.contains(it.1))
+            .map(|it| it.0)
+            .collect();
+        let rows = Json {
+            splitter,
+            ahead,
+            cells,
+            chat,
+            hints: is_stream.then(|| hints.clone()),
+            counts_rows,
+            n_read: 0,
+        };
+        Ok(Source { counts_rows, lists, ..Source::records(rows, names, Vec::new()) })
     }
 }
 
@@ -164,6 +198,8 @@ struct Json {
     splitter: Splitter,
     ahead: VecDeque<(Place, String)>,
     cells: Cells,
+    /// The places of the messages, and of the text that they stand for.
+    chat: Option<[usize; 2]>,
     /// What is wanted of a stream, whose keys are those of its first records.
     hints: Option<Hints>,
     counts_rows: bool,
@@ -202,6 +238,11 @@ impl RowSource for Json {
                 None => Ok(()),
             }
         });
+        if let Some([messages, text]) =
+            self.chat.filter(|it| self.cells[it[1]].as_ref().is_none_or(|it| *it == Value::Missing))
+        {
+            self.cells[text] = self.cells[messages].clone().or(self.cells[text].take());
+        }
         let features = self.hints.as_ref().map_or(&[][..], |hints| &hints.features);
         let is_foreign = !features.is_empty()
             && !self.cells.iter().any(|(key, cell)| cell.is_some() && is_wanted(key));

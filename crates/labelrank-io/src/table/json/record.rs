@@ -1,11 +1,13 @@
 //! One JSON record as cells with dotted names.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::Place;
 use crate::error::{Error, Result};
+use crate::limits::MAX_COLUMNS;
 use crate::table::Value;
 
 /// Gives `take` each key and cell of the record.
@@ -15,7 +17,8 @@ pub fn read(
     mut take: impl FnMut(&str, Value) -> Result<()>,
 ) -> Result<()> {
     let mut cells = Cells { key: String::new(), depth: 0, take: &mut take, refusal: None };
-    let read = cells.deserialize(&mut serde_json::Deserializer::from_str(record));
+    let read =
+        cells.deserialize(&mut serde_json::Deserializer::from_str(&without_constants(record)));
     read.map_err(|error| {
         cells.refusal.unwrap_or_else(|| {
             // The parser counts its lines from the start of the record.
@@ -25,6 +28,24 @@ pub fn read(
             Error::new(format!("invalid JSON{}: {cause}", record.unwrap_or_default()))
         })
     })
+}
+
+/// Python writes `NaN` and `Infinity`, which JSON lacks. They become null, and text as in a CSV file.
+fn without_constants(record: &str) -> Cow<'_, str> {
+    const CONSTANTS: [(&str, &str); 3] =
+        [("NaN", "null"), ("Infinity", "\"inf\""), ("-Infinity", "\"-inf\"")];
+    if !record.contains("NaN") && !record.contains("Infinity") {
+        return record.into();
+    }
+    let (mut plain, mut rest, mut is_quoted) = (String::new(), record, false);
+    while let Some(first) = rest.chars().next() {
+        let constant = CONSTANTS.iter().find(|it| !is_quoted && rest.starts_with(it.0));
+        let length = rest.chars().take(if first == '\\' { 2 } else { 1 }).map(char::len_utf8).sum();
+        let (old, new) = constant.copied().unwrap_or((&rest[..length], &rest[..length]));
+        plain.push_str(new);
+        (rest, is_quoted) = (&rest[old.len()..], is_quoted != (first == '"'));
+    }
+    plain.into()
 }
 
 struct Cells<'a> {
@@ -88,19 +109,15 @@ impl<'de> Visitor<'de> for &mut Cells<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> std::result::Result<(), A::Error> {
-        let mut names = Vec::new();
+        let mut all = Vec::new();
         while let Some(item) = items.next_element()? {
-            match item {
-                serde_json::Value::String(name) if names.len() < labelrank::limits::MAX_LABELS => {
-                    names.push(name);
-                }
-                _ => {
-                    while items.next_element::<IgnoredAny>()?.is_some() {}
-                    return self.give(Value::Error(crate::table::OTHER_LIST.into()));
-                }
+            all.push(item);
+            if all.len() > MAX_COLUMNS {
+                while items.next_element::<IgnoredAny>()?.is_some() {}
+                return self.give(Value::Error(crate::table::OTHER_LIST.into()));
             }
         }
-        self.give(Value::list(Some(names.iter().map(String::as_str))))
+        self.give(Value::list(&all))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> std::result::Result<(), A::Error> {

@@ -1,17 +1,21 @@
 //! One column's values in one row group.
 
-use labelrank::limits::MAX_LABELS;
+use std::fs::File;
+use std::sync::Arc;
+
 use parquet::basic::Compression;
-use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
+use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::DataType;
-use parquet::file::reader::RowGroupReader;
+use parquet::file::metadata::RowGroupMetaData;
+use parquet::file::serialized_reader::SerializedPageReader;
+use serde_json::Value as Json;
 
 use super::check_size;
 use super::guard::{damaged, guarded};
 use super::logical::{Logical, Stored};
 use crate::error::{Result, refuse};
-use crate::table::row::ranking_of;
-use crate::table::{Cell, OTHER_LIST, Row};
+use crate::limits::MAX_COLUMNS;
+use crate::table::{Cell, Row, Value};
 
 /// Parquet stores a definition level for each value or null, which says how much of its path is
 /// there, and in a list a repetition level, which is 0 where a row starts.
@@ -74,32 +78,44 @@ pub struct Chunk {
     present: i16,
     /// In a list, the least definition level of an item, be it null.
     item: Option<i16>,
+    /// Whether the items are in lists of their own.
+    is_nested: bool,
     levels: Levels,
     next_level: usize,
     next_value: usize,
 }
 
 impl Chunk {
-    /// `None` for lists that are too long to be rankings, which are never unpacked.
+    /// `None` for lists that are too long to be rankings or vectors, which are never unpacked.
     pub fn open(
-        group: &dyn RowGroupReader,
+        file: &Arc<File>,
+        group: &RowGroupMetaData,
         index: usize,
         logical: Logical,
     ) -> Result<Option<Self>> {
-        let Some(metadata) = group.metadata().columns().get(index) else {
+        let Some(metadata) = group.columns().get(index) else {
             return Err(damaged("a row group lacks the column"));
         };
         if matches!(metadata.compression(), Compression::BROTLI(_) | Compression::LZO) {
             refuse!("the data is compressed with Brotli or LZO; use snappy, zstd, gzip or lz4");
         }
-        let (leaf, n_rows) = (metadata.column_descr(), group.metadata().num_rows());
+        let (leaf, n_rows) = (metadata.column_descr(), group.num_rows());
         let item = (leaf.max_rep_level() > 0).then(|| leaf.repeated_ancestor_def_level());
-        if item.is_some() && metadata.num_values() / n_rows > MAX_LABELS as i64 {
+        if item.is_some() && metadata.num_values() / n_rows > MAX_COLUMNS as i64 {
             return Ok(None);
         }
         check_size((metadata.uncompressed_size() / n_rows).try_into().unwrap_or(0))?;
+        let open = || {
+            // Some writers give a dictionary that is absent the offset 0, where the file's signature is.
+            let dictionary = metadata.dictionary_page_offset().filter(|&offset| offset > 0);
+            let metadata =
+                metadata.clone().into_builder().set_dictionary_page_offset(dictionary).build()?;
+            let pages = SerializedPageReader::new(file.clone(), &metadata, n_rows as usize, None)?;
+            Ok(get_column_reader(metadata.column_descr_ptr(), Box::new(pages)))
+        };
         Ok(Some(Self {
-            batch: batch(guarded(|| group.get_column_reader(index))?),
+            batch: batch(guarded(open)?),
+            is_nested: leaf.max_rep_level() > 1,
             logical,
             present: leaf.max_def_level(),
             item,
@@ -138,24 +154,30 @@ impl Chunk {
     fn add_list(&mut self, row: &mut Row, item: i16) -> Result<()> {
         let later = self.levels.repetition.iter().skip(self.next_level + 1);
         let length = 1 + later.take_while(|&&level| level > 0).count();
-        let (mut names, mut bytes) = (Vec::new(), 0);
-        for &level in self.levels.definition.iter().skip(self.next_level).take(length) {
-            if level == self.present {
-                let Stored::Bytes(name) = stored(&*self.batch, &mut self.next_value)? else {
-                    continue;
-                };
-                bytes += name.len();
-                check_size(bytes)?;
-                names.push(str::from_utf8(name).ok());
-            } else if level >= item {
-                names.push(None);
+        let (mut items, mut bytes) = (Vec::<Json>::new(), 0);
+        let levels = self
+            .levels
+            .definition
+            .iter()
+            .zip(&self.levels.repetition)
+            .skip(self.next_level)
+            .take(length);
+        let is_null = !self.is_nested
+            && self.levels.definition.get(self.next_level).is_some_and(|&level| level < item - 1);
+        for (&level, &repetition) in levels.filter(|it| *it.0 >= item) {
+            let value = (level == self.present)
+                .then(|| stored(&*self.batch, &mut self.next_value))
+                .transpose()?;
+            let value = value.map_or(Json::Null, |it| self.logical.item(it));
+            bytes += value.as_str().map_or(1, str::len);
+            check_size(bytes)?;
+            match items.last_mut().and_then(Json::as_array_mut).filter(|_| repetition > 1) {
+                Some(class) => class.push(value),
+                None => items.push(if self.is_nested { Json::Array(vec![value]) } else { value }),
             }
         }
         self.next_level += length;
-        match names.into_iter().collect::<Option<Vec<&str>>>() {
-            Some(names) => row.push_list(&ranking_of(names)),
-            None => row.push_value(Cell::Error(OTHER_LIST)),
-        }
+        if is_null { Value::Missing } else { Value::list(&items) }.add_to(row);
         Ok(())
     }
 }

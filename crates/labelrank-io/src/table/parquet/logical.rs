@@ -5,6 +5,7 @@ use jiff::SignedDuration;
 use labelrank::ColumnKind;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
 use parquet::schema::types::ColumnDescriptor;
+use serde_json::Value as Json;
 
 use crate::cell::days;
 use crate::table::{Cell, Row};
@@ -36,6 +37,7 @@ pub enum Logical {
     String,
     Uuid,
     Binary,
+    Null,
 }
 
 impl Logical {
@@ -49,6 +51,7 @@ impl Logical {
         match (leaf.logical_type_ref(), leaf.converted_type(), leaf.physical_type()) {
             (Some(LogicalType::Timestamp(kind)), ..) => Self::Timestamp(ticks(&kind.unit)),
             (Some(LogicalType::Time(kind)), ..) => Self::Time(ticks(&kind.unit)),
+            (Some(LogicalType::Unknown), ..) => Self::Null,
             (Some(LogicalType::Uuid), ..) => Self::Uuid,
             (Some(LogicalType::Float16), ..) => Self::Half,
             (_, ConvertedType::TIMESTAMP_MILLIS, _) => Self::Timestamp(1_000),
@@ -74,6 +77,21 @@ impl Logical {
             Self::Date | Self::Timestamp(_) => Some(ColumnKind::Date),
             Self::String | Self::Uuid | Self::Binary => None,
             _ => Some(ColumnKind::Number),
+        }
+    }
+
+    /// An item of a list. One that is neither text nor a finite number is `false`, which no list may hold.
+    pub fn item(self, stored: Stored) -> Json {
+        let float = |number: f64| if number.is_infinite() { false.into() } else { number.into() };
+        match (self, stored) {
+            (Self::Unsigned(mask), Stored::Integer(bits)) => (bits.cast_unsigned() & mask).into(),
+            (Self::Half, Stored::Bytes(&[low, high])) => {
+                float(f16::from_le_bytes([low, high]).into())
+            }
+            (_, Stored::Integer(number)) => number.into(),
+            (_, Stored::Float(number)) => float(number),
+            (_, Stored::Bytes(bytes)) => str::from_utf8(bytes).map_or(false.into(), Json::from),
+            (_, Stored::Bool(_)) => false.into(),
         }
     }
 

@@ -2,15 +2,18 @@
 
 mod arrow;
 mod chunk;
+mod folder;
 mod guard;
 mod logical;
 mod schema;
 
 use std::fs::File;
+use std::sync::Arc;
 
-use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataReader};
 
 use self::chunk::Chunk;
+pub use self::folder::open as open_folder;
 pub use self::guard::silence_caught_panics;
 use self::guard::{damaged, guarded};
 use self::schema::{Column, Content};
@@ -32,17 +35,26 @@ pub fn is_parquet(start: &[u8]) -> bool {
 }
 
 pub fn open(file: File, hints: &Hints) -> Result<Source> {
-    let reader = guarded(|| SerializedFileReader::new(file))?;
-    let metadata = reader.metadata().file_metadata();
+    open_counted(file, hints).map(|it| it.0)
+}
+
+/// Also gives the number of rows.
+fn open_counted(file: File, hints: &Hints) -> Result<(Source, u64)> {
+    let footer = guarded(|| ParquetMetaDataReader::new().parse_and_finish(&file))?;
+    let metadata = footer.file_metadata();
     limits::check("columns", metadata.schema_descr().num_columns(), MAX_COLUMNS)?;
-    let mut sizes = reader.metadata().row_groups().iter().map(|group| group.num_rows());
+    let mut sizes = footer.row_groups().iter().map(|group| group.num_rows());
     let n_rows = sizes.try_fold(0_i64, |sum, size| sum.checked_add(size).filter(|_| size >= 0));
-    if n_rows != Some(metadata.num_rows()) {
+    // Some writers leave the total at 0.
+    let Some(n_rows) = n_rows.filter(|&sum| [0, sum].contains(&metadata.num_rows())) else {
         return Err(damaged("its counts of rows differ"));
-    }
+    };
     if !hints.streams {
-        let n_rows = usize::try_from(metadata.num_rows()).unwrap_or(usize::MAX);
-        limits::check("rows", n_rows, labelrank::limits::MAX_ROWS)?;
+        limits::check(
+            "rows",
+            usize::try_from(n_rows).unwrap_or(usize::MAX),
+            labelrank::limits::MAX_ROWS,
+        )?;
     }
     let columns = schema::columns(metadata);
     if columns.is_empty() {
@@ -54,8 +66,12 @@ pub fn open(file: File, hints: &Hints) -> Result<Source> {
     let is_duration =
         |&at: &usize| matches!(columns[at].content, Content::Leaf(_, logical::Logical::Time(_)));
     let durations = (0..columns.len()).filter(is_duration).collect();
+    let is_list = |&at: &usize| matches!(columns[at].content, Content::List(_, logical) if logical.kind().is_some());
+    let lists = (0..columns.len()).filter(is_list).collect();
     let rows = Parquet {
-        reader,
+        file: Arc::new(file),
+        footer,
+        batch_rows: 1,
         columns,
         chunks: Vec::new(),
         next_group: 0,
@@ -63,11 +79,14 @@ pub fn open(file: File, hints: &Hints) -> Result<Source> {
         left_in_batch: 0,
         n_read: 0,
     };
-    Ok(Source { durations, ..Source::records(rows, names, declared) })
+    Ok((Source { durations, lists, ..Source::records(rows, names, declared) }, n_rows as u64))
 }
 
 struct Parquet {
-    reader: SerializedFileReader<File>,
+    file: Arc<File>,
+    footer: ParquetMetaData,
+    /// How many of the group's rows are decoded at once.
+    batch_rows: usize,
     columns: Vec<Column>,
     /// Each column's part of the current row group, if it is stored and can be read.
     chunks: Vec<Option<Chunk>>,
@@ -80,14 +99,21 @@ struct Parquet {
 
 impl Parquet {
     fn open_group(&mut self) -> Result<()> {
-        let group = guarded(|| self.reader.get_row_group(self.next_group))?;
+        let group = self.footer.row_group(self.next_group);
         self.next_group += 1;
-        self.left_in_group = group.metadata().num_rows() as usize;
+        self.left_in_group = group.num_rows() as usize;
+        let width = |column: &ColumnChunkMetaData| {
+            (column.num_values() / group.num_rows().max(1)).clamp(1, MAX_COLUMNS as i64) as usize
+        };
+        self.batch_rows = (BATCH_CELLS / group.columns().iter().map(width).sum::<usize>().max(1))
+            .clamp(1, 1 << 10);
         self.chunks.clear();
         for column in &self.columns {
             let chunk = match column.content {
-                Content::Leaf(index, logical) if self.left_in_group > 0 => {
-                    Chunk::open(&*group, index, logical)
+                Content::Leaf(index, logical) | Content::List(index, logical)
+                    if self.left_in_group > 0 =>
+                {
+                    Chunk::open(&self.file, group, index, logical)
                         .map_err(|error| error.in_column(&column.name))?
                 }
                 _ => None,
@@ -100,12 +126,12 @@ impl Parquet {
     /// Returns false at the end of the file.
     fn decode_batch(&mut self) -> Result<bool> {
         while self.left_in_group == 0 {
-            if self.next_group == self.reader.num_row_groups() {
+            if self.next_group == self.footer.num_row_groups() {
                 return Ok(false);
             }
             self.open_group()?;
         }
-        let n_rows = (BATCH_CELLS / self.columns.len()).clamp(1, 1 << 10).min(self.left_in_group);
+        let n_rows = self.batch_rows.min(self.left_in_group);
         for (chunk, column) in self.chunks.iter_mut().zip(&self.columns) {
             let decoded = chunk.as_mut().map_or(Ok(()), |chunk| chunk.decode(n_rows));
             decoded.map_err(|error| error.in_column(&column.name))?;

@@ -17,11 +17,13 @@ pub struct Column {
 }
 
 pub enum Content {
-    /// The leaf with this index: values, or lists of strings.
+    /// The leaf with this index.
     Leaf(usize, Logical),
+    /// The same for lists of strings or numbers, or lists of such lists.
+    List(usize, Logical),
     /// An index of pandas that the metadata alone describes.
     Range { start: i64, step: i64 },
-    /// A map, or a list that is not of strings.
+    /// A map, or any other list.
     Nested,
 }
 
@@ -29,9 +31,10 @@ impl Column {
     pub fn declared(&self) -> Declared {
         match self.content {
             _ if self.is_category => Declared::Kind(ColumnKind::Category),
+            Content::Leaf(_, Logical::Null) => Declared::Empty,
             Content::Leaf(_, logical) => logical.kind().map_or(Declared::Nothing, Declared::Kind),
             Content::Range { .. } => Declared::Kind(ColumnKind::Number),
-            Content::Nested => Declared::Nothing,
+            Content::List(..) | Content::Nested => Declared::Nothing,
         }
     }
 }
@@ -82,7 +85,12 @@ impl Walk<'_> {
         self.n_leaves += count_leaves(field);
         let leaf = self.schema.columns().get(index).filter(|_| self.n_leaves == index + 1);
         let content = match leaf.map(|leaf| (leaf.max_rep_level(), Logical::of(leaf))) {
-            Some((0, logical) | (1, logical @ Logical::String)) => Content::Leaf(index, logical),
+            Some((0, logical)) => Content::Leaf(index, logical),
+            Some((
+                1..=2,
+                logical
+                @ (Logical::String | Logical::Number | Logical::Unsigned(_) | Logical::Half),
+            )) => Content::List(index, logical),
             _ => Content::Nested,
         };
         self.columns.push(Column { name, content, is_category: false });

@@ -1,10 +1,12 @@
 //! Features and observations, row by row, with all that may accompany them.
 
 mod counts;
+mod propensities;
 
 use super::{Costs, Features, Labels, Observations, Offers, Scores, Shape};
 use crate::base::{Error, Result, limits};
 use crate::data::Objective;
+use crate::math::Matrix;
 
 /// The examples to learn from or to evaluate on.
 #[derive(Clone, Debug)]
@@ -17,8 +19,10 @@ pub struct Dataset<'a> {
     groups: Option<Vec<u32>>,
     scores: Option<Scores>,
     costs: Option<Costs>,
+    propensities: Option<Matrix>,
     label_features: Option<Features<'static>>,
     feature_seconds: Option<Vec<f64>>,
+    presolved: Option<Vec<bool>>,
     ids: Option<Vec<String>>,
     keeps_ids: bool,
     /// If counted rows were dealt out: the row that each came from.
@@ -37,8 +41,10 @@ impl<'a> Dataset<'a> {
             groups: None,
             scores: None,
             costs: None,
+            propensities: None,
             label_features: None,
             feature_seconds: None,
+            presolved: None,
             ids: None,
             counts: None,
             keeps_ids: false,
@@ -135,6 +141,14 @@ impl<'a> Dataset<'a> {
         Ok(self)
     }
 
+    /// Marks the rows that computing their features solved. Those take just the
+    /// [features' time](Self::with_feature_seconds).
+    pub fn with_presolved(mut self, presolved: Vec<bool>) -> Result<Self> {
+        self.check_rows("presolved", presolved.len())?;
+        self.presolved = Some(presolved);
+        Ok(self)
+    }
+
     /// Names the rows. Without groups, those of one name are a unit. Explanations refer to the
     /// names, so a model holds them unless [`keep_ids`](Self::keep_ids) says otherwise.
     pub fn with_ids(mut self, ids: Vec<String>) -> Result<Self> {
@@ -167,8 +181,10 @@ impl<'a> Dataset<'a> {
             groups,
             scores,
             costs,
+            propensities,
             label_features,
             feature_seconds,
+            presolved,
             ids,
             keeps_ids,
             origins,
@@ -183,8 +199,10 @@ impl<'a> Dataset<'a> {
             groups,
             scores,
             costs,
+            propensities,
             label_features,
             feature_seconds,
+            presolved,
             ids,
             keeps_ids,
             origins,
@@ -269,6 +287,11 @@ impl<'a> Dataset<'a> {
     /// The time that each row's features took, if it is known.
     pub fn feature_seconds(&self) -> Option<&[f64]> {
         self.feature_seconds.as_deref()
+    }
+
+    /// Whether each row's features solved it, if that is known.
+    pub fn presolved(&self) -> Option<&[bool]> {
+        self.presolved.as_deref()
     }
 
     /// The rows' names, if any.

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::scale::sorted_sample;
 use super::wild::wild_cells;
-use super::{ScoreScale, ScoreTable};
+use super::{Guide, ScoreScale, ScoreTable};
 use crate::base::{Error, Notice, Result};
 use crate::data::{Costs, Dataset, Direction, Scores, par10};
 use crate::features::Training;
@@ -16,7 +16,10 @@ pub(crate) struct Measured {
     /// NaN where a label was not observed. A label that failed has PAR10, or else the worst score
     /// of the table.
     pub scores: Arc<Matrix>,
-
+    /// The chances with which they were logged, if those were given.
+    pub propensities: Option<Arc<Matrix>>,
+    /// If the scores are a log that would mislead on its own.
+    pub guide: Option<Arc<Guide>>,
     pub costs: Option<Costs>,
     pub scale: ScoreScale,
     /// See [`Training::label_order`].
@@ -80,7 +83,8 @@ impl Measured {
             }
             tame("cost", &mut costs.values);
         }
-        Ok(Self { costs, ..Self::of(scores, direction, cutoff, labels) })
+        let propensities = data.propensities_of(rows)?.map(Arc::new);
+        Ok(Self { costs, propensities, ..Self::of(scores, direction, cutoff, labels) })
     }
 
     pub fn of(
@@ -90,7 +94,34 @@ impl Measured {
         labels: Vec<usize>,
     ) -> Self {
         let scale = ScoreScale::new(&scores, direction, cutoff);
-        Self { scores: Arc::new(scores), costs: None, scale, labels, table: OnceLock::new() }
+        Self {
+            scores: Arc::new(scores),
+            propensities: None,
+            guide: None,
+            costs: None,
+            scale,
+            labels,
+            table: OnceLock::new(),
+        }
+    }
+
+    pub fn without_costs(self) -> Self {
+        Self { costs: None, ..self }
+    }
+
+    pub fn with_guide(self, guide: Guide) -> Self {
+        Self { guide: Some(Arc::new(guide)), table: OnceLock::new(), ..self }
+    }
+
+    /// What a regression on single cells learns from: NaN where there is nothing.
+    pub fn targets(&self) -> &Matrix {
+        self.guide.as_ref().map_or(&self.scores, |guide| &guide.targets)
+    }
+
+    /// How much one of the [targets](Self::targets) counts.
+    #[inline]
+    pub fn cell_weight(&self, row: usize, label: usize) -> f64 {
+        self.guide.as_ref().map_or(1.0, |guide| guide.weights.row(row)[label].into())
     }
 
     /// Whether any run of the whole training set failed.
@@ -102,6 +133,13 @@ impl Measured {
     pub fn select(&self, rows: &[usize]) -> Result<Self> {
         Ok(Self {
             scores: Arc::new(self.scores.try_select(rows)?),
+            propensities: self
+                .propensities
+                .as_ref()
+                .map(|all| all.try_select(rows))
+                .transpose()?
+                .map(Arc::new),
+            guide: self.guide.as_ref().map(|guide| guide.select(rows)).transpose()?.map(Arc::new),
             costs: self.costs.as_ref().map(|costs| costs.select(rows)).transpose()?,
             scale: self.scale,
             labels: self.labels.clone(),
@@ -115,6 +153,17 @@ impl Training {
         self.outcomes
             .as_ref()
             .ok_or_else(|| Error::Data("there are no scores to learn from".into()))
+    }
+
+    /// Each label's mean in `table`, or where that would be a biased log's, the estimate of its true mean.
+    pub fn label_means(&self, table: &Matrix) -> Vec<f64> {
+        let mut means = table.column_means(|row| self.weight(row));
+        if let Some(guide) = self.outcomes.as_ref().and_then(|it| it.guide.as_ref()) {
+            let estimates =
+                means.iter_mut().zip(guide.estimates.column_means(|row| self.weight(row)));
+            estimates.filter(|it| !it.1.is_nan()).for_each(|(mean, estimate)| *mean = estimate);
+        }
+        means
     }
 
     /// The scores with their holes filled. That takes no other thread, so waiting for it is safe.

@@ -5,13 +5,13 @@ use rand_distr::StandardNormal;
 
 use super::factors::{FactorModel, Row};
 use super::scale::{ScoreScale, sorted_sample};
-use crate::base::{List, Purpose, Reader, Result, intact, memory, sample, stream};
+use crate::base::{List, Purpose, Reader, Result, intact, limits, memory, sample, stream};
 use crate::features::Measured;
 use crate::math::{Matrix, sigmoid};
 
 /// Where scores follow the features, an imputed cell counts this much beside an observed one. It
 /// knows nothing of them, so at full weight it would dilute what the observed cells show.
-pub(crate) const IMPUTED_WEIGHT: f64 = 0.25;
+const IMPUTED_WEIGHT: f64 = 0.25;
 /// The factor model is fitted to about this many observed cells at most.
 const FITTED_CELLS: usize = 100_000;
 /// A table of few rows has up to so many completions of each, and about so many in all.
@@ -26,6 +26,14 @@ pub(crate) struct ScoreTable {
     pub observed: Matrix,
     /// `None` if there is no hole.
     imputed: Option<Imputed>,
+    guided: Option<Guided>,
+}
+
+/// What is kept of a [`Guide`](super::Guide).
+struct Guided {
+    weights: Matrix<f32>,
+    /// As [`Guide::levels`](super::Guide::levels) gives them.
+    levels: Vec<[f64; 2]>,
 }
 
 struct Imputed {
@@ -38,9 +46,26 @@ impl ScoreTable {
     pub fn new(measured: &Measured, weights: Option<&[f64]>, seed: u64) -> Result<Self> {
         let (observed, scale) = (&*measured.scores, measured.scale);
         let has_holes = observed.values().iter().any(|score| score.is_nan());
-        let imputed = has_holes.then(|| impute(measured, weights, seed)).transpose()?;
+        let mut imputed = has_holes.then(|| impute(measured, weights, seed)).transpose()?;
+        let mut guided = None;
+        if let Some((imputed, guide)) = imputed.as_mut().zip(measured.guide.as_deref()) {
+            let cells = imputed.means.values_mut().iter_mut().zip(guide.targets.values());
+            cells.filter(|it| !it.1.is_nan()).for_each(|(mean, target)| *mean = *target);
+            let weights = Matrix::new(observed.width(), memory::copy(guide.weights.values())?);
+            guided = Some(Guided { weights, levels: guide.levels(observed, |score| score)? });
+        }
         let observed = Matrix::new(observed.width(), memory::copy(observed.values())?);
-        Ok(Self { scale, observed, imputed })
+        Ok(Self { scale, observed, imputed, guided })
+    }
+
+    /// How much one of the [means](Self::means) counts.
+    #[inline]
+    pub fn weight(&self, row: usize, label: usize) -> f64 {
+        match &self.guided {
+            Some(guided) => guided.weights.row(row)[label].into(),
+            None if self.observed.row(row)[label].is_nan() => IMPUTED_WEIGHT,
+            None => 1.0,
+        }
     }
 
     pub fn has_holes(&self) -> bool {
@@ -52,9 +77,10 @@ impl ScoreTable {
         self.imputed.as_ref().map_or(&self.observed, |imputed| &imputed.means)
     }
 
-    /// Each row's mean over all labels of `value`. Imputed cells are drawn towards the usual, which
-    /// would flatten what the features say of a row, so the observed cells alone tell its level.
-    pub fn levels(&self, value: impl Fn(f64) -> f64) -> Result<Vec<f64>> {
+    /// For each row, what its labels' differences are measured from, and its level, both in `value`.
+    /// The first is the mean over all labels. Imputed cells are drawn towards the usual, which would
+    /// flatten what the features say of a row, so the observed cells alone tell its level.
+    pub fn levels(&self, value: impl Fn(f64) -> f64) -> Result<Vec<[f64; 2]>> {
         let (means, n_labels) = (self.means(), self.observed.width());
         let mut usual = vec![0.0; n_labels];
         for row in means.rows() {
@@ -62,11 +88,19 @@ impl ScoreTable {
             cells.for_each(|(sum, &score)| *sum += value(score) / means.height() as f64);
         }
         let overall = usual.iter().sum::<f64>() / n_labels as f64;
-        memory::collect(self.observed.rows().map(|row| {
+        memory::collect(self.observed.rows().zip(means.rows()).map(|(row, means)| {
             let cells = row.iter().zip(&usual).filter(|cell| !cell.0.is_nan());
             let excess: f64 = cells.clone().map(|(&score, usual)| value(score) - usual).sum();
-            overall + excess / cells.count().max(1) as f64
+            let base = means.iter().map(|&score| value(score)).sum::<f64>() / n_labels as f64;
+            [base, overall + excess / cells.count().max(1) as f64]
         }))
+    }
+
+    /// The same of the scores themselves, and by the guide if there was one.
+    pub fn score_levels(&self) -> Result<Vec<[f64; 2]>> {
+        self.guided
+            .as_ref()
+            .map_or_else(|| self.levels(|score| score), |it| memory::copy(&it.levels))
     }
 
     /// [`n_completions`](Self::n_completions) rows without holes for each row.
@@ -84,11 +118,28 @@ impl ScoreTable {
             let holes = memory::collect(self.observed.values().iter().map(|it| it.is_nan()))?;
             Ok((holes, &imputed.completions))
         });
-        Ok((self.means(), holes.transpose()?))
+        Ok((
+            self.means(),
+            holes.transpose()?,
+            self.guided.as_ref().map(|it| (&it.weights, &it.levels)),
+        ))
     }
 
     pub fn read(reader: &mut Reader, scale: ScoreScale, n_labels: usize) -> Result<Self> {
         let (means, holes): (Matrix, Option<(List<bool>, Matrix)>) = reader.read()?;
+        let guided: Option<(Matrix<f32>, List<[f64; 2]>)> =
+            if reader.format < 3 { None } else { reader.read()? };
+        let guided = guided.map(|(weights, levels)| Guided { weights, levels: levels.into_vec() });
+        let is_sound = |Guided { weights, levels }: &Guided| {
+            weights.has_shape(means.height(), n_labels)
+                && weights.values().iter().all(|weight| weight.is_normal() && *weight > 0.0)
+                && levels.len() == means.height()
+                && levels
+                    .as_flattened()
+                    .iter()
+                    .all(|level| level.abs() <= 3.0 * limits::MAX_MAGNITUDE)
+        };
+        intact(guided.as_ref().is_none_or(is_sound), "scores")?;
         let checked = |table: Matrix| -> Result<Matrix> {
             let are_scores = table.values().iter().all(|&score| scale.holds(score));
             intact(table.width() == n_labels && table.height() > 0 && are_scores, "scores")?;
@@ -96,7 +147,7 @@ impl ScoreTable {
         };
         let means = checked(means)?;
         let Some((holes, completions)) = holes else {
-            return Ok(Self { scale, observed: means, imputed: None });
+            return Ok(Self { scale, observed: means, imputed: None, guided: None });
         };
         let (holes, completions) = (holes.into_vec(), checked(completions)?);
         let is_whole = completions.height().is_multiple_of(means.height());
@@ -104,7 +155,7 @@ impl ScoreTable {
         let cells = means.values().iter().zip(holes);
         let cells = memory::collect(cells.map(|(&mean, hole)| if hole { f64::NAN } else { mean }))?;
         let imputed = Some(Imputed { means, completions });
-        Ok(Self { scale, observed: Matrix::new(n_labels, cells), imputed })
+        Ok(Self { scale, observed: Matrix::new(n_labels, cells), imputed, guided })
     }
 }
 

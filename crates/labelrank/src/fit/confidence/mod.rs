@@ -14,6 +14,7 @@ use self::shortlist::Nonconformity;
 use crate::base::{CalibrationUnit, Notice, Purpose, Result, Runtime, intact, memory, stream};
 use crate::data::{Assume, Observations, Shape};
 use crate::features::{Source, Training};
+use crate::fit::held_out::Judged;
 use crate::fit::{Member, Reading, held_out};
 use crate::forecast::{Forecast, Need};
 use crate::methods::{Options, repeated_units};
@@ -94,7 +95,7 @@ impl Calibration {
     /// Refits the tuned members without the rows to be scored.
     pub(crate) fn fit(
         rows: (&Training, Source),
-        members: &[Member],
+        members: Judged,
         level: f64,
         options: &Options,
         runtime: &Runtime,
@@ -102,7 +103,7 @@ impl Calibration {
         let mut all = Self::fit_for(rows, (members, false), level, options, runtime)?;
         // Words are learned anew for each fold, so the unit's other rows would not fit its model.
         let has_units = repeated_units(rows.0).is_some() && rows.0.encoding.sparse.is_none();
-        if has_units && members.iter().any(Member::learns_units) {
+        if has_units && members.members.iter().any(Member::learns_units) {
             all.0.known =
                 Some(Self::fit_for(rows, (members, true), level, options, runtime)?.0.into());
         }
@@ -111,7 +112,7 @@ impl Calibration {
 
     fn fit_for(
         (training, source): (&Training, Source),
-        members: (&[Member], bool),
+        members: (Judged, bool),
         level: f64,
         options: &Options,
         runtime: &Runtime,

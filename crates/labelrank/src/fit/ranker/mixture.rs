@@ -1,6 +1,7 @@
 //! A blend's forecast: the mixture of its members', by their weights.
 
 use super::Ranker;
+use super::corrected::shift_pairs;
 use crate::data::Points;
 use crate::forecast::{Forecast, LabelSpace, MAX_DRAWS, Need, Outcomes, Predictor, RankBy, thin};
 use crate::methods::Fitted;
@@ -51,7 +52,7 @@ impl Ranker {
             .take_while(|it| it.0 > 0.0)
             .map(|(weight, fitted)| (*weight, among(&**fitted, space)));
         let (mut members, scoring) = (Vec::from_iter(members), self.scoring.as_ref());
-        if members.len() == 1 && scoring.is_none() {
+        if members.len() == 1 && scoring.is_none() && self.correction.is_none() {
             return members.remove(0).1;
         }
         let mut predict_costs =
@@ -87,6 +88,16 @@ impl Ranker {
             predict_costs.iter_mut().for_each(|predict| predict(queries, &mut costs));
             for (query, sums) in block.iter_mut().enumerate() {
                 forecast.rank_by = RankBy::Pairwise;
+                match self.correction.as_ref().map(|it| it.shifts(queries, query)) {
+                    Some(shifts) if scoring.is_some() => {
+                        let costs = costs.chunks_mut(n_labels).nth(query).unwrap_or_default();
+                        self.shift_outcomes(&shifts, &mut sums.scores, costs);
+                    }
+                    Some(shifts) => {
+                        shift_pairs(&shifts, n_labels, &mut sums.pairs, &mut sums.first)
+                    }
+                    None => {}
+                }
                 if let Some(scoring) = scoring {
                     let mut outcomes = std::mem::take(&mut forecast.outcomes);
                     scoring.settle(&mut sums.scores, &sums.learned);

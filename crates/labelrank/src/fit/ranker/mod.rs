@@ -1,5 +1,6 @@
 //! From encoded points to forecasts: one fitted method, or a weighted blend of several.
 
+mod corrected;
 mod known;
 mod mixture;
 mod part;
@@ -20,7 +21,7 @@ use crate::features::Training;
 use crate::forecast::{Correlations, Decoder, Forecast, LabelSpace, Need, Predictor};
 use crate::math::{Matrix, pick};
 use crate::methods::{Fitted, Options, OrderMember, Sizes};
-use crate::parts::{Kinship, rare_labels};
+use crate::parts::{Correction, Kinship, rare_labels};
 
 /// Queries that share one pass over a scanned index.
 const BLOCK: usize = 64;
@@ -72,6 +73,8 @@ pub(crate) struct Ranker {
     pub rare: Vec<(usize, usize)>,
     /// Whether a blend ranks by the chance of being first, as it does after choices among offers.
     pub ranks_by_first: bool,
+    /// If more rows than its members could hold have corrected it.
+    pub correction: Option<Arc<Correction>>,
     pub correlations: OnceLock<Option<Arc<Correlations>>>,
 }
 
@@ -95,6 +98,7 @@ impl Ranker {
         let is_choice = |row: Observation| row.spans.iter().all(|span| span.lo <= 2);
         let ranker = Self {
             n_labels: training.n_labels(),
+            correction: None,
             correlations: OnceLock::new(),
             space: LabelSpace::of(training),
             rare: rare_labels(training),
@@ -142,11 +146,12 @@ impl Ranker {
 
     /// At most the bytes that one thread takes for so many queries at once.
     pub fn working_bytes(&self, n_queries: usize) -> usize {
-        let n_blended = if self.members.len() > 1 || self.scoring.is_some() {
-            n_queries * self.n_labels.min(limits::MAX_LABELS).pow(2)
-        } else {
-            0
-        };
+        let n_blended =
+            if self.members.len() > 1 || self.scoring.is_some() || self.correction.is_some() {
+                n_queries * self.n_labels.min(limits::MAX_LABELS).pow(2)
+            } else {
+                0
+            };
         let own = self.members.iter().map(|(_, fitted)| fitted.working_bytes(n_queries));
         let costs = self.scoring.as_ref().and_then(|it| it.costs.as_ref());
         Forecast::working_bytes(self.n_labels)

@@ -1,5 +1,6 @@
 //! A whole blend as one member of another: what `auto` learned from one part of a large table.
 
+use super::super::costs::CostModel;
 use super::{Member, Ranker, Scoring};
 use crate::base::{Reader, Record, Result, Sequence, damaged, intact};
 use crate::fit::{StoredMember, read_members};
@@ -16,11 +17,20 @@ pub(crate) struct Part {
 }
 
 impl Part {
-    /// The mean of rankers that were each fitted to a part, given with their members and rows. Costs
-    /// and the labels' kinship are those of the first.
+    /// The mean of rankers that were each fitted to a part, given with their members and rows. The
+    /// labels' kinship is that of the first.
     pub fn merge(parts: &[(&Ranker, &[Member], usize)]) -> Ranker {
         let (mut merged, n_all) =
             (parts[0].0.clone(), parts.iter().map(|part| part.2).sum::<usize>());
+        if let Some(all) = &mut merged.scoring {
+            let scorings = || parts.iter().filter_map(|part| part.0.scoring.as_ref());
+            all.costs = CostModel::mean(scorings().filter_map(|it| it.costs.clone()).collect());
+            for own in scorings().skip(1).filter_map(|it| it.evidence.as_ref()) {
+                let counts =
+                    all.evidence.iter_mut().flat_map(|it| it.counts.iter_mut().zip(&own.counts));
+                counts.for_each(|(sum, count)| *sum += count);
+            }
+        }
         let mut fitted = |&(ranker, members, n_rows): &(&Ranker, &[Member], usize)| {
             let mut ranker = Ranker { kinship: None, ..ranker.clone() };
             if let Some((own, all)) = ranker.scoring.as_mut().zip(merged.scoring.as_mut()) {
@@ -51,6 +61,7 @@ impl Part {
             kinship: None,
             rare: Vec::new(),
             ranks_by_first,
+            correction: None,
             correlations: Default::default(),
         };
         Ok(Self { n_rows, members, ranker })

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::super::costs::CostModel;
+use super::super::evidence::Evidence;
 use crate::base::{Reader, Record, Result, Runtime, Sequence, intact};
 use crate::features::{Measured, ScoreScale, Training};
 use crate::fit::Member;
@@ -12,6 +13,8 @@ use crate::methods::{Method, Sizes};
 pub(crate) struct Scoring {
     pub scale: ScoreScale,
     pub(super) costs: Option<Arc<CostModel>>,
+    /// A model of format 2 has none.
+    pub(super) evidence: Option<Evidence>,
     /// A blend of format 2 draws from this member alone, and was calibrated so.
     pub(super) drawing: Option<usize>,
     /// If such a blend has members of the order: the others, which know a row's level, and their weight.
@@ -23,11 +26,27 @@ impl Scoring {
     pub(super) fn fit(training: &Training, seed: u64, runtime: &Runtime) -> Result<Option<Self>> {
         let Some(Measured { scale, .. }) = training.outcomes else { return Ok(None) };
         let costs = CostModel::fit(training, seed, runtime)?.map(Arc::new);
-        Ok(Some(Self { scale, costs, drawing: None, levels: None }))
+        Ok(Some(Self {
+            scale,
+            costs,
+            evidence: Some(Evidence::of(training)?),
+            drawing: None,
+            levels: None,
+        }))
     }
 
     pub fn has_costs(&self) -> bool {
         self.costs.is_some()
+    }
+
+    /// From now on each label has this cost.
+    pub fn set_costs(&mut self, costs: Vec<f64>) {
+        self.costs = Some(Arc::new(CostModel::Fixed(costs)));
+    }
+
+    /// The standard error of each label's expected score.
+    pub fn errors(&self, n_labels: usize) -> Option<Vec<f64>> {
+        self.evidence.as_ref().map(|it| it.errors(n_labels))
     }
 
     pub(super) fn tells_level(&self, member: usize) -> bool {
@@ -47,7 +66,7 @@ impl Scoring {
 
     pub fn record(&self) -> Result<Box<dyn Record + '_>> {
         let own: Box<dyn Record> =
-            Box::new((self.scale.record(), self.drawing, self.costs.is_some()));
+            Box::new((self.scale.record(), self.drawing, &self.evidence, self.costs.is_some()));
         let costs = self.costs.as_deref().map(CostModel::record).transpose()?;
         Ok(Box::new(Sequence([own].into_iter().chain(costs).collect())))
     }
@@ -70,8 +89,9 @@ impl Scoring {
                 learning().map(|it| it.1.weight).sum(),
             )
         });
+        let evidence = Evidence::read(reader, sizes.n_labels)?;
         let costs = reader.read::<bool>()?.then(|| CostModel::read(reader, sizes)).transpose()?;
-        Ok(Some(Self { scale, costs: costs.map(Arc::new), drawing, levels }))
+        Ok(Some(Self { scale, costs: costs.map(Arc::new), evidence, drawing, levels }))
     }
 }
 

@@ -34,7 +34,7 @@ impl MeanScores {
         let scale = table.scale;
         let worst =
             if scale.direction == Direction::LowerIsBetter { scale.high } else { scale.low };
-        let means = cells.column_means(|row| training.weight(row)).into_iter();
+        let means = training.label_means(cells).into_iter();
         let means =
             means.map(|mean| if mean.is_nan() { worst } else { scale.bound(mean) }).collect();
         Ok(Self {

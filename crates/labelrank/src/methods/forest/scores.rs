@@ -6,7 +6,7 @@ use rand::RngExt;
 
 use crate::base::{Purpose, Reader, Record, Result, Runtime, intact, memory, stream};
 use crate::data::{Observations, Unranked};
-use crate::features::{IMPUTED_WEIGHT, Neighbor, ScoreScale, ScoreTable, Training};
+use crate::features::{Neighbor, ScoreScale, ScoreTable, Training};
 use crate::forecast::{Draws, LabelSpace, Need, Outcomes, Predictor};
 use crate::math::Matrix;
 use crate::methods::{Fitted, Options, Sizes, query_by_query};
@@ -31,7 +31,7 @@ pub(super) struct ScoresInLeaves {
     leaf_size: usize,
     table: Arc<ScoreTable>,
     row_weights: Option<Vec<f64>>,
-    levels: Vec<f64>,
+    levels: Vec<[f64; 2]>,
     /// With these added, a neighborhood of all rows expects each label's mean.
     offsets: Vec<f64>,
     /// Whether it was fitted with levels whatever its scores, as a model of format 2 was.
@@ -96,7 +96,7 @@ impl ScoresInLeaves {
         let mut fitted = Self {
             forest: Forest::regress(&rows, n_trees, leaf_size, options.seed, runtime)?,
             leaf_size,
-            levels: table.levels(|score| score)?,
+            levels: table.score_levels()?,
             table,
             row_weights: training.weights.as_deref().map(memory::copy).transpose()?,
             offsets: vec![0.0; training.n_labels()],
@@ -109,7 +109,7 @@ impl ScoresInLeaves {
             let mut buffers = Buffers { neighbors: memory::collect(all)?, ..Buffers::default() };
             let mut overall = vec![0.0; training.n_labels()];
             fitted.average(&mut buffers, &mut overall);
-            let means = fitted.table.means().column_means(|row| training.weight(row));
+            let means = training.label_means(fitted.table.means());
             fitted.offsets = means.iter().zip(overall).map(|(mean, found)| mean - found).collect();
         }
         Ok(fitted)
@@ -123,7 +123,7 @@ impl ScoresInLeaves {
         let offsets: Vec<f64> = reader.read()?;
         let has_shape = table.observed.height() == sizes.n_rows && offsets.len() == sizes.n_labels;
         intact(has_shape && leaf_size > 0, "parameters")?;
-        let (levels, table) = (table.levels(|score| score)?, Arc::new(table));
+        let (levels, table) = (table.score_levels()?, Arc::new(table));
         let is_leveled = offsets.iter().any(|&offset| offset != 0.0);
         Ok(Self {
             forest,
@@ -186,14 +186,10 @@ impl ScoresInLeaves {
                 scores.iter_mut().zip(means).for_each(|(sum, score)| *sum += weight * score);
                 continue;
             }
-            let own = if self.has_levels() {
-                means.iter().sum::<f64>() / means.len() as f64
-            } else {
-                0.0
-            };
-            level += weight * self.levels[row] / total;
-            for (label, observed) in table.observed.row(row).iter().enumerate() {
-                let weight = if observed.is_nan() { IMPUTED_WEIGHT * weight } else { weight };
+            let [own, own_level] = if self.has_levels() { self.levels[row] } else { [0.0; 2] };
+            level += weight * own_level / total;
+            for label in 0..scores.len() {
+                let weight = table.weight(row, label) * weight;
                 scores[label] += weight * (means[label] - own);
                 totals[label] += weight;
             }

@@ -4,7 +4,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::base::{Reader, Result, memory};
 use crate::data::par10;
-use crate::features::{IMPUTED_WEIGHT, Measured, Training};
+use crate::features::Training;
 use crate::forecast::LabelSpace;
 use crate::math::Matrix;
 use crate::parts::Cells;
@@ -47,16 +47,27 @@ impl Origin {
         let spread = known().map(|value| (value - mean).powi(2) / count).sum::<f64>().sqrt();
         let center = |own: f64| if is_by_label && !own.is_nan() { own } else { mean };
         Self {
-            centers: values
-                .column_means(|row| training.weight(row))
-                .into_iter()
-                .map(center)
-                .collect(),
+            centers: label_means(training, values).into_iter().map(center).collect(),
             // Equal scores differ from their mean by rounding.
             unit: if spread > 1e-12 * mean.abs() { spread } else { 1.0 },
             has_level: false,
         }
     }
+}
+
+/// By the weights of the rows and of their cells.
+fn label_means(training: &Training, values: &Matrix) -> Vec<f64> {
+    let mut sums = vec![(0.0, 0.0); values.width()];
+    for (row, cells) in values.rows().enumerate() {
+        for (label, (sum, value)) in
+            sums.iter_mut().zip(cells).enumerate().filter(|it| !it.1.1.is_nan())
+        {
+            let weight = training.weight(row)
+                * training.outcomes.as_ref().map_or(1.0, |it| it.cell_weight(row, label));
+            *sum = (sum.0 + weight * value, sum.1 + weight);
+        }
+    }
+    sums.into_iter().map(|(sum, weight)| sum / weight).collect()
 }
 
 fn mapped(table: &Matrix, of_score: impl Fn(f64) -> f64) -> Result<Matrix> {
@@ -83,12 +94,17 @@ fn cells(
 
 /// The observed scores, but for failed runs.
 pub(super) fn successes(training: &Training, is_by_label: bool) -> Result<(Cells, Origin)> {
-    let Measured { scores, scale, .. } = training.measured()?;
+    let measured = training.measured()?;
+    let (scores, scale) = (measured.targets(), measured.scale);
     let values =
         mapped(scores, |it| if scale.is_failure(it) { f64::NAN } else { scale.forward(it) })?;
     let origin = Origin::of(training, &values, is_by_label);
-    let cell =
-        |row, label: usize| ((values.row(row)[label] - origin.centers[label]) / origin.unit, 1.0);
+    let cell = |row, label: usize| {
+        (
+            (values.row(row)[label] - origin.centers[label]) / origin.unit,
+            measured.cell_weight(row, label),
+        )
+    };
     Ok((cells(training, values.width(), cell)?, origin))
 }
 
@@ -98,35 +114,42 @@ pub(super) fn contrasts(training: &Training, seed: u64) -> Result<(Cells, Origin
     let (table, n_labels) = (training.score_table(seed)?, training.n_labels());
     let values = mapped(table.means(), |score| table.scale.forward(score))?;
     let origin = Origin { has_level: true, ..Origin::of(training, &values, true) };
-    let mean = |cells: &[f64]| cells.iter().sum::<f64>() / n_labels as f64;
-    let (center, means) = (mean(&origin.centers), memory::collect(values.rows().map(mean))?);
-    let levels = table.levels(|score| table.scale.forward(score))?;
-    let cell = |row: usize, at: usize| match origin.centers.get(at) {
-        None => ((levels[row] - center) / origin.unit, 1.0),
-        Some(own) => (
-            (values.row(row)[at] - own - (means[row] - center)) / origin.unit,
-            if table.observed.row(row)[at].is_nan() { IMPUTED_WEIGHT } else { 1.0 },
-        ),
+    let (center, forward) =
+        (origin.centers.iter().sum::<f64>() / n_labels as f64, |score| table.scale.forward(score));
+    let levels = match &training.measured()?.guide {
+        Some(guide) => guide.levels(&table.observed, forward)?,
+        None => table.levels(forward)?,
+    };
+    let cell = |row: usize, at: usize| match (origin.centers.get(at), levels[row]) {
+        (None, [_, level]) => ((level - center) / origin.unit, 1.0),
+        (Some(own), [base, _]) => {
+            ((values.row(row)[at] - own - (base - center)) / origin.unit, table.weight(row, at))
+        }
     };
     Ok((cells(training, n_labels + 1, cell)?, origin))
 }
 
 /// Whether each run failed; `None` if none did. A mean of repeated runs failed in part.
 pub(super) fn failures(training: &Training) -> Result<Option<Cells>> {
-    let Measured { scores, scale, .. } = training.measured()?;
-    let has_failures = scores.values().iter().any(|&time| scale.is_failure(time));
+    let measured = training.measured()?;
+    let (scores, scale) = (measured.targets(), measured.scale);
+    let has_failures = measured.scores.values().iter().any(|&time| scale.is_failure(time));
     let Some(cutoff) = scale.cutoff.filter(|_| has_failures) else { return Ok(None) };
     let shares =
         mapped(scores, |it| if it < cutoff { 0.0 } else { (it / par10(cutoff)).clamp(0.0, 1.0) })?;
-    let rates = shares.column_means(|row| training.weight(row));
+    let rates = label_means(training, &shares);
     let usual = Matrix::new(1, rates.clone()).column_means(|_| 1.0)[0];
     let log_odds = |&rate: &f64| {
         let rate = if rate.is_nan() { usual } else { rate };
         (rate / (1.0 - rate)).ln().clamp(NEVER, -NEVER)
     };
     let log_odds = Vec::from_iter(rates.iter().map(log_odds));
-    let cell =
-        |row, label: usize| (shares.row(row)[label], f64::from(log_odds[label].abs() < -NEVER));
+    let cell = |row, label: usize| {
+        (
+            shares.row(row)[label],
+            measured.cell_weight(row, label) * f64::from(log_odds[label].abs() < -NEVER),
+        )
+    };
     let cells = cells(training, shares.width(), cell)?;
     Ok(Some(Cells { log_odds: Some(log_odds), ..cells }))
 }

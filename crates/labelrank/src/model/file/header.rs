@@ -34,6 +34,9 @@ pub(super) struct Header {
     /// Each new label that borrows a constant, with the label that lends it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub borrowers: Vec<[usize; 2]>,
+    /// Whether the body has a correction.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_corrected: bool,
     /// The rows of the forest that tells of ties, if the body has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tie_rows: Option<usize>,

@@ -10,7 +10,7 @@ use crate::fit::{Calibration, Member, Ranker, Scoring, StoredMember, read_member
 use crate::forecast::LabelSpace;
 use crate::methods::Sizes;
 use crate::model::Model;
-use crate::parts::Kinship;
+use crate::parts::{Correction, Kinship};
 
 impl Model {
     pub(super) fn header(&self) -> Header {
@@ -27,6 +27,7 @@ impl Model {
             ranks_by_first: self.ranker.ranks_by_first,
             rare_labels: self.ranker.rare.clone(),
             borrowers: self.ranker.space.borrowers.clone(),
+            is_corrected: self.ranker.correction.is_some(),
             tie_rows: self.tie_forest.as_ref().map(|forest| forest.n_rows),
         }
     }
@@ -43,6 +44,7 @@ impl Model {
             records.push(Box::new(&points.values()[space.n_trained * points.width()..]));
         }
         records.extend(self.ranker.member_records()?);
+        records.extend(self.ranker.correction.as_deref().map(|it| Box::new(it) as Box<dyn Record>));
         records.extend(self.tie_forest.as_ref().map(|forest| forest.fitted.record()).transpose()?);
         records.push(Box::new((&self.source_rows, &self.ids, self.basis.record())));
 
@@ -62,8 +64,14 @@ impl Model {
         let calibration = header.calibration.map(|it| Calibration::from_record(it, n_labels));
         let members = StoredMember::checked(header.members)?;
         let (ranker, sizes) = read_ranker(body, &members, &encoding, n_rows, header.rare_labels)?;
-        let ranker =
-            lent(Ranker { ranks_by_first: header.ranks_by_first, ..ranker }, header.borrowers)?;
+        let correction = header
+            .is_corrected
+            .then(|| Correction::read(body, sizes.width).map(Arc::new))
+            .transpose()?;
+        let ranker = lent(
+            Ranker { correction, ranks_by_first: header.ranks_by_first, ..ranker },
+            header.borrowers,
+        )?;
         let tie_forest = header
             .tie_rows
             .map(|n_rows| TieForest::read(body, Sizes { n_rows, ..sizes }))
@@ -157,6 +165,7 @@ fn read_ranker(
         kinship,
         rare,
         ranks_by_first: false,
+        correction: None,
         correlations: Default::default(),
     };
     Ok((ranker.with_labels(&new_points), sizes))

@@ -40,6 +40,16 @@ pub(crate) struct Regressed<'a> {
     pub candidates: usize,
 }
 
+/// A node of a tree that keeps no rows. It is its own record.
+#[derive(Clone, Copy, BorshSerialize, BorshDeserialize)]
+pub(crate) struct Branch {
+    /// The left child, which the right one follows; 0 for a leaf.
+    pub left: u32,
+    pub axis: u32,
+    /// Points at or below this go left.
+    pub threshold: f64,
+}
+
 /// One weight for each training row, all 0 between queries.
 #[derive(Default)]
 pub(crate) struct LeafWeights(Vec<f64>);
@@ -94,6 +104,45 @@ impl Forest {
             candidates,
         };
         Self::grow_from(&inputs, &axes, Widths::for_points(points), n_trees, seed, runtime)
+    }
+
+    /// Just the splits of such trees, on the features as they are, so that they reach into the tails.
+    /// Runs in the caller's thread pool.
+    pub fn outline(
+        &Regressed { points, targets, candidates, .. }: &Regressed,
+        n_trees: usize,
+        leaf_size: usize,
+        seed: u64,
+    ) -> Result<Vec<Vec<Branch>>> {
+        let mut padded =
+            Matrix::try_zeros(targets.height(), targets.width().next_multiple_of(LANES))?;
+        padded
+            .rows_mut()
+            .zip(targets.rows())
+            .for_each(|(cells, own)| cells[..own.len()].copy_from_slice(own));
+        let inputs = GrowthInputs {
+            coordinates: &coordinates(points)?,
+            targets: &padded,
+            has_counts: false,
+            weights: None,
+            leaf_size,
+            candidates,
+        };
+        let tree = |index: usize| {
+            let rows = memory::collect(0..points.height() as u32)?;
+            let tree = Tree::grow(
+                &inputs,
+                rows,
+                Thresholds::AcrossRange,
+                stream(seed, Purpose::Tree, index),
+            );
+            Ok(tree
+                .nodes
+                .iter()
+                .map(|&Node { left, axis, threshold, .. }| Branch { left, axis, threshold })
+                .collect())
+        };
+        (0..n_trees).into_par_iter().map(tree).collect()
     }
 
     fn grow_from(
