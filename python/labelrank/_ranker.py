@@ -119,6 +119,8 @@ class Ranker(BaseRanker):
         How units differ, if ``mixed`` is a member.
     presolver_ : (label, seconds) or None
         A short run to try before the features, if that saved time on held-out rows.
+    n_rows_ : int
+        The cases that it learned from.
     n_features_in_ : int
     feature_names_in_ : ndarray
         Defined if the features had names.
@@ -435,6 +437,11 @@ class Ranker(BaseRanker):
         if (values := read_costs(costs, self.labels_)).ndim != 1:
             raise ValueError("with_costs takes one cost for each label")
         return copy(self)._adopt(self._model.with_costs(values.tolist()), self.labels_)
+
+    @property
+    def n_rows_(self) -> int:
+        self._check_fitted()
+        return self._model.n_rows
 
     @property
     def presolver_(self) -> tuple[Any, float] | None:

@@ -60,7 +60,6 @@ _SCORERS = (
     "neg_footrule_distance",
     "neg_kendall_distance",
     "neg_log_loss",
-    "neg_mean_score_at_1",
     "neg_regret_at_1",
     "neg_spearman_distance",
     "reciprocal_rank",
@@ -242,7 +241,8 @@ class _Scorer:
         measure = score if "score" in self.name or "regret" in self.name else _of_order
         measures = measure(y, ranks, top=self.top, labels=labels, sample_weight=sample_weight)
         value = _pick(measures, self.name.removeprefix("neg_"))
-        return -value if self.name.startswith("neg_") else value
+        is_loss = self.name.startswith("mean_") and getattr(y, "lower_is_better", False)
+        return -value if is_loss or self.name.startswith("neg_") else value
 
     def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
         """Say whether metadata routing is to pass ``sample_weight``, as for any scorer."""
@@ -285,5 +285,5 @@ def get_scorer(name: Any) -> Any:
 
 
 def get_scorer_names() -> list[str]:
-    """The names that `get_scorer` takes. Losses are negated, so that more is always better."""
+    """The names that `get_scorer` takes. Losses and run times are negated, so more is better."""
     return list(_SCORERS)

@@ -119,7 +119,7 @@ def test_numbers_stored_as_text_get_a_warning():
         ([[0], ["tall"]], ValueError, r'row 2 \(index 1\), column "x0": "tall" is not a number'),
         (pd.DataFrame({"h": [1, "tall"]}), ValueError, r'row 2 \(index 1\), column "h"'),
         (pd.DataFrame({"h": [1, [2]]}), ValueError, r'row 2 \(index 1\), column "h"'),
-        (pl.DataFrame({"h": [[1], [2]]}), ValueError, r'row 1 \(index 0\), column "h"'),
+        (pl.DataFrame({"h": [[1], [2, 3]]}), ValueError, r'row 2 \(index 1\), column "h"'),
         (pd.DataFrame([[1, 2]] * 2, columns=["h", "h"]), ValueError, "2 columns are named 'h'"),
         ([[0, 1], [0]], ValueError, r"row 2 \(index 1\): X has 1 values here, but 2"),
         ([0, 1], ValueError, "Reshape your data"),

@@ -293,6 +293,11 @@ impl Model {
         self.0.sparse_width().is_some() || self.conventions().is_some_and(|it| it.has_offers())
     }
 
+    #[getter]
+    fn n_rows(&self) -> usize {
+        self.0.n_rows()
+    }
+
     fn with_costs(&self, costs: Vec<f64>) -> Result<Self> {
         Ok(Self(self.0.with_costs(&Costs::fixed(costs)?)?))
     }

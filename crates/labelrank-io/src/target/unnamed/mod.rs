@@ -145,6 +145,16 @@ impl UnnamedColumns {
         {
             named.extend(table.matching(pattern)?);
         }
+        let is_propensity = |&at: &usize| {
+            let name = outcome::words(&table.header.names()[at]).concat();
+            !named.contains(&at) && (name.starts_with("propensit") || name == "pscore")
+        };
+        let learns_scores =
+            has_scores && options.propensity.is_none() && options.content == Content::Examples;
+        if let Some(at) = free.iter().copied().find(is_propensity).filter(|_| learns_scores) {
+            let cause = "this may be the chance with which a score was logged; if so, name it in `propensity`; if it is a feature, in `numeric`; and else in `ignore`";
+            return Err(Error::new(cause).in_column(&table.header.names()[at]));
+        }
         let may_matter = |at: &usize| {
             let name = &table.header.names()[*at];
             let is_word = |cell: &str| outcome::is_success(cell) || outcome::is_failure(cell);
