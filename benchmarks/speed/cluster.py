@@ -23,7 +23,7 @@ BLOCK_ROWS, N_FEATURES, N_LABELS = 100_000, 12, 6
 LIMIT_MB = 800
 PARTS_ROWS = 240_000
 CORNER = 2.5
-"""Where two features are both past this, in one row of 26,000, the order is reversed."""
+"""Where two features are both past this, in one row of 26,000, the usual order is reversed."""
 
 
 def block(index: int, is_corner: bool = False) -> pd.DataFrame:
@@ -34,7 +34,7 @@ def block(index: int, is_corner: bool = False) -> pd.DataFrame:
     inside = (X[:, fixed.integers(6, size=(10, 2))] > fixed.normal(0, 0.5, (10, 2))).all(axis=2)
     means = inside @ fixed.normal(0, 0.4, (10, N_LABELS)) + np.linspace(-1.5, 1.5, N_LABELS)
     means += X @ fixed.normal(0, 0.1, (N_FEATURES, N_LABELS))
-    means[(X[:, -2:] > CORNER).all(axis=1)] *= -1
+    means[(X[:, -2:] > CORNER).all(axis=1)] -= np.linspace(-3, 3, N_LABELS)
     scores = pd.DataFrame(means + random.normal(0, 0.5, means.shape)).add_prefix("y")
     # One label is seen in only three rows.
     scores["y_rare"] = np.where((scores.index == 7) & (index in (1, 2, 3)), 0.0, np.nan)

@@ -19,7 +19,11 @@ def ranker():
     times = pd.DataFrame(
         usual * random.uniform(0.95, 1.05, usual.shape), columns=["quick", "steady", "slow"]
     )
-    return AutoRanker().fit(random.normal(size=(600, 1)), Targets.from_scores(times, cutoff=CUTOFF))
+    cases = times.assign(id=range(600), x0=random.normal(size=600), status="ok")
+    runs = cases.melt(["id", "x0", "status"], var_name="solver", value_name="time")
+    layout = {"id": "id", "label_column": "solver", "scores": "time", "status": "status"}
+    table = read_table(runs, cutoff=CUTOFF, labels=times.columns.tolist(), **layout)
+    return AutoRanker().fit(table.X, table.y)
 
 
 def test_a_stopped_run_takes_longer_and_has_not_failed(ranker, command, tmp_path):

@@ -140,3 +140,19 @@ def test_a_part_that_is_wrong_is_named(folder, part, cause):
     pd.DataFrame(part).to_parquet(path) if part else path.write_bytes(path.read_bytes()[:-9])
     with pytest.raises(ValueError, match=f"part.7.parquet{cause}"):
         read_table(folder)
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd"),
+    [(b"\x16\x04\x19\x1c", b"\x16\x00\x19\x1c"), (b"\x26\x08\x49", b"\x26\x08\x26\x00\x29")],
+    ids=["a total of no rows", "a dictionary at offset 0"],
+)
+def test_the_quirks_of_old_writers(usual, odd, tmp_path):
+    table, path = pa.table({"ranking": ["a>b", "b>a"]}), tmp_path / "t.parquet"
+    pq.write_table(table, path, use_dictionary=False, write_statistics=False)
+    whole = path.read_bytes()
+    start = -8 - int.from_bytes(whole[-8:-4], "little")
+    footer = whole[start:-8].replace(usual, odd, 1)
+    path.write_bytes(whole[:start] + footer + len(footer).to_bytes(4, "little") + b"PAR1")
+    assert path.read_bytes() != whole and pq.read_table(path) == table
+    assert read_table(path).y.to_strings() == ["a>b", "b>a"]

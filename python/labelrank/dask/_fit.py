@@ -27,8 +27,13 @@ _MIN_PART_ROWS = 50_000
 """A table is split only into parts that have this many rows, since smaller ones learn less."""
 _MAX_PART_ROWS = 200_000
 _IDLE_BYTES = 350e6
-"""What a worker takes before it has any rows, and what a fit takes for each row and each byte."""
-_ROW_BYTES, _GROWTH = 1_200, 12
+"""What a worker takes before it has any rows."""
+_FIT_BYTES, _GROWTH = 1_200, 12
+"""What a fit takes for each row, and for each byte of it."""
+_MODEL_BYTES, _COPIES = 600, 10
+"""What a model may keep of each row, and how often that must fit into a task's memory."""
+_SLACK = 1.1
+"""A few more rows than the parts should hold are not worth a correction."""
 _JUDGING_ROWS = 10_000
 _USUAL_ROWS = 2_000
 
@@ -65,12 +70,15 @@ def fit(
     n_rows, n_bytes = np.sum(dask.compute(*map(delayed(_size), blocks)), axis=0).tolist()
     if not n_rows:
         raise ValueError("the table has no rows")
-    most = (
-        _rows_that_fit(n_bytes / n_rows)
-        if part_rows is None
-        else check_count("part_rows", part_rows)
-    )
+    row_bytes, room = n_bytes / n_rows, _room_of_a_task()
+    most = int(np.clip(room / (_FIT_BYTES + _GROWTH * row_bytes), _USUAL_ROWS, _MAX_PART_ROWS))
+    most = most if part_rows is None else check_count("part_rows", part_rows)
     n_parts = min(n_parts, max(-(-n_rows // most), n_rows // _MIN_PART_ROWS))
+    if n_rows > _SLACK * n_parts * most:
+        # The rest is predicted, so each task must then hold the model of all parts.
+        in_all = room / (_COPIES * max(_MODEL_BYTES, row_bytes))
+        most = most if part_rows else int(np.clip(in_all, _USUAL_ROWS, most))
+        n_parts = int(np.clip(in_all / most, 1, n_parts))
     with naming_files(table):
         model, notices = _fit(table, blocks, reader, settings, n_parts, (most, n_rows))
     warn_of([*notices, *model.notices])
@@ -87,16 +95,15 @@ def _size(block: pd.DataFrame) -> tuple[int, int]:
     return len(block), int(n_bytes * len(block) / max(len(some), 1))
 
 
-def _rows_that_fit(row_bytes: float) -> int:
+def _room_of_a_task() -> float:
     try:
         workers = get_client().scheduler_info(n_workers=-1)["workers"].values()
     except ValueError:
-        return _MAX_PART_ROWS
+        return np.inf
     rooms = [
         (it["memory_limit"] - _IDLE_BYTES) / it["nthreads"] for it in workers if it["memory_limit"]
     ]
-    n_rows = min(rooms, default=np.inf) / (_ROW_BYTES + _GROWTH * row_bytes)
-    return int(np.clip(n_rows, _USUAL_ROWS, _MAX_PART_ROWS))
+    return float(min(rooms, default=np.inf))
 
 
 def _fit(
@@ -108,8 +115,7 @@ def _fit(
     size: tuple[int, int],
 ) -> tuple[_native.Model, list[str]]:
     most, n_rows = size
-    # A few more rows than a part should hold are not worth a correction.
-    has_rest = n_rows > 1.1 * n_parts * most
+    has_rest = n_rows > _SLACK * n_parts * most
     taken = n_parts * most / n_rows if has_rest else 1.0
     ends = [*np.linspace(0, taken, n_parts + 1), taken + min(most, _JUDGING_ROWS) / n_rows]
     dealt = [delayed(_deal, nout=n_parts + 1)(block, reader, ends) for block in blocks]
@@ -148,8 +154,8 @@ def _fit(
     model = _native.merge_parts(plan, list(dask.compute(*fits)), census.n_usable)
     if has_rest:
         del parts, fits
-        model = _rest.corrected(model, blocks, reader, taken, size)
-        model = delayed(reader.call)(_native.recalibrated, judging, shared(model)).compute()
+        model = _rest.corrected(model, known, blocks, reader, taken, size)
+        model = reader.call(_native.recalibrated, judging.compute(), model)
     return model, notices
 
 

@@ -1,5 +1,7 @@
 """The rows that no part holds, which correct the parts' mean where it is clearly wrong."""
 
+import pickle
+import warnings
 from collections.abc import Iterator
 
 import dask
@@ -16,18 +18,26 @@ _FAN_IN = 3
 
 
 def corrected(
-    model: _native.Model, blocks: list[Delayed], reader: Reader, taken: float, size: tuple[int, int]
+    model: _native.Model,
+    plan: Delayed,
+    blocks: list[Delayed],
+    reader: Reader,
+    taken: float,
+    size: tuple[int, int],
 ) -> _native.Model:
     """``taken`` is the parts' share of the rows. ``size`` has the rows of a part, and of all."""
-    most, base = size[0], shared(model)
-    share = min(0.25, most / size[1] / (1 - taken))
-    missed = [delayed(_miss, nout=2)(it, reader, base, (taken, most), share) for it in blocks]
-    grown = delayed(_outline)(base, [worst for _, worst in missed], reader.threads)
+    # As bytes, the model is opened only while a task runs, and a worker can count and spill it.
+    base, cut = shared(pickle.dumps(model)), (taken, size[0])
+    share = min(0.25, size[0] / size[1] / (1 - taken))
+    missed = [delayed(_miss, nout=2)(block, reader, base, cut, share) for block in blocks]
+    grown = delayed(_outline)(plan, [worst for _, worst in missed], reader.threads)
     # The residuals are small and took long, so they are kept while the blocks are read again.
-    grown, *residuals = dask.persist(grown, *(own for own, _ in missed))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        grown, *residuals = dask.persist(grown, *(own for own, _ in missed))
     outline = grown.compute()
     sums = [
-        delayed(_sum)(block, reader, base, (taken, most), own, grown)
+        delayed(_sum)(block, reader, plan, cut, own, grown)
         for block, own in zip(blocks, residuals, strict=True)
     ]
     return _native.corrected(model, outline, merged(_add, sums, _FAN_IN).compute())
@@ -40,8 +50,9 @@ def _rest(block: pd.DataFrame, reader: Reader, taken: float, most: int) -> Itera
 
 
 def _miss(
-    block: pd.DataFrame, reader: Reader, model: _native.Model, cut: tuple[float, int], share: float
+    block: pd.DataFrame, reader: Reader, base: bytes, cut: tuple[float, int], share: float
 ) -> tuple[list[Array], list[list[Array]]]:
+    model = pickle.loads(base)
     found = [reader.call(_native.residuals, it, model, share) for it in _rest(block, reader, *cut)]
     return [piece[0] for piece in found], [piece[1:] for piece in found]
 

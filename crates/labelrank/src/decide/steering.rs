@@ -74,3 +74,26 @@ impl Steering {
         self.overspent = (self.overspent + cost - self.budget).max(-MAX_SAVED * self.budget);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use rand::RngExt;
+
+    use super::Steering;
+    use crate::testing::{config, randoms};
+
+    proptest! {
+        #![proptest_config(config(40))]
+
+        #[test]
+        fn the_weight_spends_what_is_allowed_to_within_one_change_of_pick(mut random in randoms()) {
+            let mut curve = |()| vec![(0.0, 3.0), (random.random_range(0.1..1.0), 2.0), (random.random_range(1.0..5.0), 1.0)];
+            let curves = [(); 10].map(&mut curve);
+            let allowed = random.random_range(10.0..30.0);
+            let weight = Steering::new(1.0, curves.to_vec()).weight_to_spend(allowed);
+            let spent: f64 = curves.iter().map(|curve| curve.iter().rfind(|it| it.0 <= weight).unwrap().1).sum();
+            prop_assert!((spent - allowed).abs() <= 1.0);
+        }
+    }
+}

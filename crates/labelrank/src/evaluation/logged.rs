@@ -9,6 +9,8 @@ use crate::methods::{Method, Options};
 
 /// A row's best score can be estimated where at least this share of the cells is logged.
 const SHARE_FOR_REGRET: f64 = 0.75;
+/// There, a greater inverse chance would let the estimate grow with each label.
+const MAX_INVERSE: f64 = 2.0;
 
 /// Each label's score in a row, signed so that more is better; `None` where it is not known.
 ///
@@ -184,9 +186,6 @@ impl<'a> RowTruth<'a> {
     }
 
     /// The best gain less the weighted cost, if it can be told.
-    ///
-    /// In a log a label is its own score with its inverse chance, and the expected one with 1 less
-    /// that. The best of such signed mixtures is, on average, the true best.
     pub fn best(&self, cost_weight: Option<f64>) -> Option<f64> {
         let labels = (0..self.gains.len()).filter(|&it| {
             if cost_weight.is_some() { self.can_price(it) } else { self.can_pick(it) }
@@ -196,23 +195,61 @@ impl<'a> RowTruth<'a> {
         let Some((tested, place)) = self.log else {
             return labels.map(|label| self.gains[label] - charge(label)).reduce(f64::max);
         };
-        // Each worth, with the share that its label has left below it.
-        let mut worths = Vec::new();
-        for label in labels.filter(|_| tested.has_regret) {
-            let inverse = tested.log.inverse.row(place)[label].min(2.0);
-            let expected =
-                (self.sign * tested.log.expected(place)[label] - charge(label), 1.0 - inverse);
-            let found = (self.seen(label) - charge(label), inverse);
-            let (high, low) =
-                if found.0 >= expected.0 { (found, expected) } else { (expected, found) };
-            worths.extend([(high.0, low.1), (low.0, 0.0)]);
+        let cell = |label: usize| {
+            let expected = self.sign * tested.log.expected(place)[label];
+            [
+                self.seen(label) - charge(label),
+                expected - charge(label),
+                tested.log.inverse.row(place)[label].min(MAX_INVERSE),
+            ]
+        };
+        best_of_logged(labels.filter(|_| tested.has_regret).map(cell))
+    }
+}
+
+/// Takes each label's own and expected worth, and its inverse chance, which is 0 in a hole.
+///
+/// A label is its own worth with that share, and the expected one with 1 less that. The best of such
+/// signed mixtures is, on average, the true best.
+fn best_of_logged(cells: impl Iterator<Item = [f64; 3]>) -> Option<f64> {
+    // Each worth, with the share that its label has left below it.
+    let steps = |[own, expected, share]: [f64; 3]| match own >= expected {
+        true => [(own, 1.0 - share), (expected, 0.0)],
+        false => [(expected, share), (own, 0.0)],
+    };
+    let mut worths = Vec::from_iter(cells.flat_map(steps));
+    worths.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let (mut best, mut none_above) = (worths.first()?.0, 1.0);
+    for pair in worths.windows(2) {
+        none_above *= pair[0].1;
+        best -= none_above * (pair[0].0 - pair[1].0);
+    }
+    Some(best)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use rand::RngExt;
+
+    use crate::testing::{config, randoms};
+
+    proptest! {
+        #![proptest_config(config(40))]
+
+        #[test]
+        fn over_all_ways_to_log_a_row_its_estimated_best_is_its_best(mut random in randoms()) {
+            let cells = [(); 4].map(|()| [random.random(), random.random(), random.random_range(0.5..1.0)]);
+            let weighed = |mask: u32| {
+                let is_logged = |at: usize| mask >> at & 1 == 1;
+                let seen = cells.iter().enumerate().map(|(at, &[own, expected, chance]): (_, &[f64; 3])| {
+                    if is_logged(at) { [own, expected, chance.recip()] } else { [expected, expected, 0.0] }
+                });
+                let chances = (0..4).map(|at| if is_logged(at) { cells[at][2] } else { 1.0 - cells[at][2] });
+                chances.product::<f64>() * super::best_of_logged(seen).unwrap()
+            };
+            let best = cells.iter().map(|cell| cell[0]).fold(0.0, f64::max);
+            prop_assert!(((0..16).map(weighed).sum::<f64>() - best).abs() < 1e-9);
         }
-        worths.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let (mut best, mut none_above) = (worths.first()?.0, 1.0);
-        for pair in worths.windows(2) {
-            none_above *= pair[0].1;
-            best -= none_above * (pair[0].0 - pair[1].0);
-        }
-        Some(best)
     }
 }

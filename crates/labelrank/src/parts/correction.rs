@@ -13,6 +13,9 @@ use crate::math::Matrix;
 
 const TREES: usize = 10;
 const LEAF_SIZE: usize = 40;
+/// A node tries each axis so often, or less where that would make more splits than this.
+const ROUNDS: usize = 8;
+const MAX_CANDIDATES: usize = 400;
 /// An output's shift is shrunk as if its square in standard errors were less by this much.
 const SHRINKAGE: f64 = 3.0;
 
@@ -47,7 +50,12 @@ impl Outline {
             residuals.values().iter().map(|&it| if it.is_nan() { 0.0 } else { it }),
         )?;
         let targets = &Matrix::new(residuals.width(), known);
-        let rows = Regressed { points, targets, weights: None, candidates: points.width() };
+        let rows = Regressed {
+            points,
+            targets,
+            weights: None,
+            candidates: (ROUNDS * points.width()).min(MAX_CANDIDATES).max(points.width()),
+        };
         let trees = match points.height() {
             0 => Vec::new(),
             _ => Forest::outline(&rows, TREES, LEAF_SIZE.max(4 * residuals.width()), seed)?,

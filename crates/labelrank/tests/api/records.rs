@@ -126,10 +126,10 @@ fn model_of(case: &str) -> Model {
     if !case.contains("parts") {
         return fit(&data, &options);
     }
-    let plan = parts::plan(&data, &options, &Runtime::new()).unwrap();
-    let [first, second] =
-        [0, 1].map(|index| parts::fit_part(&plan, &data, index, 2, &Runtime::new()).unwrap());
-    parts::merge(&[&first, &second]).unwrap()
+    let plan = parts::plan(&data, &[], &options, &Runtime::new()).unwrap();
+    let [first, second] = [0, 1]
+        .map(|index| parts::fit_part(&plan, &data, (index, 2, false), &Runtime::new()).unwrap());
+    parts::merge(&plan, &[&first, &second], 2 * data.n_rows()).unwrap()
 }
 
 fn path_of(case: &str) -> PathBuf {

@@ -233,11 +233,12 @@ fn the_chances_of_a_clusters_model_do_not_depend_on_the_batch() {
         Dataset::new(labels(3), features, scores.to_observations(Unranked::Unknown)).unwrap()
     };
     let (tables, runtime) = ([table(150, 2.0), table(151, 0.0)], Runtime::new());
-    let plan = parts::plan(&tables[0], &Options::default(), &runtime).unwrap();
+    let plan = parts::plan(&tables[0], &[], &Options::default(), &runtime).unwrap();
     let [blend, lone] =
-        [0, 1].map(|at| parts::fit_part(&plan, &tables[at], at, 2, &runtime).unwrap());
+        [0, 1].map(|at| parts::fit_part(&plan, &tables[at], (at, 2, false), &runtime).unwrap());
     assert!(blend.members().len() > 1 && lone.members().len() == 1);
-    let (model, queries) = (parts::merge(&[&blend, &lone]).unwrap(), tables[0].features());
+    let (model, queries) =
+        (parts::merge(&plan, &[&blend, &lone], 301).unwrap(), tables[0].features());
     for (row, chances) in model.predict_first(queries, &runtime).unwrap().into_iter().enumerate() {
         assert_eq!(model.predict_first(&queries.select(&[row]), &runtime).unwrap(), [chances]);
     }

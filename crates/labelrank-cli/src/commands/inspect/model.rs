@@ -144,6 +144,13 @@ pub fn page(model: &Model) -> Page {
             calibration.n_interval_rows()
         ));
     }
+    facts.extend(model.presolver().map(|run| {
+        format!(
+            "Presolver: {} for {} seconds, before the features",
+            model.labels().names()[run.label],
+            run.seconds
+        )
+    }));
     let mut page = Page::about(model.labels().names());
     page.text(facts);
 

@@ -55,17 +55,16 @@ pub fn residuals(
     Ok(Residuals { width, all, worst, points })
 }
 
-/// The trees in which to sum all rows, from the points and residuals of the worst.
+/// The trees in which to sum all rows, from the points and residuals of the worst. Here and in [`sums`]
+/// only the model's encoding counts, so its plan will do.
 pub fn outline(
     model: &Model,
     points: Vec<f64>,
     residuals: Vec<f32>,
     runtime: &Runtime,
 ) -> Result<Vec<u8>> {
-    let (points, residuals) = (
-        Matrix::new(model.encoding.width(), points),
-        Matrix::new(model.ranker.n_outputs(), residuals),
-    );
+    let points = Matrix::new(model.encoding.width(), points);
+    let residuals = Matrix::new((residuals.len() / points.height().max(1)).max(1), residuals);
     let outline = runtime.install(|| {
         Outline::grow(&points, &residuals, model.encoding.sparse_width(), model.options.seed)
     })?;
@@ -84,8 +83,12 @@ pub fn sums(
     outline: &[u8],
     runtime: &Runtime,
 ) -> Result<Vec<[f32; 4]>> {
-    let (outline, encoder, width, mut sums) =
-        (open(outline)?, model.bind(data.features())?, model.ranker.n_outputs(), Vec::new());
+    let (outline, encoder, width, mut sums) = (
+        open(outline)?,
+        model.bind(data.features())?,
+        (residuals.len() / data.n_rows()).max(1),
+        Vec::new(),
+    );
     for (start, residuals) in (0..).step_by(SLAB).zip(residuals.chunks(SLAB * width)) {
         runtime.check()?;
         let rows = Vec::from_iter(start..start + residuals.len() / width);

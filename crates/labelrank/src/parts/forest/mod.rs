@@ -71,6 +71,7 @@ impl Forest {
             weights: training.weights.as_deref(),
             leaf_size,
             candidates: (1.5 * (training.width() as f64).sqrt()).ceil() as usize,
+            rounds: 1,
         };
         Self::grow_from(&inputs, &[], Widths::for_points(&training.points), n_trees, seed, runtime)
     }
@@ -102,6 +103,7 @@ impl Forest {
             weights,
             leaf_size,
             candidates,
+            rounds: 1,
         };
         Self::grow_from(&inputs, &axes, Widths::for_points(points), n_trees, seed, runtime)
     }
@@ -127,6 +129,7 @@ impl Forest {
             weights: None,
             leaf_size,
             candidates,
+            rounds: candidates.div_ceil(points.width()),
         };
         let tree = |index: usize| {
             let rows = memory::collect(0..points.height() as u32)?;

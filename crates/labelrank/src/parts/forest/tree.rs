@@ -23,6 +23,8 @@ pub(super) struct GrowthInputs<'a> {
     pub leaf_size: usize,
     /// Random splits to try at each node.
     pub candidates: usize,
+    /// How often those may try one axis.
+    pub rounds: usize,
 }
 
 /// Where a split is drawn. Neither way wins on all data, so a forest has trees of both.
@@ -155,7 +157,7 @@ impl Grower<'_> {
         let total_weight = sum(simd, inputs, rows, &mut self.total);
         let mut to_try = if is_pure || n_rows == 2 { 1 } else { inputs.candidates };
         let mut best: Option<(f32, Split)> = None;
-        for drawn in 0..self.axes.len() {
+        for drawn in (0..self.axes.len()).cycle().take(inputs.rounds * self.axes.len()) {
             let other = self.random.random_range(drawn as u32..self.axes.len() as u32);
             self.axes.swap(drawn, other as usize);
             let axis = self.axes[drawn];

@@ -45,6 +45,7 @@ fn fast_gain(rows: &[Row], side: &[u32], has_counts: bool, has_weights: bool) ->
     }
     let weights: Vec<f64> = rows.iter().map(|row| row.weight).collect();
     let inputs = GrowthInputs {
+        rounds: 1,
         coordinates: &Matrix::new(rows.len(), vec![0.0; rows.len()]),
         targets: &Matrix::new(width, values),
         has_counts,
@@ -97,6 +98,7 @@ fn a_packed_tree_gives_the_leaves_of_a_walk_through_its_nodes() {
         let coordinates = &Matrix::new(n_rows, (0..3 * n_rows).map(|_| random.random()).collect());
         let targets = &Matrix::new(LANES, (0..LANES * n_rows).map(|_| random.random()).collect());
         let inputs = GrowthInputs {
+            rounds: 1,
             coordinates,
             targets,
             has_counts: false,
