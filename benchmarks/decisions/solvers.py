@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import time
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from common import Array, cached, mean_of, print_table
-from labelrank import AutoRanker, Table, read_table
+from labelrank import AutoRanker, Table, Targets, read_table
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
@@ -32,11 +34,30 @@ def par10_of(schedule: Schedule, times: Array, elapsed: float, cutoff: float) ->
     return 10 * cutoff
 
 
+def after_features(plans: list[Schedule], y: Targets, before: float = 0.0) -> Array:
+    """An instance that a feature step solves takes the features' time alone."""
+    assert y.scores is not None and y.cutoff and y.feature_seconds is not None
+    elapsed = before + y.feature_seconds
+    found = [par10_of(*row, y.cutoff) for row in zip(plans, y.scores, elapsed, strict=True)]
+    return np.where(False if y.presolved is None else y.presolved, elapsed, found)
+
+
+def scheduled(ranker: AutoRanker, X: pd.DataFrame, y: Targets) -> Array:
+    """The presolver if there is one, the features, and a schedule of the time left."""
+    assert y.scores is not None
+    place = {label: at for at, label in enumerate(y.labels.tolist())}
+    first, seconds = ranker.presolver_ or (y.labels[0], 0.0)
+    stopped = [{first: f">{seconds}"}] * len(X) if seconds else None
+    advice = ranker.decide(X, schedule=True, elapsed=y.feature_seconds, observed=stopped)
+    plans = [[(place[label], share) for label, share in it] for it in advice.schedule or []]
+    own = y.scores[:, place[first]]
+    return np.where(own < seconds, own, after_features(plans, y, seconds))
+
+
 def run_seed(table: Table, seed: int) -> dict[str, float]:
     X, y, times, cutoff = table.X, table.y, table.y.scores, table.y.cutoff
     assert times is not None and cutoff and y.feature_seconds is not None
-    place = {label: at for at, label in enumerate(y.labels.tolist())}
-    totals: dict[str, float] = {}
+    totals = defaultdict[str, float](float)
     single, seconds = 0.0, {"score": 0.0, "order": 0.0}
     for fold in np.unique(np.asarray(table.folds)):
         test = table.folds == fold
@@ -52,11 +73,9 @@ def run_seed(table: Table, seed: int) -> dict[str, float]:
             "one pick": fits["score"].predict(X[test]).argmin(axis=1),
         }
         plans = {name: [[(pick, cutoff)] for pick in found] for name, found in picks.items()}
-        schedules = fits["score"].decide(X[test], schedule=True).schedule or []
-        plans["schedule"] = [[(place[label], share) for label, share in it] for it in schedules]
         for name, plan in plans.items():
-            rows = zip(plan, times[test], y.feature_seconds[test], strict=True)
-            totals[name] = totals.get(name, 0.0) + sum(par10_of(*row, cutoff) for row in rows)
+            totals[name] += after_features(plan, y[test]).sum()
+        totals["schedule"] += scheduled(fits["score"], X[test], y[test]).sum()
         single += times[test, times[~test].mean(axis=0).argmin()].sum()
     gap = single - times.min(axis=1).sum()
     closed = {name: (single - total) / gap for name, total in totals.items()}

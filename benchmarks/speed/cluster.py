@@ -73,7 +73,8 @@ def main() -> None:
         pd.concat(map(block, range(3)), ignore_index=True)[:PARTS_ROWS], scores="y*"
     )
     print(
-        "| objective | rows | tau | of 240,000 rows | in the corner | of 240,000 | s | MB | after a kill |"
+        "| objective | rows | tau | of 240,000 rows | in the corner | of 240,000 "
+        "| s | MB | after a kill |"
     )
     print("| --- " * 9 + "|")
     with tempfile.TemporaryDirectory() as name, tempfile.NamedTemporaryFile() as saved:

@@ -16,9 +16,9 @@ from ._native import VERSION
 if TYPE_CHECKING:
     from . import datasets, metrics
     from ._advice import Advice
-    from ._deciding import Router
     from ._cases import Cases
     from ._consensus import Consensus, Groups, consensus
+    from ._deciding import Router
     from ._estimators import (
         AdditiveRanker,
         AutoRanker,

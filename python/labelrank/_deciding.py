@@ -1,17 +1,16 @@
 """Asking a ranker that learned scores for a decision: once, or request after request."""
 
 import secrets
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import _native
 from ._advice import Advice, to_advice
-from ._known import Observed
-from ._label_tables import find_labels
+from ._known import Observed, layout_of
 from ._params import to_options, to_threads
-from ._records import REQUEST_KEYS
+from ._requests import NOTHING, Requests
 from ._typing import ColumnLike, TableLike
 
 if TYPE_CHECKING:
@@ -26,15 +25,16 @@ class Router:
 
     def __init__(self, ranker: "Ranker", request: dict[str, Any], is_lasting: bool) -> None:
         self._ranker, self._is_schedule = ranker, bool(request.get("schedule"))
+        self._requests = Requests(ranker._columns, ranker.labels_, layout_of(ranker._model))
         given = {name: value for name, value in request.items() if value is not None}
         if "only" in given:
-            given["only"] = self._places(given["only"])
+            given["only"] = self._requests.places(given["only"])
         # Without ids, equal cases in separate calls would otherwise all explore alike.
         seed = secrets.randbits(64) if given.get("explore") else 0
         self._decider = _native.Decider(ranker._model, to_options(given), is_lasting, seed)
 
     def decide(self, X: TableLike, *, ids: Iterable[Hashable] | None = None) -> Advice:
-        """As `Ranker.decide`. A dict may have its own ``only``, ``budget`` or ``cost_weight``."""
+        """As `Ranker.decide`. A case may have its own ``only``, ``budget`` or ``cost_weight``."""
         return self._decide(X, ids)
 
     def _decide(
@@ -46,25 +46,17 @@ class Router:
         elapsed: float | ColumnLike | None = None,
     ) -> Advice:
         ranker = self._ranker
-        queries, own = ranker._queries(X, observed, groups), list[tuple[Any, ...]]()
-        if isinstance(X, Mapping):
-            features = {column.name for column in ranker._columns}
-            weight, budget, only, spent = (
-                None if it in features else X.get(it) for it in REQUEST_KEYS
-            )
-            own = [(weight, budget, None if only is None else self._places(only), spent)]
+        queries = ranker._queries(X, observed, groups)
+        own = self._requests.of(X, len(queries.values))
         if elapsed is not None:
             if not self._is_schedule:
                 raise ValueError("elapsed needs `schedule`")
             if np.ndim(elapsed) and np.shape(elapsed) != (len(queries.values),):
                 raise ValueError("elapsed needs one number, or one for each row")
             seconds = np.broadcast_to(np.asarray(elapsed, dtype=float), len(queries.values))
-            own = [(*(own[0][:3] if own else [None] * 3), spent) for spent in seconds.tolist()]
+            asked = zip(seconds.tolist(), own or [{}] * len(seconds), strict=True)
+            own = [{"elapsed": spent} | it for spent, it in asked]
+        own = [NOTHING | it for it in own]
         names = None if ids is None else list(map(str, ids))
         found = self._decider.decide(queries, names, own, to_threads(ranker.n_jobs))
         return to_advice(found, ranker.labels_)
-
-    def _places(self, labels: Iterable[Hashable]) -> list[int]:
-        return find_labels(
-            "only", [labels] if isinstance(labels, str) else labels, self._ranker.labels_
-        )

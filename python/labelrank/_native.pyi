@@ -143,7 +143,7 @@ class Known:
 class Decider:
     def __new__(cls, model: Model, request: _Options, is_lasting: bool, seed: int) -> Decider: ...
     def decide(
-        self, x: Features, ids: list[str] | None, own: list[tuple[Any, ...]], threads: int
+        self, x: Features, ids: list[str] | None, own: list[dict[str, Any]], threads: int
     ) -> dict[str, Any]: ...
 
 @final

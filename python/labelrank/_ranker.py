@@ -388,7 +388,8 @@ class Ranker(BaseRanker):
         Parameters
         ----------
         X : table, or dict
-            A dict is one case. Its chat ``messages`` may stand for the model's text.
+            A dict is one case. Its chat ``messages`` may stand for the model's text. A case may
+            have its own ``only``, ``budget``, ``cost_weight`` or ``elapsed``.
         cost_weight : float, optional
             Orders by expected score, made worse by this many times the expected cost.
         budget : float, optional
@@ -426,7 +427,7 @@ class Ranker(BaseRanker):
         only: Iterable[Hashable] | None = None,
         explore: bool = False,
     ) -> Router:
-        """The same for a stream of requests, over which a budget holds even if the traffic shifts."""
+        """The same for a stream of requests, whose budget holds even if the traffic shifts."""
         self._check_fitted()
         request = {"cost_weight": cost_weight, "budget": budget, "only": only, "explore": explore}
         return Router(copy(self), request, is_lasting=True)

@@ -12,8 +12,6 @@ from ._features import Features, Schema
 from ._notices import warn_of
 from ._vectors import to_rows, vectors_among
 
-REQUEST_KEYS = ("cost_weight", "budget", "only", "elapsed")
-
 
 def with_chat(record: Mapping[str, Any], columns: list[Column]) -> Mapping[str, Any]:
     """Its ``messages`` stand for a model's only column of text."""

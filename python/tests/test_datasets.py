@@ -62,3 +62,10 @@ def test_the_script_keeps_no_file_that_fails_its_pinned_checksum(mirror, tmp_pat
 def test_an_unknown_name_lists_the_known_ones(mirror):
     with pytest.raises(ValueError, match="known: authorship, bodyfat"):
         datasets.load("sushi")
+
+
+def test_a_folder_is_a_mirror_too(toy, tmp_path):
+    assert (
+        datasets.fetch("toy", folder=tmp_path / "cache", mirror=str(toy.parent)).read_bytes()
+        == CONTENT
+    )

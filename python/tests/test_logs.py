@@ -169,3 +169,27 @@ def test_the_metrics_estimate_a_mean_score_and_refuse_an_unknown_regret():
     assert metrics.mean_score(y, [[1, 2]] * 100) == pytest.approx(1)
     with pytest.raises(ValueError, match="use mean_score_at_1"):
         metrics.regret(y, [[1, 2]] * 100)
+
+
+def test_score_measures_another_tool_s_picks_on_a_log(command, tmp_path):
+    rows = [(at, at % 2, "AB"[at // 2 % 2], int(at % 2 == at // 2 % 2)) for at in range(200)]
+    pd.DataFrame(rows, columns=["id", "x", "model", "quality"]).to_csv(
+        tmp_path / "log.csv", index=False
+    )
+    picks = pd.DataFrame({"id": range(200), "ranking": ["A>B", "B>A"] * 100})
+    picks.to_csv(tmp_path / "picks.csv", index=False)
+    card = json.loads(
+        command("score", tmp_path / "log.csv", tmp_path / "picks.csv", *LONG, "--json")
+    )
+    found = card["metrics"]["mean_score_at_1"]
+    assert found["mean"] == pytest.approx(1, abs=0.01) and found["interval"][1] <= 1
+
+
+def test_one_lucky_score_with_a_small_chance_does_not_make_the_worst_label_the_pick():
+    random = np.random.default_rng(1)
+    x = np.c_[random.random(800), random.random(800)]
+    means = [0.9, 0.8, 0.75, 0.85] - x[:, :1] * [0.5, 0.7, 0.7, 0.6]
+    chances = 0.005 + 0.98 * np.eye(4)[2 - np.digitize(x[:, 0], [0.3, 0.6])]
+    log = log_of(1.0 * (random.random(means.shape) < means), chances, random)
+    ranker = AutoRanker().fit(x, Targets.from_scores(log).with_propensities(chances))
+    assert means[ranker.predict(x) == 1].mean() > (means * chances).sum(axis=1).mean() - 0.03

@@ -65,6 +65,11 @@ def test_a_request_has_its_own_limits_and_may_be_a_chat(model, flags):
     requests[1] = hard | {"only": ["q_small", "q_medium"]}
     for request, reply in zip(requests, replies, strict=True):
         assert load(model).decide(request).order[0, :2].tolist() == reply["order"]
+    mixed = [hard, hard | {"only": "q_small, q_medium"}, *requests[2:4]]
+    for table in (mixed, pd.DataFrame(mixed)):
+        assert load(model).decide(table).order[:, 0].tolist() == [
+            it["order"][0] for it in replies[:4]
+        ]
     assert load(model).decide(hard, only=["q_small"]).order.tolist() == [["q_small"]]
 
 
@@ -95,6 +100,8 @@ def test_a_budget_holds_over_a_stream_whatever_comes(model, texts):
     own = [request | {"budget": [0.2, 0.5][at % 2]} for at, request in enumerate(requests)]
     picks = [it["order"][0] for it in ask(model, own, "--keep-going")]
     assert [spent(picks[::2]), spent(picks[1::2])] == pytest.approx([0.2, 0.5], rel=0.04)
+    own = [request | {"budget": 0.295 + at / 50_000} for at, request in enumerate(requests)]
+    assert spent([it["order"][0] for it in ask(model, own)]) == pytest.approx(0.3, rel=0.04)
 
 
 def test_the_answers_for_a_file_do_not_depend_on_its_other_rows(model, command, tmp_path):

@@ -62,6 +62,18 @@ def runs_with_features(easy_share, seconds):
     return read_table(frame, scores=["a", "b"], cutoff=CUTOFF, feature_seconds="spent")
 
 
+def test_the_time_of_the_features_is_added_to_what_has_elapsed(command, tmp_path):
+    table, cases = runs_with_features(0, 50.0), pd.DataFrame({"x": [1.0], "spent": [40]})
+    ranker = AutoRanker().fit(table.X, table.y)
+    ranker.save(tmp_path / "m.lrk")
+    cases.to_csv(tmp_path / "new.csv", index=False)
+    flags = "--schedule", "--elapsed=100", "--json"
+    (reply,) = json.loads(command("predict", tmp_path / "m.lrk", tmp_path / "new.csv", *flags))
+    (runs,) = ranker.decide(cases, schedule=True, elapsed=100).schedule
+    assert runs == [(run["label"], run["seconds"]) for run in reply["schedule"]]
+    assert sum(seconds for _, seconds in runs) == pytest.approx(860)
+
+
 def test_a_presolver_is_offered_only_where_it_gains(tmp_path):
     table = runs_with_features(0.5, 50.0)
     AutoRanker().fit(table.X, table.y).save(tmp_path / "m.lrk")

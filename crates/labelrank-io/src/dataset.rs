@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use labelrank::internal::{Combinations, failure_score};
-use labelrank::{Column, ColumnKind, Costs, Dataset, Grouping, Labels, Objective, Unranked};
+use labelrank::{
+    Column, ColumnKind, Costs, Dataset, Grouping, Labels, Objective, Scores, Unranked,
+};
 
 use crate::aslib::{self, FeatureTime, Scenario};
 use crate::cases::{
@@ -74,8 +76,27 @@ pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {
 ///
 /// Unless the options name the id column, it is the one called `id`, if there is one.
 pub fn read_targets(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {
+    targets_for(path.as_ref(), options, Objective::Order)
+}
+
+/// The same, to measure predictions against. Scores with holes are a log, and come with the
+/// features, which tell how it picked; but not from a pipe, which can be read only once.
+pub fn read_truth(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {
+    let path = path.as_ref();
+    let truth = targets_for(path, options, Objective::Score)?;
+    let has_holes = |scores: &Scores| {
+        (0..truth.dataset.n_rows()).flat_map(|row| scores.row(row)).any(|it| it.is_nan())
+    };
+    if truth.dataset.scores().is_some_and(has_holes) && (path.is_file() || path.is_dir()) {
+        let id = truth.conventions.id().map(str::to_owned);
+        return read(path, &ReadOptions { id, ..options.clone() });
+    }
+    Ok(truth)
+}
+
+fn targets_for(path: &Path, options: &ReadOptions, objective: Objective) -> Result<Loaded> {
     let schema = Schema::Units;
-    let mut source = Source::open(path.as_ref(), options, schema)?;
+    let mut source = Source::open(path, options, schema)?;
     let main = &mut source.input.parts[0];
     // The id of a counted row names the row, not one case.
     if let (None, None, Ok(Some(index))) = (&main.id, &options.count_column, main.table.find("id"))
@@ -83,7 +104,7 @@ pub fn read_targets(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loa
         source.options.id = Some(main.id.insert(main.table.field(index).into()).name.clone());
     }
     source.feature_time = FeatureTime::default();
-    source.load_usable(schema, Objective::Order)
+    source.load_usable(schema, objective)
 }
 
 /// Reads a test table with the labels, features, percentages and dates of `training`.

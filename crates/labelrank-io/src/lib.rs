@@ -60,7 +60,7 @@ mod screen;
 pub mod internal;
 
 pub use conventions::Conventions;
-pub use dataset::{Loaded, read, read_targets, read_test};
+pub use dataset::{Loaded, read, read_targets, read_test, read_truth};
 pub use error::{Error, Result};
 pub use notice::Notice;
 pub use observed::with_observed_labels;

@@ -104,7 +104,7 @@ fn hints(options: &ReadOptions, truth: &Loaded) -> Hints {
 }
 
 fn is_own_json(table: &Table) -> bool {
-    [ORDER, "ranks.*", "pairwise.*"]
+    [ORDER, "ranks.*", "p_first.*"]
         .iter()
         .all(|name| table.matching(name).is_ok_and(|it| !it.is_empty()))
 }

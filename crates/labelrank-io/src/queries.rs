@@ -34,7 +34,6 @@ pub struct Batch {
     /// Each case's scores so far, NaN for a label not yet tried, after [`Queries::observe`].
     pub observed: Option<Scores>,
     /// What each case asks for, under [`ReadOptions::takes_requests`]; empty if none asks for anything.
-    /// The time of its features is part of what has elapsed.
     pub overrides: Vec<Override>,
     lines: Vec<u64>,
     /// Each case's weight times its count, under [`ReadOptions::weighs_cases`].
@@ -273,10 +272,9 @@ impl Queries {
         }
         if let Some(seconds) = seconds.map_err(|error| self.cases.input.place(error))? {
             overrides.resize(seconds.len(), Override::default());
-            overrides
-                .iter_mut()
-                .zip(seconds)
-                .for_each(|(own, seconds)| *own.elapsed.get_or_insert(0.0) += seconds);
+            overrides.iter_mut().zip(seconds).for_each(|(own, seconds)| {
+                own.feature_seconds = Some(seconds).filter(|it| !it.is_nan())
+            });
         }
         Ok(Batch { features, ids, units, observed: None, overrides, lines, weights })
     }

@@ -36,9 +36,25 @@ impl Request {
     }
 }
 
-/// What one case asks for: its `cost_weight`, `budget`, `only` and `elapsed`.
+/// What one case asks for.
 #[derive(FromPyObject)]
-pub struct Own(Option<f64>, Option<f64>, Option<Vec<usize>>, Option<f64>);
+#[pyo3(from_item_all)]
+pub struct Own {
+    cost_weight: Option<f64>,
+    budget: Option<f64>,
+    only: Option<Vec<usize>>,
+    elapsed: Option<f64>,
+    feature_seconds: Option<f64>,
+}
+
+impl From<Own> for Override {
+    fn from(own: Own) -> Self {
+        let mut asked = Self::default();
+        (asked.cost_weight, asked.budget, asked.only) = (own.cost_weight, own.budget, own.only);
+        (asked.elapsed, asked.feature_seconds) = (own.elapsed, own.feature_seconds);
+        asked
+    }
+}
 
 /// One decision, for any number of calls.
 #[pyclass(frozen, module = "labelrank._native")]
@@ -69,13 +85,7 @@ impl Decider {
         own: Vec<Own>,
         threads: usize,
     ) -> Result<AdviceColumns<'py>> {
-        let overrides =
-            Vec::from_iter(own.into_iter().map(|Own(cost_weight, budget, only, elapsed)| {
-                let mut own = Override::default();
-                (own.cost_weight, own.budget, own.only, own.elapsed) =
-                    (cost_weight, budget, only, elapsed);
-                own
-            }));
+        let overrides = Vec::from_iter(own.into_iter().map(Override::from));
         let (model, observed) = (self.model.get(), x.scores());
         let (advice, weight) = model.query(py, &x, threads, |x, runtime| {
             let decide = |decider: &mut labelrank::Decider| {

@@ -138,6 +138,7 @@ fn hand_over(py: Python<'_>, loaded: Loaded) -> Result<Table<'_>> {
     let seconds = data.feature_seconds().map(|seconds| rows_of(py, copy(seconds)?, &[]));
     let are_needed = conventions.are_special()
         || conventions.has_group()
+        || conventions.has_feature_time()
         || data.ids().is_some()
         || data.label_features().is_some();
     Ok(Table {

@@ -57,7 +57,7 @@ def fit(
     n_parts : int, default=4
         The most parts, and so the most workers that fit at once.
     part_rows : int, optional
-        About the most rows that a task holds. By default up to 200,000, as the workers' memory allows.
+        About the most rows that a task holds. By default up to 200,000, as memory allows.
     """
     if not isinstance(estimator, AutoRanker) or not isinstance(table, dd.DataFrame):
         raise TypeError("fit takes an AutoRanker and a Dask frame")

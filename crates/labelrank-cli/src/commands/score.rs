@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use labelrank::{Runtime, Scores};
-use labelrank_io::{Predicted, read_predictions, read_targets};
+use labelrank::Runtime;
+use labelrank_io::{Predicted, read_predictions, read_truth};
 
 use crate::args::{TableArgs, choice};
 use crate::terminal::{self, Page, Table, measures};
@@ -42,18 +42,7 @@ pub struct Score {
 impl Score {
     pub fn run(self, runtime: &Runtime) -> Result<()> {
         let options = self.table.options()?;
-        let mut truth = read_targets(&self.truth, &options)?;
-        // The features tell how a log picked, and what its holes may be.
-        let has_holes = |scores: &Scores| {
-            (0..truth.dataset.n_rows()).any(|row| scores.row(row).iter().any(|it| it.is_nan()))
-        };
-        if truth.dataset.scores().is_some_and(has_holes)
-            && (self.truth.is_file() || self.truth.is_dir())
-        {
-            let mut options = options.clone();
-            options.id = truth.conventions.id().map(str::to_owned);
-            truth = labelrank_io::read(&self.truth, &options)?;
-        }
+        let truth = read_truth(&self.truth, &options)?;
         let predictions = read_predictions(&self.predictions, &options, &truth, self.predicted)?;
         terminal::notices(truth.notices.iter().chain(&predictions.notices));
         let card = labelrank::evaluation::score(
@@ -71,7 +60,7 @@ impl Score {
         for metric in &card.metrics {
             table.row([
                 &metric.name,
-                &measures::value(metric.measure, metric.mean),
+                &measures::mean(metric),
                 &measures::interval(metric.measure, metric.interval),
             ]);
         }

@@ -1,6 +1,6 @@
 //! Measures in their fitting units.
 
-use labelrank::evaluation::{DataSummary, Difference, Measure, Unit};
+use labelrank::evaluation::{DataSummary, Difference, Measure, Metric, Unit};
 
 use super::{amount, counted, percent};
 
@@ -10,6 +10,11 @@ pub fn value(measure: Measure, value: f64) -> String {
         Unit::Share => percent(value),
         _ => amount(value),
     }
+}
+
+/// A question mark follows one that a log cannot tell.
+pub fn mean(metric: &Metric) -> String {
+    value(metric.measure, metric.mean) + if metric.is_told() { "" } else { "?" }
 }
 
 pub fn interval(measure: Measure, ends: Option<[f64; 2]>) -> String {

@@ -58,7 +58,7 @@ fn a_flag_that_cannot_act_is_an_error() {
     desk.ok("predict m.lrk t.csv --schedule --cutoff 100");
     for (line, flag) in [
         ("predict m.lrk t.csv --schedule --cutoff 600", "--cutoff"),
-        ("predict m.lrk t.csv --budget 0.3 --costs-file costs.csv", "--costs-file"),
+        ("predict m.lrk t.csv --budget 0.3 --costs a,b", "--costs"),
         ("fit t.csv --scores a,b --keep-ids -o n.lrk", "--keep-ids"),
         ("fit t.csv --scores a,b --ok fine -o n.lrk", "--ok"),
         ("fit t.csv --scores a,b --method logit --scale none -o n.lrk", "--scale"),

@@ -42,11 +42,7 @@ fn stays_whole(name: &str, options: &ReadOptions) -> bool {
     };
     options.content == Content::Predictions
         || is(options.ranking.as_deref().unwrap_or(RANKING))
-        || [&options.ignore, &options.categorical, &options.text]
-            .into_iter()
-            .flatten()
-            .chain(&options.id)
-            .any(|it| is(it))
+        || options.ignore.iter().chain(&options.id).any(|it| is(it))
 }
 
 /// Spreads the vectors of a source that declares its columns. Gives what else each column is called.
@@ -73,7 +69,7 @@ pub fn spread(
     {
         open.retain(|&at| {
             lengths[at] = row.numbers(at).map(<[f64]>::len);
-            row.value(at) == Cell::Missing
+            lengths[at].is_none()
         });
         held.push_back(row.clone());
     }
@@ -132,6 +128,9 @@ impl RowSource for Vectors {
                 Some(numbers) if numbers.len() == length => {
                     numbers.iter().for_each(|&number| row.push_value(Cell::Number(number)));
                     continue;
+                }
+                None if whole.is_list(at) && whole.cell(at).is_empty() => {
+                    "the list is empty".into()
                 }
                 None if whole.value(at) == Cell::Missing => {
                     (0..length).for_each(|_| row.push_value(Cell::Missing));

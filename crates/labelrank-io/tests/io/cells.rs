@@ -201,7 +201,7 @@ fn a_row_s_own_weight_multiplies_that_of_its_column() {
 fn records_are_placed_by_row_and_a_list_is_no_category() {
     let records = r#"[{"x": 1, "ranking": "a>b"}, {"x": [1, 2], "ranking": "b>c"}]"#;
     for json in [json!({}), json!({"categorical": ["x"]})] {
-        refused(records, json, &["row 2, column \"x\"", "holds a list", "--ignore"]);
+        refused(records, json, &["row 1, column \"x\"", "no list of numbers", "--ignore"]);
     }
     notes(&load(records, json!({"ignore": ["x"]})), &["first on row 1"]);
 }

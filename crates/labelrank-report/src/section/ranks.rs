@@ -21,8 +21,10 @@ impl Ranks {
     pub fn new(lineup: &Lineup) -> Self {
         let data = &lineup.report.data;
         let best = [lineup.report.best_method(), lineup.report.best_baseline()];
-        let entries: Vec<&Entry> =
+        let mut entries: Vec<&Entry> =
             best.into_iter().filter_map(|result| lineup.entry_of(result?)).collect();
+        // A log of one label for each case ranks nothing.
+        entries.retain(|entry| entry.main().rank_counts.iter().flatten().any(|&count| count > 0));
         let counts = || entries.iter().map(|entry| &entry.main().rank_counts);
         let n_bands = counts().map(Vec::len).max().unwrap_or(0).max(1);
         // Rows that each rank three of fifty labels fill only the first three ranks.

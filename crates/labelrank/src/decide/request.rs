@@ -42,6 +42,8 @@ pub struct Override {
     pub only: Option<Vec<usize>>,
     /// It takes the place of the decision's.
     pub elapsed: Option<f64>,
+    /// The time that its features took, which a schedule adds to what has elapsed.
+    pub feature_seconds: Option<f64>,
 }
 
 impl Override {
@@ -108,7 +110,10 @@ impl Decision {
             let is_allowed = |label: &usize| self.only.as_ref().is_none_or(|it| it.contains(label));
             decision.only = Some(labels.iter().copied().filter(is_allowed).collect());
         }
-        decision.elapsed = own.elapsed.filter(|_| self.schedule).or(self.elapsed);
+        if self.schedule {
+            let parts = [own.elapsed.or(self.elapsed), own.feature_seconds];
+            decision.elapsed = parts.into_iter().flatten().reduce(|a, b| a + b);
+        }
         decision
     }
 

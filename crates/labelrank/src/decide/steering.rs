@@ -22,7 +22,6 @@ const HAIR: f64 = 1e-9;
 pub(crate) type CostCurve = Vec<(f64, f64)>;
 
 pub(crate) struct Steering {
-    budget: f64,
     overspent: f64,
     has_started: bool,
     recent: VecDeque<CostCurve>,
@@ -31,19 +30,19 @@ pub(crate) struct Steering {
 
 impl Steering {
     /// `usual` cases stand in for the traffic until it has come.
-    pub fn new(budget: f64, usual: Vec<CostCurve>) -> Self {
-        Self { budget, overspent: 0.0, has_started: false, recent: usual.into(), n_seen: 0 }
+    pub fn new(usual: Vec<CostCurve>) -> Self {
+        Self { overspent: 0.0, has_started: false, recent: usual.into(), n_seen: 0 }
     }
 
     /// The weight for the next request; `None` while that of the held-out rows keeps the budget.
-    pub fn weight(&mut self, curve: CostCurve) -> Option<f64> {
+    pub fn weight(&mut self, budget: f64, curve: CostCurve) -> Option<f64> {
         if self.recent.len() >= WINDOW {
             self.recent.pop_front();
         }
         self.recent.push_back(curve);
         self.n_seen += 1;
-        self.has_started |= self.overspent.abs() > SLACK * self.budget;
-        let allowed = (self.budget - self.overspent / HORIZON) * self.recent.len() as f64;
+        self.has_started |= self.overspent.abs() > SLACK * budget;
+        let allowed = (budget - self.overspent / HORIZON) * self.recent.len() as f64;
         self.has_started.then(|| self.weight_to_spend(allowed))
     }
 
@@ -70,8 +69,8 @@ impl Steering {
         weight
     }
 
-    pub fn pay(&mut self, cost: f64) {
-        self.overspent = (self.overspent + cost - self.budget).max(-MAX_SAVED * self.budget);
+    pub fn pay(&mut self, budget: f64, cost: f64) {
+        self.overspent = (self.overspent + cost - budget).max(-MAX_SAVED * budget);
     }
 }
 
@@ -91,7 +90,7 @@ mod tests {
             let mut curve = |()| vec![(0.0, 3.0), (random.random_range(0.1..1.0), 2.0), (random.random_range(1.0..5.0), 1.0)];
             let curves = [(); 10].map(&mut curve);
             let allowed = random.random_range(10.0..30.0);
-            let weight = Steering::new(1.0, curves.to_vec()).weight_to_spend(allowed);
+            let weight = Steering::new(curves.to_vec()).weight_to_spend(allowed);
             let spent: f64 = curves.iter().map(|curve| curve.iter().rfind(|it| it.0 <= weight).unwrap().1).sum();
             prop_assert!((spent - allowed).abs() <= 1.0);
         }

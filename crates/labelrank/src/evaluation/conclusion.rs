@@ -101,7 +101,7 @@ pub(super) fn conclusion(
     }
     match (contest.difference.verdict, order) {
         (Verdict::Unknown, _) => format!(
-            "The log cannot tell whether {method} beats the baseline: it hardly ever has the picks of {} for such cases. Log some picks at random.",
+            "The log cannot tell whether {method} beats the baseline: it hardly ever has the picks of {} for such cases. Log some picks at random, and check any chances that were given.",
             if contest.metric.is_told() { "the baseline" } else { method }
         ),
         (Verdict::Unclear | Verdict::Worse, _) if 2 * n_won > n_all => format!(

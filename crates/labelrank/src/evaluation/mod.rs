@@ -19,6 +19,7 @@ mod measures;
 mod own;
 mod picks;
 mod report;
+mod row_truth;
 mod run;
 mod tally;
 mod tau_x;

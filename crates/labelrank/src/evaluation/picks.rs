@@ -1,8 +1,8 @@
 //! The scores that a prediction's first labels reach on one row, after the time of its features.
 
 use super::estimate::Value;
-use super::logged::RowTruth;
 use super::measures::Measure;
+use super::row_truth::RowTruth;
 use crate::data::{Dataset, Direction, Order, par10};
 
 /// The time that a method spends on a row's features before its first run. The default is none.

@@ -6,10 +6,11 @@ use super::comparison::Comparison;
 use super::decisions::DecisionKind;
 use super::estimate::{Difference, Metric, Ratio, Series};
 use super::fold::Outcome;
-use super::logged::{RowTruth, TestedLog};
+use super::logged::TestedLog;
 use super::measures::{Measure, Unit};
 use super::picks::{Charge, Picks};
 use super::report::Curves;
+use super::row_truth::RowTruth;
 use super::tally::{Entry, Tally};
 use super::verdict::{self, Verdict};
 use crate::base::{Result, memory, mix};
@@ -122,6 +123,21 @@ impl<'a> TestSet<'a> {
         Some([low - overlap.untried * room[0].max(0.0), high + overlap.untried * room[1].max(0.0)])
     }
 
+    /// An estimate from a log may lie past all of its cells, where no mean can.
+    fn clamp(&self, measure: Measure, value: f64) -> f64 {
+        let is_cell = match measure {
+            Measure::MeanScore(_) | Measure::DecisionScore => {
+                self.data.scores().is_some_and(|it| it.cutoff().is_none())
+                    && self.data.feature_seconds().is_none()
+            }
+            _ => false,
+        };
+        match self.log.as_ref().filter(|_| is_cell).map(|log| log.ranges[0]) {
+            Some([least, most]) if least < most => value.clamp(least, most),
+            _ => measure.clamp(value),
+        }
+    }
+
     /// Compared with the best of `baselines`; `None` if no row counts.
     pub fn metric<'b>(
         &self,
@@ -131,7 +147,7 @@ impl<'a> TestSet<'a> {
     ) -> Option<Metric> {
         let interval = self
             .interval(measure, series, LEVEL, false)
-            .map(|ends| ends.map(|end| measure.clamp(end)));
+            .map(|ends| ends.map(|end| self.clamp(measure, end)));
         // Bonferroni's bound, since the best of several methods is lucky.
         let strict = 1.0 - (1.0 - LEVEL) / self.n_methods as f64;
         let difference = measure.sign(self.direction()).and_then(|sign| {
@@ -161,7 +177,7 @@ impl<'a> TestSet<'a> {
                 is_unknown(a).cmp(&is_unknown(b)).then((sign * a.mean).total_cmp(&(sign * b.mean)))
             })
         });
-        let (name, mean, std) = (measure.name(), measure.clamp(series.mean()?), series.std());
+        let (name, mean, std) = (measure.name(), self.clamp(measure, series.mean()?), series.std());
         Some(Metric { name, measure, mean, std, interval, difference, overlap: series.overlap })
     }
 }

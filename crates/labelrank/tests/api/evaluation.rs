@@ -62,16 +62,23 @@ fn scored(values: Vec<f64>, direction: Direction) -> Dataset<'static> {
 }
 
 #[test]
-fn score_measures_pool_tied_rows_and_skip_unobserved_labels() {
-    let truth = scored(vec![f64::NAN, 9.0, 3.0, 5.0, 5.0, 5.0], Direction::LowerIsBetter);
-    assert_eq!(
-        measure(
-            &truth,
-            &[1, 2, 3],
-            ["mean_score_at_1", "regret_at_1", "regret_at_2", "oracle_score"]
-        ),
-        [7.0, 3.0, 0.0, 4.0]
-    );
+fn score_measures_pool_tied_rows() {
+    let truth = scored(vec![11.0, 9.0, 3.0, 5.0, 5.0, 5.0], Direction::LowerIsBetter);
+    let names = ["mean_score_at_1", "regret_at_1", "regret_at_2", "oracle_score"];
+    assert_eq!(measure(&truth, &[1, 2, 3], names), [8.0, 4.0, 3.0, 4.0]);
+}
+
+#[test]
+fn a_pick_without_a_score_is_estimated_by_the_inverse_chances_of_those_with_one() {
+    let nan = f64::NAN;
+    let rows =
+        [[1.0, nan, nan], [1.0, nan, nan], [1.0, nan, nan], [5.0, nan, nan], [nan, 9.0, nan]];
+    let chances = [0.9, 0.9, 0.9, 0.1, 0.5].map(|chance| [chance; 3]);
+    let log = scored(rows.as_flattened().repeat(400), Direction::HigherIsBetter);
+    let [plain] = measure(&log, &[1, 2, 3], ["mean_score_at_1"]);
+    let log = log.with_propensities(chances.as_flattened().repeat(400)).unwrap();
+    let [weighed] = measure(&log, &[1, 2, 3], ["mean_score_at_1"]);
+    assert!((plain - 2.0).abs() < 0.02 && (weighed - 4.0).abs() < 0.02, "{plain} {weighed}");
 }
 
 #[test]
@@ -195,12 +202,10 @@ fn with_failures(values: Vec<f64>) -> Dataset<'static> {
 }
 
 #[test]
-fn a_failed_pick_gets_the_worst_score_of_its_row_and_an_unobserved_one_is_passed_over() {
+fn a_failed_pick_gets_the_worst_score_of_its_row() {
     let names = ["regret_at_1", "mean_score_at_1", "regret_at_2", "unobserved_pick_rate"];
     let row = vec![f64::NAN, 5.0, 9.0];
-    assert_eq!(measure(&with_failures(row.clone()), &[1, 2, 3], names), [4.0, 9.0, 0.0, 0.0]);
-    let unobserved = scored(row, Direction::LowerIsBetter);
-    assert_eq!(measure(&unobserved, &[1, 2, 3], names), [0.0, 5.0, 0.0, 1.0]);
+    assert_eq!(measure(&with_failures(row), &[1, 2, 3], names), [4.0, 9.0, 0.0, 0.0]);
 }
 
 #[test]

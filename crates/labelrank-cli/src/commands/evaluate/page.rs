@@ -1,7 +1,7 @@
 //! An evaluation's results for the terminal.
 
 use labelrank::evaluation::{
-    DataSummary, DecisionResult, DropMode, Folds, HoldOut, MethodResult, Metric, Report,
+    DataSummary, DecisionResult, DropMode, Folds, HoldOut, MethodResult, Report,
 };
 
 use crate::commands::describe;
@@ -99,9 +99,7 @@ fn means(results: &[MethodResult]) -> Table {
         if !metrics.any(|metric| metric.is_informative()) {
             continue;
         }
-        let mean = |result: &MethodResult| {
-            result.metric_of(measure).map(|metric| measures::value(measure, metric.mean))
-        };
+        let mean = |result: &MethodResult| result.metric_of(measure).map(measures::mean);
         table.row(
             [metric.name.clone()]
                 .into_iter()
@@ -132,12 +130,18 @@ fn decision(fixed: &DecisionResult, results: &[MethodResult]) -> Table {
     for result in results.iter().filter(|result| !(result.is_baseline && has_rivals)) {
         let own = result.decisions.iter().filter(|own| own.decision == fixed.decision);
         for metric in own.flat_map(|own| &own.metrics) {
-            let value = |metric: &Metric| measures::value(metric.measure, metric.mean);
-            let baseline = fixed.metric(&metric.name).map(value).unwrap_or_default();
+            let baseline = fixed.metric(&metric.name).map(measures::mean).unwrap_or_default();
             let difference = metric.difference.as_ref();
             let difference = difference.map(|found| measures::difference(metric.measure, found));
             let [mean, interval] = difference.unwrap_or_default();
-            table.row([&result.method, &metric.name, &value(metric), &baseline, &mean, &interval]);
+            table.row([
+                &result.method,
+                &metric.name,
+                &measures::mean(metric),
+                &baseline,
+                &mean,
+                &interval,
+            ]);
         }
     }
     table

@@ -51,8 +51,10 @@ impl Job<'_> {
 
     fn advice(&self, batch: &Batch) -> labelrank::Result<Vec<Advice>> {
         let Batch { features, ids, observed, overrides, .. } = batch;
-        self.knows_elapsed
-            .set(self.knows_elapsed.get() || overrides.iter().any(|it| it.elapsed.is_some()));
+        self.knows_elapsed.set(
+            self.knows_elapsed.get()
+                || overrides.iter().any(|it| it.elapsed.or(it.feature_seconds).is_some()),
+        );
         match self
             .decider
             .as_ref()

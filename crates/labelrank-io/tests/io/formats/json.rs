@@ -50,7 +50,7 @@ fn a_fault_names_its_line_or_else_its_record() {
         (format!("[{good},{{\"x\": tru}}]"), ["line 1", "record 2"]),
         (format!("{good}\n{{\"x\": 1\n{good}"), ["line 2", "invalid JSON"]),
         (format!("{good}\n{{\"x\": 1, \"x\": 2}}"), ["line 2, column \"x\"", "twice"]),
-        (format!("{good}\n{{\"x\": [1, 2]}}"), ["line 2, column \"x\"", "a list"]),
+        (format!("{good}\n{{\"x\": [1, true]}}"), ["line 2, column \"x\"", "a list"]),
         (format!("[{good},\n{good}"), ["line 2", "never closes"]),
         (format!("[{good}\n{good}]"), ["line 2", "a comma"]),
         ("[[1, 2]]".to_owned(), ["JSON", "a record such as"]),

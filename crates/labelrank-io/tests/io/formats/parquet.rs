@@ -47,8 +47,8 @@ fn unusual_types_keep_their_values() {
 }
 
 #[test]
-fn a_list_of_numbers_must_be_ignored() {
-    refused(file("unusual"), json!({}), &["row 1, column \"vector\"", "a list", "--ignore"]);
+fn lists_of_different_lengths_must_be_ignored() {
+    refused(file("unusual"), json!({}), &["row 2, column \"vector\"", "has 2 numbers", "--ignore"]);
 }
 
 #[test]

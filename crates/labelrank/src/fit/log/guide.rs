@@ -62,9 +62,11 @@ fn are_uneven(measured: &Measured) -> Result<bool> {
 }
 
 /// The inverse chances, scaled so that a label's sum to the number of equal logs that they are worth.
-/// None stands for more than a tenth of the rows.
+/// None stands for more than a tenth of the rows, or their root (Ionides, 2008), or one lucky score
+/// with a small chance would decide.
 pub(super) fn emphasis(inverse: &Matrix) -> Result<Matrix> {
-    let most = (inverse.height() as f64 / 10.0).max(2.0);
+    let n_rows = inverse.height() as f64;
+    let most = f64::min(n_rows / 10.0, n_rows.sqrt()).max(2.0);
     let mut weights = Matrix::new(
         inverse.width(),
         memory::collect(inverse.values().iter().map(|it| it.min(most)))?,

@@ -8,15 +8,20 @@ use crate::decide::{
     Advice, CostCurve, Exploration, Lottery, Pricing, Steering, sort_by_worth, takeovers,
 };
 
-/// All are forgotten past so many distinct budgets, so that an endless stream takes bounded memory.
-const MAX_BUDGETS: usize = 1_024;
+/// All are forgotten past so many, so that an endless stream takes bounded memory.
+const MAX_ACCOUNTS: usize = 1_024;
+/// Budgets within about this ratio share an account, or one that never repeats would not be steered.
+const ALIKE: f64 = 1.05;
+
+fn account_of(budget: f64) -> i64 {
+    budget.log(ALIKE).round() as i64
+}
 
 pub(super) struct FirstPicks {
     pub steers: bool,
     sign: f64,
     mixing: Lottery,
-    /// By the budget's bits.
-    accounts: HashMap<u64, Steering>,
+    accounts: HashMap<i64, Steering>,
     exploration: Option<Exploration>,
     /// For cases with ids, and for those without.
     exploring: [Lottery; 2],
@@ -40,11 +45,11 @@ impl FirstPicks {
     }
 
     pub fn open_account(&mut self, budget: f64, usual: impl FnOnce() -> Vec<CostCurve>) {
-        if self.steers && !self.accounts.contains_key(&budget.to_bits()) {
-            if self.accounts.len() == MAX_BUDGETS {
+        if self.steers && !self.accounts.contains_key(&account_of(budget)) {
+            if self.accounts.len() == MAX_ACCOUNTS {
                 self.accounts.clear();
             }
-            self.accounts.insert(budget.to_bits(), Steering::new(budget, usual()));
+            self.accounts.insert(account_of(budget), Steering::new(usual()));
         }
     }
 
@@ -65,16 +70,23 @@ impl FirstPicks {
             Some(id) => lottery.for_id(id),
             None => lottery.for_next(hash()),
         };
-        let mut account = budget.and_then(|it| self.accounts.get_mut(&it.to_bits()));
+        let mut account = budget.and_then(|it| self.accounts.get_mut(&account_of(it))).zip(budget);
         let curve = || {
             takeovers(usable, gain, cost)
                 .into_iter()
                 .map(|(weight, label)| (weight, cost(label)))
                 .collect()
         };
-        let weight = account.as_mut().and_then(|it| it.weight(curve())).unwrap_or_else(|| {
-            pricing.weight_for(if pricing.spread > 0.0 { ticket(&mut self.mixing) } else { 0.5 })
-        });
+        let weight = account
+            .as_mut()
+            .and_then(|(it, budget)| it.weight(*budget, curve()))
+            .unwrap_or_else(|| {
+                pricing.weight_for(if pricing.spread > 0.0 {
+                    ticket(&mut self.mixing)
+                } else {
+                    0.5
+                })
+            });
         let worth = |label: usize| gain(label) - weight * cost(label);
         sort_by_worth(usable, worth);
         if let Some(exploration) = &self.exploration {
@@ -86,7 +98,7 @@ impl FirstPicks {
             usable.sort_by_key(|&label| label != pick);
             advice.propensity = Some(chance);
         }
-        account.into_iter().for_each(|it| it.pay(cost(usable[0])));
+        account.into_iter().for_each(|(it, budget)| it.pay(budget, cost(usable[0])));
         (advice.cost_weight, advice.ranks) = (weight, Order(order).to_ranks());
     }
 }

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use self::first_pick::FirstPicks;
 use super::Pool;
-use crate::base::{Error, Result, Runtime, limits, memory};
+use crate::base::{Error, Flags, Result, Runtime, Terms, Wording, limits, memory};
 use crate::data::{Features, Order, Scores};
 use crate::decide::{
     Advice, BudgetTable, Decision, Exploration, Outlook, Override, Pricing, sort_by_worth,
@@ -22,6 +22,22 @@ pub struct Decider<'a> {
     scale: ScoreScale,
     pricing: Pricing,
     picks: FirstPicks,
+}
+
+/// What a case asks for is a key or a column, and no flag.
+struct Keys;
+
+impl Terms for Keys {
+    fn option(&self, name: &str) -> String {
+        match name {
+            "only" | "budget" | "cost_weight" | "elapsed" => format!("{name:?}"),
+            _ => Flags.option(name),
+        }
+    }
+
+    fn option_set_to(&self, name: &str, value: &str) -> String {
+        Flags.option_set_to(name, value)
+    }
 }
 
 impl Model {
@@ -209,7 +225,7 @@ impl Decider<'_> {
                 }
                 Ok(())
             };
-            check().map_err(|error: Error| Error::row(row, None, error))?;
+            check().map_err(|error: Error| Error::row(row, None, error.words(&Keys)))?;
         }
 
         let advise =
