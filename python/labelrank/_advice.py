@@ -77,10 +77,8 @@ def to_results(observed: Targets | TableLike, labels: Array) -> tuple[Floats, Fl
         results = read_some("observed", observed, labels)
         return results, np.full(results.shape, np.nan)
     bounds = observed.map(lambda cell: cell.strip()[1:] if _is_bound(cell) else None)
-    results = observed.astype(object).mask(is_bound)
-    return read_some("observed", results, labels), read_some(
-        "observed", bounds.astype(float), labels
-    )
+    ended = read_some("observed", observed.astype(object).mask(is_bound), labels)
+    return ended, read_some("observed", bounds.astype(float), labels)
 
 
 def _is_bound(cell: object) -> bool:

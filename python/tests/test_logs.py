@@ -193,3 +193,10 @@ def test_one_lucky_score_with_a_small_chance_does_not_make_the_worst_label_the_p
     log = log_of(1.0 * (random.random(means.shape) < means), chances, random)
     ranker = AutoRanker().fit(x, Targets.from_scores(log).with_propensities(chances))
     assert means[ranker.predict(x) == 1].mean() > (means * chances).sum(axis=1).mean() - 0.03
+
+
+def test_a_method_of_orders_is_told_to_learn_a_log_s_scores():
+    x, scores, random = planted(60, 0)
+    y = Targets.from_scores(log_of(scores, flattering(x), random))
+    with pytest.raises(ValueError, match="give objective=.score"):
+        AutoRanker(objective="order").fit(x, y)

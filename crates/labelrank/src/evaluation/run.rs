@@ -15,7 +15,7 @@ use super::unseen::UnseenLabels;
 use super::{Evaluation, Folds, HoldOut, Measure, conclusion, deletion, measures};
 use crate::base::{Error, Notice, Purpose, Result, Runtime, memory, stream};
 use crate::data::{Dataset, Objective, Rankings, Scores, folds};
-use crate::features::{no_usable_row, prepare, units};
+use crate::features::{no_order_in, prepare, units};
 use crate::methods::{Method, Options};
 use crate::model::Model;
 
@@ -71,7 +71,7 @@ pub fn score(
 fn check_measurable(data: &Dataset, objective: Objective) -> Result<()> {
     match (0..data.n_rows()).any(|row| data.is_usable(row) || data.is_usable_for(row, objective)) {
         true => Ok(()),
-        false => Err(no_usable_row()),
+        false => Err(no_order_in(data)),
     }
 }
 

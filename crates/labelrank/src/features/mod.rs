@@ -23,6 +23,6 @@ pub(crate) use self::recipe::{Levels, Recipe};
 pub(crate) use self::scores::{Guide, Measured, ScoreScale, ScoreTable};
 pub(crate) use self::split::{Fold, MANY_LABELS, Split};
 pub(crate) use self::training::{
-    Prepared, Source, Training, Usable, no_usable_row, prepare, relative_weight,
+    Prepared, Source, Training, Usable, no_order_in, no_usable_row, prepare, relative_weight,
 };
 pub(crate) use self::units::{shared_cases, units};

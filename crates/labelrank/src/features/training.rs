@@ -85,7 +85,7 @@ impl Usable {
     pub fn new(data: &Dataset, observations: &Observations, mut rows: Vec<usize>) -> Result<Self> {
         rows.retain(|&row| data.is_usable_with(observations, row));
         if rows.is_empty() {
-            return Err(no_usable_row());
+            return Err(no_order_in(data));
         }
         Self::weigh(data, rows)
     }
@@ -208,6 +208,14 @@ fn clusters(data: &Dataset, units: Option<Vec<u32>>) -> Option<Vec<u32>> {
     units.filter(|all| {
         data.groups().is_some() || 10 * folds::units(all.len(), Some(all)).1 <= 9 * all.len()
     })
+}
+
+/// A log of one score for each case has no order, but its scores can be learned.
+pub(crate) fn no_order_in(data: &Dataset) -> Error {
+    match data.scores().is_some() && (0..data.n_rows()).any(|row| data.is_usable_for(row, Objective::Score)) {
+        true => Error::naming("objective", "order finds no usable row, since none puts one label above another; give {objective score}".into()),
+        false => no_usable_row(),
+    }
 }
 
 pub(crate) fn no_usable_row() -> Error {

@@ -15,6 +15,9 @@ use crate::methods::{Method, Options};
 
 /// The trees that a forest keeps at least, when the parts share them out.
 const MIN_TREES: usize = 25;
+/// A forest grows with its rows and its trees, and must pass between workers. So a part of more
+/// rows than this has as few trees as if it were several.
+const ROWS_PER_SHARE: usize = 20_000;
 
 /// A model of no use but for its encoding and its options. `levels` is empty, or has for each
 /// column the levels of a category in the whole table.
@@ -116,9 +119,10 @@ pub fn fit_part(
         }
         guide(&mut prepared, options.seed, runtime)?;
         let mut members = tune(&prepared.training, &options, runtime)?;
+        let n_shares = n_parts.max(prepared.rows.len().div_ceil(ROWS_PER_SHARE));
         for forest in members.iter_mut().filter(|it| it.options.method == Method::Forest) {
             forest.options.trees =
-                forest.options.trees.map(|count| (count / n_parts).max(MIN_TREES));
+                forest.options.trees.map(|count| (count / n_shares).max(MIN_TREES));
         }
         // A part's own forest cannot be asked about ties once it is inside the blend.
         let asked = if n_parts == 1 && !has_rest {
