@@ -118,7 +118,11 @@ def test_numbers_stored_as_text_get_a_warning():
         ([[0], [np.inf]], ValueError, r'row 2 \(index 1\), column "x0": the number is infinite'),
         ([[0], ["tall"]], ValueError, r'row 2 \(index 1\), column "x0": "tall" is not a number'),
         (pd.DataFrame({"h": [1, "tall"]}), ValueError, r'row 2 \(index 1\), column "h"'),
-        (pd.DataFrame({"h": [1, [2]]}), ValueError, r'row 2 \(index 1\), column "h"'),
+        (
+            pd.DataFrame({"h": [1, [2]]}),
+            ValueError,
+            r'row 1 \(index 0\), column "h": "1" is no list',
+        ),
         (pl.DataFrame({"h": [[1], [2, 3]]}), ValueError, r'row 2 \(index 1\), column "h"'),
         (pd.DataFrame([[1, 2]] * 2, columns=["h", "h"]), ValueError, "2 columns are named 'h'"),
         ([[0, 1], [0]], ValueError, r"row 2 \(index 1\): X has 1 values here, but 2"),
