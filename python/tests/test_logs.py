@@ -198,5 +198,5 @@ def test_one_lucky_score_with_a_small_chance_does_not_make_the_worst_label_the_p
 def test_a_method_of_orders_is_told_to_learn_a_log_s_scores():
     x, scores, random = planted(60, 0)
     y = Targets.from_scores(log_of(scores, flattering(x), random))
-    with pytest.raises(ValueError, match="give objective=.score"):
+    with pytest.raises(ValueError, match=r"give objective=.score"):
         AutoRanker(objective="order").fit(x, y)
