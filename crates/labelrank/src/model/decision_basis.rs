@@ -16,6 +16,8 @@ use crate::forecast::{Decoder, Forecast, Need};
 /// Intervals for cases with results are calibrated on rows of about so many cells, each with fewer than so many results.
 const CELLS_GIVEN: usize = 50_000;
 const MAX_TRIED: usize = 25;
+/// Features that take less than this share of the cutoff, on average, need no presolver.
+const WORTH_SPARING: f64 = 0.001;
 
 #[derive(Clone, Default)]
 pub(super) struct DecisionBasis {
@@ -37,6 +39,10 @@ impl DecisionBasis {
     ) -> Result<Self> {
         let measured = training.outcomes.as_ref();
         let timed = measured.and_then(|it| it.scale.cutoff).zip(data.feature_seconds());
+        let timed = timed.filter(|(cutoff, seconds)| {
+            let spent: f64 = source.rows.iter().map(|&row| seconds[row]).sum();
+            spent >= WORTH_SPARING * cutoff * source.rows.len() as f64
+        });
         let Some(measured) =
             measured.filter(|it| level.is_some() || it.costs.is_some() || timed.is_some())
         else {
