@@ -71,14 +71,14 @@ def to_results(observed: Targets | TableLike, labels: Array) -> tuple[Floats, Fl
         observed = [observed]
     if isinstance(observed, list) and observed and all(isinstance(it, Mapping) for it in observed):
         observed = pd.DataFrame(observed, index=pd.RangeIndex(len(observed)))
-    if not (
-        isinstance(observed, pd.DataFrame) and (is_bound := observed.map(_is_bound)).any(axis=None)
-    ):
+    texts = observed.select_dtypes(exclude="number") if isinstance(observed, pd.DataFrame) else None
+    if texts is None or not texts.map(_is_bound).any(axis=None):
         results = read_some("observed", observed, labels)
         return results, np.full(results.shape, np.nan)
-    bounds = observed.map(lambda cell: cell.strip()[1:] if _is_bound(cell) else None)
-    ended = read_some("observed", observed.astype(object).mask(is_bound), labels)
-    return ended, read_some("observed", bounds.astype(float), labels)
+    cells = pd.DataFrame(observed).astype(object)
+    bounds = cells.map(lambda cell: float(cell.strip()[1:]) if _is_bound(cell) else np.nan)
+    ended = read_some("observed", cells.mask(bounds.notna()), labels)
+    return ended, read_some("observed", bounds, labels)
 
 
 def _is_bound(cell: object) -> bool:

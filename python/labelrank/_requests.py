@@ -19,8 +19,9 @@ class Requests:
     """Reads them for one model. A name that its training table had is no request."""
 
     def __init__(self, columns: list[Column], labels: Array, layout: dict[str, Any]) -> None:
-        ignored = layout.get("scores", {}).get("ignore", [])
-        taken = {*(it.name for it in columns), *map(str, labels), *ignored, layout.get("id")}
+        scores = layout.get("scores", {})
+        taken = {*(it.name for it in columns), *map(str, labels), layout.get("id")}
+        taken.update(scores.get("ignore", []), scores.get("names", []))
         self._keys = {key: key for key in KEYS if key not in taken}
         if "feature_seconds" in layout:
             self._keys[layout["feature_seconds"]] = "feature_seconds"

@@ -41,10 +41,10 @@ def music():
 
 @pytest.fixture(scope="session")
 def command():
-    def run(*arguments):
+    def run(*arguments, input=None):
         """The output of the labelrank command, which must succeed."""
         line = [sys.executable, "-m", "labelrank", *map(str, arguments)]
-        done = subprocess.run(line, capture_output=True, text=True, timeout=60)
+        done = subprocess.run(line, input=input, capture_output=True, text=True, timeout=60)
         assert done.returncode == 0, done.stderr
         return done.stdout
 

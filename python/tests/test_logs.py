@@ -185,6 +185,17 @@ def test_score_measures_another_tool_s_picks_on_a_log(command, tmp_path):
     assert found["mean"] == pytest.approx(1, abs=0.01) and found["interval"][1] <= 1
 
 
+def test_score_reads_a_biased_log_from_a_pipe_as_from_a_file(command, tmp_path):
+    x, scores, random = planted(400, 0)
+    log = pd.DataFrame(np.c_[x, log_of(scores, flattering(x), random)])
+    log.set_axis(["x0", "x1", "q_a", "q_b", "q_c"], axis=1).to_csv(tmp_path / "l.csv", index=False)
+    (tmp_path / "picks.csv").write_text("ranking\n" + "q_a>q_b>q_c\n" * 400)
+    rest = tmp_path / "picks.csv", "--scores=q_*", "--json"
+    piped = command("score", "-", *rest, input=(tmp_path / "l.csv").read_text())
+    stored = command("score", tmp_path / "l.csv", *rest)
+    assert json.loads(piped)["metrics"] == json.loads(stored)["metrics"]
+
+
 def test_one_lucky_score_with_a_small_chance_does_not_make_the_worst_label_the_pick():
     random = np.random.default_rng(1)
     x = np.c_[random.random(800), random.random(800)]

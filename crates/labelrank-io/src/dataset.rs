@@ -76,26 +76,31 @@ pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {
 ///
 /// Unless the options name the id column, it is the one called `id`, if there is one.
 pub fn read_targets(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {
-    targets_for(path.as_ref(), options, Objective::Order)
+    targets_for(path.as_ref(), options, Schema::Units, Objective::Order)
 }
 
 /// The same, to measure predictions against. Scores with holes are a log, and come with the
-/// features, which tell how it picked; but not from a pipe, which can be read only once.
+/// features, which tell how it picked.
 pub fn read_truth(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded> {
     let path = path.as_ref();
-    let truth = targets_for(path, options, Objective::Score)?;
+    let read = |schema| targets_for(path, options, schema, Objective::Score);
+    // A pipe can be read only once, before it is known to have holes.
+    if !(options.scores.is_empty() || path.is_file() || path.is_dir()) {
+        return read(Schema::Inferred);
+    }
+    let truth = read(Schema::Units)?;
     let has_holes = |scores: &Scores| {
         (0..truth.dataset.n_rows()).flat_map(|row| scores.row(row)).any(|it| it.is_nan())
     };
-    if truth.dataset.scores().is_some_and(has_holes) && (path.is_file() || path.is_dir()) {
-        let id = truth.conventions.id().map(str::to_owned);
-        return read(path, &ReadOptions { id, ..options.clone() });
-    }
-    Ok(truth)
+    if truth.dataset.scores().is_some_and(has_holes) { read(Schema::Inferred) } else { Ok(truth) }
 }
 
-fn targets_for(path: &Path, options: &ReadOptions, objective: Objective) -> Result<Loaded> {
-    let schema = Schema::Units;
+fn targets_for(
+    path: &Path,
+    options: &ReadOptions,
+    schema: Schema,
+    objective: Objective,
+) -> Result<Loaded> {
     let mut source = Source::open(path, options, schema)?;
     let main = &mut source.input.parts[0];
     // The id of a counted row names the row, not one case.
@@ -103,7 +108,9 @@ fn targets_for(path: &Path, options: &ReadOptions, objective: Objective) -> Resu
     {
         source.options.id = Some(main.id.insert(main.table.field(index).into()).name.clone());
     }
-    source.feature_time = FeatureTime::default();
+    if matches!(schema, Schema::Units) {
+        source.feature_time = FeatureTime::default();
+    }
     source.load_usable(schema, objective)
 }
 

@@ -23,7 +23,7 @@ pub(crate) use self::outlook::Outlook;
 pub use self::plan::figure;
 pub use self::plan::{Aim, Plan, PlannedCell, Planner, Standing};
 pub(crate) use self::plan::{Candidates, Results, Search};
-pub(crate) use self::presolver::{TimedRow, presolver};
+pub(crate) use self::presolver::Presolving;
 pub use self::request::{Advice, Decision, Override};
 pub use self::schedule::Run;
 pub(crate) use self::schedule::time_taken;

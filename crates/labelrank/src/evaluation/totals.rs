@@ -14,7 +14,7 @@ use super::row_truth::RowTruth;
 use super::tally::{Entry, Tally};
 use super::verdict::{self, Verdict};
 use crate::base::{Result, memory, mix};
-use crate::data::{Dataset, Direction, folds};
+use crate::data::{Dataset, Direction, folds, par10};
 
 /// More units than this are pooled at random into this many.
 const MAX_UNITS: usize = 2_000;
@@ -125,17 +125,18 @@ impl<'a> TestSet<'a> {
 
     /// An estimate from a log may lie past all of its cells, where no mean can.
     fn clamp(&self, measure: Measure, value: f64) -> f64 {
-        let is_cell = match measure {
-            Measure::MeanScore(_) | Measure::DecisionScore => {
-                self.data.scores().is_some_and(|it| it.cutoff().is_none())
-                    && self.data.feature_seconds().is_none()
-            }
-            _ => false,
+        let (Some(log), Some(scores)) = (&self.log, self.data.scores()) else {
+            return measure.clamp(value);
         };
-        match self.log.as_ref().filter(|_| is_cell).map(|log| log.ranges[0]) {
-            Some([least, most]) if least < most => value.clamp(least, most),
-            _ => measure.clamp(value),
-        }
+        let is_charged = self.data.feature_seconds().is_some();
+        let [least, most] = match (measure, scores.cutoff()) {
+            (Measure::MeanScore(_) | Measure::DecisionScore, Some(cutoff)) => [0.0, par10(cutoff)],
+            (Measure::MeanScore(_) | Measure::DecisionScore, None) if !is_charged => log.ranges[0],
+            // A portfolio pays for several cells.
+            (Measure::DecisionCost, _) => [log.ranges[1][0], f64::MAX],
+            _ => return measure.clamp(value),
+        };
+        if least < most { value.clamp(least, most) } else { value }
     }
 
     /// Compared with the best of `baselines`; `None` if no row counts.

@@ -7,7 +7,7 @@ use rand::seq::SliceRandom;
 
 use crate::base::{Purpose, Reader, Result, Runtime, intact, stream};
 use crate::data::Dataset;
-use crate::decide::{BudgetTable, CostedRow, Outlook, Run, TimedRow, presolver, time_taken};
+use crate::decide::{BudgetTable, CostedRow, Outlook, Presolving, Run};
 use crate::features::{Source, Training};
 use crate::fit::held_out::Judged;
 use crate::fit::{Reading, ScoreIntervals, held_out};
@@ -16,8 +16,6 @@ use crate::forecast::{Decoder, Forecast, Need};
 /// Intervals for cases with results are calibrated on rows of about so many cells, each with fewer than so many results.
 const CELLS_GIVEN: usize = 50_000;
 const MAX_TRIED: usize = 25;
-/// Features that take less than this share of the cutoff, on average, need no presolver.
-const WORTH_SPARING: f64 = 0.001;
 
 #[derive(Clone, Default)]
 pub(super) struct DecisionBasis {
@@ -38,11 +36,7 @@ impl DecisionBasis {
         runtime: &Runtime,
     ) -> Result<Self> {
         let measured = training.outcomes.as_ref();
-        let timed = measured.and_then(|it| it.scale.cutoff).zip(data.feature_seconds());
-        let timed = timed.filter(|(cutoff, seconds)| {
-            let spent: f64 = source.rows.iter().map(|&row| seconds[row]).sum();
-            spent >= WORTH_SPARING * cutoff * source.rows.len() as f64
-        });
+        let timed = Presolving::of(data, source.rows, measured.and_then(|it| it.scale.cutoff));
         let Some(measured) =
             measured.filter(|it| level.is_some() || it.costs.is_some() || timed.is_some())
         else {
@@ -57,20 +51,10 @@ impl DecisionBasis {
             };
             Vec::from_iter(labels.iter().map(gain))
         };
-        let time = |row: usize, outlook: &Outlook| {
-            let ((cutoff, seconds), times, at) =
-                (timed?, measured.scores.row(row), source.rows[row]);
-            let runs =
-                outlook.schedule(&outlook.usable(|label| !times[label].is_nan()), seconds[at])?;
-            let taken = match data.presolved().is_some_and(|all| all[at]) {
-                true => seconds[at],
-                false => time_taken(&runs, seconds[at], cutoff, |label| times[label]),
-            };
-            Some(TimedRow { weight: training.weight(row), taken, times: times.to_vec() })
-        };
         let compare = |row: usize, outlook: Outlook| {
             let (scores, costs) = (measured.scores.row(row), costed(training, row, &outlook));
-            let timed = time(row, &outlook);
+            let timed = timed
+                .and_then(|it| it.time(source.rows[row], training.weight(row), &outlook, scores));
             let mut labels = Vec::from_iter(
                 measured
                     .labels
@@ -127,8 +111,7 @@ impl DecisionBasis {
         let [intervals, intervals_given] = gains.map(|gains| {
             ScoreIntervals::new(&gains, training.n_labels(), training.level_for_rows(level?))
         });
-        let presolver =
-            timed.and_then(|(cutoff, _)| presolver(&timed_rows, &measured.labels, cutoff));
+        let presolver = timed.and_then(|it| it.best(&timed_rows, &measured.labels));
         Ok(Self {
             budgets: BudgetTable::new(&costed).map(Arc::new),
             presolver,
