@@ -46,25 +46,26 @@ pub fn check_absent(
 /// labels are dealt out at random, the first is not so.
 fn look_like_top_lists(rows: &Observations, counts: Option<&[f64]>) -> bool {
     let some = rows.rows().enumerate().step_by(rows.n_rows().div_ceil(MAX_ROWS));
-    let some = some
-        .filter(|it| is_partial(it.1))
-        .filter_map(|(at, row)| Some((row.classes()?, counts.map_or(1.0, |all| all[at]))));
-    let lists = Vec::from_iter(some);
+    let some = some.filter(|it| is_partial(it.1) && it.1.shape() != Shape::Loose);
+    let some = some.map(|(at, row)| (row, counts.map_or(1.0, |all| all[at])));
+    let (mut named, mut n_rows) = (vec![0.0; rows.n_labels()], 0.0);
+    for (row, count) in some.clone() {
+        let marks = (0..row.n_labels()).map(|label| f64::from(row.observes(label)));
+        named.iter_mut().zip(marks).for_each(|(times, mark)| *times += count * mark);
+        n_rows += count;
+    }
+    let n_labels = named.len() as f64;
+    let usual = named.iter().sum::<f64>() / n_labels;
+    let squares = named.iter().map(|it| (it - usual).powi(2)).sum::<f64>();
+    if n_rows == 0.0 || (squares / n_labels).sqrt() < UNEVEN * usual {
+        return false;
+    }
+    let lists = Vec::from_iter(some.filter_map(|(row, count)| Some((row.classes()?, count))));
     // Pairs of which some tie are duels, in which strong labels may well be sent out more often.
     let is_duel = |classes: &Vec<Vec<usize>>| classes.iter().map(Vec::len).sum::<usize>() == 2;
     if lists.is_empty()
         || lists.iter().all(|it| is_duel(&it.0)) && lists.iter().any(|it| it.0.len() == 1)
     {
-        return false;
-    }
-    let mut named = vec![0.0; rows.n_labels()];
-    for (classes, count) in &lists {
-        classes.iter().flatten().for_each(|&label| named[label] += count);
-    }
-    let (n_labels, n_rows) = (named.len() as f64, lists.iter().map(|it| it.1).sum::<f64>());
-    let usual = named.iter().sum::<f64>() / n_labels;
-    let squares = named.iter().map(|it| (it - usual).powi(2)).sum::<f64>();
-    if (squares / n_labels).sqrt() < UNEVEN * usual {
         return false;
     }
     let chi_squared = squares / (usual * (1.0 - usual / n_rows));

@@ -62,13 +62,13 @@ pub(super) fn trends(
     Ok((0..coordinates.len()).filter_map(trend).collect())
 }
 
-/// As [`search`], for a method that keeps to those of the `trends` that do it no harm.
+/// As [`search`], for a method that keeps to the `trends` that it admits. Also gives those on trial.
 pub(super) fn search_along(
     validation: &Validation,
     options: &Options,
     trends: &[Trend],
     runtime: &Runtime,
-) -> Result<Candidate> {
+) -> Result<(Candidate, Vec<Trend>)> {
     let (learner, rows) = (options.learner()?, &validation.split.rows);
     let trends = if trends.is_empty() {
         Vec::new()
@@ -76,17 +76,24 @@ pub(super) fn search_along(
         learner.admits(rows, options, trends, runtime)?
     };
     let kept = search(validation, &along(options, &trends), runtime)?;
-    if trends.is_empty() || learner.learns_units() {
-        return Ok(kept);
-    }
+    Ok((kept, if learner.learns_units() { Vec::new() } else { trends }))
+}
+
+/// If the `trends` harm what `kept` to them, the same search with those that do not.
+pub(super) fn without_harm(
+    validation: &Validation,
+    options: &Options,
+    (kept, trends): (&Candidate, &[Trend]),
+    runtime: &Runtime,
+) -> Result<Option<Candidate>> {
     let Options { decreasing, increasing, .. } = options.clone();
     let tuned = Options { decreasing, increasing, ..kept.options.clone() };
     let free = validation.losses(&search(validation, &tuned, runtime)?.guesses);
     let is_worse = |it: &Candidate| {
         gain_in_standard_errors(validation, [validation.losses(&it.guesses), free.clone()]) > WORSE
     };
-    if !is_worse(&kept) {
-        return Ok(kept);
+    if !is_worse(kept) {
+        return Ok(None);
     }
     let mut harmless = Vec::new();
     for trend in trends.chunks(1).filter(|_| trends.len() > 1) {
@@ -94,7 +101,7 @@ pub(super) fn search_along(
             harmless.extend_from_slice(trend);
         }
     }
-    search(validation, &along(options, &harmless), runtime)
+    search(validation, &along(options, &harmless), runtime).map(Some)
 }
 
 fn along(options: &Options, trends: &[Trend]) -> Options {

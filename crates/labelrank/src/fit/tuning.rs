@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::blend;
-use super::directions::{search_along, trends};
+use super::directions::{search_along, trends, without_harm};
 use super::validation::Validation;
 use crate::base::{Result, Runtime};
 use crate::features::Training;
@@ -67,9 +67,23 @@ fn choose(
         runtime.report("tuning", done.fetch_add(1, Ordering::Relaxed) + 1, entries.len());
         candidate
     });
-    let candidates = candidates.collect::<Result<Vec<_>>>()?;
-    let weighted =
-        blend::weights(&validation, &candidates, options.seed).into_iter().zip(candidates);
+    let (mut candidates, on_trial): (Vec<_>, Vec<_>) =
+        candidates.collect::<Result<Vec<_>>>()?.into_iter().unzip();
+    let mut weights = blend::weights(&validation, &candidates, options.seed);
+    // A trial doubles a member's search, and one that adds nothing to the blend is not worth it.
+    let tried = (0..entries.len()).into_par_iter().map(|at| match &on_trial[at][..] {
+        trends if trends.is_empty() || weights[at] == 0.0 => Ok(None),
+        trends => {
+            without_harm(&validation, &entries[at], (&candidates[at], trends), &runtime.silent())
+        }
+    });
+    let freed = tried.collect::<Result<Vec<_>>>()?;
+    if freed.iter().any(Option::is_some) {
+        candidates =
+            freed.into_iter().zip(candidates).map(|(new, old)| new.unwrap_or(old)).collect();
+        weights = blend::weights(&validation, &candidates, options.seed);
+    }
+    let weighted = weights.into_iter().zip(candidates);
     let mut members =
         Vec::from_iter(weighted.map(|(weight, it)| Member { weight, options: it.options }));
     members.retain(|it| it.weight > 0.0 || it.learns_units());

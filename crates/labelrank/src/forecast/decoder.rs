@@ -4,6 +4,9 @@ use super::tie_rule::TieRule;
 use crate::data::TieBreak;
 use crate::forecast::{Forecast, Pairwise, RankBy, RankCosts};
 
+/// A probability that is nearer to a half is no majority.
+pub(super) const MAJORITY: f64 = 1e-12;
+
 /// Its buffers serve query after query. Each method gives every label's rank.
 #[derive(Default)]
 pub(crate) struct Decoder {
@@ -54,12 +57,20 @@ impl Decoder {
 
     /// By majority wins, then by summed probability, then in label order.
     pub fn vote(&mut self, pairwise: &Pairwise) -> &[u16] {
-        self.keyed.clear();
-        for label in 0..pairwise.n_labels() {
+        self.by_standing(pairwise.n_labels(), |label| {
             let row = pairwise.row(label);
-            let wins = row.iter().filter(|&&p| p > 0.5 + 1e-12).count() as f64;
-            let losses = row.iter().filter(|&&p| p < 0.5 - 1e-12).count() as f64;
-            self.keyed.push((wins - losses, snap(row.iter().sum()), label));
+            let wins = row.iter().filter(|&&p| p > 0.5 + MAJORITY).count() as f64;
+            let losses = row.iter().filter(|&&p| p < 0.5 - MAJORITY).count() as f64;
+            [wins - losses, row.iter().sum()]
+        })
+    }
+
+    /// The same, from each label's wins less its losses, and its summed probability.
+    pub fn by_standing(&mut self, n_labels: usize, standing: impl Fn(usize) -> [f64; 2]) -> &[u16] {
+        self.keyed.clear();
+        for label in 0..n_labels {
+            let [net, sum] = standing(label);
+            self.keyed.push((net, snap(sum), label));
         }
         self.by_keys()
     }

@@ -4,7 +4,7 @@ use rand::RngExt;
 
 use crate::data::{Loss, Observation, Observations, Order};
 use crate::features::Neighbor;
-use crate::forecast::{Decoder, Pairwise, RankCosts};
+use crate::forecast::{Decoder, Pairwise, RankCosts, UtilityVotes};
 use crate::math::{improve_order, optimal_order};
 use crate::testing::{all_orders, config, mixed_rows, randoms};
 
@@ -79,6 +79,22 @@ proptest! {
         });
         let order = decode(&rows, &weights[..k], Loss::L1, &targets);
         prop_assert_eq!(total(&order, |label, at| both[(label, at)]), kuhn_munkres_min(&both).0);
+    }
+
+    #[test]
+    fn a_vote_of_utilities_equals_that_of_their_table(mut random in randoms(), n_labels in 2..30_usize, n_members in 1..5_usize) {
+        let (mut votes, mut table, weight) = (UtilityVotes::default(), Vec::new(), 1.0 / n_members as f64);
+        let mut members = Vec::new();
+        for _ in 0..n_members {
+            let unit = [0.3, 7.0, 500.0][random.random_range(0..3)];
+            members.push(Vec::from_iter((0..n_labels).map(|_| unit * f64::from(random.random_range(-3..4)))));
+        }
+        members.iter().for_each(|utilities| votes.add(weight, utilities, &mut table));
+        let mut literal = Pairwise::even(n_labels);
+        literal.fill(|a, b| members.iter().map(|it| weight / (1.0 + (it[b] - it[a]).exp())).sum());
+        let ranks = Decoder::default().vote(&literal).to_vec();
+        let mut decoder = Decoder::default();
+        prop_assert_eq!(decoder.by_standing(n_labels, |label| votes.standing(label, n_labels, &table)), ranks);
     }
 
     #[test]

@@ -11,6 +11,7 @@ mod posterior;
 mod space;
 mod tie_rule;
 mod ties;
+mod votes;
 
 #[cfg(test)]
 mod decoder_tests;
@@ -28,6 +29,7 @@ pub use self::pairwise::Pairwise;
 pub(crate) use self::posterior::Posterior;
 pub(crate) use self::space::{LabelSpace, Mix, mean_of};
 pub(crate) use self::ties::tied_ranks;
+pub(crate) use self::votes::UtilityVotes;
 use crate::base::limits;
 use crate::data::{Direction, Offered, Points, TieBreak};
 use crate::math::{assignment, sigmoid};

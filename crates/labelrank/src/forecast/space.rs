@@ -77,7 +77,7 @@ impl LabelSpace {
         self.mixes[label][0].0 == label
     }
 
-    fn is_plain(&self) -> bool {
+    pub fn is_plain(&self) -> bool {
         (0..self.mixes.len()).all(|label| self.is_own(label))
     }
 

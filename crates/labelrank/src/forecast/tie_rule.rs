@@ -16,6 +16,11 @@ const COST_TOLERANCE: f64 = 1e-12;
 /// The same for squared distances, for each label; targets are rounded to 2^-30.
 const DISTANCE_TOLERANCE: f64 = 1e-8;
 
+/// Among so few labels, the order of the targets gives prices that are good enough.
+const FEW_LABELS: usize = 16;
+/// The distinct slopes that the price of a cut may pass over, from that of the cut before.
+const MAX_MOVES: usize = 6;
+
 /// The buffers of the three stages.
 #[derive(Default)]
 pub(super) struct TieRule {
@@ -53,11 +58,12 @@ impl TieRule {
         let ends = table.row(0)[..size].iter().chain(&table.row(size - 1)[..size]);
         let tolerance = COST_TOLERANCE
             * ends.fold(0.0, |largest, &cost| if cost > largest { cost } else { largest });
-        guess_prices(
-            &self.guess,
-            |position, label| costs.at(position, label),
-            &mut self.solver.position_prices,
-        );
+        let prices = &mut self.solver.position_prices;
+        if size <= FEW_LABELS {
+            guess_prices(&self.guess, |position, label| costs.at(position, label), prices);
+        } else {
+            cut_prices(simd, table, prices);
+        }
         let guess_is_optimal = self.solver.solve(simd, table, &self.guess, tolerance)
             || (self.guess.iter().enumerate())
                 .all(|(at, &label)| self.solver.slack(table, at, label) <= tolerance);
@@ -173,6 +179,41 @@ fn guess_prices(order: &[usize], cost: impl Fn(usize, usize) -> f64, prices: &mu
     for (position, pair) in order.windows(2).enumerate() {
         let slope = |label: usize| cost(position + 1, label) - cost(position, label);
         prices.push(prices[position] + (slope(pair[0]) + slope(pair[1])) / 2.0);
+    }
+}
+
+/// Prices at which as many labels would rather stand above each cut as there are places above it.
+/// They are nearly those of the optimum, since costs are convex, and leave the solver short paths.
+#[inline(always)]
+fn cut_prices<S: Simd>(simd: S, table: Table, prices: &mut Vec<f64>) {
+    let [zero, one, far] = [0.0, 1.0, f64::INFINITY].map(|it| f64x8::splat(simd, it));
+    let mut step = 0.0;
+    prices.clear();
+    prices.push(0.0);
+    for cut in 1..table.size {
+        for _ in 0..MAX_MOVES {
+            let (mut n_steeper, mut n_flatter, mut next_up, mut next_down) =
+                (zero, zero, far, -far);
+            let rows =
+                table.row(cut).chunks_exact(LANES).zip(table.row(cut - 1).chunks_exact(LANES));
+            for (below, above) in rows {
+                // It is NaN in the padding, and so neither steeper nor flatter.
+                let slope = f64x8::from_slice(simd, below) - f64x8::from_slice(simd, above);
+                let (is_steeper, is_flatter) = (slope.simd_gt(step), slope.simd_lt(step));
+                n_steeper += is_steeper.select(one, zero);
+                n_flatter += is_flatter.select(one, zero);
+                next_up = next_up.min(is_steeper.select(slope, far));
+                next_down = next_down.max(is_flatter.select(slope, -far));
+            }
+            if n_steeper.reduce_sum() > cut as f64 {
+                step = next_up.reduce_min();
+            } else if n_flatter.reduce_sum() > (table.size - cut) as f64 {
+                step = next_down.reduce_max();
+            } else {
+                break;
+            }
+        }
+        prices.push(prices[cut - 1] + step);
     }
 }
 

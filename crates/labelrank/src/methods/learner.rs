@@ -140,6 +140,11 @@ pub(crate) trait Fitted: Send + Sync + UnwindSafe + RefUnwindSafe {
         false
     }
 
+    /// Whether its pairwise log-odds are the differences of the utilities that it ranks by.
+    fn has_utilities(&self) -> bool {
+        false
+    }
+
     /// How much one unit of a sparse column speaks for a label, if it reads such columns.
     fn sparse_effect(&self, _column: usize, _label: usize) -> Option<f64> {
         None

@@ -3,7 +3,9 @@
 use super::Ranker;
 use super::corrected::shift_pairs;
 use crate::data::Points;
-use crate::forecast::{Forecast, LabelSpace, MAX_DRAWS, Need, Outcomes, Predictor, RankBy, thin};
+use crate::forecast::{
+    Decoder, Forecast, LabelSpace, MAX_DRAWS, Need, Outcomes, Predictor, RankBy, UtilityVotes, thin,
+};
 use crate::methods::Fitted;
 
 /// What a fitted method says about the labels that each query is offered.
@@ -31,6 +33,8 @@ fn restricted(mut inner: Predictor) -> Predictor {
 #[derive(Clone, Default)]
 struct Sums {
     pairs: Vec<f64>,
+    /// Where only a ranking is needed, members with utilities add to these in place of the pairs.
+    votes: UtilityVotes,
     first: Vec<f64>,
     scores: Vec<f64>,
     /// The scores of the members that learned them, which in a file of format 2 may not be all.
@@ -58,21 +62,31 @@ impl Ranker {
         let mut predict_costs =
             scoring.and_then(|it| it.costs.as_ref()).map(|it| it.predictor(space));
         let (n_labels, mut block, mut costs) = (space.mixes.len(), Vec::<Sums>::new(), Vec::new());
+        let mut decoder = Decoder::default();
         restricted(Box::new(move |queries, need, forecast, emit| {
             let has_first = scoring.is_none() && (queries.offers.is_some() || self.ranks_by_first);
             let own_need =
                 if scoring.is_none() || need.pairwise() { Need::Pairwise } else { Need::Ranks };
+            let only_votes = need == Need::Ranks
+                && scoring.is_none()
+                && !has_first
+                && self.correction.is_none()
+                && space.is_plain();
             block.resize(queries.height(), Sums::default());
-            for Sums { pairs, first, scores, learned } in &mut block {
+            for Sums { pairs, votes, first, scores, learned } in &mut block {
+                votes.clear();
                 [pairs, first, scores, learned].into_iter().for_each(Vec::clear);
             }
             // A member that is no blend leaves these as they are.
             forecast.first.clear();
             for (at, (weight, predict)) in members.iter_mut().enumerate() {
                 let (weight, mut block) = (*weight, block.iter_mut());
-                predict(queries, own_need, forecast, &mut |said| {
+                let is_brief = only_votes && self.members[at].1.has_utilities();
+                predict(queries, if is_brief { need } else { own_need }, forecast, &mut |said| {
                     let Some(sums) = block.next() else { return };
-                    if own_need.pairwise() {
+                    if is_brief {
+                        sums.votes.add(weight, &said.utilities, &mut sums.pairs);
+                    } else if own_need.pairwise() {
                         add(&mut sums.pairs, weight, said.pairwise.as_slice());
                     }
                     if has_first {
@@ -113,7 +127,10 @@ impl Ranker {
                 } else if self.ranks_by_first {
                     forecast.set_utilities(sums.first.iter().map(|chance| chance.max(1e-300).ln()));
                 }
-                if own_need.pairwise() {
+                if only_votes {
+                    let standing = |label| sums.votes.standing(label, n_labels, &sums.pairs);
+                    forecast.set_center(decoder.by_standing(n_labels, standing));
+                } else if own_need.pairwise() {
                     forecast.pairwise.fill(|a, b| sums.pairs[a * n_labels + b].min(1.0));
                 }
                 forecast.first.clone_from(&sums.first);

@@ -15,7 +15,7 @@ use crate::parts::{Aggregation, Forest, LeafWeights, Local, LocalBuffers, MAX_VO
 /// The size of a forest, unless the user sets it.
 const TREES: usize = 200;
 /// To save memory, `auto`'s forest has down to half the trees where rows times trees pass this.
-const MAX_ENTRIES: usize = 3_200_000;
+const MAX_ENTRIES: usize = 2_400_000;
 /// Scores start at the second, since one row says nothing of their spread.
 const LEAF_SIZES: [usize; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
 /// The trees of all folds of a search together, and the fewest for one: of orders, and of scores.
@@ -118,7 +118,7 @@ impl Learner for SharedLeaves {
             return Ok(Box::new(ScoresInLeaves::read(reader, sizes, scale)?));
         }
         let forest = if reader.takes_tag(TAG) {
-            reader.read::<Forest>()?.checked(sizes.n_rows)?
+            Forest::read(reader, sizes.n_rows)?
         } else {
             FORMAT_1_TAGS.into_iter().try_for_each(|tag| reader.expect_tag(tag))?;
             Forest::read_unpacked(reader, sizes.n_rows, sizes.width)?
@@ -166,7 +166,7 @@ impl Fitted for RowsInLeaves {
     }
 
     fn record(&self) -> Result<Box<dyn Record + '_>> {
-        Ok(Box::new((TAG, &self.forest, self.leaf_size, self.local.record()?)))
+        Ok(Box::new((TAG, self.forest.record()?, self.leaf_size, self.local.record()?)))
     }
 
     fn rows(&self) -> Option<&Observations> {

@@ -117,7 +117,7 @@ impl ScoresInLeaves {
 
     pub fn read(reader: &mut Reader, sizes: Sizes, scale: ScoreScale) -> Result<Self> {
         reader.expect_tag(TAG)?;
-        let (forest, leaf_size) = (reader.read::<Forest>()?.checked(sizes.n_rows)?, reader.read()?);
+        let (forest, leaf_size) = (Forest::read(reader, sizes.n_rows)?, reader.read()?);
         let table = ScoreTable::read(reader, scale, sizes.n_labels)?;
         let row_weights = Local::read_row_weights(reader, sizes.n_rows)?;
         let offsets: Vec<f64> = reader.read()?;
@@ -241,7 +241,7 @@ impl Fitted for ScoresInLeaves {
 
     fn record(&self) -> Result<Box<dyn Record + '_>> {
         let Self { forest, leaf_size, table, row_weights, offsets, .. } = self;
-        Ok(Box::new((TAG, forest, leaf_size, table.record()?, row_weights, offsets)))
+        Ok(Box::new((TAG, forest.record()?, leaf_size, table.record()?, row_weights, offsets)))
     }
 
     fn keeps_rows(&self) -> bool {

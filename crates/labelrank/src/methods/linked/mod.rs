@@ -180,6 +180,10 @@ impl Fitted for Utilities {
         self.0.reads_labels()
     }
 
+    fn has_utilities(&self) -> bool {
+        true
+    }
+
     fn record(&self) -> Result<Box<dyn Record + '_>> {
         Ok(self.0.record())
     }

@@ -40,7 +40,7 @@ impl Model {
         records.push(Box::new((space.n_trained, members.len() as u32)));
         records.extend(scoring.as_ref().map(Scoring::record).transpose()?);
         if let Some((kinship, points)) = kinship.as_ref().zip(space.points.as_ref()) {
-            records.push(Box::new(kinship.record()));
+            records.push(Box::new(kinship.record()?));
             records.push(Box::new(&points.values()[space.n_trained * points.width()..]));
         }
         records.extend(self.ranker.member_records()?);

@@ -9,6 +9,8 @@ use super::table::Table;
 
 /// No leaf's Newton step is longer.
 const MAX_STEP: f32 = 50.0;
+/// A bin with less than this share of a node's weight holds only the rounding of a subtraction.
+const EMPTY: f32 = 1e-6;
 
 #[derive(Clone, Copy)]
 pub(super) struct Shape {
@@ -66,16 +68,41 @@ struct Split {
     steps: [f32; 2],
 }
 
+/// A node's sums for each bin of each axis on offer, axis after axis.
+struct Histogram<const N: usize> {
+    slopes: Vec<[f32; N]>,
+    weights: Vec<f32>,
+}
+
+impl<const N: usize> Histogram<N> {
+    /// What is left of a node beside one of its children.
+    #[inline(always)]
+    fn less(mut self, child: &Self) -> Self {
+        let own = self.slopes.as_flattened_mut().iter_mut().zip(child.slopes.as_flattened());
+        own.for_each(|(sum, part)| *sum -= part);
+        self.weights.iter_mut().zip(&child.weights).for_each(|(sum, part)| *sum -= part);
+        self
+    }
+}
+
 impl<const N: usize> Grower<'_, N> {
     /// Reorders the items, so that those of each leaf stand together.
     pub fn grow(&self, items: &mut [usize]) -> Grown {
+        dispatch!(Level::new(), _ => self.grow_inline(items))
+    }
+
+    #[inline(always)]
+    fn grow_inline(&self, items: &mut [usize]) -> Grown {
         let mut tree = Grown { nodes: vec![Node::default()], ..Grown::default() };
-        let mut pending = vec![(0, 0..items.len(), 0, [-MAX_STEP, MAX_STEP])];
-        while let Some((at, range, depth, bounds)) = pending.pop() {
+        let mut pending =
+            vec![(0, 0..items.len(), 0, [-MAX_STEP, MAX_STEP], Some(self.histogram(items)))];
+        while let Some((at, range, depth, bounds, sums)) = pending.pop() {
             let own = &mut items[range.clone()];
-            let find = || dispatch!(Level::new(), _ => self.best_split(own, bounds));
-            let Some(Split { axis, bin, steps }) = (depth < self.shape.depth).then(find).flatten()
-            else {
+            let split = match &sums {
+                Some(sums) => self.best_split(sums, bounds),
+                None => None,
+            };
+            let Some((Split { axis, bin, steps }, sums)) = split.zip(sums) else {
                 tree.nodes[at].axis = tree.leaves.len() as u32;
                 tree.leaves.push((range, bounds));
                 continue;
@@ -89,10 +116,16 @@ impl<const N: usize> Grower<'_, N> {
             tree.bins[at] = bin;
             let mut n_left = 0;
             for index in 0..own.len() {
-                if tree.goes_left(at, self.table, own[index]) {
-                    own.swap(index, n_left);
-                    n_left += 1;
-                }
+                // It swaps either way, which spares a branch that cannot be predicted.
+                let goes_left = tree.goes_left(at, self.table, own[index]);
+                own.swap(index, n_left);
+                n_left += usize::from(goes_left);
+            }
+            let mut parts = [None, None];
+            if depth + 1 < self.shape.depth {
+                let smaller = usize::from(2 * n_left > own.len());
+                let part = self.histogram([&own[..n_left], &own[n_left..]][smaller]);
+                (parts[1 - smaller], parts[smaller]) = (Some(sums.less(&part)), Some(part));
             }
             // Every leaf on one side of a monotone split must stay on that side of the middle.
             let middle = steps[0].midpoint(steps[1]);
@@ -102,8 +135,20 @@ impl<const N: usize> Grower<'_, N> {
                 0.0.. => [lower, upper],
                 _ => [upper, lower],
             };
-            pending.push((left + 1, range.start + n_left..range.end, depth + 1, sides[1]));
-            pending.push((left, range.start..range.start + n_left, depth + 1, sides[0]));
+            pending.push((
+                left + 1,
+                range.start + n_left..range.end,
+                depth + 1,
+                sides[1],
+                parts[1].take(),
+            ));
+            pending.push((
+                left,
+                range.start..range.start + n_left,
+                depth + 1,
+                sides[0],
+                parts[0].take(),
+            ));
         }
         tree
     }
@@ -138,40 +183,65 @@ impl<const N: usize> Grower<'_, N> {
     }
 
     #[inline(always)]
-    fn best_split(&self, items: &[usize], bounds: [f32; 2]) -> Option<Split> {
+    fn width(&self) -> usize {
         // The compiler drops the loops over blocks for a single output.
-        let width = if N == 1 { 1 } else { self.slopes.len() / self.weights.len() };
-        let weights = Vec::from_iter(items.iter().map(|&item| self.weights[item]));
-        let total_weight: f32 = weights.iter().sum();
+        if N == 1 { 1 } else { self.slopes.len() / self.weights.len() }
+    }
+
+    /// Each axis on offer, of which `None` is the label, with its part of a histogram.
+    #[inline(always)]
+    fn parts(&self) -> impl Iterator<Item = (Option<usize>, Range<usize>)> {
+        let axes = self.axes.iter().copied().map(Some).chain((N == 1).then_some(None));
+        axes.scan(0, |end, axis| {
+            let n_bins = axis.map_or(self.table.n_labels, |it| self.table.axes[it].ends.len() + 1);
+            *end += n_bins;
+            Some((axis, *end - n_bins..*end))
+        })
+    }
+
+    #[inline(always)]
+    fn histogram(&self, items: &[usize]) -> Histogram<N> {
+        let (width, n_bins) = (self.width(), self.parts().last().map_or(0, |it| it.1.end));
+        let mut all =
+            Histogram { slopes: vec![[0.0; N]; n_bins * width], weights: vec![0.0; n_bins] };
+        let parts = self
+            .parts()
+            .filter_map(|(axis, bins)| Some((&self.table.axes[axis?].bins[..], bins.start)));
+        let parts = Vec::from_iter(parts);
+        // Axis by axis, a case's pairs would wait for each other at the bin that they share.
+        for &item in items {
+            let (own, weight) = (&self.slopes[item * width..][..width], self.weights[item]);
+            let mut enter = |bin: usize| {
+                all.weights[bin] += weight;
+                add(&mut all.slopes[bin * width..][..width], own);
+            };
+            for &(bins, first) in &parts {
+                enter(first + usize::from(bins[item]));
+            }
+            if N == 1 {
+                enter(n_bins - self.table.n_labels + usize::from(self.table.labels[item]));
+            }
+        }
+        all
+    }
+
+    #[inline(always)]
+    fn best_split(&self, histogram: &Histogram<N>, bounds: [f32; 2]) -> Option<Split> {
+        let (width, first) = (self.width(), self.parts().next()?.1.end);
+        let total_weight: f32 = histogram.weights[..first].iter().sum();
         if total_weight < 2.0 * self.shape.least_weight {
             return None;
         }
-        let (mut slopes, mut total) =
-            (Vec::with_capacity(items.len() * width), vec![[0.0; N]; width]);
-        items
-            .iter()
-            .for_each(|&item| slopes.extend_from_slice(&self.slopes[item * width..][..width]));
-        slopes.chunks_exact(width).for_each(|own| add(&mut total, own));
+        let mut total = vec![[0.0; N]; width];
+        histogram.slopes.chunks_exact(width).take(first).for_each(|own| add(&mut total, own));
         let (mut best, mut most) = (None, self.saved([&total; 2], [total_weight; 2], bounds).0);
-        let (mut sums, mut counts, mut left) = (Vec::new(), Vec::new(), total.clone());
-        for axis in self.axes.iter().copied().map(Some).chain((N == 1).then_some(None)) {
+        let (mut left, empty) = (total.clone(), EMPTY * total_weight);
+        for (axis, bins) in self.parts() {
             let cut = axis.map(|axis| &self.table.axes[axis]);
-            let n_bins = cut.map_or(self.table.n_labels, |it| it.ends.len() + 1);
-            sums.clear();
-            sums.resize(n_bins * width, [0.0; N]);
-            counts.clear();
-            counts.resize(n_bins, 0.0);
-            for ((&item, weight), own) in items.iter().zip(&weights).zip(slopes.chunks_exact(width))
-            {
-                let bin = cut.map_or_else(
-                    || self.table.labels[item].into(),
-                    |it| usize::from(it.bins[item]),
-                );
-                counts[bin] += weight;
-                add(&mut sums[bin * width..][..width], own);
-            }
+            let (sums, counts) =
+                (&histogram.slopes[bins.start * width..], &histogram.weights[bins]);
             let mut weight = 0.0;
-            for bin in (0..n_bins).filter(|&bin| counts[bin] > 0.0) {
+            for bin in (0..counts.len()).filter(|&bin| counts[bin] > empty) {
                 if cut.is_none() || weight == 0.0 {
                     weight = 0.0;
                     left.fill([0.0; N]);

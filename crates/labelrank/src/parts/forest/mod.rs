@@ -2,6 +2,7 @@
 
 mod packed;
 mod quantiles;
+mod record;
 mod tree;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -13,7 +14,7 @@ use rayon::prelude::*;
 use self::packed::{PackedTree, Widths};
 use self::quantiles::Quantiles;
 use self::tree::{GrowthInputs, LANES, Node, Thresholds, Tree};
-use crate::base::{List, Purpose, Reader, Result, Runtime, intact, memory, sample, stream};
+use crate::base::{Purpose, Result, Runtime, memory, sample, stream};
 use crate::features::{Neighbor, Training};
 use crate::math::Matrix;
 
@@ -24,12 +25,13 @@ const SKETCH_WIDTH: usize = 128;
 const LEAF_SAMPLE: usize = 32;
 /// Each tree of a larger training set grows on its own sample of this many rows.
 const MAX_TREE_ROWS: usize = 100_000;
+/// From so many rows, a smaller file is worth the time of shortening thresholds.
+const MIN_SHORTENED_ROWS: usize = 5_000;
 
-/// It is its own record.
-#[derive(Clone, BorshSerialize, BorshDeserialize)]
+#[derive(Clone)]
 pub(crate) struct Forest {
     widths: Widths,
-    trees: List<'static, PackedTree>,
+    trees: Vec<PackedTree>,
 }
 
 /// Rows with numbers to split on, and how many splits to try at a node.
@@ -173,10 +175,13 @@ impl Forest {
             {
                 node.threshold = ranked_axes[node.axis as usize].threshold(node.threshold);
             }
+            if ranked_axes.is_empty() && n_rows >= MIN_SHORTENED_ROWS {
+                tree.shorten_thresholds(inputs.coordinates);
+            }
             runtime.report("growing trees", done.fetch_add(1, Ordering::Relaxed) + 1, n_trees);
             Ok(PackedTree::new(&tree, widths))
         });
-        Ok(Self { widths, trees: List::owned(trees.collect::<Result<_>>()?) })
+        Ok(Self { widths, trees: trees.collect::<Result<_>>()? })
     }
 
     /// Each tree shares one vote among the rows of the query's leaf. The weights are then scaled
@@ -217,26 +222,6 @@ impl Forest {
     /// At most the neighbors of a query. A sampled leaf is under twice the size aimed for.
     pub fn most_neighbors(&self, leaf_size: usize) -> usize {
         leaf_size.saturating_mul(4).max(LEAF_SAMPLE).saturating_mul(2 * self.trees.len())
-    }
-
-    /// A forest that was just read, if no query can then make it panic.
-    pub fn checked(self, n_rows: usize) -> Result<Self> {
-        let are_intact = || self.trees.iter().all(|tree| tree.is_intact(n_rows, self.widths));
-        intact(self.widths.are_sound() && !self.trees.is_empty() && are_intact(), "parameters")?;
-        Ok(self)
-    }
-
-    /// The trees of format 1, with their thresholds exactly.
-    pub fn read_unpacked(reader: &mut Reader, n_rows: usize, width: usize) -> Result<Self> {
-        let trees: List<(List<Node>, List<u32>)> = reader.read()?;
-        intact(u32::try_from(n_rows).is_ok(), "parameters")?;
-        let widths = Widths::new(n_rows, width, true);
-        let trees = trees.into_items().map(|(nodes, rows)| {
-            let tree = Tree { nodes: nodes.into_vec(), rows: rows.into_vec() };
-            intact(tree.is_intact(n_rows, width), "parameters")
-                .map(|()| PackedTree::new(&tree, widths))
-        });
-        Self { widths, trees: List::owned(trees.collect::<Result<_>>()?) }.checked(n_rows)
     }
 }
 

@@ -10,7 +10,7 @@ use crate::base::Bytes;
 use crate::math::Matrix;
 
 /// Lets any number be read as four bytes.
-const PADDING: [u8; 3] = [0; 3];
+pub(super) const PADDING: [u8; 3] = [0; 3];
 const SAMPLE_ROWS: usize = 1_000;
 
 /// The bytes of each kind of number, which all trees of a forest share.
@@ -22,10 +22,11 @@ pub(super) struct Widths {
     row: u8,
 }
 
-#[derive(Clone, BorshSerialize, BorshDeserialize)]
+/// It is the record of format 2.
+#[derive(Clone, BorshDeserialize)]
 pub(super) struct PackedTree {
-    splits: Bytes,
-    rows: Bytes,
+    pub splits: Bytes,
+    pub rows: Bytes,
 }
 
 #[inline(always)]
@@ -60,7 +61,7 @@ impl Widths {
     }
 
     #[inline(always)]
-    fn of_split(self) -> usize {
+    pub fn of_split(self) -> usize {
         usize::from(self.threshold + self.axis + 2 * self.row)
     }
 }
@@ -103,7 +104,8 @@ impl PackedTree {
         Self { splits: Bytes(splits), rows: Bytes(rows) }
     }
 
-    fn counts(&self, widths: Widths) -> (usize, usize) {
+    /// Of its splits, and of its rows.
+    pub fn counts(&self, widths: Widths) -> (usize, usize) {
         let count =
             |bytes: &Bytes, width: usize| bytes.0.len().saturating_sub(PADDING.len()) / width;
         (count(&self.splits, widths.of_split()), count(&self.rows, widths.row.into()))

@@ -101,6 +101,24 @@ impl Tree {
         tree
     }
 
+    /// Moves each threshold a little, to a number of few binary digits that parts the same rows.
+    pub fn shorten_thresholds(&mut self, coordinates: &Matrix) {
+        for at in 0..self.nodes.len() {
+            let Node { left: left @ 1.., axis, threshold, .. } = self.nodes[at] else { continue };
+            let values = |child: u32| {
+                let rows = self.rows[self.nodes[child as usize].range()].iter();
+                rows.map(|&row| coordinates.row(axis as usize)[row as usize])
+            };
+            let gap =
+                values(left).fold(f64::MIN, f64::max)..values(left + 1).fold(f64::MAX, f64::min);
+            // The power of two at or below half of the gap.
+            let step = f64::from_bits(((gap.end - gap.start) / 2.0).to_bits() >> 52 << 52);
+            let near = (threshold / step).round() * step;
+            let inside = [near, near + step, near - step].into_iter().find(|it| gap.contains(it));
+            self.nodes[at].threshold = inside.unwrap_or(threshold);
+        }
+    }
+
     /// Whether each node but the root has one parent before it, and children share out its rows.
     pub fn is_intact(&self, n_rows: usize, width: usize) -> bool {
         let is_node = |(index, node): (usize, &Node)| {

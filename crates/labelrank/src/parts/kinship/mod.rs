@@ -131,12 +131,13 @@ impl Kinship {
         }
     }
 
-    pub fn record(&self) -> impl Record {
-        (&self.forest, &self.seen, &self.peers, self.sharing)
+    pub fn record(&self) -> Result<impl Record> {
+        Ok((self.forest.record()?, &self.seen, &self.peers, self.sharing))
     }
 
     pub fn read(reader: &mut Reader, n_labels: usize) -> Result<Self> {
-        let (forest, seen, peers, sharing): (Forest, Vec<u32>, Vec<Mix>, f64) = reader.read()?;
+        let forest = Forest::read(reader, n_labels)?;
+        let (seen, peers, sharing): (Vec<u32>, Vec<Mix>, f64) = reader.read()?;
         let is_peer =
             |&(label, share): &(usize, f64)| label < n_labels && (0.0..=1.0).contains(&share);
         intact(

@@ -106,12 +106,20 @@ fn a_packed_tree_gives_the_leaves_of_a_walk_through_its_nodes() {
             leaf_size: 1,
             candidates: 2,
         };
-        let tree = Tree::grow(
+        let mut tree = Tree::grow(
             &inputs,
             (0..n_rows as u32).collect(),
             Thresholds::BetweenRows,
             random.clone(),
         );
+        tree.shorten_thresholds(coordinates);
+        for node in tree.nodes.iter().filter(|node| node.left != 0) {
+            let is_left =
+                |&row: &u32| coordinates.row(node.axis as usize)[row as usize] <= node.threshold;
+            let side = |child: u32| tree.rows[tree.nodes[child as usize].range()].iter();
+            assert!(side(node.left).all(is_left) && !side(node.left + 1).any(is_left));
+            assert_eq!(f64::from(node.threshold as f32), node.threshold);
+        }
         assert!(tree.is_intact(n_rows, 3));
         let widths = Widths::new(n_rows, 3, is_precise);
         let packed = PackedTree::new(&tree, widths);
