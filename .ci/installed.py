@@ -13,10 +13,16 @@ assert (package / "py.typed").exists() and (package / "_native.pyi").exists()
 assert len(labelrank.datasets.names()) == 21
 
 with tempfile.TemporaryDirectory() as folder:
-    table, model = Path(folder, "tastes.csv"), Path(folder, "model.lrk")
-    table.write_text("age,ranking\n18,Pop>Jazz\n22,Pop>Jazz\n61,Jazz>Pop\n67,Jazz>Pop\n")
-    command = [Path(sys.prefix, "bin", "labelrank"), "fit", table, "-o", model]
-    subprocess.run([*command, "--method", "lwd", "--neighbors", "1"], check=True)
-    assert labelrank.load(model).predict_top([[20], [70]]).tolist() == [["Pop"], ["Jazz"]]
+
+    def run(line: str) -> str:
+        command = [Path(sys.prefix, "bin", "labelrank"), *line.split()]
+        return subprocess.check_output(command, cwd=folder, text=True)
+
+    run("examples")
+    assert run("evaluate examples/starwars.csv --ranks rank_*").startswith("The features help:")
+    run("fit examples/music.csv --id person -o model.lrk")
+    ranker = labelrank.load(Path(folder, "model.lrk"))
+    young = {"age": 16, "hours_per_week": 3, "home": "city", "plays_instrument": False}
+    assert ranker.predict_top(young).tolist() == [["Pop"]]
 
 print(f"labelrank {labelrank.__version__} works from {package}")

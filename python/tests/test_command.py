@@ -27,7 +27,7 @@ def test_each_estimator_has_the_defaults_of_the_command(method, music, command, 
 
 
 def test_each_method_of_the_command_has_an_estimator(command):
-    described = command("fit", "-h").replace("\n", " ").partition("--method")[2]
+    described = command("fit", "--help").replace("\n", " ").partition("--method")[2]
     methods = described.partition("possible values:")[2].partition("]")[0]
     assert {name.strip() for name in methods.split(",")} == set(labelrank.Ranker._by_method)
 

@@ -9,7 +9,7 @@ mod terminal;
 use std::ffi::OsString;
 use std::io::{self, Write};
 
-use clap::Parser;
+use clap::FromArgMatches;
 use labelrank::internal::{Flags, Wording};
 
 use crate::printable::printable;
@@ -23,13 +23,15 @@ const USAGE: u8 = 2;
 /// Returns the exit code: 0 for success, 1 for input that is refused, 2 for wrong usage.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     let words: Vec<OsString> = args.into_iter().map(Into::into).collect();
-    let cli = match args::Cli::try_parse_from(&words) {
-        Ok(cli) => cli,
-        Err(error) => {
-            let _ = print_usage(&error, &words);
-            return if error.use_stderr() { USAGE } else { SUCCESS };
-        }
-    };
+    let parser = args::help::command(words.iter().any(|word| word == "-h"));
+    let cli =
+        match parser.try_get_matches_from(&words).and_then(|it| args::Cli::from_arg_matches(&it)) {
+            Ok(cli) => cli,
+            Err(error) => {
+                let _ = print_usage(&error, &words);
+                return if error.use_stderr() { USAGE } else { SUCCESS };
+            }
+        };
     match cli.run(&words) {
         Ok(()) => SUCCESS,
         // Whoever closed the pipe, as `head` does, has all that they wanted.

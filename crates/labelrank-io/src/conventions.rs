@@ -45,6 +45,11 @@ pub struct Conventions {
     /// The options that said where the target was, and how it was written.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub(crate) layout: Map<String, Value>,
+    /// If the header had two rows: some of its upper cells, each with the one below it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) header_pairs: Vec<[String; 2]>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) skip_missing_id: bool,
     /// Whether durations were read as seconds. Up to version 0.2, each format had its own unit.
     pub(crate) has_seconds: Option<bool>,
 }
@@ -151,6 +156,7 @@ impl Conventions {
         options.id = options.id.or_else(|| self.id.clone());
         options.label_column = options.label_column.or_else(|| self.label_column.clone());
         options.na.extend_from_slice(&self.na);
+        options.skip_missing_id |= self.skip_missing_id && options.id.is_some();
         Ok(options)
     }
 
@@ -188,7 +194,8 @@ fn damaged(error: serde_json::Error) -> Error {
     Error::new(format!("the model's notes on its table are damaged: {error}"))
 }
 
-fn set_fields(options: &ReadOptions) -> Map<String, Value> {
+/// The options that are not at their defaults.
+pub fn set_fields(options: &ReadOptions) -> Map<String, Value> {
     let [Ok(Value::Object(mut all)), Ok(usual)] =
         [options, &ReadOptions::default()].map(serde_json::to_value)
     else {

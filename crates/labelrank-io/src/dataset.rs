@@ -500,6 +500,8 @@ fn conventions(cases: &Cases, features: &[usize], options: &ReadOptions) -> Conv
         feature_seconds: options.feature_seconds.clone(),
         feature_steps: options.feature_steps.clone(),
         layout: Conventions::layout_of(options),
+        header_pairs: cases.input.main().header_pairs().to_vec(),
+        skip_missing_id: options.skip_missing_id,
         has_seconds: Some(true),
     }
 }

@@ -48,6 +48,7 @@ mod aslib;
 mod dataset;
 mod observed;
 mod predictions;
+mod proposal;
 mod queries;
 
 // Tables out.

@@ -359,7 +359,7 @@ pub(crate) fn open_table(
     let schema = Schema::Given(columns);
     let id = options.id.clone().or_else(|| conventions.id.clone());
     let mut hints = schema.hints(&ReadOptions { id: id.clone(), ..options.clone() });
-    hints.decimal = conventions.decimal;
+    hints.follow(conventions);
     hints.streams = true;
     hints.optional.extend(
         requests::KEYS.iter().filter(|_| options.takes_requests).map(|&key| key.to_owned()),
@@ -385,6 +385,9 @@ pub(crate) fn open_table(
     let needs_id =
         options.id.is_some() || options.label_column.is_some() || options.features.is_some();
     options.id = id.filter(|id| needs_id || Id::is_in(&table, id));
+    // A stream answers every request.
+    options.skip_missing_id |=
+        conventions.skip_missing_id && options.id.is_some() && !options.keep_going;
     if options.skip_missing_id && options.id.is_none() {
         refuse!(["`skip_missing_id` needs `id`"]);
     }

@@ -12,6 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import kinds
 import labelrank
 import numpy as np
 import pandas as pd
@@ -93,6 +94,7 @@ def record(folder):
         model = folder.resolve() / "command.lrk"
         run(f"fit {TABLE} --method lwd -o {model}", scratch)
         (folder / "command.csv").write_text(run(f"predict {model} queries.csv", scratch))
+    kinds.record(run, folder / "kinds")
     lines = (f"{json.dumps(name)}: {json.dumps(answers(it))}" for name, it in objects.items())
     (folder / "answers.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
 

@@ -4,16 +4,19 @@ import json
 import pickle
 from pathlib import Path
 
+import kinds
+import labelrank
 import pytest
 import surface
 from numpy.testing import assert_allclose
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/answers.json"))
+KINDS = sorted(Path(__file__).parent.glob("*/kinds/*.lrk"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
 
 def test_a_release_is_recorded():
-    assert RELEASES
+    assert labelrank.__version__ in [it.name for it in RELEASES] and KINDS
 
 
 @each_release
@@ -33,3 +36,21 @@ def test_a_released_model_reads_tables_as_it_did(release, tmp_path):
     (tmp_path / "model.lrk").write_bytes((release / "command.lrk").read_bytes())
     output = surface.run("predict model.lrk queries.csv", tmp_path)
     assert output == (release / "command.csv").read_text()
+
+
+def leaves(node):
+    if isinstance(node, dict):
+        node = list(node.items())
+    return (
+        [it for child in node for it in leaves(child)] if isinstance(node, list | tuple) else [node]
+    )
+
+
+@pytest.mark.parametrize("model", KINDS, ids=lambda path: f"{path.parts[-3]}-{path.stem}")
+def test_a_released_model_of_each_kind_answers_as_it_did(model, tmp_path):
+    recorded = json.loads(model.with_suffix(".json").read_text())
+    labelrank.load(model).save(again := tmp_path / model.name)
+    again.with_suffix(".csv").write_bytes(model.with_suffix(".csv").read_bytes())
+    for path in model, again:
+        found = kinds.reply(surface.run, path, recorded["flags"])
+        assert leaves(found) == pytest.approx(leaves(recorded["reply"]), rel=1e-4, abs=1e-4)

@@ -54,7 +54,7 @@ pub struct MethodArgs {
     /// How a forest's rows become a ranking
     #[arg(long, value_parser = choice(Aggregate::ALL), default_value_t)]
     aggregate: Aggregate,
-    /// Trees in a forest, where auto is 200, or 100 in a blend above 10,000 rows; or in boost
+    /// Trees in a forest, where auto is 200, or down to 100 in a blend on many rows; or in boost
     #[arg(long, value_name = "N", default_value = "auto")]
     trees: Tunable<usize>,
     /// The most leaves of tree

@@ -1,6 +1,7 @@
 //! The command line. Flags that only one subcommand has stand with that subcommand.
 
 mod decision;
+pub mod help;
 mod method;
 mod query;
 mod table;
@@ -20,21 +21,23 @@ pub use table::TableArgs;
 pub use values::{Names, distinct};
 
 use crate::commands::{
-    Completions, Consensus, Evaluate, Explain, Fit, Inspect, Plan, Predict, Score, Simulate,
+    Completions, Consensus, Evaluate, Examples, Explain, Fit, Inspect, Plan, Predict, Score,
+    Simulate,
 };
 
 pub const METHOD_HEADING: &str = "The method and its settings";
 
 const EXAMPLES: &str = "\
 Examples:
-  labelrank inspect survey.csv
-  labelrank evaluate yields.csv --id substrate --label-column condition --scores yield
-  labelrank fit survey.csv -o model.lrk
-  labelrank predict model.lrk new.csv --top 3";
+  labelrank examples
+  labelrank inspect examples/starwars.csv
+  labelrank evaluate examples/starwars.csv --ranks 'rank_*'
+  labelrank fit examples/starwars.csv --ranks 'rank_*' -o films.lrk
+  labelrank predict films.lrk examples/starwars.csv --top 3";
 
 /// Learn from examples which options to try first
 #[derive(Parser)]
-#[command(name = "labelrank", bin_name = "labelrank", version, after_help = EXAMPLES)]
+#[command(name = "labelrank", bin_name = "labelrank", version, before_help = EXAMPLES)]
 #[command(max_term_width = 100)]
 pub struct Cli {
     #[command(subcommand)]
@@ -55,6 +58,7 @@ enum Command {
     Score(Score),
     Consensus(Consensus),
     Explain(Explain),
+    Examples(Examples),
     Completions(Completions),
 }
 
@@ -72,6 +76,7 @@ impl Cli {
             Command::Score(command) => command.run(runtime),
             Command::Consensus(command) => command.run(runtime, words),
             Command::Explain(command) => command.run(runtime),
+            Command::Examples(command) => command.run(),
             Command::Completions(command) => command.run(),
         }
     }
@@ -80,14 +85,4 @@ impl Cli {
 /// The flag for one of the library's options.
 pub fn flag(option: &str) -> String {
     Flags.option(option)
-}
-
-#[cfg(test)]
-mod tests {
-    use clap::CommandFactory;
-
-    #[test]
-    fn the_flags_are_consistent() {
-        super::Cli::command().debug_assert();
-    }
 }

@@ -3,15 +3,15 @@
 use std::io::Write;
 
 use anyhow::Result;
-use clap::{Args, Command, CommandFactory};
+use clap::{Args, Command};
 use clap_complete::Shell;
 
-use crate::args::Cli;
+use crate::args::help;
 use crate::files::Output;
 
 /// Print a script that completes commands and flags in your shell
 #[derive(Args)]
-#[command(after_help = "Example:\n  source <(labelrank completions bash)")]
+#[command(before_help = "Example:\n  source <(labelrank completions bash)")]
 pub struct Completions {
     /// The shell
     shell: Shell,
@@ -21,7 +21,7 @@ impl Completions {
     pub fn run(self) -> Result<()> {
         // The generator panics if a write fails, as it does on a closed pipe.
         let mut script = Vec::new();
-        let mut command = Cli::command().mut_subcommands(without_hidden_flags);
+        let mut command = help::command(false).mut_subcommands(without_hidden_flags);
         clap_complete::generate(self.shell, &mut command, "labelrank", &mut script);
         let mut output = Output::stdout();
         output.write_all(&script)?;

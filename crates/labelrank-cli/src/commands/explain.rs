@@ -17,9 +17,13 @@ const MAX_LABELS_SHOWN: usize = 10;
 const MAX_CALLS_SHOWN: usize = 3;
 const BATCH_CELLS: usize = 1 << 20;
 
+const EXAMPLES: &str = "\
+Examples:
+  labelrank explain model.lrk new.csv --row 3";
+
 /// Show what produced one prediction
 #[derive(Args)]
-#[command(after_help = "Example:\n  labelrank explain model.lrk new.csv --row 3")]
+#[command(before_help = EXAMPLES)]
 pub struct Explain {
     /// A model saved by fit
     model: PathBuf,

@@ -15,15 +15,15 @@ use crate::terminal::{self, counted, with_progress};
 
 const EXAMPLES: &str = "\
 Examples:
-  labelrank fit survey.csv -o model.lrk
-  labelrank fit train.csv -o model.lrk --ranks 'L*' --method lwd --neighbors 10 --scale none
-  labelrank fit runs.csv -o model.lrk --id instance --label-column solver --scores time \\
-      --lower-is-better --confidence 0.9
-  labelrank fit prompts.csv -o model.lrk --scores 'quality_*' --costs 'dollars_*'";
+  labelrank fit survey.csv --ranks 'rank_*' -o model.lrk
+  labelrank fit runs.csv --id instance --label-column solver --scores time \\
+      --lower-is-better -o model.lrk";
+const DETAILS: &str = "\
+labelrank inspect FILE proposes the flags for a table.";
 
 /// Learn from a table and save the model
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(before_help = EXAMPLES, after_help = DETAILS)]
 pub struct Fit {
     #[arg(help = super::DATA)]
     data: PathBuf,

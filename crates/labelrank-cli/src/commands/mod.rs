@@ -3,6 +3,7 @@
 mod completions;
 mod consensus;
 mod evaluate;
+mod examples;
 mod explain;
 mod fit;
 mod inspect;
@@ -15,6 +16,7 @@ mod simulate;
 pub use completions::Completions;
 pub use consensus::Consensus;
 pub use evaluate::Evaluate;
+pub use examples::Examples;
 pub use explain::Explain;
 pub use fit::Fit;
 pub use inspect::Inspect;

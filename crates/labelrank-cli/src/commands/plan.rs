@@ -18,16 +18,16 @@ const MAX_SHOWN: usize = 10;
 pub const GOAL: &str = "Seek the label that is best on average, or a good one for each case [default: general; for one case, each]";
 
 const EXAMPLES: &str = "\
-Every case and label that the table names is a candidate, and an empty score is unmeasured. The
-next cells come as rows of the table: fill in their scores, append them, and plan again.
-
 Examples:
-  labelrank plan screen.csv --id substrate --label-column base,solvent --scores yield --batch 24
-  labelrank plan runs.csv --label-column ligand,base --scores yield --all-combinations --batch 8";
+  labelrank plan screen.csv --id substrate --label-column base,solvent \\
+      --scores yield --batch 24 -o plate.csv";
+const DETAILS: &str = "\
+Every case and label that the table names is a candidate, and an empty score is unmeasured. The
+next cells come as rows of the table: fill in their scores, append them, and plan again.";
 
 /// Choose which cases and labels to measure next
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(before_help = EXAMPLES, after_help = DETAILS)]
 pub struct Plan {
     #[arg(help = super::DATA)]
     data: PathBuf,

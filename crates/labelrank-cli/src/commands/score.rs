@@ -10,17 +10,17 @@ use labelrank_io::{Predicted, read_predictions, read_truth};
 use crate::args::{TableArgs, choice};
 use crate::terminal::{self, Page, Table, measures};
 
+const EXAMPLES: &str = "\
+Examples:
+  labelrank score truth.csv predictions.csv --id person --top 1,3";
 const DETAILS: &str = "\
 The flags for the target describe the truth. The predictions may be a ranking column, a column
 for each label, or a long table. Rows are joined by --id (or by a column called id), and else by
-position. Labels that a prediction leaves out go last, and label order breaks its ties.
-
-Example:
-  labelrank score truth.csv predictions.csv --id person --top 1,3";
+position. Labels that a prediction leaves out go last, and label order breaks its ties.";
 
 /// Measure any tool's predictions against the truth
 #[derive(Args)]
-#[command(after_help = DETAILS)]
+#[command(before_help = EXAMPLES, after_help = DETAILS)]
 pub struct Score {
     #[arg(help = super::DATA)]
     truth: PathBuf,

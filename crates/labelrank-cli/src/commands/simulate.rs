@@ -15,18 +15,17 @@ use crate::files;
 use crate::terminal::{self, Page, Table, counted, percent, with_progress};
 
 const EXAMPLES: &str = "\
-A share is a label's mean chance of being first. The cases have the weights that the model was
-fitted with, if the table has that column.
-
 Examples:
   labelrank simulate model.lrk trips.csv --change train:cost+20%
-  labelrank simulate model.lrk trips.csv --change air:withdraw --change bus:cost=30 --report what-if.svg
-  labelrank simulate model.lrk trips.csv --elasticity cost
+  labelrank simulate model.lrk trips.csv --change air:withdraw --report air.svg
   labelrank simulate model.lrk with_tram.csv --like tram=bus";
+const DETAILS: &str = "\
+A share is a label's mean chance of being first. The cases have the weights that the model was
+fitted with, if the table has that column.";
 
 /// Give the labels' shares over a table of cases, and what a change would do
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(before_help = EXAMPLES, after_help = DETAILS)]
 #[command(mut_arg("weight_column", |it| it.hide(false)), mut_arg("count_column", |it| it.hide(false)))]
 pub struct Simulate {
     /// A model saved by fit

@@ -34,7 +34,7 @@ fn a_setting_that_no_method_reads_is_refused() {
 }
 
 #[test]
-fn the_table_ends_with_the_conclusion() {
+fn the_table_starts_with_the_conclusion() {
     let page = Desk::new().ok(&format!("{LWD} --top 1,3 --importance --confidence 0.9")).stdout;
     says(
         &page,
@@ -45,7 +45,7 @@ fn the_table_ends_with_the_conclusion() {
             "hours_per_week",
         ],
     );
-    assert!(page.lines().last().unwrap().starts_with("The features help"));
+    assert!(page.starts_with("The features help"));
 }
 
 #[test]

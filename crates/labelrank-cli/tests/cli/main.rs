@@ -8,3 +8,4 @@ mod options;
 mod predict;
 mod reports;
 mod support;
+mod way_in;

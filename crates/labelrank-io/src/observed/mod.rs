@@ -76,16 +76,16 @@ impl Observed {
                 ));
             }
             let mut hints = Schema::Given(model.columns()).hints(&as_trained);
-            hints.decimal = conventions.decimal;
+            hints.follow(&conventions);
             return Self::of_units(open(&as_trained, &hints)?, model, as_trained, &hints, names);
         }
-        let mut training = conventions.scores.unwrap_or_default();
+        let mut training = conventions.scores.clone().unwrap_or_default();
         if !options.scores.is_empty() {
             training.names.clone_from(&options.scores);
         }
         let has_own_status = options.status.is_some();
         let mut options = ReadOptions {
-            id: options.id.clone().or(conventions.id),
+            id: options.id.clone().or_else(|| conventions.id.clone()),
             label_column: options.label_column.clone().or_else(|| training.label.clone()),
             scores: training.names.clone(),
             na: [&conventions.na[..], &options.na].concat(),
@@ -102,7 +102,7 @@ impl Observed {
             ..options.clone()
         };
         let mut hints = cases::hints(&options, names_in_header(model, &training.label));
-        hints.decimal = conventions.decimal;
+        hints.follow(&conventions);
         let table = open(&options, &hints)?;
         let has_features = as_trained.features.is_some()
             || model.columns().iter().all(|it| Id::is_in(&table, it.name()));

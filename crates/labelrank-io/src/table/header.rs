@@ -5,6 +5,7 @@ use wildmatch::WildMatch;
 
 use super::row::Row;
 use crate::cell::text;
+use crate::conventions::Conventions;
 use crate::error::{Error, Result};
 use crate::options::Decimal;
 use crate::wording::{Phrase, listed, phrase, quoted};
@@ -19,6 +20,8 @@ pub struct Hints {
     names: HashSet<String>,
     /// The training table's decimal mark, for a table too short to show its own.
     pub decimal: Option<Decimal>,
+    /// Cells of the training table's header, if that had two rows, each with the one below it.
+    pub header_pairs: Vec<[String; 2]>,
     /// Whether only the expected columns are read, and each row is forgotten once it is used.
     pub streams: bool,
     /// Whether reading goes on after a bad row.
@@ -40,6 +43,7 @@ impl Hints {
         Self {
             names: names.into_iter().map(text::fold).collect(),
             decimal: None,
+            header_pairs: Vec::new(),
             streams: false,
             keeps_going: false,
             features: Vec::new(),
@@ -48,6 +52,12 @@ impl Hints {
             chat: None,
             vectors: None,
         }
+    }
+
+    /// Expects what a model's training table was like.
+    pub fn follow(&mut self, conventions: &Conventions) {
+        self.decimal = conventions.decimal;
+        self.header_pairs.clone_from(&conventions.header_pairs);
     }
 
     pub(super) fn expects(&self, name: &str) -> bool {

@@ -68,6 +68,7 @@ pub struct Table {
     durations: Vec<usize>,
     files: Vec<(String, u64)>,
     pub header: Header,
+    header_pairs: Vec<[String; 2]>,
     declared: Vec<Declared>,
     notations: Vec<Notation>,
     decimal: Option<Decimal>,
@@ -108,7 +109,11 @@ impl Table {
             Rows::new(source.rows, n_ahead, !is_grid, hints.keeps_going).map_err(in_rows)?;
         let mut notices = Vec::from_iter(source.notice);
         let lines = Vec::from_iter(rows.ahead.iter().map(|row| row.line));
-        let ((names, aliases), declared) = match (source.declared, options.header_rows) {
+        let is_as_before = is_grid && two_rows::has_any(&rows.ahead, &hints.header_pairs);
+        let header_rows = options.header_rows.or(is_as_before.then_some(2));
+        let header_pairs =
+            if header_rows == Some(2) { two_rows::telling_pairs(&rows.ahead) } else { Vec::new() };
+        let ((names, aliases), declared) = match (source.declared, header_rows) {
             (Some((names, declared)), None | Some(1)) => ((names, spread), declared),
             (None, None | Some(1)) => {
                 ((tidy::take_header(&mut rows.ahead, hints, &mut notices)?, Vec::new()), Vec::new())
@@ -143,6 +148,7 @@ impl Table {
                 )
             }),
             header,
+            header_pairs,
             declared,
             notations,
             decimal,
@@ -153,6 +159,11 @@ impl Table {
             notices,
             meter: Meter::default(),
         })
+    }
+
+    /// What shows that another table has the same header of two rows, if this one has such.
+    pub fn header_pairs(&self) -> &[[String; 2]] {
+        &self.header_pairs
     }
 
     /// The file's name in messages.

@@ -9,6 +9,21 @@ use super::tidy::has_import_ids;
 use crate::error::{Result, refuse};
 use crate::wording::{Phrase, phrase};
 
+const MAX_PAIRS: usize = 50;
+
+/// Texts of the first row with those below them. No row of data has one of these under the same name.
+pub fn telling_pairs(rows: &VecDeque<Row>) -> Vec<[String; 2]> {
+    let mut filled = rows.iter().filter(|row| !row.is_blank());
+    let Some((upper, lower)) = filled.next().zip(filled.next()) else { return Vec::new() };
+    let pairs = upper.cells().zip(lower.cells()).map(<[&str; 2]>::from);
+    let pairs = pairs.filter(|pair| pair.iter().all(|it| it.contains(char::is_alphabetic)));
+    pairs.take(MAX_PAIRS).map(|pair| pair.map(str::to_owned)).collect()
+}
+
+pub fn has_any(rows: &VecDeque<Row>, pairs: &[[String; 2]]) -> bool {
+    !pairs.is_empty() && telling_pairs(rows).iter().any(|pair| pairs.contains(pair))
+}
+
 /// Removes the header from the first rows. Returns the columns' names, and their other names.
 pub fn take_header(
     rows: &mut VecDeque<Row>,

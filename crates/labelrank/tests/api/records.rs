@@ -1,4 +1,4 @@
-//! Every record of a model file: as format 2 has it, as it is written now, and under damage.
+//! Every record of a model file: as formats 2 and 3 were released, as it is written now, and under damage.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -71,6 +71,9 @@ fn table(parts: &str) -> Dataset<'static> {
         let costs = cells().map(|(row, label)| 2.0 + label as f64 + wave(row));
         data = data.with_costs(Costs::new(N_LABELS, costs.collect()).unwrap()).unwrap();
     }
+    if has("mixed") {
+        data = data.with_groups(Vec::from_iter((0..n_rows as u32).map(|row| row / 5))).unwrap();
+    }
     if has("described") {
         data = data
             .with_label_features(Features::numeric(1, vec![0.0, 1.0, 2.0, 4.0]).unwrap())
@@ -112,6 +115,8 @@ fn cases() -> impl Iterator<Item = &'static str> {
         "boost-scores-cutoff-failures",
         "boost-scores-cutoff-failures-described",
         "sparse-scores-cutoff-failures",
+        "gp-scores",
+        "mixed-offers",
     ];
     FORMAT_2.into_iter().chain(newer)
 }
@@ -132,8 +137,8 @@ fn model_of(case: &str) -> Model {
     parts::merge(&plan, &[&first, &second], 2 * data.n_rows()).unwrap()
 }
 
-fn path_of(case: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/released/v2/{case}.lrk"))
+fn path_of(format: u8, case: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/released/v{format}/{case}.lrk"))
 }
 
 fn queries(case: &str) -> Features<'static> {
@@ -184,15 +189,16 @@ fn answers(model: &Model, queries: &Features) -> Result<Value> {
 
 #[test]
 fn released_files_give_their_recorded_answers() {
-    for case in FORMAT_2 {
-        let bytes = fs::read(path_of(case)).unwrap();
+    for (format, case) in FORMAT_2.map(|it| (2, it)).into_iter().chain(cases().map(|it| (3, it))) {
+        let bytes = fs::read(path_of(format, case)).unwrap();
         let found = answers(&open(&bytes).unwrap(), &queries(case)).unwrap();
         let saved_again = open(&save(&open(&bytes).unwrap())).unwrap();
         assert_eq!(answers(&saved_again, &queries(case)).unwrap(), found, "{case}");
-        let recorded: Value =
-            serde_json::from_slice(&fs::read(path_of(case).with_extension("json")).unwrap())
-                .unwrap();
-        assert_eq!((bytes[8], &found["exact"]), (2, &recorded["exact"]), "{case}");
+        let recorded: Value = serde_json::from_slice(
+            &fs::read(path_of(format, case).with_extension("json")).unwrap(),
+        )
+        .unwrap();
+        assert_eq!((bytes[8], &found["exact"]), (format, &recorded["exact"]), "{case}");
         let [found, recorded] = [&found, &recorded].map(|it| it["close"].as_array().unwrap());
         let is_close =
             |(a, b): (&Value, &Value)| (a.as_f64().unwrap() - b.as_f64().unwrap()).abs() < 1e-4;
@@ -200,6 +206,22 @@ fn released_files_give_their_recorded_answers() {
             found.len() == recorded.len() && found.iter().zip(recorded).all(is_close),
             "{case}"
         );
+    }
+}
+
+#[test]
+#[ignore = "it records a new format, once, before its release"]
+fn record_the_files_of_this_format() {
+    let format = save(&model_of("tree"))[8];
+    fs::create_dir(path_of(format, "any").parent().unwrap()).unwrap();
+    for case in cases() {
+        let (model, path) = (model_of(case), path_of(format, case));
+        fs::write(&path, save(&model)).unwrap();
+        fs::write(
+            path.with_extension("json"),
+            answers(&model, &queries(case)).unwrap().to_string(),
+        )
+        .unwrap();
     }
 }
 
@@ -224,13 +246,15 @@ fn is_refused(bytes: Vec<u8>, queries: &Features) -> bool {
 
 #[test]
 fn no_altered_byte_of_a_body_causes_a_panic() {
-    // Format 2 differs only in the records of scores and of boosted trees.
-    let released =
-        FORMAT_2.into_iter().filter(|case| case.contains("scores") || case.contains("boost"));
-    let released = released.map(|case| (case, fs::read(path_of(case)).unwrap()));
-    for (case, bytes) in released.chain(cases().map(|case| (case, save(&model_of(case))))) {
+    // Format 2 differs only in the records of scores and of trees.
+    let released = FORMAT_2
+        .into_iter()
+        .filter(|case| ["scores", "boost", "forest"].iter().any(|it| case.contains(it)));
+    let released = released.map(|case| (case, fs::read(path_of(2, case)).unwrap()));
+    let all = Vec::from_iter(released.chain(cases().map(|case| (case, save(&model_of(case))))));
+    let try_damage = |(case, bytes): &(&str, Vec<u8>)| {
         let queries = queries(case);
-        let body = 28 + header_of(&bytes).1..bytes.len() - 4;
+        let body = 28 + header_of(bytes).1..bytes.len() - 4;
         // Lengths and tags crowd at both ends.
         let is_tried = |at: &usize| {
             at - body.start < 200
@@ -243,7 +267,13 @@ fn no_altered_byte_of_a_body_causes_a_panic() {
         };
         let files = body.clone().filter(is_tried).map(altered);
         assert!(files.filter(|file| is_refused(file.clone(), &queries)).count() > 15, "{case}");
-    }
+    };
+    // This is by far the longest test, and would leave the other cores idle.
+    std::thread::scope(|scope| {
+        for some in all.chunks(8) {
+            scope.spawn(|| some.iter().for_each(try_damage));
+        }
+    });
 }
 
 #[test]
@@ -252,7 +282,7 @@ fn no_altered_header_field_causes_a_panic() {
     for case in
         ["auto-text", "logit-offers-described", "linear-quantile-rare", "auto-parts-scores", "tree"]
     {
-        let (bytes, queries) = (fs::read(path_of(case)).unwrap(), queries(case));
+        let (bytes, queries) = (fs::read(path_of(2, case)).unwrap(), queries(case));
         let (header, mut fields, mut n_refused) = (header_of(&bytes).0, Vec::new(), 0);
         pointers(&header, "", &mut fields);
         for (field, value) in fields

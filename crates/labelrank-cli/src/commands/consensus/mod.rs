@@ -17,11 +17,17 @@ use crate::args::TableArgs;
 use crate::files;
 use crate::terminal;
 
+const EXAMPLES: &str = "\
+Examples:
+  labelrank consensus survey.csv --ranks 'rank_*' --by age --report ages.svg
+  labelrank consensus farms.csv --options 'variety_*' --best best --worst worst";
+const DETAILS: &str = "\
+The worths are those of the Plackett-Luce model. Where rows are partial the order follows them,
+and otherwise it agrees with the most observed pairs (Kemeny's rule). Features are not needed.";
+
 /// Sum up a table of rankings: their one best order, and each label's worth
-///
-/// The worths are those of the Plackett-Luce model. Where rows are partial the order follows them,
-/// and otherwise it agrees with the most observed pairs (Kemeny's rule). Features are not needed.
 #[derive(Args)]
+#[command(before_help = EXAMPLES, after_help = DETAILS)]
 pub struct Consensus {
     #[arg(help = super::DATA)]
     data: PathBuf,

@@ -20,19 +20,15 @@ use crate::files;
 use crate::terminal::{self, with_progress};
 
 const EXAMPLES: &str = "\
-Every method gets the same folds, and stands beside a baseline that gives all cases one ranking.
-
 Examples:
-  labelrank evaluate survey.csv
-  labelrank evaluate data.csv --method lwd,pl --folds 10 --repeats 5 --drop 0,0.3,0.6 --seed 1
-  labelrank evaluate yields.csv --id substrate --label-column condition --scores yield \\
-      --folds loo --top 1,3 --portfolio 3 --tries 3
-  labelrank evaluate SAT11-HAND --feature-steps default --schedule
-  labelrank evaluate yields.csv --id substrate --label-column condition --scores yield --campaign 8";
+  labelrank evaluate survey.csv --ranks 'rank_*' --report survey.html
+  labelrank evaluate yields.csv --id substrate --label-column base --scores yield";
+const DETAILS: &str = "\
+Every method gets the same folds, and stands beside a baseline that gives all cases one ranking.";
 
 /// Find out how well methods rank cases that they have not seen
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(before_help = EXAMPLES, after_help = DETAILS)]
 pub struct Evaluate {
     #[arg(help = super::DATA)]
     data: PathBuf,
@@ -70,6 +66,10 @@ pub struct Evaluate {
     #[arg(long, value_name = "K,...", value_delimiter = ',', default_value = "1")]
     #[arg(help_heading = "Measures")]
     top: Vec<usize>,
+    /// Print every measure, and not only the main ones; JSON and the report have all
+    #[arg(long)]
+    #[arg(help_heading = "Measures")]
+    all_measures: bool,
     /// Measure how much each feature matters, by permuting it
     #[arg(long)]
     #[arg(help_heading = "Measures")]
@@ -161,8 +161,11 @@ impl Evaluate {
                 |title| labelrank_report::svg(&report, title),
             )
         });
-        let printed =
-            if self.json { terminal::print_json(&report) } else { page::of(&report).print() };
+        let printed = if self.json {
+            terminal::print_json(&report)
+        } else {
+            page::of(&report, self.all_measures).print()
+        };
         predicted.and(reported).and(printed)
     }
 

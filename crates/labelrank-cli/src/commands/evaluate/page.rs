@@ -1,7 +1,7 @@
 //! An evaluation's results for the terminal.
 
 use labelrank::evaluation::{
-    DataSummary, DecisionResult, DropMode, Folds, HoldOut, MethodResult, Report,
+    DataSummary, DecisionResult, DropMode, Folds, HoldOut, Measure, MethodResult, Report,
 };
 
 use crate::commands::describe;
@@ -22,8 +22,15 @@ pub fn notices(report: &Report, asked_for_folds: bool) -> Vec<String> {
     capped.into_iter().chain(report.notices.iter().map(ToString::to_string)).collect()
 }
 
-pub fn of(report: &Report) -> Page {
+pub fn of(report: &Report, shows_all: bool) -> Page {
     let mut page = Page::default();
+    page.text([&report.conclusion]);
+    let has_scores = report.data.direction.is_some();
+    let is_shown = |measure| {
+        shows_all
+            || is_main(measure, has_scores, report.evaluation.top != [1])
+            || measure == Measure::ScoreError && report.evaluation.hold_out == HoldOut::Results
+    };
     let size = |data: &DataSummary| describe(data, Some(data.n_features));
     let sizes = match &report.training_data {
         None => vec![size(&report.data)],
@@ -40,9 +47,9 @@ pub fn of(report: &Report) -> Page {
         if report.evaluation.drop != [0.0] {
             page.text([deletion(results[0].drop, report.evaluation.drop_mode)]);
         }
-        page.table(means(results));
+        page.table(means(results, is_shown));
         if results.iter().any(|result| !result.is_baseline) {
-            page.titled("Differences from the better baseline", differences(results));
+            page.titled("Differences from the better baseline", differences(results, is_shown));
         }
         for baseline in results.iter().filter(|result| result.is_baseline) {
             for fixed in &baseline.decisions {
@@ -57,8 +64,20 @@ pub fn of(report: &Report) -> Page {
             page.titled(&title, importance(result));
         }
     }
-    page.text([&report.conclusion]);
     page
+}
+
+/// The few measures that matter most for the target, and those that only a flag brings.
+fn is_main(measure: Measure, has_scores: bool, asks_for_picks: bool) -> bool {
+    use Measure::*;
+    match measure {
+        KendallTau | TauX | MeanScore(_) | Regret(_) | GapClosed(_) => true,
+        HitRate(_) => !has_scores || asks_for_picks,
+        LogLoss => !has_scores,
+        ShortlistCoverage | ShortlistSize | IntervalCoverage | IntervalWidth => true,
+        ScoreCoverage | ScoreIntervalWidth => true,
+        _ => false,
+    }
 }
 
 fn protocol(report: &Report) -> String {
@@ -90,13 +109,13 @@ fn deletion(share: f64, mode: DropMode) -> String {
     }
 }
 
-fn means(results: &[MethodResult]) -> Table {
+fn means(results: &[MethodResult], is_shown: impl Fn(Measure) -> bool) -> Table {
     let methods = results.iter().map(|result| result.method.as_str());
     let mut table = Table::new(["measure"].into_iter().chain(methods)).numbers(1..);
     for metric in &results[0].metrics {
         let measure = metric.measure;
         let mut metrics = results.iter().filter_map(|result| result.metric_of(measure));
-        if !metrics.any(|metric| metric.is_informative()) {
+        if !is_shown(measure) || !metrics.any(|metric| metric.is_informative()) {
             continue;
         }
         let mean = |result: &MethodResult| result.metric_of(measure).map(measures::mean);
@@ -109,11 +128,11 @@ fn means(results: &[MethodResult]) -> Table {
     table
 }
 
-fn differences(results: &[MethodResult]) -> Table {
+fn differences(results: &[MethodResult], is_shown: impl Fn(Measure) -> bool) -> Table {
     let mut table =
         Table::new(["method", "measure", "baseline", "difference", "95% interval"]).numbers(3..);
     for result in results {
-        for metric in result.headlines() {
+        for metric in result.headlines().filter(|it| is_shown(it.measure)) {
             let Some(difference) = &metric.difference else { continue };
             let [mean, interval] = measures::difference(metric.measure, difference);
             table.row([&result.method, &metric.name, &difference.baseline, &mean, &interval]);

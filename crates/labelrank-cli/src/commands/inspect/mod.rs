@@ -1,6 +1,7 @@
 //! `labelrank inspect`.
 
 mod model;
+mod proposal;
 mod table;
 mod tastes;
 mod willingness;
@@ -16,8 +17,16 @@ use labelrank_report::{willingness_html, willingness_svg};
 use crate::args::TableArgs;
 use crate::{files, terminal};
 
+const EXAMPLES: &str = "\
+Examples:
+  labelrank inspect survey.csv
+  labelrank inspect model.lrk --price cost";
+const DETAILS: &str = "\
+Given a table and no target, it guesses the layout, and proposes the fit command.";
+
 /// Show how a table is read, or what a model holds
 #[derive(Args)]
+#[command(before_help = EXAMPLES, after_help = DETAILS)]
 pub struct Inspect {
     /// A table or an ASlib folder, - for standard input, or a model saved by fit
     file: PathBuf,
@@ -41,8 +50,9 @@ impl Inspect {
             return self.model(runtime, words);
         }
         ensure!(self.price.is_none(), "--price needs a model; fit one with --method logit");
-        let loaded = self.table.read(&self.file)?;
-        if self.json { table::json(&loaded) } else { table::page(&loaded).print() }
+        let reading = proposal::read(&self.file, self.table.options()?)?;
+        terminal::notices(&reading.loaded.notices);
+        if self.json { table::json(&reading) } else { table::page(&reading).print() }
     }
 
     fn model(&self, runtime: &Runtime, words: &[OsString]) -> Result<()> {

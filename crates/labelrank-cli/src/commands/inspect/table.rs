@@ -8,6 +8,7 @@ use labelrank::{Dataset, Objective, Scores};
 use labelrank_io::{ColumnSummary, Loaded, Role};
 use serde_json::json;
 
+use super::proposal::Reading;
 use crate::commands::describe;
 use crate::terminal::{self, Page, Table, amount, counted, percent};
 
@@ -15,7 +16,7 @@ fn n_folds(loaded: &Loaded) -> Option<usize> {
     loaded.folds.as_ref().map(|folds| folds.iter().collect::<HashSet<_>>().len())
 }
 
-pub fn json(loaded: &Loaded) -> Result<()> {
+pub fn json(Reading { loaded, command, is_guessed }: &Reading) -> Result<()> {
     terminal::print_json(&json!({
         "data": DataSummary::new(&loaded.dataset),
         "cutoff": loaded.dataset.scores().and_then(Scores::cutoff),
@@ -23,11 +24,13 @@ pub fn json(loaded: &Loaded) -> Result<()> {
         "mean_feature_seconds": mean_feature_seconds(&loaded.dataset),
         "n_folds": n_folds(loaded),
         "columns": loaded.columns,
+        "command": command,
+        "is_guessed": is_guessed,
         "notices": Vec::from_iter(loaded.notices.iter().map(ToString::to_string)),
     }))
 }
 
-pub fn page(loaded: &Loaded) -> Page {
+pub fn page(Reading { loaded, command, is_guessed }: &Reading) -> Page {
     let data = DataSummary::new(&loaded.dataset);
     let folds = n_folds(loaded).map(|count| format!("Folds: {count}, given by the data"));
     let mut page = Page::default();
@@ -58,6 +61,11 @@ pub fn page(loaded: &Loaded) -> Page {
         }
         page.titled(&format!("Columns of {}", columns[0].file), table);
     }
+    let advice = match is_guessed {
+        true => "The layout above is a guess from the names and cells. If it is right, learn with:",
+        false => "To learn from it:",
+    };
+    page.text([advice.to_owned(), format!("  {command}")]);
     page
 }
 

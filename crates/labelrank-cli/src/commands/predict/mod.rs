@@ -23,21 +23,18 @@ use crate::files::{self, Output};
 use crate::terminal::{self, amount, with_progress};
 
 const EXAMPLES: &str = "\
-From standard input, each row is answered as soon as it has arrived, and a budget is
-steered to hold. A row may have its own only, budget, cost_weight or elapsed.
-Columns are matched by name, and extra ones are ignored. The model remembers the --id,
---label-column, --na and decimal mark that it was fitted with.
-
 Examples:
   labelrank predict model.lrk new.csv --top 3
-  labelrank predict model.lrk new.csv --only Rock,Jazz --format ranks -o ranks.csv
   labelrank predict model.lrk new.csv --observed results.csv --top 1
-  labelrank predict model.lrk prompts.csv --budget 0.3 --top 1
-  labelrank predict model.lrk - --json-lines --keep-going";
+  labelrank predict model.lrk - --budget 0.3 --json-lines --keep-going";
+const DETAILS: &str = "\
+Columns are matched by name, and extra ones are ignored. The model remembers its table's layout.
+From standard input, each row is answered as soon as it has arrived, and a budget is
+steered to hold. A row may have its own only, budget, cost_weight or elapsed.";
 
 /// Rank the labels for new cases
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(before_help = EXAMPLES, after_help = DETAILS)]
 pub struct Predict {
     /// A model saved by fit
     model: PathBuf,

@@ -1,0 +1,55 @@
+//! A guess at how a bare table is laid out. It is only ever shown, for the user to check and give.
+
+mod long;
+mod sample;
+mod wide;
+
+use std::path::Path;
+
+use self::sample::Sample;
+use crate::error::Result;
+use crate::options::ReadOptions;
+
+/// The `given` options, with a target and what it needs. `None` if they name one, or none is seen.
+pub fn propose(path: &Path, given: &ReadOptions) -> Result<Option<ReadOptions>> {
+    let named = [&given.ranks, &given.scores, &given.order, &given.options];
+    if given.ranking.is_some()
+        || given.choice.is_some()
+        || named.iter().any(|it| !it.is_empty())
+        || !path.is_file()
+    {
+        return Ok(None);
+    }
+    let sample = Sample::read(path, given)?;
+    if sample.columns.iter().any(|it| it.name.eq_ignore_ascii_case(crate::options::RANKING)) {
+        return Ok(None);
+    }
+    let layouts = [
+        wide::rankings,
+        wide::best_and_worst,
+        wide::ranks,
+        long::choices,
+        wide::choices,
+        long::outcomes,
+        wide::scores,
+    ];
+    let Some(mut found) = layouts.into_iter().find_map(|layout| layout(&sample, given.clone()))
+    else {
+        return Ok(None);
+    };
+    if found.id.is_none() && found.label_column.is_none() {
+        found.id = sample.id().map(|it| it.name.clone());
+    }
+    let is_target = |name: &String| found.ranking.as_ref() == Some(name);
+    let texts = sample.columns.iter().filter(|it| it.is_prose() && !is_target(&it.name));
+    if found.text.is_empty() {
+        found.text = texts.map(|it| it.name.clone()).collect();
+    }
+    Ok(Some(found))
+}
+
+/// A column that names each row, if the table is a file and has one.
+pub fn propose_id(path: &Path, options: &ReadOptions) -> Option<String> {
+    let sample = path.is_file().then(|| Sample::read(path, options))?.ok()?;
+    Some(sample.id()?.name.clone())
+}
