@@ -5,13 +5,13 @@ from __future__ import annotations
 import argparse
 import json
 import sys
-from itertools import chain
 from pathlib import Path
 from statistics import fmean
 
 import auto
+from joblib import Parallel, delayed
 from peers import PEERS
-from splits import Split, read_set, splits
+from splits import MAX_ROWS, Split, read_set, splits
 
 DROPS = (0.0, 0.6)
 
@@ -29,14 +29,12 @@ def peer_taus(split: Split, cache: Path = auto.CACHE) -> Taus:
 
 
 def figures(split: Split) -> Taus:
-    own, earlier = auto.measure(split), auto.recorded(split)
-    seconds = {"seconds": own["seconds"], "recorded seconds": earlier["seconds"]}
-    return peer_taus(split) | {"auto": own["tau"], "recorded auto": earlier["tau"]} | seconds
+    return peer_taus(split) | auto.measure(split)
 
 
 def cell(folds: list[Split]) -> Taus:
     """Each figure's mean over the folds."""
-    results = list(map(figures, folds))
+    results = Parallel(n_jobs=-1)(map(delayed(figures), folds))
     return {name: fmean(fold[name] for fold in results) for name in results[0]}
 
 
@@ -46,7 +44,7 @@ def print_tables(results: dict[str, list[Taus]]) -> None:
     header += "| --- " * (len(DROPS) + 1) + "|"
     levels = list(zip(*results.values(), strict=True))
     print(f"| mean tau | {header}")
-    for name in ["auto", "recorded auto", *PEERS, "seconds", "recorded seconds"]:
+    for name in ["auto", *PEERS, "seconds"]:
         print(f"| {name} |", *(f"{fmean(c[name] for c in cells):.4f} |" for cells in levels))
     hindsight = (fmean(max(c[name] for name in PEERS) for c in cells) for cells in levels)
     print("| best peer for each set, in hindsight |", *(f"{tau:.4f} |" for tau in hindsight))
@@ -62,7 +60,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="benchmark sets, with columns A* and L*")
     parser.add_argument("--seeds", type=int, nargs="+", default=[2, 3, 4])
-    parser.add_argument("--record", action="store_true", help="only keep this version's figures")
+    parser.add_argument("--large", action="store_true", help="two folds of the large sets, whole")
     args = parser.parse_args()
     if not (paths := sorted(args.folder.glob("*.csv"))):
         parser.error(f"{args.folder} holds no CSV file")
@@ -70,14 +68,14 @@ def main() -> None:
     for path in paths:
         print(path.stem, file=sys.stderr)
         x, y = read_set(path)
-        levels = [[it for seed in args.seeds for it in splits(x, y, p, seed)] for p in DROPS]
-        if args.record:
-            for split in chain(*levels):
-                auto.measure(split, record=True)
+        if not args.large:
+            levels = [[it for seed in args.seeds for it in splits(x, y, p, seed)] for p in DROPS]
+        elif len(x) > MAX_ROWS:
+            levels = [list(splits(x, y, p, args.seeds[0], len(x)))[:2] for p in DROPS]
         else:
-            results[path.stem] = list(map(cell, levels))
-    if results:
-        print_tables(results)
+            continue
+        results[path.stem] = list(map(cell, levels))
+    print_tables(results)
 
 
 if __name__ == "__main__":

@@ -51,10 +51,10 @@ def read_set(path: Path) -> tuple[Array, Array]:
     return table[:, ~is_rank], table[:, is_rank]
 
 
-def splits(x: Array, y: Array, drop: float, seed: int) -> Iterator[Split]:
+def splits(x: Array, y: Array, drop: float, seed: int, most: int = MAX_ROWS) -> Iterator[Split]:
     """Shuffle, cap the rows, delete each training label with probability `drop`, and fold."""
     random = np.random.default_rng(seed)
-    rows = random.permutation(len(x))[:MAX_ROWS]
+    rows = random.permutation(len(x))[:most]
     x, y = x[rows], y[rows]
     deleted = random.random(y.shape) < drop
     partial = np.where(deleted, np.nan, to_ranks(np.where(deleted, np.nan, y)))

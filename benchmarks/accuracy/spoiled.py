@@ -77,7 +77,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="benchmark sets, with columns A* and L*")
     parser.add_argument("--seed", type=int, default=2)
-    parser.add_argument("--record", action="store_true", help="keep this version's figures")
     args = parser.parse_args()
     random = np.random.default_rng(args.seed)
     clean: list[Split] = []
@@ -87,13 +86,9 @@ def main() -> None:
         clean += islice(splits(x[rows], y[rows], 0.0, args.seed), FOLDS)
 
     def taus(folds: list[Split]) -> np.ndarray:
-        each = [
-            [auto.measure(it, args.record)["tau"], auto.recorded(it)["tau"], forest(it)]
-            for it in folds
-        ]
-        return np.mean(each, axis=0)
+        return np.mean([[auto.measure(it)["auto"], forest(it)] for it in folds], axis=0)
 
-    print("| | auto | recorded auto | random forest |\n| --- | --- | --- | --- |")
+    print("| | auto | random forest |\n| --- | --- | --- |")
     unspoiled = taus(clean)
     print("| tau on clean sets |", *(f"{tau:.3f} |" for tau in unspoiled))
     for spoil in SPOILERS:

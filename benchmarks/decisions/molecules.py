@@ -8,11 +8,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import mean_of, print_table, random_folds
+from common import Array, mean_of, print_table, random_folds
 from labelrank import AutoRanker, read_table
 from rdkit import Chem
 from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
 from reactions import FOLDS, SCREENS, SEEDS, regrets
+from sklearn.ensemble import ExtraTreesRegressor
 
 
 def n_matches(smiles: list[str]) -> int:
@@ -32,6 +33,25 @@ def with_smiles(folder: Path, name: str) -> pd.DataFrame:
     return table
 
 
+def trees_lose(frame: pd.DataFrame, name: str, yields: Array, seed: int) -> float:
+    """Extra trees with an output for each label, on the Morgan counts of a case's molecules."""
+    rows = frame.groupby(SCREENS[name][0], sort=False)
+    own = [it for it in frame.filter(like="smiles") if (rows[it].nunique() == 1).all()]
+    smiles = rows[own].first()
+    assert len(smiles) == len(yields)
+    counts = GetMorganGenerator(radius=2).GetCountFingerprintAsNumPy
+    molecules = smiles.replace("none", "").map(Chem.MolFromSmiles).to_numpy()
+    x = np.array([np.concatenate(list(map(counts, row))) for row in molecules])
+    losses: list[float] = []
+    for test in random_folds(len(x), FOLDS, seed):
+        filled = np.where(np.isnan(yields[~test]), np.nanmean(yields[~test], axis=0), yields[~test])
+        trees = ExtraTreesRegressor(200, random_state=seed).fit(x[~test][:, x.any(axis=0)], filled)
+        losses.extend(
+            regrets(np.argsort(-trees.predict(x[test][:, x.any(axis=0)])), yields[test], 1)
+        )
+    return float(np.mean(losses))
+
+
 def lost(frame: pd.DataFrame, name: str, seed: int) -> dict[str, float]:
     (ids, parts), found = SCREENS[name], {}
     plain = frame[[*ids, *parts, "yield"]]
@@ -46,7 +66,8 @@ def lost(frame: pd.DataFrame, name: str, seed: int) -> dict[str, float]:
                 regrets(np.argsort(ranker.predict(table.X[test])), table.y.scores[test], 1)
             )
         found[kind] = float(np.mean(losses))
-    return found
+    # Both list the cases in the order in which the table first has them.
+    return found | {"extra trees": trees_lose(frame, name, np.asarray(table.y.scores), seed)}
 
 
 def run(data: Path) -> None:

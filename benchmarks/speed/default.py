@@ -1,4 +1,4 @@
-"""What the default method costs, in turns with an earlier labelrank, as a Markdown table."""
+"""What the default method costs on one thread, as a Markdown table."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ import time
 import timeit
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -30,8 +31,8 @@ def ranks_of(utilities: np.ndarray) -> np.ndarray:
 def fitted(X: Any, y: Any, truth: Any, n_test: int = N_TEST) -> tuple[Any, Figures]:
     start = time.perf_counter()
     ranker = labelrank.AutoRanker(n_jobs=1).fit(X[n_test:], y[n_test:])
-    seconds = time.perf_counter() - start
-    return ranker, {"fit, s": seconds, "tau": ranker.score(X[:n_test], truth[:n_test])}
+    taken = time.perf_counter() - start
+    return ranker, {"fit, s": taken, "tau": ranker.score(X[:n_test], truth[:n_test])}
 
 
 def boxes(random: np.random.Generator, folder: Path) -> Figures:
@@ -43,7 +44,12 @@ def boxes(random: np.random.Generator, folder: Path) -> Figures:
     ranker, figures = fitted(X, y, y)
     assert any(member["method"] == "forest" for member in ranker.members_)
     ranker.save(path := folder / "boxes.lrk")
-    return figures | {"model file, MB": path.stat().st_size / 1e6}
+    table = pd.DataFrame(X[N_TEST:]).join(pd.DataFrame(y[N_TEST:].astype(int)).add_prefix("L"))
+    size = path.stat().st_size
+    return figures | {
+        "model file, MB": size / 1e6,
+        "times its CSV": size / len(table.to_csv(index=False)),
+    }
 
 
 def opening(_: np.random.Generator, folder: Path) -> Figures:
@@ -77,6 +83,39 @@ def top_lists(random: np.random.Generator, _: Path) -> Figures:
     return fitted(X, lists, lists, n_test=100)[1]
 
 
+def seconds(job: Callable[[], object]) -> float:
+    return min(timeit.repeat(job, number=1, repeat=2))
+
+
+def choices(random: np.random.Generator, _: Path) -> Figures:
+    """1,000 choices among 8 options with 4 varying features, beside 1,000 orders of 8 labels."""
+    X, varying = random.normal(size=(1_000, 10)), random.normal(size=(1_000, 8, 4))
+    utilities = X @ random.normal(0, 0.4, (10, 8)) + random.gumbel(size=(1_000, 8))
+    is_chosen = ranks_of(utilities + varying @ random.normal(size=4)) == 1
+    frame = pd.DataFrame(np.c_[varying.reshape(-1, 4), X.repeat(8, axis=0)]).add_prefix("x")
+    frame = frame.assign(id=frame.index // 8, option=frame.index % 8, chosen=is_chosen.ravel() * 1)
+    layout: dict[str, Any] = {"id": "id", "label_column": "option", "choice": "chosen"}
+    table = labelrank.read_table(frame, varying=["x0", "x1", "x2", "x3"], **layout)
+    ranker = labelrank.AutoRanker(n_jobs=1)
+    own = seconds(lambda: ranker.fit(table.X, table.y))
+    return {
+        "fit, s": own,
+        "times orders": own / seconds(lambda: ranker.fit(X, ranks_of(utilities))),
+    }
+
+
+def many_labels(random: np.random.Generator, _: Path) -> Figures:
+    """Predicting 1,000 orders of 800 labels, beside a model that learned their scores."""
+    X = random.normal(size=(1_600, 10))
+    scores = np.c_[X, np.sin(2 * X)][:600] @ random.normal(0, 0.4, (20, 800))
+    scores += random.normal(size=scores.shape)
+    of_orders, of_scores = (
+        seconds(partial(labelrank.AutoRanker(n_jobs=1).fit(X[:600], y).predict, X[600:]))
+        for y in (ranks_of(scores), labelrank.Targets.from_scores(scores))
+    )
+    return {"predict, s": of_orders, "times scores": of_orders / of_scores}
+
+
 def scored(random: np.random.Generator, targets: Callable[[np.ndarray], Any]) -> Figures:
     X = random.normal(size=(3_000, 20))
     signal = np.sin(X @ random.normal(0, 0.3, (20, 12))) @ random.normal(0, 0.5, (12, 10))
@@ -108,13 +147,23 @@ def one_row(random: np.random.Generator, _: Path) -> Figures:
 
 
 WORKLOADS: dict[str, Callable[[np.random.Generator, Path], Figures]] = {
-    job.__name__: job for job in (boxes, opening, categories, top_lists, scores, run_times, one_row)
+    job.__name__: job
+    for job in (
+        boxes,
+        opening,
+        categories,
+        top_lists,
+        choices,
+        many_labels,
+        scores,
+        run_times,
+        one_row,
+    )
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("earlier", help="a Python that has the other labelrank")
     parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
     parser.add_argument("--inside", type=Path, help=argparse.SUPPRESS)
     args = parser.parse_args()
@@ -122,16 +171,13 @@ def main() -> None:
         warnings.simplefilter("ignore", UserWarning)
         print(json.dumps(WORKLOADS[args.workloads[0]](np.random.default_rng(1), args.inside)))
         return
-    print("| workload | figure | earlier | now | ratio |\n" + "| --- " * 5 + "|")
-    with tempfile.TemporaryDirectory() as old, tempfile.TemporaryDirectory() as new:
+    print("| workload | figure | value |\n| --- | --- | --- |")
+    with tempfile.TemporaryDirectory() as folder:
         for name in args.workloads:
-            line = [__file__, "-", "--workloads", name, "--inside"]
-            earlier, now = (
-                json.loads(subprocess.check_output([python, *line, folder]))
-                for python, folder in ((args.earlier, old), (sys.executable, new))
-            )
-            for key, was in earlier.items():
-                print(f"| {name} | {key} | {was:.3g} | {now[key]:.3g} | {now[key] / was:.2f} |")
+            # In a process of its own, so that its memory can be told apart.
+            line = [sys.executable, __file__, "--workloads", name, "--inside", folder]
+            for key, value in json.loads(subprocess.check_output(line)).items():
+                print(f"| {name} | {key} | {value:.4g} |", flush=True)
 
 
 if __name__ == "__main__":

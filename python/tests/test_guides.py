@@ -12,7 +12,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "docs" / "command.md", *sorted(ROOT.glob("docs/guides/*.md"))]
 NUMBER = r"([-+]?\d+(?:\.\d+)?)"
-# CI does these itself, in other steps.
+# These would build it all again. CI installs the same command through pip.
 SETUP = ("cargo install", "pip install", "scripts/test")
 
 

@@ -53,4 +53,7 @@ def test_a_released_model_of_each_kind_answers_as_it_did(model, tmp_path):
     again.with_suffix(".csv").write_bytes(model.with_suffix(".csv").read_bytes())
     for path in model, again:
         found = kinds.reply(surface.run, path, recorded["flags"])
-        assert leaves(found) == pytest.approx(leaves(recorded["reply"]), rel=1e-4, abs=1e-4)
+        for now, before in zip(leaves(found), leaves(recorded["reply"]), strict=True):
+            assert now == (
+                pytest.approx(before, 1e-4, 1e-4) if isinstance(before, float) else before
+            )

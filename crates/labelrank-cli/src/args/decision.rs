@@ -15,7 +15,7 @@ pub struct DecisionArgs {
     /// Order by expected score, made worse by W times the expected cost
     #[arg(long, value_name = "W", allow_negative_numbers = true)]
     cost_weight: Option<f64>,
-    /// The same, with the W that keeps the mean cost of the first picks within B
+    /// Pick the best labels whose mean cost stays within B
     #[arg(long, value_name = "B", allow_negative_numbers = true)]
     pub budget: Option<f64>,
     /// Choose the K labels to run side by side, so that the best of them is as good as can be

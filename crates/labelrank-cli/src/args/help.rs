@@ -18,7 +18,7 @@ fn common(subcommand: &str) -> &'static str {
         }
         "plan" => "batch goal output report scores lower_is_better id label_column costs_file",
         "simulate" => "change elasticity report json like",
-        "inspect" => "price json ranking ranks scores choice id label_column",
+        "inspect" => "price json ranking ranks scores lower_is_better choice id label_column",
         "score" => "predicted top json ranking ranks scores lower_is_better id label_column",
         "consensus" => "reference by report json ranking ranks options best worst id label_column",
         _ => "row show observed json",

@@ -59,7 +59,30 @@ fn inspect_proposes_the_command_for_a_bare_table() {
         "x,tea,milk,soda\n".to_owned()
             + &rows(|at| format!("{}.5,{}\n", 9 + at % 7, ["1,2,3", "3,1,2"][at % 2])),
     );
+    let table = |name: &str, header: &str, cells: [&str; 3]| {
+        let lines = (0..30).map(|at| format!("{},{}\n", 20 + at % 7, cells[at % 3]));
+        desk.write(name, format!("{header}\n{}", String::from_iter(lines)));
+    };
+    table("skips.csv", "age,rank_a,rank_b,rank_c", ["1,2.5,2.5", ",,", "2,2,1"]);
+    table("places.csv", "age,First choice,Second choice", ["tea,milk", "milk,tea", "tea,milk"]);
+    table(
+        "yields.csv",
+        "n,yield_a,yield_b,mol_mass,mol_logp",
+        ["5,70,9.5,2", "60,8,7.5,3", "9,30,8.5,4"],
+    );
+    table("times.csv", "n,dfs_wallTime,bfs_wallTime", ["5.5,70", "60,8", "9,30"]);
+    table("two.csv", "Q1,Q2_1,Q2_2\nAge?,Tea,Milk", ["1,2", "2,1", "1,2"]);
+    table(
+        "none.csv",
+        "n,sepal_a,sepal_b,petal_a,petal_b",
+        ["5,70,9.5,2", "60,8,7.5,3", "9,30,8.5,4"],
+    );
     for (file, flags) in [
+        ("skips.csv", "--ranks 'rank_*'"),
+        ("places.csv", "--order 'First choice,Second choice'"),
+        ("yields.csv", "--scores 'yield_*'"),
+        ("times.csv", "--scores '*_wallTime' --lower-is-better"),
+        ("two.csv", "--ranks 'Q2_*' --header-rows 2"),
         ("music.csv", "--id person"),
         ("starwars.csv", "--ranks 'rank_*'"),
         ("breadwheat.csv", "--options 'variety_*' --best overall_best --worst overall_worst"),
@@ -90,7 +113,10 @@ fn inspect_proposes_the_command_for_a_bare_table() {
             format!("labelrank fit {file} {flags} -o model.lrk")
         );
     }
-    desk.fails("inspect listeners.csv", 1, &["name the target"]);
+    desk.fails("inspect none.csv", 1, &["name the target"]);
+    says(&desk.ok("inspect yields.csv").stdout, &["is a guess", "add --lower-is-better"]);
+    says(&desk.ok("inspect qp_runs.csv --scores runtime").stdout, &["--label-column solver"]);
+    says(&desk.ok("inspect modecanada.csv --choice choice").stdout, &["a long table", "--id case"]);
 }
 
 #[test]
@@ -118,4 +144,13 @@ fn a_model_remembers_a_header_of_two_rows_and_rows_without_an_id() {
         "who,ranking\na,Tea\nb,Milk\nc,Tea\nd,Milk\n"
     );
     assert_eq!(desk.ok("predict m.lrk plain.csv --top 1").stdout, "who,ranking\ne,Tea\nf,Milk\n");
+}
+
+#[test]
+fn a_ticked_checkbox_is_not_taken_for_the_second_row_of_a_header() {
+    let desk = Desk::new();
+    desk.write("export.csv", "Age,Town,Car?,Rank,\n,,Yes,Tea,Milk\n20,x,Yes,1,2\n60,y,No,2,1\n25,x,Yes,1,2\n65,y,No,2,1\n");
+    desk.ok("fit export.csv --header-rows 2 --ranks Rank --method vote --neighbors 1 -o m.lrk");
+    desk.write("plain.csv", "Age,Town,Car?\n20,x,Yes\n60,y,No\n");
+    desk.fails("predict m.lrk plain.csv", 1, &["no column \"Yes\""]);
 }

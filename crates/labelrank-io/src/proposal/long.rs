@@ -5,8 +5,11 @@ use crate::options::ReadOptions;
 
 /// Words in the names of columns.
 pub(super) const CHOSEN: &str = "choice chosen choose chose selected picked";
-pub(super) const LOW_IS_GOOD: &str = "time runtime seconds secs ms error loss cost latency par10";
-const HIGH_IS_GOOD: &str = "yield score quality accuracy reward rating conversion";
+pub(super) const LOW_IS_GOOD: &str =
+    "time times runtime walltime duration seconds secs ms error rmse mse mae loss cost latency par";
+pub(super) const RANK: &str = "rank ranks ranking place position";
+pub(super) const HIGH_IS_GOOD: &str =
+    "yield score scores quality accuracy reward rating conversion";
 const STATUS: &str = "status runstatus found solved success ok";
 const LABEL: &str = "label alt alternative item option solver algorithm model variety mode";
 /// The share of rows whose key must be their own, since a few may be replicates.
@@ -91,7 +94,7 @@ pub(super) fn outcomes(sample: &Sample, mut found: ReadOptions) -> Option<ReadOp
         sample.columns.iter().filter(|it| (is_log || it.varies_within(id)) && it.name != id.name);
     let numbers = own.clone().filter(|it| it.is_numeric() && !it.is_called(STATUS));
     let called = |words| numbers.clone().find(|it| it.is_called(words));
-    if let Some(ranks) = called("rank ranks place position") {
+    if let Some(ranks) = called(RANK) {
         found.ranks = vec![ranks.name.clone()];
         // A farm has a ranking for each trait.
         if let Some(at) =

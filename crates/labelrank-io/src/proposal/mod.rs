@@ -10,14 +10,9 @@ use self::sample::Sample;
 use crate::error::Result;
 use crate::options::ReadOptions;
 
-/// The `given` options, with a target and what it needs. `None` if they name one, or none is seen.
+/// The `given` options, with a target and what it needs. `None` if none is seen, or they name another.
 pub fn propose(path: &Path, given: &ReadOptions) -> Result<Option<ReadOptions>> {
-    let named = [&given.ranks, &given.scores, &given.order, &given.options];
-    if given.ranking.is_some()
-        || given.choice.is_some()
-        || named.iter().any(|it| !it.is_empty())
-        || !path.is_file()
-    {
+    if !path.is_file() {
         return Ok(None);
     }
     let sample = Sample::read(path, given)?;
@@ -28,6 +23,7 @@ pub fn propose(path: &Path, given: &ReadOptions) -> Result<Option<ReadOptions>> 
         wide::rankings,
         wide::best_and_worst,
         wide::ranks,
+        wide::order,
         long::choices,
         wide::choices,
         long::outcomes,
@@ -37,6 +33,9 @@ pub fn propose(path: &Path, given: &ReadOptions) -> Result<Option<ReadOptions>> 
     else {
         return Ok(None);
     };
+    if !(targets(given).is_empty() || targets(given) == targets(&found)) {
+        return Ok(None);
+    }
     if found.id.is_none() && found.label_column.is_none() {
         found.id = sample.id().map(|it| it.name.clone());
     }
@@ -52,4 +51,9 @@ pub fn propose(path: &Path, given: &ReadOptions) -> Result<Option<ReadOptions>> 
 pub fn propose_id(path: &Path, options: &ReadOptions) -> Option<String> {
     let sample = path.is_file().then(|| Sample::read(path, options))?.ok()?;
     Some(sample.id()?.name.clone())
+}
+
+fn targets(options: &ReadOptions) -> Vec<&String> {
+    let lists = [&options.ranks, &options.scores, &options.order, &options.options];
+    options.ranking.iter().chain(&options.choice).chain(lists.into_iter().flatten()).collect()
 }

@@ -48,7 +48,9 @@ impl Sample {
                 let cell = field.cell(&row);
                 column.codes.push(*places.entry(cell.to_owned()).or_insert_with(|| {
                     column.levels.push(cell.to_owned());
-                    column.numbers.push(field.number(&row).ok().flatten());
+                    column
+                        .numbers
+                        .push(field.number(&row).ok().flatten().or_else(|| ordinal(cell)));
                     column.levels.len() - 1
                 }));
             }
@@ -66,18 +68,30 @@ impl Sample {
         self.columns.iter().find(|it| it.names_rows())
     }
 
-    /// Two or more neighboring columns whose names start alike, up to a mark such as `_`, and their pattern.
+    /// Two or more neighboring columns whose names start or end alike, with a mark such as `_`, and their pattern.
     pub fn families(&self) -> impl Iterator<Item = (String, &[Column])> {
-        let all = self.columns.chunk_by(|a, b| a.stem().is_some() && a.stem() == b.stem());
-        all.filter(|it| it.len() > 1).filter_map(|it| Some((format!("{}*", it[0].stem()?), it)))
+        let by = |part: fn(&Column) -> Option<&str>| {
+            let all = self.columns.chunk_by(move |a, b| part(a).is_some() && part(a) == part(b));
+            all.filter(|it| it.len() > 1).filter_map(move |it| Some((part(&it[0])?, it)))
+        };
+        let by_stem = by(Column::stem).map(|(stem, all)| (format!("{stem}*"), all));
+        by_stem.chain(by(Column::ending).map(|(end, all)| (format!("*{end}"), all)))
     }
 }
 
 impl Column {
     pub fn is_called(&self, words: &str) -> bool {
-        let name = self.name.to_lowercase();
+        let mut name = String::new();
+        for (before, letter) in [' '].into_iter().chain(self.name.chars()).zip(self.name.chars()) {
+            name.extend((before.is_lowercase() && !letter.is_lowercase()).then_some(' '));
+            name.extend(letter.to_lowercase());
+        }
         name.split(|it: char| !it.is_alphanumeric())
             .any(|own| words.split(' ').any(|word| word == own))
+    }
+
+    fn ending(&self) -> Option<&str> {
+        self.name.rfind(['_', '.']).map(|at| &self.name[at..])
     }
 
     fn stem(&self) -> Option<&str> {
@@ -113,7 +127,9 @@ impl Column {
 
     pub fn is_prose(&self) -> bool {
         self.levels.len() > 20
-            && self.share(|it| it.split_whitespace().count() >= PROSE_WORDS) > 0.5
+            && self.share(|it| {
+                it.split_whitespace().count() >= PROSE_WORDS && it.matches('>').count() < 2
+            }) > 0.5
     }
 
     fn names_rows(&self) -> bool {
@@ -137,4 +153,10 @@ impl Column {
             .zip(&self.codes)
             .any(|(&case, &code)| *first[case].get_or_insert(code) != code)
     }
+}
+
+/// The number in `2nd` or `2nd choice`.
+fn ordinal(cell: &str) -> Option<f64> {
+    let word = cell.split(' ').next()?;
+    ["st", "nd", "rd", "th"].into_iter().find_map(|end| word.strip_suffix(end)?.parse().ok())
 }

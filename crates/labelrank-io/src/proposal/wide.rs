@@ -1,6 +1,6 @@
 //! Guesses for a table with a row for each case.
 
-use super::long::{CHOSEN, LOW_IS_GOOD};
+use super::long::{CHOSEN, HIGH_IS_GOOD, LOW_IS_GOOD, RANK};
 use super::sample::{Column, Sample};
 use crate::options::ReadOptions;
 
@@ -33,22 +33,44 @@ pub(super) fn best_and_worst(sample: &Sample, given: ReadOptions) -> Option<Read
     Some(ReadOptions { options: vec![pattern], best: Some(best?), worst: Some(worst?), ..given })
 }
 
-/// Whether most rows have numbers from 1 up that hardly repeat.
+/// Columns for the first choice, the second and so on.
+pub(super) fn order(sample: &Sample, given: ReadOptions) -> Option<ReadOptions> {
+    let is_place = |it: &Column| {
+        !it.is_numeric()
+            && [CHOSEN, RANK, "preference first second third"]
+                .iter()
+                .any(|words| it.is_called(words))
+    };
+    let are_alike = |a: &Column, b: &Column| {
+        is_place(a)
+            && is_place(b)
+            && a.levels.iter().any(|it| !it.is_empty() && b.levels.contains(it))
+    };
+    let run = sample.columns.chunk_by(are_alike).find(|it| it.len() > 1)?;
+    Some(ReadOptions { order: run.iter().map(|it| it.name.clone()).collect(), ..given })
+}
+
+/// Whether most rows that have numbers have them from 1 up, with few repeats.
 fn are_ranks(columns: &[Column], n_rows: usize) -> bool {
-    let is_ranking = |&row: &usize| {
+    let is_ranking = |row: usize| {
         let mut ranks =
             Vec::from_iter(columns.iter().map(|it| it.number(row)).filter(|&it| it > 0.0));
         ranks.sort_by(f64::total_cmp);
-        let count = ranks.len();
+        let (count, first, last) = (ranks.len(), *ranks.first()?, *ranks.last()?);
         ranks.dedup();
-        2 * ranks.len() > count && ranks[0] == 1.0 && ranks[ranks.len() - 1] <= count as f64
+        Some(2 * ranks.len() > count && first == 1.0 && last <= count as f64)
     };
-    columns.iter().all(|it| it.is_numeric() && it.could_be_key())
-        && (0..n_rows).filter(is_ranking).count() as f64 > MOST * n_rows as f64
+    let verdicts = Vec::from_iter((0..n_rows).filter_map(is_ranking));
+    verdicts.iter().filter(|&&it| it).count() as f64 > MOST * verdicts.len() as f64
 }
 
 pub(super) fn ranks(sample: &Sample, given: ReadOptions) -> Option<ReadOptions> {
-    let by_name = sample.families().find(|it| are_ranks(it.1, sample.n_rows)).map(|it| vec![it.0]);
+    let are_numbers = |all: &[Column]| all.iter().all(Column::is_numeric);
+    let are_called = |all: &[Column]| all.iter().all(|it| it.is_called(RANK));
+    let by_name = sample
+        .families()
+        .find(|(_, all)| are_numbers(all) && (are_called(all) || are_ranks(all, sample.n_rows)));
+    let by_name = by_name.map(|it| vec![it.0]);
     let by_place = || {
         let is_small = |it: &Column| {
             it.is_numeric()
@@ -72,23 +94,28 @@ pub(super) fn choices(sample: &Sample, given: ReadOptions) -> Option<ReadOptions
     Some(ReadOptions { choice: Some(chosen.name.clone()), varying: varying.collect(), ..given })
 }
 
-/// Numbered columns, such as `x1` and `x2`, are more likely features.
+/// A family that is named like scores, or else the only one. Numbered columns, such as `x1`, are more likely features.
 pub(super) fn scores(sample: &Sample, given: ReadOptions) -> Option<ReadOptions> {
     let is_score = |it: &Column, pattern: &str| {
-        it.is_numeric() && it.name[pattern.len() - 1..].parse::<f64>().is_err()
+        it.is_numeric()
+            && it.name.trim_start_matches(pattern.trim_end_matches('*')).parse::<f64>().is_err()
     };
     let mut families = Vec::from_iter(
         sample.families().filter(|(pattern, all)| all.iter().all(|it| is_score(it, pattern))),
     );
-    let costs = families
-        .iter()
-        .position(|it| it.1[0].is_called("cost price"))
-        .filter(|_| families.len() > 1);
+    let called = |all: &[Column], words| all.iter().all(|it| it.is_called(words));
+    let costs =
+        families.iter().position(|it| called(it.1, "cost price")).filter(|_| families.len() > 1);
     let costs = costs.map(|at| families.remove(at).0);
-    let (pattern, columns) = families.pop()?;
-    let lower_is_better = given.lower_is_better || columns[0].is_called(LOW_IS_GOOD);
+    let named = [HIGH_IS_GOOD, LOW_IS_GOOD]
+        .into_iter()
+        .find_map(|words| families.iter().find(|it| called(it.1, words)));
+    let (pattern, columns) =
+        named.or(families.first().filter(|it| families.len() == 1 && it.1.len() > 2))?;
+    let lower_is_better =
+        given.lower_is_better || !called(columns, HIGH_IS_GOOD) && called(columns, LOW_IS_GOOD);
     Some(ReadOptions {
-        scores: vec![pattern],
+        scores: vec![pattern.clone()],
         costs: costs.into_iter().collect(),
         lower_is_better,
         ..given

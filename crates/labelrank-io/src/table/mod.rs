@@ -109,7 +109,7 @@ impl Table {
             Rows::new(source.rows, n_ahead, !is_grid, hints.keeps_going).map_err(in_rows)?;
         let mut notices = Vec::from_iter(source.notice);
         let lines = Vec::from_iter(rows.ahead.iter().map(|row| row.line));
-        let is_as_before = is_grid && two_rows::has_any(&rows.ahead, &hints.header_pairs);
+        let is_as_before = is_grid && two_rows::has_the_same(&rows.ahead, &hints.header_pairs);
         let header_rows = options.header_rows.or(is_as_before.then_some(2));
         let header_pairs =
             if header_rows == Some(2) { two_rows::telling_pairs(&rows.ahead) } else { Vec::new() };

@@ -11,17 +11,28 @@ use crate::wording::{Phrase, phrase};
 
 const MAX_PAIRS: usize = 50;
 
-/// Texts of the first row with those below them. No row of data has one of these under the same name.
-pub fn telling_pairs(rows: &VecDeque<Row>) -> Vec<[String; 2]> {
+/// The filled cells of the first row, each with the one below it and its place.
+fn pairs(rows: &VecDeque<Row>) -> impl Iterator<Item = (usize, [&str; 2])> {
     let mut filled = rows.iter().filter(|row| !row.is_blank());
-    let Some((upper, lower)) = filled.next().zip(filled.next()) else { return Vec::new() };
-    let pairs = upper.cells().zip(lower.cells()).map(<[&str; 2]>::from);
-    let pairs = pairs.filter(|pair| pair.iter().all(|it| it.contains(char::is_alphabetic)));
-    pairs.take(MAX_PAIRS).map(|pair| pair.map(str::to_owned)).collect()
+    let both = filled.next().zip(filled.next()).into_iter();
+    let pairs =
+        both.flat_map(|(upper, lower)| upper.cells().zip(lower.cells()).map(<[&str; 2]>::from));
+    pairs.enumerate().filter(|it| !it.1[0].is_empty())
 }
 
-pub fn has_any(rows: &VecDeque<Row>, pairs: &[[String; 2]]) -> bool {
-    !pairs.is_empty() && telling_pairs(rows).iter().any(|pair| pairs.contains(pair))
+/// Those of a header that no row of data has. The cells of a checkbox do repeat its name.
+pub fn telling_pairs(rows: &VecDeque<Row>) -> Vec<[String; 2]> {
+    let is_telling = |&(at, [_, lower]): &(usize, [&str; 2])| {
+        lower.contains(char::is_alphabetic)
+            && rows.iter().filter(|row| row.cell(at) == lower).count() == 1
+    };
+    pairs(rows).filter(is_telling).take(MAX_PAIRS).map(|it| it.1.map(str::to_owned)).collect()
+}
+
+/// Whether the table has some of these upper cells, and below each the same cell as before.
+pub fn has_the_same(rows: &VecDeque<Row>, before: &[[String; 2]]) -> bool {
+    let shared = pairs(rows).filter(|(_, own)| before.iter().any(|it| it[0] == own[0]));
+    shared.map(|(_, own)| before.iter().any(|it| *it == own)).reduce(|a, b| a && b) == Some(true)
 }
 
 /// Removes the header from the first rows. Returns the columns' names, and their other names.

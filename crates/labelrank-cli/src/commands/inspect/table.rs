@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 use labelrank::evaluation::DataSummary;
-use labelrank::{Dataset, Objective, Scores};
+use labelrank::{Dataset, Direction, Objective, Scores};
 use labelrank_io::{ColumnSummary, Loaded, Role};
 use serde_json::json;
 
@@ -16,7 +16,7 @@ fn n_folds(loaded: &Loaded) -> Option<usize> {
     loaded.folds.as_ref().map(|folds| folds.iter().collect::<HashSet<_>>().len())
 }
 
-pub fn json(Reading { loaded, command, is_guessed }: &Reading) -> Result<()> {
+pub fn json(Reading { loaded, command, is_guessed, .. }: &Reading) -> Result<()> {
     terminal::print_json(&json!({
         "data": DataSummary::new(&loaded.dataset),
         "cutoff": loaded.dataset.scores().and_then(Scores::cutoff),
@@ -30,7 +30,7 @@ pub fn json(Reading { loaded, command, is_guessed }: &Reading) -> Result<()> {
     }))
 }
 
-pub fn page(Reading { loaded, command, is_guessed }: &Reading) -> Page {
+pub fn page(Reading { loaded, command, is_guessed, as_long }: &Reading) -> Page {
     let data = DataSummary::new(&loaded.dataset);
     let folds = n_folds(loaded).map(|count| format!("Folds: {count}, given by the data"));
     let mut page = Page::default();
@@ -66,6 +66,18 @@ pub fn page(Reading { loaded, command, is_guessed }: &Reading) -> Page {
         false => "To learn from it:",
     };
     page.text([advice.to_owned(), format!("  {command}")]);
+    if *is_guessed && data.direction == Some(Direction::HigherIsBetter) {
+        page.text([
+            "It takes high scores for the good ones. If low ones are, add --lower-is-better.",
+        ]);
+    }
+    if let Some(command) = as_long {
+        page.text([
+            "But it looks like a long table, with a row for each case and option. If so:"
+                .to_owned(),
+            format!("  {command}"),
+        ]);
+    }
     page
 }
 
