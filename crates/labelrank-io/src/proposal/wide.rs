@@ -50,13 +50,13 @@ pub(super) fn order(sample: &Sample, given: ReadOptions) -> Option<ReadOptions> 
     Some(ReadOptions { order: run.iter().map(|it| it.name.clone()).collect(), ..given })
 }
 
-/// Whether most rows that have numbers have them from 1 up, with few repeats.
+/// Whether most rows that have several numbers have them from 1 up, with few repeats.
 fn are_ranks(columns: &[Column], n_rows: usize) -> bool {
     let is_ranking = |row: usize| {
         let mut ranks =
             Vec::from_iter(columns.iter().map(|it| it.number(row)).filter(|&it| it > 0.0));
         ranks.sort_by(f64::total_cmp);
-        let (count, first, last) = (ranks.len(), *ranks.first()?, *ranks.last()?);
+        let (count, first, last) = (ranks.len(), *ranks.first()?, *ranks.get(1..)?.last()?);
         ranks.dedup();
         Some(2 * ranks.len() > count && first == 1.0 && last <= count as f64)
     };

@@ -15,7 +15,7 @@ use crate::parts::{Aggregation, Forest, LeafWeights, Local, LocalBuffers, MAX_VO
 /// The size of a forest, unless the user sets it.
 const TREES: usize = 200;
 /// To save memory, `auto`'s forest has down to half the trees where rows times trees pass this.
-const MAX_ENTRIES: usize = 2_400_000;
+const MAX_ENTRIES: usize = 2_200_000;
 /// Scores start at the second, since one row says nothing of their spread.
 const LEAF_SIZES: [usize; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
 /// The trees of all folds of a search together, and the fewest for one: of orders, and of scores.
