@@ -34,7 +34,11 @@ def with_smiles(folder: Path, name: str) -> pd.DataFrame:
 
 
 def trees_lose(frame: pd.DataFrame, name: str, yields: Array, seed: int) -> float:
-    """Extra trees with an output for each label, on the Morgan counts of a case's molecules."""
+    """Extra trees with an output for each label, on the Morgan counts of a case's molecules.
+
+    Of six settings, these lost least: yields less their case's mean, and few features for a split.
+    """
+    yields = yields - np.nanmean(yields, axis=1, keepdims=True)
     rows = frame.groupby(SCREENS[name][0], sort=False)
     own = [it for it in frame.filter(like="smiles") if (rows[it].nunique() == 1).all()]
     smiles = rows[own].first()
@@ -45,7 +49,8 @@ def trees_lose(frame: pd.DataFrame, name: str, yields: Array, seed: int) -> floa
     losses: list[float] = []
     for test in random_folds(len(x), FOLDS, seed):
         filled = np.where(np.isnan(yields[~test]), np.nanmean(yields[~test], axis=0), yields[~test])
-        trees = ExtraTreesRegressor(200, random_state=seed).fit(x[~test][:, x.any(axis=0)], filled)
+        trees = ExtraTreesRegressor(200, max_features="sqrt", random_state=seed)
+        trees.fit(x[~test][:, x.any(axis=0)], filled)
         losses.extend(
             regrets(np.argsort(-trees.predict(x[test][:, x.any(axis=0)])), yields[test], 1)
         )
