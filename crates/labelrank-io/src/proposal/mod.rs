@@ -33,7 +33,7 @@ pub fn propose(path: &Path, given: &ReadOptions) -> Result<Option<ReadOptions>> 
     else {
         return Ok(None);
     };
-    if !(targets(given).is_empty() || targets(given) == targets(&found)) {
+    if names_target(given) && targets(given) != targets(&found) {
         return Ok(None);
     }
     if found.id.is_none() && found.label_column.is_none() {
@@ -51,6 +51,11 @@ pub fn propose(path: &Path, given: &ReadOptions) -> Result<Option<ReadOptions>> 
 pub fn propose_id(path: &Path, options: &ReadOptions) -> Option<String> {
     let sample = path.is_file().then(|| Sample::read(path, options))?.ok()?;
     Some(sample.id()?.name.clone())
+}
+
+/// Whether they say where the target is.
+pub fn names_target(options: &ReadOptions) -> bool {
+    !targets(options).is_empty()
 }
 
 fn targets(options: &ReadOptions) -> Vec<&String> {

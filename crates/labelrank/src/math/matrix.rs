@@ -15,7 +15,7 @@ pub(crate) struct Matrix<T = f64> {
 
 impl<T: Copy + Default> Matrix<T> {
     pub fn new(width: usize, values: Vec<T>) -> Self {
-        debug_assert!(width > 0 && values.len().is_multiple_of(width));
+        assert!(width > 0 && values.len().is_multiple_of(width));
         Self { width, values }
     }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Error, Result};
-use labelrank_io::internal::{propose, propose_id, set_fields};
+use labelrank_io::internal::{names_target, propose, propose_id, set_fields};
 use labelrank_io::{Loaded, ReadOptions, Role};
 use serde_json::Value;
 
@@ -23,33 +23,38 @@ pub fn read(path: &Path, given: ReadOptions) -> Result<Reading> {
         Ok(loaded) => return Ok(as_described(path, given, loaded)),
         Err(error) => error,
     };
-    let with_two_rows = |options: &ReadOptions| {
-        let mut options = options.clone();
-        options.header_rows.get_or_insert(2);
-        options
-    };
-    let guess = |options: &ReadOptions| propose(path, options).ok().flatten();
-    let (plain, mut failure) = (guess(&given), None);
-    // A survey's codes stand in the upper row, and its options in the lower.
-    let of_surveys = plain
-        .as_ref()
-        .map(with_two_rows)
-        .into_iter()
-        .chain(std::iter::once_with(|| guess(&with_two_rows(&given))).flatten());
-    for options in plain.clone().into_iter().chain(of_surveys).filter(|it| *it != given) {
+    let guess =
+        |options: &ReadOptions| propose(path, options).ok().flatten().filter(|it| it != options);
+    let attempt = |options: ReadOptions| {
         let command = command(path, &options);
         match labelrank_io::read(path, &options) {
-            Ok(loaded) => return Ok(Reading { loaded, command, is_guessed: true, as_long: None }),
-            Err(_) if options.header_rows != given.header_rows => {}
-            Err(error) => {
-                failure = Some(
-                    Error::from(error)
-                        .context(format!("the best guess is `{command}`, which needs more")),
-                )
-            }
+            Ok(loaded) => Ok(Reading { loaded, command, is_guessed: true, as_long: None }),
+            Err(error) => Err((error, command)),
         }
+    };
+    // The user has then described the table, and the error is the answer.
+    if names_target(&given) && given.id.is_some() {
+        return Err(error.into());
     }
-    Err(failure.unwrap_or_else(|| error.into()))
+    let plain = guess(&given);
+    let (line, failure) = match plain.clone().map(attempt) {
+        Some(Ok(reading)) => return Ok(reading),
+        Some(Err((error, command))) => (
+            error.line(),
+            Error::from(error).context(format!("the best guess is `{command}`, which needs more")),
+        ),
+        None => (error.line(), error.into()),
+    };
+    if given.header_rows.is_some() || names_target(&given) || !matches!(line, Some(1 | 2)) {
+        return Err(failure);
+    }
+    // A survey's codes stand in the upper row, and its options in the lower.
+    let with_two_rows = |mut options: ReadOptions| {
+        options.header_rows = Some(2);
+        options
+    };
+    let by_lower = || attempt(guess(&with_two_rows(given))?).ok();
+    plain.and_then(|it| attempt(with_two_rows(it)).ok()).or_else(by_lower).ok_or(failure)
 }
 
 fn as_described(path: &Path, mut options: ReadOptions, loaded: Loaded) -> Reading {

@@ -130,7 +130,7 @@ impl Scan {
                 || self.sweep(super::bytes::Septets(simd), queries, admit, buffers, nearest),
             );
         }
-        debug_assert_eq!(code, Code::Short);
+        assert_eq!(code, Code::Short);
         // The metric is a constant in each copy of the loop.
         match metric {
             Metric::Squared => dispatch!(self.level, simd => {
