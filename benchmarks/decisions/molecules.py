@@ -40,7 +40,7 @@ def trees_lose(frame: pd.DataFrame, name: str, yields: Array, seed: int) -> floa
     """
     yields = yields - np.nanmean(yields, axis=1, keepdims=True)
     rows = frame.groupby(SCREENS[name][0], sort=False)
-    own = [it for it in frame.filter(like="smiles") if (rows[it].nunique() == 1).all()]
+    own = [it for it in frame.filter(like="smiles").columns if (rows[it].nunique() == 1).all()]
     smiles = rows[own].first()
     assert len(smiles) == len(yields)
     counts = GetMorganGenerator(radius=2).GetCountFingerprintAsNumPy
