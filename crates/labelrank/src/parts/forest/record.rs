@@ -1,4 +1,4 @@
-//! A forest's record. Its splits are stored byte plane by byte plane, which deflates to under a third.
+//! A forest's record. Its splits are stored byte plane by byte plane, and deflated.
 
 use std::io::{self, Read, Write};
 
@@ -11,7 +11,7 @@ use super::packed::{PADDING, PackedTree, Widths};
 use super::tree::{Node, Tree};
 use crate::base::{Bytes, List, Reader, Result, damaged, intact, memory};
 
-/// The planes have few long repeats, so a harder search for them gains nothing.
+/// A low level keeps saving quick.
 const LEVEL: u32 = 2;
 
 /// It is its own record.
